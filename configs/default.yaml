@@ -1,0 +1,56 @@
+# Every setting, with its default. Change one with --set KEY=VALUE, or several with --config FILE.
+# With `encoder: words`, those of words.yaml take the place of these.
+
+# Data
+data: []                      # a built-in dataset, or files
+dev: null                     # the data that chooses the epoch; null: part of `data`
+test: null                    # data to score at the end
+dev_fraction: 0.1             # how much of `data` that part is
+format: null                  # these five are the flags of the same names; null: guess
+encoding: null
+text_column: []
+label_column: null
+id_column: null
+
+# Encoder
+encoder: minilm               # minilm, words, hf://OWNER/NAME or a folder
+vectors: null                 # words: start the table from a file of vectors, or from minilm's
+freeze: false                 # keep the pretrained weights fixed
+max_tokens: 128               # a longer text is cut
+encoder_dropout: 0.1
+vocabulary_size: 8000         # words: pieces to learn, or a vectors file's words beyond the data's
+embedding_size: 128           # words: the table's width, unless vectors set it
+lowercase: true               # words: unless vectors set it
+positions: true               # words: add a vector for each position, unless frozen
+
+# Model
+model: darlm                  # darlm, arlm or pooled
+windows: [1, 2, 3]            # the shared memory's convolutions
+filters: 100                  # for each window
+batch_norm: true
+units: 300                    # the size of each subnet and of the discriminator
+dropout: 0.1                  # on the memory and on each subnet's output
+init_range: null              # start the head's weights uniformly within ± this; null: Glorot
+beta_a: 1.0                   # darlm: a and b of equation 12
+beta_b: 3.0
+entropy_weight: 0.1           # darlm: λ of equation 17
+discriminator_weight: 1.0     # darlm: the weight of equation 14
+detach: false                 # darlm: stop the gradient through Φ and the discriminator's targets
+hops: 1                       # arlm
+hop_pooling: last             # arlm: last or avg
+pooling: mean                 # pooled: mean or cls
+
+# Training
+epochs: null                  # null: enough for min_steps, from 3 to 20
+min_steps: 600
+patience: 5                   # stop after this many epochs with no better dev score; null: never
+batch_size: 32                # sentences
+optimizer: adamw              # adamw or rmsprop
+learning_rate: 1.0e-3
+encoder_learning_rate: 1.0e-4 # null: learning_rate
+schedule: linear              # after the warm-up: linear (to zero) or constant
+warmup: 0.1                   # the share of the steps over which the rate rises
+weight_decay: 0.01
+clip_norm: 1.0                # the largest gradient norm of each module; null: no limit
+seed: 0
+precision: auto               # auto, float32 or bfloat16

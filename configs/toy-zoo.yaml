@@ -1,0 +1,12 @@
+# Toy Zoo (DARLM, section 4.2). Its label is a place in the sentence, so it needs positions.
+data: toy-zoo
+encoder: words
+positions: true
+embedding_size: 32
+windows: [7]                  # "very very big animal-16" is six tokens
+filters: 96
+units: 96
+encoder_dropout: 0.0
+dropout: 0.0
+epochs: 12
+learning_rate: 5.0e-3

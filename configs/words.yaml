@@ -1,0 +1,7 @@
+# The defaults that differ for the `words` encoder, which starts knowing nothing.
+encoder: words
+encoder_dropout: 0.4
+dropout: 0.4
+min_steps: 2000
+learning_rate: 2.0e-3
+encoder_learning_rate: null

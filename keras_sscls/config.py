@@ -1,0 +1,172 @@
+"""The settings of a run. `configs/default.yaml` gives each one's meaning and default."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+import pydantic
+import yaml
+from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt
+
+from keras_sscls.errors import SsclsError, first_line, suggestion
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries the recipes inside the package; a checkout keeps them beside it.
+RECIPES = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.parent / "configs"
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str | int) else value
+
+
+Names = Annotated[list[str], BeforeValidator(_listed)]
+Fraction = Annotated[float, Field(ge=0, lt=1)]
+
+
+class Config(pydantic.BaseModel):
+    """Every setting of a run, checked."""
+
+    model_config = pydantic.ConfigDict(
+        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
+    )
+
+    data: Names
+    dev: str | None
+    test: str | None
+    dev_fraction: Annotated[float, Field(gt=0, lt=1)]
+    format: str | None
+    encoding: str | None
+    text_column: Names
+    label_column: str | None
+    id_column: str | None
+
+    encoder: str
+    vectors: str | None
+    freeze: bool
+    max_tokens: Annotated[int, Field(ge=3, le=4096)]
+    encoder_dropout: Fraction
+    vocabulary_size: PositiveInt
+    embedding_size: PositiveInt
+    lowercase: bool
+    positions: bool
+
+    model: Literal["darlm", "arlm", "pooled"]
+    windows: Annotated[list[PositiveInt], BeforeValidator(_listed), Field(min_length=1)]
+    filters: PositiveInt
+    batch_norm: bool
+    units: PositiveInt
+    dropout: Fraction
+    init_range: PositiveFloat | None
+    beta_a: PositiveFloat
+    beta_b: PositiveFloat
+    entropy_weight: float
+    discriminator_weight: NonNegativeFloat
+    detach: bool
+    hops: PositiveInt
+    hop_pooling: Literal["last", "avg"]
+    pooling: Literal["cls", "mean"]
+
+    epochs: PositiveInt | None
+    min_steps: PositiveInt
+    patience: PositiveInt | None
+    batch_size: PositiveInt
+    optimizer: Literal["adamw", "rmsprop"]
+    learning_rate: PositiveFloat
+    encoder_learning_rate: PositiveFloat | None
+    schedule: Literal["linear", "constant"]
+    warmup: Fraction
+    weight_decay: NonNegativeFloat
+    clip_norm: PositiveFloat | None
+    seed: Annotated[int, Field(ge=0, lt=2**31)]
+    precision: Literal["auto", "float32", "bfloat16"]
+
+    def to_yaml(self) -> str:
+        return yaml.safe_dump(self.model_dump(), sort_keys=False, allow_unicode=True)
+
+
+def recipe_names() -> list[str]:
+    return sorted(path.stem for path in RECIPES.glob("*.yaml"))
+
+
+def read_recipe(name: str | Path) -> dict[str, Any]:
+    """Read the settings of a built-in recipe or of a YAML file."""
+    path = RECIPES / f"{name}.yaml" if name in recipe_names() else Path(name)
+    if not path.is_file():
+        raise SsclsError(
+            f"{name} is neither a YAML file nor a recipe.{suggestion(str(name), recipe_names())}\n"
+            f"The recipes are {', '.join(recipe_names())}."
+        )
+    try:
+        settings = yaml.safe_load(path.read_bytes()) or {}
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        line = f", line {mark.line + 1}" if mark else ""
+        raise SsclsError(
+            f"{path}{line}: not valid YAML ({first_line(error)}). Write lines of `key: value`."
+        ) from error
+    if not isinstance(settings, dict):
+        raise SsclsError(f"{path} holds no settings. Write lines of `key: value`.")
+    _check_keys(settings, f"{path}: ")
+    return settings
+
+
+def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
+    """Turn `KEY=VALUE` strings into settings. A value is read as YAML."""
+    settings = {}
+    for assignment in assignments:
+        key, equals, value = assignment.partition("=")
+        if not equals:
+            raise SsclsError(f"--set {assignment} has no value. Write --set KEY=VALUE.")
+        try:
+            settings[key.strip()] = yaml.safe_load(value)
+        except yaml.YAMLError as error:
+            raise SsclsError(
+                f"--set {assignment}: cannot read the value. Write a word, a number or [a, list]."
+            ) from error
+    _check_keys(settings)
+    return settings
+
+
+def overlay(recipe: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, Any]:
+    """Lay a user's settings over a recipe's, dropping those of the recipe that they outdate."""
+    _check_keys(given)
+    kept = dict(recipe)
+    if "data" in given and _listed(given["data"]) != _listed(kept.get("data", given["data"])):
+        kept.update(dev=None, test=None)
+    if given.get("encoder", "words") != "words":
+        kept.pop("vectors", None)
+    if given.get("vectors"):
+        kept.pop("encoder", None)
+    merged = kept | dict(given)
+    if merged.get("vectors"):
+        merged.setdefault("encoder", "words")
+    return merged
+
+
+def resolve(settings: Mapping[str, Any]) -> Config:
+    """Complete `settings` with the defaults of their encoder, and check the whole."""
+    defaults = read_recipe("default")
+    if settings.get("encoder") == "words":
+        defaults |= read_recipe("words")
+    try:
+        config = Config(**(defaults | dict(settings)))
+    except pydantic.ValidationError as error:
+        fault = error.errors()[0]
+        key = str(fault["loc"][0])
+        raise SsclsError(f"setting {key}={settings.get(key)!r}: {fault['msg']}.") from error
+    if config.vectors and config.encoder != "words":
+        raise SsclsError(f"--vectors starts the `words` encoder. Drop --encoder {config.encoder}.")
+    if config.encoder == "words" and config.freeze and not config.vectors:
+        raise SsclsError("--freeze would keep a random table. Add --vectors, or drop --freeze.")
+    if config.encoder == "words" and config.pooling == "cls":
+        raise SsclsError("the `words` encoder has no [CLS] token. Use --set pooling=mean.")
+    return config
+
+
+def _check_keys(settings: Mapping[Any, Any], where: str = "") -> None:
+    for key in settings:
+        if key not in Config.model_fields:
+            hint = suggestion(str(key), Config.model_fields)
+            raise SsclsError(
+                f"{where}unknown setting {key!r}.{hint or f' {RECIPES}/default.yaml lists them.'}"
+            )

@@ -1,0 +1,55 @@
+"""Progress and warnings, on standard error."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from rich import progress as bars
+from rich.console import Console
+
+_console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+_quiet = ContextVar("quiet", default=False)
+
+
+@contextmanager
+def quietly(quiet: bool = True) -> Iterator[None]:
+    """Hold back notes and progress bars. Warnings still show."""
+    token = _quiet.set(quiet or _quiet.get())
+    try:
+        yield
+    finally:
+        _quiet.reset(token)
+
+
+def note(message: str) -> None:
+    if not _quiet.get():
+        _console.print(message)
+
+
+def warn(*messages: str) -> None:
+    for message in messages:
+        _console.print(f"warning: {message}", style="yellow")
+
+
+@contextmanager
+def progress(description: str, total: int | None) -> Iterator[Callable[..., None]]:
+    """Show a bar with the time left, and yield its `update(advance=, description=)`."""
+    columns = (
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.TaskProgressColumn(),
+        bars.TimeRemainingColumn(),
+        bars.TextColumn("left" if total else ""),
+    )
+    hidden = _quiet.get() or not (_console.is_terminal or _console.is_jupyter)
+    with bars.Progress(
+        *columns,
+        console=_console,
+        transient=True,
+        disable=hidden,
+        redirect_stdout=False,
+        refresh_per_second=2,
+        speed_estimate_period=120,
+    ) as bar:
+        task = bar.add_task(description, total=total)
+        yield lambda **changes: bar.update(task, **changes)

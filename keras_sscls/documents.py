@@ -1,0 +1,116 @@
+"""The record that every reader makes and every model reads."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from keras_sscls.errors import SsclsError, listing
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """Sentences that belong together. A lone sentence is a document of one.
+
+    Attributes:
+        id: The source's id, or else the record's number from 1.
+        sentences: The text.
+        labels: One label a sentence, or `None` where they are not known.
+        meta: The other columns of the source's row.
+    """
+
+    id: str
+    sentences: list[str]
+    labels: list[str] | None = None
+    meta: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def has_text(self) -> bool:
+        return any(sentence.strip() for sentence in self.sentences)
+
+
+@dataclass
+class Corpus:
+    """All the records of one source, those with no text among them.
+
+    Attributes:
+        name: What messages call the source.
+        format: The name of the reader that read it.
+        records: The documents, in the source's order.
+        notes: What the user should know of how it was read.
+        columns: The source's columns.
+        text_columns: Those of them that gave the text.
+        label_column: The one that gave the labels.
+    """
+
+    name: str
+    format: str
+    records: list[Document]
+    notes: list[str] = field(default_factory=list)
+    columns: list[str] = field(default_factory=list)
+    text_columns: list[str] = field(default_factory=list)
+    label_column: str | None = None
+
+    @property
+    def documents(self) -> list[Document]:
+        """The records that have text."""
+        return [record for record in self.records if record.has_text]
+
+    def labelled(self) -> list[Document]:
+        """The documents to train or score on. What is left out goes into `notes`."""
+        documents = self.documents
+        if not documents:
+            raise SsclsError(f"{self.name} has no text. Give rows with a text and a label.")
+        labelled = [document for document in documents if document.labels]
+        if not labelled:
+            found = f" Its columns are {listing(self.columns)}." if self.columns else ""
+            raise SsclsError(
+                f"{self.name} has no labels.{found}\n"
+                "Put them in a column named `label`, or name theirs with --label-column."
+            )
+        self.notes += [
+            f"{self.name}: skipped {len(ids):,} with {reason} (id {listing(ids, 5)})"
+            for reason, ids in self._skipped().items()
+        ]
+        return labelled
+
+    def summary(self) -> dict[str, Any]:
+        """The fields of `sscls data inspect --json`."""
+        documents = self.documents
+        return {
+            "format": self.format,
+            "records": len(self.records),
+            "documents": len(documents),
+            "sentences": len(sentences_of(documents)),
+            "labels": count_labels(documents),
+            "skipped": {reason: len(ids) for reason, ids in self._skipped().items()},
+        }
+
+    def _skipped(self) -> dict[str, list[str]]:
+        """The ids of the records that training leaves out, by reason."""
+        skipped = {"no text": [record.id for record in self.records if not record.has_text]}
+        if labels_of(self.records):
+            skipped["no label"] = [d.id for d in self.documents if not d.labels]
+        return {reason: ids for reason, ids in skipped.items() if ids}
+
+
+def sentences_of(documents: Iterable[Document]) -> list[str]:
+    return [sentence for document in documents for sentence in document.sentences]
+
+
+def labels_of(documents: Iterable[Document]) -> list[str]:
+    return [label for document in documents for label in document.labels or ()]
+
+
+def count_labels(documents: Iterable[Document]) -> dict[str, int]:
+    return dict(sorted(Counter(labels_of(documents)).items()))
+
+
+def fingerprint(documents: Iterable[Document]) -> str:
+    """The SHA-256 of the sentences and labels, in order."""
+    digest = hashlib.sha256()
+    for document in documents:
+        digest.update(json.dumps([document.sentences, document.labels]).encode())
+    return digest.hexdigest()

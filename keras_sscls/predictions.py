@@ -1,0 +1,93 @@
+"""What a classifier says of a sentence."""
+
+from dataclasses import dataclass, fields
+from typing import Any, Literal
+
+_JOINERS = frozenset("-'\N{RIGHT SINGLE QUOTATION MARK}")
+_LONGEST_WORD = 24  # characters; a longer run is a phrase in a script with no spaces
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """The label of one sentence.
+
+    Attributes:
+        id: The id of its document.
+        index: Its place in that document, from 0.
+        text: The sentence as it was given.
+        label: The likeliest label; `None` for an empty sentence.
+        confidence: That label's probability.
+        probabilities: Each label's probability.
+        status: `ok`, or `empty` where the text has no token.
+        truncated: Whether the model read only the start of the text.
+    """
+
+    id: str
+    index: int
+    text: str
+    label: str | None
+    confidence: float
+    probabilities: dict[str, float]
+    status: Literal["ok", "empty"]
+    truncated: bool
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields of a line of `sscls predict`."""
+        return {field.name: getattr(self, field.name) for field in fields(Prediction)}
+
+
+@dataclass(frozen=True)
+class Explanation(Prediction):
+    """A prediction with the attention behind it.
+
+    Attributes:
+        tokens: The word pieces that the model read.
+        offsets: Each token's start and end in `text`.
+        attention: For each subnet (DARLM) or hop (ARLM), a weight a token.
+        subnet: The subnet that gave the label: 1 or 2, and 0 for an empty sentence.
+        answers: For DARLM, each subnet's own label and its probability.
+    """
+
+    tokens: list[str]
+    offsets: list[tuple[int, int]]
+    attention: list[list[float]]
+    subnet: int
+    answers: list[tuple[str, float]]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields of a line of `sscls predict --attention`."""
+        added = {"tokens": self.tokens, "attention": self.attention, "subnet": self.subnet}
+        return super().to_dict() | added
+
+    def words(self) -> tuple[list[str], list[list[float]]]:
+        """The words as they were typed, and for each subnet or hop a weight a word."""
+        groups: list[list[int]] = []
+        for index in range(len(self.tokens)):
+            if groups and self._continues_word(index):
+                groups[-1].append(index)
+            else:
+                groups.append([index])
+        groups = [
+            part
+            for group in groups
+            for part in (
+                [group] if len(self._typed(group)) <= _LONGEST_WORD else [[i] for i in group]
+            )
+        ]
+        weights = [[sum(row[i] for i in group) for group in groups] for row in self.attention]
+        return [self._typed(group) for group in groups], weights
+
+    def _typed(self, group: list[int]) -> str:
+        return self.text[self.offsets[group[0]][0] : self.offsets[group[-1]][1]]
+
+    def _continues_word(self, index: int) -> bool:
+        return self.tokens[index].startswith("##") or self._joins(index) or self._joins(index - 1)
+
+    def _joins(self, index: int) -> bool:
+        """Whether this token is a hyphen or an apostrophe within a word."""
+        start, end = self.offsets[index]
+        return (
+            self.tokens[index] in _JOINERS
+            and self.text[start - 1 : start].isalnum()
+            and self.text[end : end + 1].isalnum()
+        )

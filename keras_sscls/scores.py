@@ -1,0 +1,71 @@
+"""Scores, from plain arrays."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+_BINS = 10
+
+
+def label_scores(
+    truth: Sequence[str], labels: Sequence[str], probabilities: np.ndarray
+) -> dict[str, Any]:
+    """Score probabilities [N, K] over `labels`. A true label outside them counts as wrong."""
+    predicted = [labels[index] for index in probabilities.argmax(axis=1)]
+    correct = np.array([true == guess for true, guess in zip(truth, predicted, strict=True)])
+    support, guesses = Counter(truth), Counter(predicted)
+    hits = Counter(true for true, right in zip(truth, correct, strict=True) if right)
+    per_label = {
+        label: {
+            "precision": hits[label] / max(guesses[label], 1),
+            "recall": hits[label] / max(support[label], 1),
+            "f1": 2 * hits[label] / (guesses[label] + support[label]),
+            "support": support[label],
+        }
+        for label in sorted(support | guesses)
+    }
+    return {
+        "sentences": len(truth),
+        "accuracy": float(correct.mean()),
+        "macro_f1": float(np.mean([scores["f1"] for scores in per_label.values()])),
+        "per_label": per_label,
+        "ece": calibration_error(probabilities.max(axis=1), correct),
+        "log_loss": float(-np.log(_of_truth(truth, labels, probabilities).clip(1e-7)).mean()),
+    }
+
+
+def subnet_scores(
+    truth: Sequence[str], labels: Sequence[str], probabilities: np.ndarray, subnet: np.ndarray
+) -> dict[str, float]:
+    """Score DARLM's parts from both subnets' probabilities [N, 2, K] and the choice [N]."""
+    right = np.array(labels)[probabilities.argmax(axis=2)] == np.array(truth)[:, None]
+    p1, p2 = (_of_truth(truth, labels, probabilities[:, t]) for t in (0, 1))
+    return {
+        "c1_accuracy": float(right[:, 0].mean()),
+        "c2_accuracy": float(right[:, 1].mean()),
+        "c2_share": float((subnet == 2).mean()),
+        "discriminator_accuracy": float(np.where(subnet == 2, p2 >= p1, p1 >= p2).mean()),
+    }
+
+
+def calibration_error(confidence: np.ndarray, correct: np.ndarray) -> float:
+    """The expected calibration error over ten equal bins, each closed at its top."""
+    bins = np.clip(np.ceil(confidence * _BINS).astype(int) - 1, 0, _BINS - 1)
+    return float(np.abs(np.bincount(bins, correct - confidence)).sum() / len(correct))
+
+
+def stability(previous: np.ndarray, current: np.ndarray) -> float:
+    """DARLM's equation 18: the share of sentences that suit the same subnet as last epoch.
+
+    Each array holds 1 or 2 for a sentence; before the first epoch, 0.
+    """
+    return float((previous == current).mean())
+
+
+def _of_truth(truth: Sequence[str], labels: Sequence[str], probabilities: np.ndarray) -> np.ndarray:
+    """The probability of each true label; 0 for one that is not among `labels`."""
+    column = {label: index for index, label in enumerate(labels)}
+    columns = np.array([column.get(label, -1) for label in truth])
+    return np.where(columns >= 0, probabilities[np.arange(len(truth)), columns], 0.0)
