@@ -1,0 +1,1 @@
+"""Pretrained weights from elsewhere, found and checked before TensorFlow is imported."""

@@ -1,0 +1,85 @@
+"""A BERT-style checkpoint in Hugging Face's layout."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from keras_sscls.errors import SsclsError, suggestion
+from keras_sscls.vocabulary import END, START, UNKNOWN, Vocabulary, read_pieces
+
+ALIASES = {"minilm": "hf://sentence-transformers/all-MiniLM-L6-v2"}
+
+_WAY_OUT = (
+    "Use a BERT or DistilBERT model with vocab.txt and model.safetensors, such as "
+    "hf://google-bert/bert-base-multilingual-cased, or --encoder words."
+)
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A checkpoint on disk that the transformer encoder can load."""
+
+    name: str
+    folder: Path
+    vocabulary: Vocabulary
+    max_positions: int
+
+
+def names_checkpoint(name: str) -> bool:
+    return name in ALIASES or name.startswith("hf://") or Path(name).is_dir()
+
+
+def find_checkpoint(name: str) -> Checkpoint:
+    """Find `minilm`, `hf://OWNER/NAME` or a folder. Weights download only if the rest fits."""
+    if not names_checkpoint(name):
+        raise SsclsError(
+            f"unknown encoder {name!r}.{suggestion(name, [*ALIASES, 'words'])} "
+            "Use minilm, words, hf://OWNER/NAME or a checkpoint's folder."
+        )
+    config = _read_json(_required(name, "config.json"))
+    for key, allowed in (
+        ("model_type", ("bert", "distilbert")),
+        ("hidden_act", (None, "gelu", "gelu_new")),
+        ("position_embedding_type", (None, "absolute")),
+    ):
+        if config.get(key) not in allowed:
+            raise SsclsError(f"{name} has {key} {config.get(key)!r}: not supported.\n{_WAY_OUT}")
+    vocabulary = _vocabulary(name)
+    folder = _required(name, "model.safetensors").parent
+    return Checkpoint(name, folder, vocabulary, config.get("max_position_embeddings", 512))
+
+
+def _vocabulary(name: str) -> Vocabulary:
+    settings_file = _file(name, "tokenizer_config.json")
+    settings = _read_json(settings_file) if settings_file else {}
+    pieces = read_pieces(_required(name, "vocab.txt"))
+    tokenizer = settings.get("tokenizer_class") or "BertTokenizer"
+    is_bert = tokenizer.removesuffix("Fast").endswith("BertTokenizer")
+    if not is_bert or not {UNKNOWN, START, END} <= set(pieces):
+        raise SsclsError(f"{name} does not use BERT's WordPiece tokenizer.\n{_WAY_OUT}")
+    cased = any(piece != piece.lower() for piece in pieces if piece.isascii() and piece.isalpha())
+    return Vocabulary(pieces, settings.get("do_lower_case", not cased), "bert")
+
+
+def _file(name: str, file: str) -> Path | None:
+    address = ALIASES.get(name, name)
+    if address.startswith("hf://"):
+        from keras_sscls.pretrained import hub
+
+        return hub.fetch(address.removeprefix("hf://"), file)
+    path = Path(address, file)
+    return path if path.is_file() else None
+
+
+def _required(name: str, file: str) -> Path:
+    if path := _file(name, file):
+        return path
+    raise SsclsError(f"{name} has no {file}.\n{_WAY_OUT}")
+
+
+def _read_json(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (ValueError, TypeError) as error:
+        raise SsclsError(f"{path} is not a JSON object. Fetch the checkpoint again.") from error
