@@ -1,0 +1,194 @@
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import keras
+from keras import ops
+
+from keras_sscls.encoders.encoder import Encoder
+from keras_sscls.errors import SsclsError, first_line
+from keras_sscls.layers.masking import Shape, Tensor
+from keras_sscls.pretrained.checkpoint import Checkpoint, find_checkpoint
+from keras_sscls.vocabulary import END, START
+
+_NORM_EPSILON = 1e-12
+
+
+@keras.saving.register_keras_serializable(package="keras_sscls")
+class TransformerEncoder(Encoder):
+    """A BERT or DistilBERT encoder of KerasHub's blocks, which can read packed rows.
+
+    Args:
+        vocabulary_size: The number of pieces.
+        width: The size of a token's vector.
+        num_layers: The number of blocks.
+        num_heads: The attention heads in a block.
+        intermediate_size: The size of a block's feed-forward layer.
+        max_positions: The most tokens in a sentence.
+        approximate_gelu: Whether GELU is the tanh form, as in KerasHub's BERT.
+        frame_ids: The ids of [CLS] and [SEP].
+        dropout: The dropout rate. A frozen encoder uses none.
+
+    Call arguments:
+        token_ids: [B, T], padded on the right.
+        padding_mask: Which tokens are real [B, T].
+        packing: Optional rows [R, L] of indices into the flattened `token_ids`, with -1
+            for a gap. The blocks then run on those rows and waste no work on padding.
+        training: Whether to use dropout.
+
+    Example:
+
+    ```python
+    encoder = sscls.encoders.TransformerEncoder.from_checkpoint("minilm")
+    model = sscls.models.DARLM(encoder, num_labels=3)
+    ```
+    """
+
+    packs = True
+
+    def __init__(
+        self,
+        vocabulary_size: int,
+        width: int,
+        num_layers: int,
+        num_heads: int,
+        intermediate_size: int,
+        max_positions: int = 512,
+        approximate_gelu: bool = True,
+        frame_ids: Sequence[int] = (),
+        dropout: float = 0.1,
+        **kwargs: Any,
+    ) -> None:
+        import keras_hub  # a second of start-up that the `words` encoder need not pay
+
+        super().__init__(width, **kwargs)
+        self.vocabulary_size = vocabulary_size
+        self.num_layers = num_layers
+        self.num_heads = num_heads
+        self.intermediate_size = intermediate_size
+        self.max_positions = max_positions
+        self.approximate_gelu = approximate_gelu
+        self.frame_ids = tuple(frame_ids)
+        self.dropout = dropout
+
+        dtype = self.dtype_policy
+        self.tokens = keras.layers.Embedding(vocabulary_size, width, dtype=dtype, name="tokens")
+        self.positions = keras.layers.Embedding(max_positions, width, dtype=dtype, name="positions")
+        self.normalization = keras.layers.LayerNormalization(
+            epsilon=_NORM_EPSILON, dtype=dtype, name="normalization"
+        )
+        self.vector_dropout = keras.layers.Dropout(dropout, dtype=dtype, name="dropout")
+        self.blocks = [
+            keras_hub.layers.TransformerEncoder(
+                intermediate_size,
+                num_heads,
+                dropout=dropout,
+                activation=partial(keras.activations.gelu, approximate=approximate_gelu),
+                layer_norm_epsilon=_NORM_EPSILON,
+                dtype=dtype,
+                name=f"block_{index}",
+            )
+            for index in range(num_layers)
+        ]
+
+    @classmethod
+    def from_checkpoint(
+        cls, checkpoint: str | Path | Checkpoint, **kwargs: Any
+    ) -> "TransformerEncoder":
+        """Load `minilm`, `hf://OWNER/NAME` or a folder. `kwargs` go to the constructor."""
+        if not isinstance(checkpoint, Checkpoint):
+            checkpoint = find_checkpoint(str(checkpoint))
+        backbone = _load_backbone(checkpoint)
+        is_bert = hasattr(backbone, "segment_embedding")
+        encoder = cls(
+            backbone.vocabulary_size,
+            backbone.hidden_dim,
+            backbone.num_layers,
+            backbone.num_heads,
+            backbone.intermediate_dim,
+            backbone.max_sequence_length,
+            approximate_gelu=is_bert,
+            frame_ids=[checkpoint.vocabulary.pieces.index(piece) for piece in (START, END)],
+            **kwargs,
+        )
+        encoder.build((None, None))
+        [positions] = (backbone if is_bert else backbone.embeddings).position_embedding.weights
+        if is_bert:  # every token is in segment 0, so its vector joins the positions
+            positions = positions + backbone.segment_embedding.embeddings[0]
+        encoder.positions.embeddings.assign(positions)
+        encoder.tokens.embeddings.assign(backbone.token_embedding.embeddings)
+        encoder.normalization.set_weights(backbone.embeddings_layer_norm.get_weights())
+        for ours, theirs in zip(encoder.blocks, backbone.transformer_layers, strict=True):
+            ours.set_weights(theirs.get_weights())
+        return encoder
+
+    def build(self, token_ids_shape: Shape) -> None:
+        self.tokens.build(token_ids_shape)
+        self.positions.build(token_ids_shape)
+        for layer in (self.normalization, *self.blocks):
+            layer.build((*token_ids_shape, self.width))
+
+    def call(
+        self,
+        token_ids: Tensor,
+        padding_mask: Tensor,
+        packing: Tensor = None,
+        training: bool | None = None,
+    ) -> Tensor:
+        training = bool(training and self.trainable)
+        batch, steps = ops.shape(token_ids)
+        if packing is None:
+            places = ops.minimum(ops.arange(steps), self.max_positions - 1)
+            visible = ops.expand_dims(ops.cast(padding_mask, "bool"), 1)
+            return self._encode(token_ids, places, visible, training)
+
+        # Gaps belong to one more sentence, which is dropped at the end.
+        slots = ops.where(packing < 0, batch * steps, packing)
+        sentence = slots // steps
+        packed = self._encode(
+            ops.take(ops.reshape(token_ids, (-1,)), ops.maximum(packing, 0)),
+            slots % steps,
+            ops.equal(ops.expand_dims(sentence, 1), ops.expand_dims(sentence, 2)),
+            training,
+        )
+        vectors = ops.scatter(
+            ops.reshape(slots, (-1, 1)),
+            ops.reshape(packed, (-1, self.width)),
+            (batch * steps + 1, self.width),
+        )
+        return ops.reshape(vectors[:-1], (batch, steps, self.width))
+
+    def _encode(self, token_ids: Tensor, places: Tensor, visible: Tensor, training: bool) -> Tensor:
+        vectors = self.normalization(self.tokens(token_ids) + self.positions(places))
+        vectors = self.vector_dropout(vectors, training=training)
+        for block in self.blocks:
+            vectors = block(vectors, attention_mask=visible, training=training)
+        return vectors
+
+    def get_config(self) -> dict[str, Any]:
+        return {
+            **super().get_config(),
+            "vocabulary_size": self.vocabulary_size,
+            "width": self.width,
+            "num_layers": self.num_layers,
+            "num_heads": self.num_heads,
+            "intermediate_size": self.intermediate_size,
+            "max_positions": self.max_positions,
+            "approximate_gelu": self.approximate_gelu,
+            "frame_ids": self.frame_ids,
+            "dropout": self.dropout,
+        }
+
+
+def _load_backbone(checkpoint: Checkpoint) -> Any:
+    import keras_hub
+
+    try:
+        folder = str(checkpoint.folder.absolute())
+        return keras_hub.models.Backbone.from_preset(folder, dtype="float32")
+    except Exception as error:  # KerasHub passes on whatever its readers raise
+        raise SsclsError(
+            f"KerasHub cannot load {checkpoint.name} ({first_line(error)}).\n"
+            "Fetch it again, or save it as a whole BertModel or a DistilBertForMaskedLM."
+        ) from error

@@ -1,0 +1,70 @@
+from typing import Any
+
+import keras
+from keras import ops
+
+from keras_sscls.encoders.encoder import Encoder
+from keras_sscls.layers.masking import Shape, Tensor
+
+
+@keras.saving.register_keras_serializable(package="keras_sscls")
+class WordsEncoder(Encoder):
+    """A table with a vector for each piece of the vocabulary.
+
+    Args:
+        vocabulary_size: The number of pieces.
+        width: The size of a vector.
+        max_positions: How many places get a vector of their own, added to the token's.
+            Later places share the last. With 0, word order is left to the convolution.
+        dropout: The dropout rate on the vectors.
+
+    Example:
+
+    ```python
+    model = sscls.models.DARLM(sscls.encoders.WordsEncoder(1000, 32), num_labels=3)
+    ```
+    """
+
+    def __init__(
+        self,
+        vocabulary_size: int,
+        width: int = 300,
+        max_positions: int = 0,
+        dropout: float = 0.0,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(width, **kwargs)
+        self.vocabulary_size = vocabulary_size
+        self.max_positions = max_positions
+        self.dropout = dropout
+        self.tokens = self._table("tokens", vocabulary_size)
+        if max_positions:
+            self.positions = self._table("positions", max_positions)
+        self.vector_dropout = keras.layers.Dropout(dropout, dtype=self.dtype_policy, name="dropout")
+
+    def _table(self, name: str, rows: int) -> keras.layers.Embedding:
+        initializer = keras.initializers.RandomUniform(-0.1, 0.1)
+        return keras.layers.Embedding(
+            rows, self.width, initializer, dtype=self.dtype_policy, name=name
+        )
+
+    def build(self, token_ids_shape: Shape) -> None:
+        self.tokens.build(token_ids_shape)
+        if self.max_positions:
+            self.positions.build(token_ids_shape)
+
+    def call(self, token_ids: Tensor, padding_mask: Tensor, training: bool | None = None) -> Tensor:
+        vectors = self.tokens(token_ids)
+        if self.max_positions:
+            places = ops.minimum(ops.arange(ops.shape(token_ids)[1]), self.max_positions - 1)
+            vectors = vectors + self.positions(places)
+        return self.vector_dropout(vectors, training=training)
+
+    def get_config(self) -> dict[str, Any]:
+        return {
+            **super().get_config(),
+            "vocabulary_size": self.vocabulary_size,
+            "width": self.width,
+            "max_positions": self.max_positions,
+            "dropout": self.dropout,
+        }

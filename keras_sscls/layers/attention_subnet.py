@@ -1,0 +1,144 @@
+from collections.abc import Sequence
+from typing import Any
+
+import keras
+from keras import ops
+
+from keras_sscls.layers.masking import (
+    Shape,
+    Tensor,
+    as_mask,
+    masked_mean,
+    masked_softmax,
+    zero_padding,
+)
+from keras_sscls.layers.sublayers import KernelLayer
+
+
+@keras.saving.register_keras_serializable(package="keras_sscls")
+class AttentionSubnet(KernelLayer):
+    """DARLM's attention subnet (equations 4 to 7, and 9): attend, then take an LSTM step.
+
+    With no `state` it starts from equation 9's context and an LSTM state of zeros. It makes
+    only the weights that its first call uses, so call it always with a state or never.
+
+    Args:
+        units: The size of the LSTM and of the attention's hidden layer.
+        hops: How many times to attend, with the same weights. Several make ARLM-Multi.
+        hop_pooling: Whether the representation is the `last` hop's output or their `avg`.
+        kernel_initializer: The initializer of the weight matrices.
+
+    Call arguments:
+        memory: The slots to attend to [B, T, D].
+        state: The state that another subnet returned.
+        mask: Which slots are real [B, T].
+        memory_mask: The name under which Keras itself passes the mask beside a `state`.
+
+    Returns:
+        The representation [B, units]; the attention [B, hops, T], in float32; and the state:
+        the context s [B, D], and the LSTM's output h and cell c [B, units].
+
+    Example:
+
+    ```python
+    token_ids = keras.Input((None,), dtype="int32")
+    memory = keras.layers.Embedding(1000, 32, mask_zero=True)(token_ids)
+    first, attention, state = sscls.layers.AttentionSubnet(16)(memory)
+    second, attention, state = sscls.layers.AttentionSubnet(16)(memory, state)
+    ```
+    """
+
+    def __init__(
+        self,
+        units: int = 300,
+        hops: int = 1,
+        hop_pooling: str = "last",
+        kernel_initializer: Any = "glorot_uniform",
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(kernel_initializer, **kwargs)
+        if hops < 1 or hop_pooling not in ("last", "avg"):
+            raise ValueError(
+                "`hops` must be 1 or more, and `hop_pooling` 'last' or 'avg'. "
+                f"Received: hops={hops}, hop_pooling={hop_pooling!r}"
+            )
+        self.units = units
+        self.hops = hops
+        self.hop_pooling = hop_pooling
+
+    def build(self, memory_shape: Shape, state_shape: Sequence[Shape] | None = None) -> None:
+        width, units = memory_shape[-1], self.units
+        self._takes_state = state_shape is not None
+        self.from_memory = self._dense("from_memory", width, units, use_bias=False)  # W^m
+        self.from_context = self._dense("from_context", width, units, use_bias=False)  # W^s
+        self.score = self._dense("score", units, 1, use_bias=False)  # w
+        self.gates = self._dense("gates", width, 4 * units)
+        if not self._takes_state:
+            self.first_context = self._dense("first_context", width, width, activation="tanh")
+        if self._takes_state or self.hops > 1:  # else h is always 0, and these would never train
+            self.from_hidden = self._dense("from_hidden", units, units, use_bias=False)  # W^h
+            self.recurrent_gates = self._dense("recurrent_gates", units, 4 * units, use_bias=False)
+
+    def call(
+        self,
+        memory: Tensor,
+        state: Sequence[Tensor] | None = None,
+        mask: Tensor = None,
+        memory_mask: Tensor = None,
+    ) -> tuple[Tensor, Tensor, list[Tensor]]:
+        if self._takes_state != (state is not None):
+            raise ValueError(f"Call {self.name} always with a `state` or never, as it was built.")
+        mask = as_mask(memory_mask if mask is None else mask, memory)
+        memory = zero_padding(memory, mask)
+        if state is None:
+            state = [self.first_context(masked_mean(memory, mask)), None, None]  # equation 9
+        context, hidden, cell = state
+        keys = self.from_memory(memory)
+        outputs, attentions = [], []
+        for _ in range(self.hops):
+            attention = self._attend(keys, context, hidden, mask)
+            weights = ops.expand_dims(ops.cast(attention, memory.dtype), -1)
+            context = ops.sum(weights * memory, axis=1)  # equation 6
+            hidden, cell = self._lstm_step(context, hidden, cell)
+            outputs.append(hidden)
+            attentions.append(attention)
+        representation = hidden if self.hop_pooling == "last" else sum(outputs) / self.hops
+        return representation, ops.stack(attentions, axis=1), [context, hidden, cell]
+
+    def _attend(self, keys: Tensor, context: Tensor, hidden: Tensor, mask: Tensor) -> Tensor:
+        """Equations 4 and 5."""
+        query = self.from_context(context)
+        if hidden is not None:
+            query = query + self.from_hidden(hidden)
+        scores = self.score(ops.tanh(keys + ops.expand_dims(query, 1)))
+        return masked_softmax(ops.squeeze(scores, -1), mask)
+
+    def _lstm_step(self, context: Tensor, hidden: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
+        """Equation 7, with the gates in Keras's order."""
+        gates = self.gates(context)
+        if hidden is not None:
+            gates = gates + self.recurrent_gates(hidden)
+        admit, keep, candidate, emit = ops.split(gates, 4, axis=-1)
+        new_cell = ops.sigmoid(admit) * ops.tanh(candidate)
+        if cell is not None:
+            new_cell = new_cell + ops.sigmoid(keep) * cell
+        return ops.sigmoid(emit) * ops.tanh(new_cell), new_cell
+
+    def compute_mask(self, inputs: Tensor, previous_mask: Tensor) -> None:
+        """The mask ends here: the representation has no time axis."""
+
+    def compute_output_spec(self, memory: Tensor, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
+        batch, steps, width = memory.shape
+        representation, *state = (
+            keras.KerasTensor((batch, size), self.compute_dtype)
+            for size in (self.units, width, self.units, self.units)
+        )
+        return representation, keras.KerasTensor((batch, self.hops, steps), "float32"), state
+
+    def get_config(self) -> dict[str, Any]:
+        return {
+            **super().get_config(),
+            "units": self.units,
+            "hops": self.hops,
+            "hop_pooling": self.hop_pooling,
+        }

@@ -1,0 +1,43 @@
+"""DARLM's losses, each for one sentence. They take log-probabilities, which cannot overflow."""
+
+import math
+
+from keras import ops
+
+from keras_sscls.layers.masking import Tensor
+
+_EDGE = 1e-6  # the Beta density is infinite at 0 for a < 1, and at 1 for b < 1
+
+
+def target_log_probability(logits: Tensor, labels: Tensor) -> Tensor:
+    """log p_t [B] from logits [B, K] and label ids [B]. Its negative is equation 10."""
+    labels = ops.reshape(ops.cast(labels, "int32"), (-1,))
+    return ops.sum(ops.log_softmax(logits) * ops.one_hot(labels, logits.shape[-1]), axis=-1)
+
+
+def beta_modulation(log_p1: Tensor, a: float, b: float) -> Tensor:
+    """Equation 12: Φ(p1) = p1^(a-1) (1 - p1)^(b-1) / B(a, b)."""
+    p1 = ops.clip(ops.exp(log_p1), _EDGE, 1 - _EDGE)
+    log_beta = math.lgamma(a) + math.lgamma(b) - math.lgamma(a + b)
+    return ops.exp((a - 1) * ops.log(p1) + (b - 1) * ops.log1p(-p1) - log_beta)
+
+
+def discriminator_loss(choice_logits: Tensor, log_p1: Tensor, log_p2: Tensor) -> Tensor:
+    """Equation 14: the cross-entropy of P_D against (p1, p2) / (p1 + p2)."""
+    targets = ops.softmax(ops.stack([log_p1, log_p2], axis=-1))
+    return -ops.sum(targets * ops.log_softmax(choice_logits), axis=-1)
+
+
+def entropy(logits: Tensor) -> Tensor:
+    """Equation 15: H(softmax(logits))."""
+    log_probabilities = ops.log_softmax(logits)
+    return -ops.sum(ops.exp(log_probabilities) * log_probabilities, axis=-1)
+
+
+def weighted_mean(values: Tensor, weights: Tensor | None) -> Tensor:
+    """Equation 16 over a batch. A row of weight 0 is padding, and does not count."""
+    if weights is None:
+        return ops.mean(values)
+    weights = ops.reshape(ops.cast(weights, values.dtype), (-1,))
+    real = ops.sum(ops.cast(weights > 0, values.dtype))
+    return ops.sum(values * weights) / ops.maximum(real, 1.0)

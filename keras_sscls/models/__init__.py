@@ -1,0 +1,7 @@
+"""The models. They are ordinary Keras models: compile, fit, save."""
+
+from keras_sscls.models.arlm import ARLM
+from keras_sscls.models.darlm import DARLM
+from keras_sscls.models.pooled import Pooled
+
+__all__ = ["ARLM", "DARLM", "Pooled"]

@@ -1,0 +1,77 @@
+from collections.abc import Sequence
+from typing import Any
+
+import keras
+
+from keras_sscls.encoders import Encoder
+from keras_sscls.layers import AttentionSubnet, SharedMemory
+from keras_sscls.layers.masking import Tensor
+from keras_sscls.models.sentence_model import (
+    SentenceModel,
+    kernel_initializer,
+    label_layer,
+    label_outputs,
+)
+from keras_sscls.models.train_step import Outputs
+
+
+@keras.saving.register_keras_serializable(package="keras_sscls")
+class ARLM(SentenceModel):
+    """The DARLM paper's baseline: the shared memory and one subnet, of one hop or several.
+
+    Args:
+        encoder: The layer that gives each token a vector.
+        num_labels: The number of labels, K.
+        hops, hop_pooling: Those of `AttentionSubnet`.
+        windows, filters, batch_norm, units, dropout, init_range: Those of `DARLM`.
+
+    Outputs:
+        probabilities, logits: [B, K].
+        attention: Each hop's attention [B, hops, T].
+
+    Example:
+
+    ```python
+    model = sscls.models.ARLM(sscls.encoders.WordsEncoder(100, 16), 3, hops=2, hop_pooling="avg")
+    ```
+    """
+
+    def __init__(
+        self,
+        encoder: Encoder,
+        num_labels: int,
+        *,
+        hops: int = 1,
+        hop_pooling: str = "last",
+        windows: Sequence[int] = (3, 4, 5),
+        filters: int = 100,
+        batch_norm: bool = True,
+        units: int = 300,
+        dropout: float = 0.1,
+        init_range: float | None = None,
+        **kwargs: Any,
+    ) -> None:
+        initializer = kernel_initializer(init_range)
+        self.memory = SharedMemory(
+            windows, filters, batch_norm, dropout, initializer, name="memory"
+        )
+        self.subnet = AttentionSubnet(units, hops, hop_pooling, initializer, name="subnet")
+        self.hidden_dropout = keras.layers.Dropout(dropout, name="hidden_dropout")
+        self.labels = label_layer(num_labels, init_range, "labels")
+        settings = {
+            "num_labels": num_labels,
+            "hops": hops,
+            "hop_pooling": hop_pooling,
+            "windows": list(windows),
+            "filters": filters,
+            "batch_norm": batch_norm,
+            "units": units,
+            "dropout": dropout,
+            "init_range": init_range,
+        }
+        super().__init__(encoder, settings, **kwargs)
+
+    def read(self, vectors: Tensor, token_ids: Tensor, padding_mask: Tensor) -> Outputs:
+        mask = self.encoder.word_mask(token_ids, padding_mask)
+        hidden, attention, _ = self.subnet(self.memory(vectors, mask=mask), mask=mask)
+        return label_outputs(self.labels(self.hidden_dropout(hidden))) | {"attention": attention}

@@ -1,0 +1,35 @@
+"""Models and encoders from a run's settings."""
+
+import inspect
+from collections.abc import Mapping
+from typing import Any
+
+from keras_sscls.config import Config
+from keras_sscls.encoders import Encoder, TransformerEncoder, WordsEncoder
+from keras_sscls.models import ARLM, DARLM, Pooled
+from keras_sscls.models.sentence_model import SentenceModel
+
+_MODELS: dict[str, type[SentenceModel]] = {"darlm": DARLM, "arlm": ARLM, "pooled": Pooled}
+_ENCODERS = {"words": WordsEncoder, "transformer": TransformerEncoder}
+ENCODER_NAME = "encoder"  # the first part of its weights' names in a run folder
+
+
+def build_model(config: Config, encoder: Encoder, num_labels: int) -> SentenceModel:
+    """Build `config.model`. Its keyword-only arguments are the settings of the same names."""
+    model_class = _MODELS[config.model]
+    parameters = inspect.signature(model_class.__init__).parameters.values()
+    settings = {p.name: getattr(config, p.name) for p in parameters if p.kind is p.KEYWORD_ONLY}
+    encoder.trainable = not config.freeze
+    return model_class(encoder, num_labels, name=config.model, **settings)
+
+
+def describe_encoder(encoder: Encoder) -> dict[str, Any]:
+    """The plain values from which `rebuild_encoder` makes the same shape again."""
+    [kind] = [kind for kind, cls in _ENCODERS.items() if isinstance(encoder, cls)]
+    arguments = inspect.signature(_ENCODERS[kind].__init__).parameters
+    return {"kind": kind} | {k: v for k, v in encoder.get_config().items() if k in arguments}
+
+
+def rebuild_encoder(description: Mapping[str, Any]) -> Encoder:
+    arguments = dict(description)
+    return _ENCODERS[arguments.pop("kind")](**arguments, name=ENCODER_NAME)

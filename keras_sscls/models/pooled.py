@@ -1,0 +1,61 @@
+from typing import Any
+
+import keras
+from keras import ops
+
+from keras_sscls.encoders import Encoder
+from keras_sscls.layers.masking import Tensor, masked_mean
+from keras_sscls.models.sentence_model import SentenceModel, label_layer, label_outputs
+from keras_sscls.models.train_step import Outputs
+
+
+@keras.saving.register_keras_serializable(package="keras_sscls")
+class Pooled(SentenceModel):
+    """A plain head on the encoder: pool the token vectors, then one dense layer.
+
+    Args:
+        encoder: The layer that gives each token a vector.
+        num_labels: The number of labels, K.
+        pooling: The `mean` of the real tokens, or the first token (`cls`).
+        dropout: The dropout rate on the pooled vector.
+        init_range: That of `DARLM`.
+
+    Outputs:
+        probabilities, logits: [B, K].
+
+    Example:
+
+    ```python
+    model = sscls.models.Pooled(sscls.encoders.WordsEncoder(100, 16), num_labels=3)
+    ```
+    """
+
+    def __init__(
+        self,
+        encoder: Encoder,
+        num_labels: int,
+        *,
+        pooling: str = "mean",
+        dropout: float = 0.1,
+        init_range: float | None = None,
+        **kwargs: Any,
+    ) -> None:
+        if pooling not in ("mean", "cls"):
+            raise ValueError(f"`pooling` must be 'mean' or 'cls'. Received: {pooling!r}")
+        self.pooling = pooling
+        self.hidden_dropout = keras.layers.Dropout(dropout, name="hidden_dropout")
+        self.labels = label_layer(num_labels, init_range, "labels")
+        settings = {
+            "num_labels": num_labels,
+            "pooling": pooling,
+            "dropout": dropout,
+            "init_range": init_range,
+        }
+        super().__init__(encoder, settings, **kwargs)
+
+    def read(self, vectors: Tensor, token_ids: Tensor, padding_mask: Tensor) -> Outputs:
+        if self.pooling == "cls":
+            pooled = vectors[:, 0]
+        else:
+            pooled = masked_mean(vectors, ops.cast(padding_mask, "bool"))
+        return label_outputs(self.labels(self.hidden_dropout(pooled)))

@@ -1,0 +1,201 @@
+"""The one train step that every model shares, in a form for each backend."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import keras
+from keras import ops
+
+from keras_sscls.layers.masking import Tensor
+
+Outputs = dict[str, Tensor]
+
+
+class LossTermModel(keras.Model):
+    """A model that names its loss terms, and leaves the rest of training to this class.
+
+    A step sums the terms, tracks each as a metric, clips each module's gradient, and gives
+    the encoder its own learning rate. If the loss or a gradient is not finite, the step
+    changes nothing but the `skipped_steps` metric.
+
+    A subclass has an `encoder`, an output named `probabilities`, `term_names` and
+    `loss_terms`.
+    """
+
+    term_names: tuple[str, ...] = ()
+
+    def __init__(self, **kwargs: Any) -> None:
+        super().__init__(**kwargs)
+        self._term_trackers = [keras.metrics.Mean(name=name) for name in self.term_names]
+        self._skip_tracker = keras.metrics.Sum(name="skipped_steps")
+
+    def loss_terms(
+        self, labels: Tensor, outputs: Outputs, sample_weight: Tensor = None
+    ) -> dict[str, Tensor]:
+        """The weighted scalars whose sum is the loss, keyed by `term_names`."""
+        raise NotImplementedError
+
+    def example_results(self, labels: Tensor, outputs: Outputs) -> dict[str, Tensor]:
+        """What a training should know of each row of a batch."""
+        return {}
+
+    def compile(
+        self,
+        optimizer: Any = "adam",
+        *,
+        encoder_rate: float = 1.0,
+        clip_norm: float | None = None,
+        log_examples: bool = False,
+        jit_compile: bool = True,
+        **kwargs: Any,
+    ) -> None:
+        """Configure training. The loss is the model's own, and `metrics` see `probabilities`.
+
+        Args:
+            optimizer: Any Keras optimizer.
+            encoder_rate: The encoder's learning rate, as a multiple of the optimizer's.
+            clip_norm: The largest norm of each top-level layer's gradient.
+            log_examples: Whether `train_on_batch` also returns `example_results`.
+            jit_compile: Whether to compile with XLA.
+            **kwargs: The other arguments of `keras.Model.compile`.
+        """
+        if kwargs.get("loss") is not None:
+            raise ValueError(f"{type(self).__name__} has its own loss: compile it without `loss`.")
+        super().compile(optimizer=optimizer, jit_compile=jit_compile, **kwargs)
+        if jit_compile is True and not self.run_eagerly and not self.jit_compile:
+            raise RuntimeError("Keras turned XLA off: a layer of this model does not support it.")
+        self._encoder_rate = encoder_rate
+        self._clip_norm = clip_norm
+        self._log_examples = log_examples
+        if not self.optimizer.built:
+            self.optimizer.build(self.trainable_variables)
+
+    def get_compile_config(self) -> dict[str, Any] | None:
+        if not self.compiled:
+            return None
+        own = {"encoder_rate": self._encoder_rate, "clip_norm": self._clip_norm}
+        return {**super().get_compile_config(), **own}
+
+    def compute_loss(
+        self,
+        x: Any = None,
+        y: Tensor = None,
+        y_pred: Any = None,
+        sample_weight: Tensor = None,
+        training: bool = True,
+    ) -> Tensor:
+        terms = self.loss_terms(y, y_pred, sample_weight)
+        for tracker in self._term_trackers:
+            tracker.update_state(terms[tracker.name], _real_rows(y, sample_weight))
+        return sum(terms.values()) + sum(ops.cast(loss, "float32") for loss in self.losses)
+
+    def compute_metrics(
+        self, x: Any, y: Tensor, y_pred: Any, sample_weight: Tensor = None
+    ) -> dict[str, Tensor]:
+        return dict(super().compute_metrics(x, y, y_pred["probabilities"], sample_weight))
+
+    def train_step(self, *args: Any) -> Any:
+        backend = keras.backend.backend()
+        if backend == "tensorflow":
+            return self._tensorflow_step(*args)
+        if backend == "jax":
+            return self._jax_step(*args)
+        raise NotImplementedError(f"Set KERAS_BACKEND to tensorflow or jax, not {backend}.")
+
+    def _tensorflow_step(self, data: Any) -> dict[str, Tensor]:
+        import tensorflow as tf
+
+        before = self._snapshot()
+        with tf.GradientTape() as tape:
+            scaled_loss, loss, outputs = self._forward(data)
+        gradients = tape.gradient(scaled_loss, self.trainable_variables)
+        dense = [tf.convert_to_tensor(gradient) for gradient in gradients]
+        return self._update(data, loss, outputs, dense, before)
+
+    def _jax_step(self, state: Sequence[Any], data: Any) -> tuple[dict[str, Tensor], Any]:
+        import jax
+
+        groups = (
+            self.trainable_variables,
+            self.non_trainable_variables,
+            self.optimizer.variables,
+            self.metrics_variables,
+        )
+
+        def scope_of(values: Sequence[Any]) -> keras.StatelessScope:
+            pairs = zip(keras.tree.flatten(groups), keras.tree.flatten(values), strict=True)
+            return keras.StatelessScope(list(pairs), collect_losses=True)
+
+        def values_in(scope: keras.StatelessScope) -> tuple[list[Tensor], ...]:
+            return tuple([scope.get_current_value(v) for v in group] for group in groups)
+
+        def forward(trainable: Sequence[Tensor]) -> tuple[Tensor, Any]:
+            with scope_of((trainable, *state[1:])) as scope:
+                scaled_loss, loss, outputs = self._forward(data)
+            return scaled_loss, (loss, outputs, values_in(scope))
+
+        with scope_of(state):
+            before = self._snapshot()
+        gradients, (loss, outputs, state) = jax.grad(forward, has_aux=True)(state[0])
+        with scope_of(state) as scope:
+            logs = self._update(data, loss, outputs, gradients, before)
+        return logs, values_in(scope)
+
+    def _forward(self, data: Any) -> tuple[Tensor, Tensor, Outputs]:
+        inputs, labels, weights = keras.utils.unpack_x_y_sample_weight(data)
+        outputs = self(inputs, training=True)
+        loss = self.compute_loss(inputs, labels, outputs, weights)
+        self._loss_tracker.update_state(loss, _real_rows(labels, weights))
+        return self.optimizer.scale_loss(loss), loss, outputs
+
+    def _snapshot(self) -> list[tuple[keras.Variable, Tensor]]:
+        """The value of all that a skipped step must leave as it was."""
+        variables = [weight for layer in self.layers if layer.trainable for weight in layer.weights]
+        for tracker in (self._loss_tracker, *self._term_trackers):
+            variables += tracker.variables
+        if not isinstance(self.optimizer, keras.optimizers.LossScaleOptimizer):
+            variables += self.optimizer.variables  # that one must see an overflow, to adapt
+        return [(variable, ops.copy(variable)) for variable in variables]
+
+    def _update(
+        self,
+        data: Any,
+        loss: Tensor,
+        outputs: Outputs,
+        gradients: Sequence[Tensor],
+        before: Sequence[tuple[keras.Variable, Tensor]],
+    ) -> dict[str, Tensor]:
+        gradients, norm = self._clip(gradients)
+        finite = ops.isfinite(loss + norm)
+        self.optimizer.apply(gradients, self.trainable_variables)
+        # An optimizer's step is linear in its rate, so a shorter step is a lower rate.
+        slowed = {id(v) for v in self.encoder.trainable_variables if self._encoder_rate != 1}
+        for variable, old in before:
+            new = ops.convert_to_tensor(variable)
+            if id(variable) in slowed:
+                new = old + self._encoder_rate * (new - old)
+            variable.assign(ops.where(finite, new, old))
+        self._skip_tracker.update_state(ops.cast(ops.logical_not(finite), "float32"))
+
+        inputs, labels, weights = keras.utils.unpack_x_y_sample_weight(data)
+        logs = self.compute_metrics(inputs, labels, outputs, weights)
+        return logs | self.example_results(labels, outputs) if self._log_examples else logs
+
+    def _clip(self, gradients: Sequence[Tensor]) -> tuple[list[Tensor], Tensor]:
+        """The gradients, clipped module by module, and the sum of their norms before that."""
+        by_variable = dict(zip(map(id, self.trainable_variables), gradients, strict=True))
+        norms = []
+        for layer in self.layers:
+            if keys := [id(variable) for variable in layer.trainable_variables]:
+                norms.append(ops.sqrt(sum(ops.sum(ops.square(by_variable[k])) for k in keys)))
+                if self._clip_norm:
+                    limit = self.optimizer.scale_loss(ops.convert_to_tensor(self._clip_norm))
+                    factor = limit / ops.maximum(norms[-1], limit)
+                    by_variable.update({key: by_variable[key] * factor for key in keys})
+        return list(by_variable.values()), sum(norms)
+
+
+def _real_rows(labels: Tensor, weights: Tensor | None) -> Tensor:
+    if weights is None:
+        return ops.cast(ops.shape(labels)[0], "float32")
+    return ops.sum(ops.cast(weights > 0, "float32"))
