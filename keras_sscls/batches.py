@@ -1,0 +1,144 @@
+"""From token ids to batches of a few fixed shapes, because XLA compiles once for each shape."""
+
+import itertools
+import math
+from collections import deque
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+_MOST_WIDTHS = 3
+# What one more shape costs to compile, in the padded tokens that a head reads in that time.
+_SHAPE_COST = 50_000
+_PACKED_SHAPE_COST = 500_000
+_SHORTEST_ROW = 64  # tokens; shorter rows pack badly, and longer ones make attention dear
+_LOOKAHEAD = 8  # sentences that may fail to fit before a packed batch closes
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some sentences, and where their tokens go.
+
+    Attributes:
+        members: The sentences' indices. They fill the first rows; the rest is padding.
+        shape: The padded shape [B, T].
+        packed_shape: The shape [R, L] of the encoder's packed rows, if it packs.
+        starts: Where each member starts in those rows, flattened.
+    """
+
+    members: np.ndarray
+    shape: tuple[int, int]
+    packed_shape: tuple[int, int] | None = None
+    starts: Sequence[int] = ()
+
+    def inputs(
+        self, sequences: Sequence[np.ndarray], vectors: Sequence[np.ndarray] | None = None
+    ) -> dict[str, np.ndarray]:
+        """A model's inputs. `vectors` are a frozen encoder's outputs for `sequences`."""
+        lengths = self.column(np.array([len(sequences[member]) for member in self.members]))
+        mask = np.arange(self.shape[1]) < lengths[:, None]
+        inputs = {"token_ids": self._padded(sequences, mask), "padding_mask": mask.astype("int32")}
+        if vectors is not None:
+            inputs["token_vectors"] = self._padded(vectors, mask)
+        elif self.packed_shape:
+            packing = np.full(self.packed_shape, -1, dtype="int32")
+            for row, (start, length) in enumerate(zip(self.starts, lengths, strict=False)):
+                packing.flat[start : start + length] = row * self.shape[1] + np.arange(length)
+            inputs["packing"] = packing
+        return inputs
+
+    def column(self, values: np.ndarray) -> np.ndarray:
+        """A value for each member, followed by zeros for the padding rows."""
+        return np.pad(values, (0, self.shape[0] - len(self.members)))
+
+    def _padded(self, sequences: Sequence[np.ndarray], mask: np.ndarray) -> np.ndarray:
+        values = np.concatenate([sequences[member] for member in self.members])
+        padded = np.zeros(self.shape + values.shape[1:], dtype=values.dtype)
+        padded[mask] = values
+        return padded
+
+
+class FixedShapes:
+    """Plans batches for a compiled model.
+
+    Sentences are grouped under up to three widths, and each width has one shape.
+
+    Args:
+        lengths: Each sentence's number of tokens.
+        batch_size: The most sentences in a batch.
+        packed: Whether to plan packed rows too. They hold `batch_size` sentences of the
+            width's mean length, so a batch of longer ones has fewer.
+        passes: How often the data will be read, which decides how many widths pay.
+    """
+
+    def __init__(
+        self, lengths: Sequence[int], batch_size: int, packed: bool, passes: int = 1
+    ) -> None:
+        self._lengths = np.asarray(lengths)
+        self._batch_size = batch_size
+        self._packed = packed
+        shape_cost = (_PACKED_SHAPE_COST if packed else _SHAPE_COST) / passes
+        self.widths = _choose_widths(self._lengths, shape_cost)
+
+    def plan(self, rng: np.random.Generator | None = None) -> list[Batch]:
+        """One pass over every sentence; shuffled if `rng` is given."""
+        group_of = np.searchsorted(self.widths, self._lengths)
+        batches: list[Batch] = []
+        for group, width in enumerate(self.widths):
+            members = np.flatnonzero(group_of == group)
+            members = rng.permutation(members) if rng else members
+            shape = (min(self._batch_size, len(members)), width)
+            if self._packed:
+                batches += self._pack(members, shape)
+            else:
+                parts = np.array_split(members, math.ceil(len(members) / self._batch_size))
+                batches += [Batch(part, shape) for part in parts]
+        return [batches[i] for i in rng.permutation(len(batches))] if rng else batches
+
+    def _pack(self, members: np.ndarray, shape: tuple[int, int]) -> Iterator[Batch]:
+        row_length = max(_SHORTEST_ROW, self.widths[-1])
+        rows = max(1, round(shape[0] * self._lengths[members].mean() / row_length))
+        waiting = deque(members.tolist())
+        while waiting:
+            used = np.zeros(rows, dtype=int)
+            taken: list[int] = []
+            starts: list[int] = []
+            passed: list[int] = []
+            while waiting and len(taken) < shape[0] and len(passed) < _LOOKAHEAD:
+                member = waiting.popleft()
+                fits = used + self._lengths[member] <= row_length
+                if not fits.any():
+                    passed.append(member)
+                    continue
+                row = int(np.where(fits, used, -1).argmax())  # the fullest that has room
+                taken.append(member)
+                starts.append(row * row_length + used[row])
+                used[row] += self._lengths[member]
+            waiting.extendleft(reversed(passed))
+            yield Batch(np.array(taken), shape, (rows, row_length), starts)
+
+
+def own_shapes(lengths: Sequence[int], batch_size: int) -> list[Batch]:
+    """Batches for an uncompiled model: of like lengths, and no larger than they need be."""
+    order = np.argsort(lengths, kind="stable")
+    parts = (order[start : start + batch_size] for start in range(0, len(order), batch_size))
+    return [Batch(part, (len(part), max(1, lengths[part[-1]]))) for part in parts]
+
+
+def _choose_widths(lengths: np.ndarray, shape_cost: float) -> list[int]:
+    """The widths that cost least in padding and compiling together."""
+    longest = max(1, int(lengths.max()))
+    quantiles = np.quantile(lengths, np.linspace(0.3, 0.98, 18), method="higher")
+    narrower = sorted({int(length) for length in quantiles if 0 < length < longest})
+    choices = (
+        [*widths, longest]
+        for count in range(_MOST_WIDTHS)
+        for widths in itertools.combinations(narrower, count)
+    )
+
+    def cost(widths: list[int]) -> float:
+        padded = np.array(widths)[np.searchsorted(widths, lengths)]
+        return float(padded.sum() + shape_cost * len(widths))
+
+    return min(choices, key=cost)

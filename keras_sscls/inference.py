@@ -1,0 +1,101 @@
+"""Running a model, or its encoder alone, over many sentences."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import keras
+import numpy as np
+
+from keras_sscls import console, scores
+from keras_sscls.batches import Batch, FixedShapes, own_shapes
+from keras_sscls.encoders import Encoder
+
+_BATCH_SIZE = 64
+_BULK_TOKENS = 30_000  # below this, compiling takes longer than it saves
+
+
+@dataclass(frozen=True)
+class Results:
+    """A model's outputs for N sentences, in their order.
+
+    Attributes:
+        probabilities: [N, K].
+        attention: For each sentence [subnets or hops, its tokens], if the model attends.
+        subnet: DARLM's chosen subnet [N].
+        subnet_probabilities: Those of both of its subnets [N, 2, K].
+    """
+
+    probabilities: np.ndarray
+    attention: list[np.ndarray] | None
+    subnet: np.ndarray | None
+    subnet_probabilities: np.ndarray | None
+
+    def score(self, truth: Sequence[str], labels: Sequence[str]) -> dict[str, Any]:
+        result = scores.label_scores(truth, labels, self.probabilities)
+        if self.subnet is not None and self.subnet_probabilities is not None:
+            result |= scores.subnet_scores(truth, labels, self.subnet_probabilities, self.subnet)
+        return result
+
+
+def run_model(
+    model: keras.Model,
+    sequences: Sequence[np.ndarray],
+    vectors: Sequence[np.ndarray] | None = None,
+) -> Results:
+    """Run `model` on token ids, or on what `encode_once` gave for them."""
+    rows: dict[str, list[Any]] = {name: [None] * len(sequences) for name in model.output}
+    packs = model.encoder.packs and vectors is None
+    for batch, outputs in _run(model, model, sequences, vectors, packs):
+        for name, values in outputs.items():
+            for member, value in zip(batch.members, values, strict=False):
+                rows[name][member] = value
+    attention = subnet = subnet_probabilities = None
+    if "attention" in rows:
+        attention = [a[:, : len(ids)] for a, ids in zip(rows["attention"], sequences, strict=True)]
+    if "subnet" in rows:
+        subnet = np.array(rows["subnet"])
+        logits = np.stack(rows["subnet_logits"])
+        subnet_probabilities = np.exp(logits - np.logaddexp.reduce(logits, -1, keepdims=True))
+    return Results(np.stack(rows["probabilities"]), attention, subnet, subnet_probabilities)
+
+
+def encode_once(encoder: Encoder, sequences: Sequence[np.ndarray]) -> list[np.ndarray]:
+    """A packing encoder's vectors for each sentence. They live in a temporary file."""
+    ends = np.cumsum([len(ids) for ids in sequences])
+    with tempfile.TemporaryFile() as file:
+        table = np.memmap(file, "float32", "w+", shape=(int(ends[-1]), encoder.width))
+    vectors = np.split(table, ends[:-1])
+    inputs = {
+        name: keras.Input((None,), dtype="int32", name=name)
+        for name in ("token_ids", "padding_mask", "packing")
+    }
+    packed = keras.Model(inputs, encoder(**inputs))
+    for batch, outputs in _run(lambda padded: encoder(**padded), packed, sequences, None, True):
+        for member, values in zip(batch.members, outputs, strict=False):
+            vectors[member][:] = values[: len(vectors[member])]
+    return vectors
+
+
+def _run(
+    plain: Any,
+    compiled: keras.Model,
+    sequences: Sequence[np.ndarray],
+    vectors: Sequence[np.ndarray] | None,
+    packs: bool,
+) -> Iterator[tuple[Batch, Any]]:
+    """Each batch with its outputs: from `compiled` for bulk work, or else from `plain`."""
+    lengths = [len(ids) for ids in sequences]
+    bulk = sum(lengths) >= _BULK_TOKENS
+    if bulk:
+        compiled.jit_compile = True
+        batches = FixedShapes(lengths, _BATCH_SIZE, packs).plan()
+    else:
+        batches = own_shapes(lengths, _BATCH_SIZE)
+    with console.quietly(not bulk), console.progress("reading", len(sequences)) as update:
+        for batch in batches:
+            inputs = batch.inputs(sequences, vectors)
+            outputs = compiled.predict_on_batch(inputs) if bulk else plain(inputs)
+            update(advance=len(batch.members))
+            yield batch, keras.tree.map_structure(keras.ops.convert_to_numpy, outputs)

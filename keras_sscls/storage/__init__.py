@@ -1,0 +1,1 @@
+"""The run folder: finished (`run`), being written (`partial`), and its weights."""

@@ -1,0 +1,108 @@
+"""The folder that a training works in, so that a run appears whole or not at all."""
+
+import fcntl
+import itertools
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from keras_sscls.errors import SsclsError
+from keras_sscls.storage import run
+
+CHECKPOINT = "checkpoint.safetensors"
+
+
+def partial_of(out: Path) -> Path:
+    return Path(f"{out}.partial")
+
+
+def default_folder(name: str, resume: bool, overwrite: bool) -> Path:
+    """`runs/NAME`, numbered on a repeat; to resume, the last of those that is unfinished."""
+    first = Path("runs", name)
+    if overwrite:
+        return first
+    numbered = itertools.chain([first], (Path(f"{first}-{n}") for n in itertools.count(2)))
+    unfinished = first
+    for out in numbered:
+        if partial_of(out).exists():
+            unfinished = out
+        elif not out.exists():
+            break
+    return unfinished if resume else out
+
+
+def check_free(out: Path, resume: bool, overwrite: bool) -> None:
+    """Refuse a training that would discard something, or that has nothing to resume."""
+    if resume and overwrite:
+        raise SsclsError("--resume and --overwrite exclude each other. Give one of them.")
+    if out.is_symlink() or Path.cwd().is_relative_to(out.resolve()):
+        raise SsclsError(f"{out} is a link or holds the current folder. Choose another --out.")
+    resumable = partial_of(out).is_dir()
+    if _is_taken(out):
+        if not run.is_run(out):
+            raise SsclsError(f"{out} exists and is no run folder. Choose another --out.")
+        if not (overwrite or (resume and resumable)):
+            raise SsclsError(f"{out} already exists. Choose another --out, or add --overwrite.")
+    if resume and not resumable:
+        raise SsclsError(f"there is no {partial_of(out)} to resume. Check --out, or drop --resume.")
+
+
+@contextmanager
+def working_folder(out: Path, resume: bool, overwrite: bool) -> Iterator[Path]:
+    """Yield `OUT.partial`, locked. It becomes `out` if the block ends without an error."""
+    folder = partial_of(out)
+    folder.mkdir(parents=True, exist_ok=True)
+    with _locked(folder):
+        check_free(out, resume, overwrite)  # again: another training may have just ended
+        if not resume and any(folder.iterdir()):
+            if not overwrite:
+                raise SsclsError(
+                    f"{folder} holds an unfinished training. "
+                    "Add --resume to go on with it, or --overwrite to discard it."
+                )
+            _empty(folder)
+        try:
+            yield folder
+        except BaseException:
+            if not (folder / CHECKPOINT).exists():  # no epoch is done: nothing to resume
+                shutil.rmtree(folder)
+            raise
+        _publish(folder, out)
+
+
+def _is_taken(out: Path) -> bool:
+    return out.exists() and (not out.is_dir() or any(out.iterdir()))
+
+
+def _empty(folder: Path) -> None:
+    for path in folder.iterdir():
+        path.unlink()
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError as error:
+            raise SsclsError(
+                f"another training is writing {folder}. Wait for it, or choose another --out."
+            ) from error
+        yield
+    finally:
+        os.close(descriptor)
+
+
+def _publish(folder: Path, out: Path) -> None:
+    replaced = None
+    if _is_taken(out):
+        replaced = out.rename(tempfile.mkdtemp(prefix=f"{out.name}.old-", dir=out.parent))
+    folder.rename(out)
+    for leftover in (out / CHECKPOINT, *out.glob(".*")):  # dot files: writes that a kill cut short
+        leftover.unlink()
+    if replaced:
+        shutil.rmtree(replaced)

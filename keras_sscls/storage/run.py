@@ -1,0 +1,134 @@
+"""A finished run folder. `docs/run-format.md` describes its files."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+import pydantic
+
+from keras_sscls import files
+from keras_sscls.config import Config, read_recipe
+from keras_sscls.errors import SsclsError, first_line
+from keras_sscls.formats import ReadOptions
+from keras_sscls.version import __version__
+from keras_sscls.vocabulary import Vocabulary, read_pieces
+
+FORMAT_VERSION = 1
+
+MANIFEST = "manifest.json"
+CONFIG = "config.yaml"
+VOCABULARY = "vocab.txt"
+WEIGHTS = "weights.safetensors"
+METRICS = "metrics.json"
+HISTORY = "history.csv"
+
+
+class TokenizerSettings(pydantic.BaseModel):
+    style: Literal["bert", "words"]
+    lowercase: bool
+    pieces: int
+
+
+class Manifest(pydantic.BaseModel):
+    """What a run learned of its data and its encoder, beside its settings."""
+
+    format_version: int = FORMAT_VERSION
+    package_version: str = __version__
+    labels: list[str]
+    data_fingerprint: dict[str, str]
+    text_columns: list[str]
+    label_column: str | None
+    tokenizer: TokenizerSettings
+    encoder: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Run:
+    """All of a run but its weights."""
+
+    folder: Path
+    manifest: Manifest
+    config: Config
+    vocabulary: Vocabulary
+
+    def write(self) -> None:
+        files.write_text(self.folder / CONFIG, self.config.to_yaml())
+        files.write_text(self.folder / VOCABULARY, "\n".join(self.vocabulary.pieces) + "\n")
+        write_json(self.folder / MANIFEST, self.manifest.model_dump())
+
+    def metrics(self) -> dict[str, Any]:
+        return _read_json(self.folder / METRICS)
+
+    def read_options(self, **options: Any) -> ReadOptions:
+        """Options that look first for the columns that this run was trained on."""
+        return ReadOptions(
+            **options,
+            remembered_text=self.manifest.text_columns,
+            remembered_label=self.manifest.label_column,
+        )
+
+    def require_attention(self) -> None:
+        if self.config.model == "pooled":
+            raise SsclsError(
+                f"{self.folder} is a pooled model, which has no attention to show. "
+                "Train with --model darlm or arlm."
+            )
+
+
+def is_run(folder: Path) -> bool:
+    return (folder / MANIFEST).is_file() and (folder / CONFIG).is_file()
+
+
+def open_run(folder: Path) -> Run:
+    """Read and check a run folder."""
+    if not (folder / MANIFEST).is_file():
+        if Path(f"{folder}.partial").is_dir():
+            raise SsclsError(
+                f"{folder} is not finished. Wait for its training, or repeat that with --resume."
+            )
+        cause = f"is no run folder: it has no {MANIFEST}" if folder.exists() else "does not exist"
+        raise SsclsError(f"{folder} {cause}. Give the folder that `sscls train` wrote.")
+    content = _read_json(folder / MANIFEST)
+    version = content.get("format_version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise SsclsError(
+            f"{folder / MANIFEST} has format version {version}, and this keras-sscls reads up to "
+            f"{FORMAT_VERSION}. Upgrade keras-sscls."
+        )
+    try:
+        manifest = Manifest(**content)
+    except pydantic.ValidationError as error:
+        raise damaged(folder / MANIFEST, error) from error
+    try:
+        pieces = read_pieces(folder / VOCABULARY)
+    except (OSError, ValueError) as error:
+        raise damaged(folder / VOCABULARY, error) from error
+    if len(pieces) != manifest.tokenizer.pieces:
+        raise damaged(folder / VOCABULARY, ValueError("pieces are missing or added"))
+    vocabulary = Vocabulary(pieces, manifest.tokenizer.lowercase, manifest.tokenizer.style)
+    return Run(folder, manifest, _read_config(folder / CONFIG), vocabulary)
+
+
+def damaged(path: Path, error: Exception) -> SsclsError:
+    cause = f"is damaged ({first_line(error)})" if path.exists() else "is missing"
+    return SsclsError(f"{path} {cause}. Restore it from a copy, or train again.")
+
+
+def write_json(path: Path, content: Mapping[str, Any]) -> None:
+    files.write_text(path, json.dumps(content, indent=2, ensure_ascii=False) + "\n")
+
+
+def _read_json(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError) as error:
+        raise damaged(path, error) from error
+
+
+def _read_config(path: Path) -> Config:
+    try:
+        return Config(**read_recipe(path))
+    except (SsclsError, pydantic.ValidationError) as error:
+        raise damaged(path, error) from error

@@ -1,0 +1,137 @@
+"""The loop over epochs."""
+
+import time
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from keras_sscls import console, scores
+from keras_sscls.batches import Batch, FixedShapes
+from keras_sscls.config import Config
+from keras_sscls.errors import SsclsError
+from keras_sscls.inference import run_model
+from keras_sscls.models.sentence_model import SentenceModel
+from keras_sscls.storage.partial import CHECKPOINT
+from keras_sscls.training.checkpoint import TrainingState
+from keras_sscls.training.history import History
+from keras_sscls.training.optimizer import compile_model
+
+
+@dataclass(frozen=True)
+class Examples:
+    """A split's token ids and labels, with its token vectors if the encoder is frozen."""
+
+    ids: list[np.ndarray]
+    truth: list[str]
+    vectors: list[np.ndarray] | None
+
+
+class EpochLoop:
+    """Trains a model in `folder`, where it leaves the best epoch's weights."""
+
+    def __init__(
+        self,
+        model: SentenceModel,
+        config: Config,
+        labels: Sequence[str],
+        train: Examples,
+        dev: Examples,
+        folder: Path,
+    ) -> None:
+        assert config.epochs
+        self._model, self._config, self._labels = model, config, labels
+        self._train, self._dev = train, dev
+        label_ids = {label: index for index, label in enumerate(labels)}
+        self._targets = np.array([label_ids[label] for label in train.truth], dtype="int32")
+        packed = model.encoder.packs and train.vectors is None
+        lengths = [len(ids) for ids in train.ids]
+        shapes = FixedShapes(lengths, config.batch_size, packed, config.epochs)
+        self._plans = [
+            shapes.plan(np.random.default_rng([config.seed, epoch]))
+            for epoch in range(config.epochs)
+        ]
+        compile_model(model, config, steps=sum(map(len, self._plans)))
+        self._state = TrainingState(folder, model, History(), np.zeros(len(lengths), "int8"))
+
+    def run(self) -> History:
+        state, epochs = self._state, len(self._plans)
+        if (state.folder / CHECKPOINT).exists():
+            state.restore()
+            console.note(f"resuming after epoch {len(state.history.rows)}")
+        done = len(state.history.rows)
+        with console.progress("compiling", sum(map(len, self._plans[done:]))) as update:
+            for epoch in range(done + 1, epochs + 1):
+                if state.history.has_stalled(self._config.patience):
+                    best = state.history.best_epoch
+                    console.note(f"stopped early: no better on dev since epoch {best}")
+                    break
+                title = f"epoch {epoch}/{epochs}"
+                row = self._run_epoch(epoch, partial(update, advance=1, description=title))
+                state.history.rows.append(row)
+                state.save()
+                console.note(f"{title}  {_summary(row, epochs - epoch)}")
+        return state.history
+
+    def _run_epoch(self, epoch: int, on_step: Callable[[], None]) -> dict[str, float]:
+        started = time.monotonic()
+        plan = self._plans[epoch - 1]
+        losses: defaultdict[str, float] = defaultdict(float)
+        suited = np.zeros_like(self._state.suited)
+        counted = skipped = 0
+        for batch in plan:
+            logs = self._step(batch)
+            size = len(batch.members)
+            if "suited_subnet" in logs:
+                suited[batch.members] = np.atleast_1d(logs["suited_subnet"])[:size]
+            if logs["skipped_steps"]:
+                skipped += 1
+            else:
+                counted += size
+                for name in ("loss", *self._model.term_names):
+                    losses[name] += float(logs[name]) * size
+            on_step()
+        _check_skipped(skipped, len(plan), epoch)
+
+        row = {"epoch": epoch} | {name: total / counted for name, total in losses.items()}
+        if suited.any():
+            row["stability"] = scores.stability(self._state.suited, suited)
+        self._state.suited = suited
+        row |= self._dev_scores()
+        return row | {"skipped_steps": skipped, "seconds": round(time.monotonic() - started, 1)}
+
+    def _step(self, batch: Batch) -> dict[str, np.ndarray]:
+        return self._model.train_on_batch(
+            batch.inputs(self._train.ids, self._train.vectors),
+            batch.column(self._targets[batch.members]),
+            batch.column(np.ones(len(batch.members), "float32")),
+            return_dict=True,
+        )
+
+    def _dev_scores(self) -> dict[str, float]:
+        with console.quietly():
+            results = run_model(self._model, self._dev.ids, self._dev.vectors)
+        dev = results.score(self._dev.truth, self._labels)
+        names = ("accuracy", "macro_f1", "log_loss", "c2_share")
+        return {f"dev_{name}": dev[name] for name in names if name in dev}
+
+
+def _check_skipped(skipped: int, steps: int, epoch: int) -> None:
+    message = f"the loss was not finite in {skipped} of epoch {epoch}'s {steps} steps"
+    if skipped > steps / 2:
+        raise SsclsError(f"{message}. Lower learning_rate with --set, or use --precision float32.")
+    if skipped:
+        console.warn(f"{message}, which were skipped")
+
+
+def _summary(row: dict[str, float], epochs_left: int) -> str:
+    text = f"loss {row['loss']:.3f}  dev accuracy {row['dev_accuracy']:.1%}"
+    if "stability" in row:
+        text += f"  stability {row['stability']:.2f}"
+    text += f"  {row['seconds']:.0f} s"
+    left = timedelta(seconds=round(row["seconds"] * epochs_left))
+    return f"{text}  (up to {left} left)" if epochs_left else text

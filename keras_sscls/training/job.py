@@ -1,0 +1,126 @@
+"""All that a training needs, read and checked before TensorFlow is imported."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from keras_sscls import config as configs
+from keras_sscls import datasets, formats
+from keras_sscls.config import Config
+from keras_sscls.datasets.splits import Splits, hold_out
+from keras_sscls.documents import Corpus, Document, count_labels, labels_of, sentences_of
+from keras_sscls.errors import SsclsError, listing
+from keras_sscls.pretrained.checkpoint import ALIASES, Checkpoint, find_checkpoint
+from keras_sscls.pretrained.vectors import Vectors, load_vectors
+
+
+@dataclass(frozen=True)
+class Job:
+    """A training that is ready to start.
+
+    Attributes:
+        config: Its settings.
+        splits: Its data.
+        labels: The labels of the training split, sorted.
+        source: The first training file, whose columns the run remembers.
+        pretrained: What its encoder starts from, if anything.
+        warnings: What the user should know of the data.
+    """
+
+    config: Config
+    splits: Splits
+    labels: list[str]
+    source: Corpus
+    pretrained: Checkpoint | Vectors | None
+    warnings: list[str]
+
+
+def configure(recipe: str | Path | None, given: Mapping[str, Any]) -> Config:
+    """Resolve, each over the last: the defaults, the dataset's recipe, `recipe`, `given`."""
+    settings = configs.overlay(configs.read_recipe(recipe) if recipe else {}, given)
+    config = configs.resolve(settings)
+    dataset = datasets.find(config.data[0]) if config.data else None
+    if dataset and dataset.recipe:
+        own = configs.read_recipe(dataset.recipe)
+        if settings.get("encoder", own["encoder"]) == own["encoder"]:
+            config = configs.resolve(own | settings)
+    return config
+
+
+def run_name(config: Config) -> str:
+    """`MODEL-DATA`."""
+    stem = Path(config.data[0].removesuffix(".gz")).stem if config.data else "data"
+    return config.model + "-" + (re.sub(r"[^\w.-]+", "-", stem).strip("-") or "data")
+
+
+def prepare(config: Config, objects: Mapping[str, formats.Data]) -> Job:
+    """Read the data and find the encoder. `objects` holds any split that is not a file."""
+    options = formats.ReadOptions(
+        config.format, config.encoding, config.text_column, config.label_column, config.id_column
+    )
+    sources: Sequence[formats.Data] = [objects["data"]] if "data" in objects else config.data
+    if not sources:
+        raise SsclsError("no data to train on. Pass --data FILE, or a name from `sscls data list`.")
+    corpora = [datasets.read(source, options, "train") for source in sources]
+    train = [document for corpus in corpora for document in corpus.labelled()]
+    labels = _check_labels(train, corpora[0].name)
+
+    held_out: dict[str, list[Document]] = {}
+    own = sources[0] if datasets.find(sources[0]) else None
+    for split in ("dev", "test"):
+        if (source := objects.get(split, getattr(config, split) or own)) is not None:
+            corpora.append(datasets.read(source, options, split))
+            held_out[split] = corpora[-1].labelled()
+    if "dev" not in held_out:
+        train, held_out["dev"] = hold_out(train, config.dev_fraction)
+        if not held_out["dev"]:
+            raise SsclsError(
+                f"{corpora[0].name} has one text a label, which leaves none to tune on. "
+                "Add rows, or check --label-column."
+            )
+    splits = Splits(train, held_out["dev"], held_out.get("test", []))
+
+    warnings = [message for corpus in corpora for message in corpus.notes]
+    if unseen := sorted(set(labels_of(splits.dev + splits.test)) - set(labels)):
+        warnings.append(f"labels that the training data lacks count as wrong: {listing(unseen)}")
+    pretrained = _find_pretrained(config, train)
+    return Job(_with_absolute_paths(config), splits, labels, corpora[0], pretrained, warnings)
+
+
+def _check_labels(documents: Sequence[Document], name: str) -> list[str]:
+    labels = list(count_labels(documents))
+    if len(labels) < 2:
+        raise SsclsError(
+            f"{name} has one label only, {labels[0]!r}. "
+            "Add rows with another, or name the right column with --label-column."
+        )
+    return labels
+
+
+def _find_pretrained(config: Config, train: Sequence[Document]) -> Checkpoint | Vectors | None:
+    if config.vectors:
+        texts = sentences_of(train)
+        return load_vectors(config.vectors, texts, config.vocabulary_size, config.seed)
+    if config.encoder == "words":
+        return None
+    checkpoint = find_checkpoint(config.encoder)
+    if config.max_tokens > checkpoint.max_positions:
+        raise SsclsError(
+            f"{config.encoder} reads at most {checkpoint.max_positions} tokens. "
+            f"Pass --max-tokens {checkpoint.max_positions} or less."
+        )
+    return checkpoint
+
+
+def _with_absolute_paths(config: Config) -> Config:
+    """So that the run's `config.yaml` repeats it from any folder."""
+
+    def absolute(name: str | None) -> str | None:
+        if name is None or name in ("words", *ALIASES, *datasets.CATALOGUE):
+            return name
+        return str(Path(name).absolute()) if Path(name).exists() else name
+
+    paths = {key: absolute(getattr(config, key)) for key in ("dev", "test", "encoder", "vectors")}
+    return config.model_copy(update={**paths, "data": [absolute(name) for name in config.data]})
