@@ -1,0 +1,3 @@
+from keras_sscls.commands import main
+
+main()

@@ -1,0 +1,81 @@
+"""What every command shares: its way of failing, and its common options."""
+
+import os
+import sys
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import click
+
+from keras_sscls.errors import SsclsError, first_line
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+class Command(click.Command):
+    """A command with `--quiet` and `--debug`, that turns a failure into a line or two."""
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.params += [
+            click.Option(["--quiet", "-q"], is_flag=True, help="Show no progress, only warnings."),
+            click.Option(["--debug"], is_flag=True, help="Show a traceback with an error."),
+        ]
+
+    def invoke(self, ctx: click.Context) -> None:
+        from keras_sscls import console
+
+        debug = ctx.params.pop("debug") or ctx.find_root().params.get("debug")
+        try:
+            with console.quietly(ctx.params.pop("quiet")):
+                super().invoke(ctx)
+            sys.stdout.flush()
+        except click.ClickException:
+            raise
+        except BrokenPipeError:  # `| head` has all that it wants
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        except KeyboardInterrupt:
+            click.echo("interrupted", err=True)
+            ctx.exit(130)
+        except Exception as error:
+            if debug:
+                raise
+            click.echo(f"error: {_describe(error)}", err=True)
+            ctx.exit(1)
+
+
+def _describe(error: Exception) -> str:
+    if isinstance(error, SsclsError):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        where = f"{error.filename}: " if error.filename else ""
+        return f"{where}{error.strerror}. Check the path, its permissions and the free space."
+    return f"{type(error).__name__}: {first_line(error)}. Add --debug to see where."
+
+
+def reading_options(function: Function) -> Function:
+    """The flags of every command that reads a file. They are `ReadOptions`' fields."""
+    options = (
+        click.option("--format", metavar="NAME", help="csv, tsv, jsonl or lines."),
+        click.option("--encoding", metavar="NAME", help="The file's encoding, such as cp1252."),
+        click.option(
+            "--text-column",
+            metavar="NAME",
+            multiple=True,
+            help="The column with the text. Repeat it to join several.",
+        ),
+        click.option("--label-column", metavar="NAME", help="The column with the label."),
+        click.option("--id-column", metavar="NAME", help="The column with the document's id."),
+    )
+    for option in reversed(options):
+        function = option(function)
+    return function
+
+
+def precision_option(default: str | None = "auto") -> Callable[[Function], Function]:
+    return click.option(
+        "--precision",
+        type=click.Choice(["auto", "float32", "bfloat16"]),
+        default=default,
+        help="auto: bfloat16 where the hardware has it, else float32.",
+    )

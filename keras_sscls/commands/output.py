@@ -1,0 +1,78 @@
+"""Results, on standard output or in a file."""
+
+import json
+import sys
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+from rich.text import Text
+
+from keras_sscls import files
+from keras_sscls.errors import SsclsError
+
+
+def check_not_input(out: Path | None, inputs: Iterable[str]) -> None:
+    if out and out.is_dir():
+        raise SsclsError(f"{out} is a folder. Give --out a file's name.")
+    if out and out.exists() and any(Path(name).exists() and out.samefile(name) for name in inputs):
+        raise SsclsError(f"{out} is also the input. Choose another --out.")
+
+
+def check_json_lines_out(out: Path | None, inputs: Iterable[str]) -> None:
+    check_not_input(out, inputs)
+    if out and out.suffix.lower() not in (".jsonl", ".ndjson"):
+        raise SsclsError(f"cannot write {out}. The output is JSON Lines: end its name with .jsonl.")
+
+
+def write_json_lines(records: Iterable[Mapping[str, Any]], out: Path | None) -> None:
+    lines = (_encode(json.dumps(record, ensure_ascii=False)) for record in records)
+    if out is None:
+        sys.stdout.buffer.writelines(lines)
+        return
+    with files.replacing(out) as scratch, scratch.open("wb") as file:
+        file.writelines(lines)
+
+
+def print_json(content: Mapping[str, Any]) -> None:
+    sys.stdout.buffer.write(_encode(json.dumps(content, indent=2, ensure_ascii=False)))
+
+
+def print_table(
+    headers: Sequence[str], rows: Iterable[Sequence[object]], numbers: Sequence[int] = ()
+) -> None:
+    """Print rows as typed, with the columns at `numbers` aligned on the right."""
+    columns = (
+        Column(header, justify="right" if index in numbers else "left", overflow="fold")
+        for index, header in enumerate(headers)
+    )
+    table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(_printable(str(cell))) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 200).print(table)
+
+
+def score_line(scores: Mapping[str, Any]) -> str:
+    return (
+        f"accuracy {scores['accuracy']:.1%}, macro F1 {scores['macro_f1']:.1%} "
+        f"({scores['sentences']:,} sentences)"
+    )
+
+
+def subnets_line(scores: Mapping[str, Any]) -> str:
+    return (
+        f"subnet 1 alone {scores['c1_accuracy']:.1%}, subnet 2 alone {scores['c2_accuracy']:.1%}; "
+        f"subnet 2 chosen for {scores['c2_share']:.1%}"
+    )
+
+
+def _encode(text: str) -> bytes:
+    return f"{text}\n".encode(errors="backslashreplace")  # half a surrogate pair stays JSON
+
+
+def _printable(text: str) -> str:
+    """Show control characters as escapes, so that a text cannot steer the terminal."""
+    return "".join(repr(c)[1:-1] if c < " " or "\x7f" <= c <= "\x9f" else c for c in text)

@@ -1,0 +1,70 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from keras_sscls.commands.base import Command, precision_option, reading_options
+
+
+@click.command(cls=Command)
+@click.option(
+    "--data",
+    metavar="NAME|FILE",
+    multiple=True,
+    help="A labelled file, or a name from `sscls data list`. Repeat it for several files.",
+)
+@click.option("--model", type=click.Choice(["darlm", "arlm", "pooled"]), help="Default: darlm.")
+@click.option("--dev", metavar="FILE", help="Data to choose the epoch. Default: a tenth of --data.")
+@click.option("--test", metavar="FILE", help="Data to score at the end.")
+@click.option("--out", metavar="RUN", type=Path, help="Default: runs/MODEL-DATA.")
+@click.option(
+    "--encoder", metavar="E", help="minilm (default), words, hf://OWNER/NAME or a folder."
+)
+@click.option("--vectors", metavar="V", help="Start `words` from a file of vectors, or minilm's.")
+@click.option("--freeze", is_flag=True, default=None, help="Keep the pretrained encoder fixed.")
+@click.option("--max-tokens", metavar="N", type=int, help="Cut texts here. Default: 128.")
+@click.option("--config", "recipe", metavar="NAME|FILE", help="A recipe, or a YAML file.")
+@click.option("--set", "assignments", metavar="KEY=VALUE", multiple=True, help="Change a setting.")
+@click.option("--epochs", metavar="N", type=int, help="Default: 3 to 20, by the data's size.")
+@click.option("--seed", metavar="N", type=int, help="Default: 0.")
+@click.option("--resume", is_flag=True, help="Go on with a training that was stopped.")
+@click.option("--overwrite", is_flag=True, help="Replace the run at --out.")
+@precision_option(default=None)
+@reading_options
+def train(
+    out: Path | None,
+    recipe: str | None,
+    assignments: tuple[str, ...],
+    resume: bool,
+    overwrite: bool,
+    **flags: Any,
+) -> None:
+    """Train a model, score it, and write its run folder.
+
+    \b
+    Examples:
+      sscls train --data tickets.csv
+      sscls train --model darlm --data trec
+      sscls train --config paper-trec --vectors minilm --set entropy_weight=0.3
+    """
+    if resume and overwrite:
+        raise click.UsageError("--resume and --overwrite exclude each other.")
+    given = {key: value for key, value in flags.items() if value not in (None, ())}
+    if not ("data" in given or recipe or assignments):
+        raise click.UsageError("Missing option '--data'.")
+
+    from keras_sscls import api, config
+    from keras_sscls.commands import output
+    from keras_sscls.storage.run import open_run
+
+    settings = config.parse_assignments(assignments) | given
+    folder = api.train_run(settings, {}, recipe, out, resume, overwrite)
+    metrics = open_run(folder).metrics()
+    click.echo(f"dev:  {output.score_line(metrics['dev'])}, on the data used for tuning")
+    if metrics["test"]:
+        click.echo(f"test: {output.score_line(metrics['test'])}")
+    if "c2_share" in (last := metrics["test"] or metrics["dev"]):
+        click.echo(f"      {output.subnets_line(last)}")
+    if not metrics["test"]:
+        click.echo("There is no test data, so these scores run high. --test FILE gives a fair one.")
+    click.echo(f"saved epoch {metrics['best_epoch']} of {metrics['epochs']} to {folder}")
