@@ -10,7 +10,7 @@ import numpy as np
 
 _MOST_WIDTHS = 3
 # What one more shape costs to compile, in the padded tokens that a head reads in that time.
-_SHAPE_COST = 50_000
+_SHAPE_COST = 120_000
 _PACKED_SHAPE_COST = 500_000
 _SHORTEST_ROW = 64  # tokens; shorter rows pack badly, and longer ones make attention dear
 _LOOKAHEAD = 8  # sentences that may fail to fit before a packed batch closes

@@ -16,6 +16,8 @@ RECIPES = _PACKAGE / "configs" if (_PACKAGE / "configs").is_dir() else _PACKAGE.
 
 
 def _listed(value: object) -> object:
+    if isinstance(value, tuple):
+        return list(value)
     return [value] if isinstance(value, str | int) else value
 
 

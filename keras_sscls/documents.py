@@ -58,12 +58,14 @@ class Corpus:
         """The records that have text."""
         return [record for record in self.records if record.has_text]
 
+    def require_text(self) -> list[Document]:
+        if documents := self.documents:
+            return documents
+        raise SsclsError(f"{self.name} has no text. Check that it has rows, and --text-column.")
+
     def labelled(self) -> list[Document]:
         """The documents to train or score on. What is left out goes into `notes`."""
-        documents = self.documents
-        if not documents:
-            raise SsclsError(f"{self.name} has no text. Give rows with a text and a label.")
-        labelled = [document for document in documents if document.labels]
+        labelled = [document for document in self.require_text() if document.labels]
         if not labelled:
             found = f" Its columns are {listing(self.columns)}." if self.columns else ""
             raise SsclsError(

@@ -88,7 +88,7 @@ def convert(sources: tuple[str, ...], out: Path | None, **reading: Any) -> None:
     output.check_json_lines_out(out, sources)
     corpora = [datasets.read(source, formats.ReadOptions(**reading)) for source in sources]
     console.warn(*(message for corpus in corpora for message in corpus.notes))
-    documents = [document for corpus in corpora for document in corpus.documents]
+    documents = [document for corpus in corpora for document in corpus.require_text()]
     if empty := sum(len(corpus.records) for corpus in corpora) - len(documents):
         console.warn(f"skipped {empty:,} with no text")
     output.write_json_lines(map(asdict, documents), out)

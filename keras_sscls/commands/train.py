@@ -54,9 +54,10 @@ def train(
         raise click.UsageError("Missing option '--data'.")
 
     from keras_sscls import api, config
-    from keras_sscls.commands import output
+    from keras_sscls.commands import allocator, output
     from keras_sscls.storage.run import open_run
 
+    allocator.keep_freed_memory()
     settings = config.parse_assignments(assignments) | given
     folder = api.train_run(settings, {}, recipe, out, resume, overwrite)
     metrics = open_run(folder).metrics()

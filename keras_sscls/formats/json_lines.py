@@ -21,8 +21,9 @@ def read(source: Source) -> Corpus:
         except (ValueError, RecursionError):
             values = None
         if not isinstance(values, dict):
+            found = "a JSON array" if line.lstrip().startswith("[") else "other text"
             raise SsclsError(
-                f"{source.name}, line {number}: not a JSON object. "
+                f"{source.name}, line {number}: {found}, where an object belongs. "
                 'Write one a line, such as {"text": "Where is my card?", "label": "billing"}.'
             )
         body.append((f"line {number}", values))

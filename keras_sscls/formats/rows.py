@@ -1,11 +1,13 @@
 """From rows of named values to documents, whichever format held the rows."""
 
 import math
+import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from keras_sscls.documents import Corpus, Document
+from keras_sscls.documents import Corpus, Document, count_labels
 from keras_sscls.errors import SsclsError, listing
 from keras_sscls.formats.source import ReadOptions, Source
 
@@ -38,8 +40,12 @@ def to_corpus(source: Source, columns: Sequence[str], rows: Sequence[Row]) -> Co
             records.append(_document(number, values, chosen))
         except ValueError as error:
             raise SsclsError(f"{source.name}, {place}: {error}") from error
+    notes = source.notes + [
+        f"{source.name}: labels that look alike count as different: {listing(map(repr, alike))}"
+        for alike in _look_alikes(count_labels(records))
+    ]
     return Corpus(
-        source.name, source.format, records, source.notes, list(columns), chosen.text, chosen.label
+        source.name, source.format, records, notes, list(columns), chosen.text, chosen.label
     )
 
 
@@ -107,9 +113,20 @@ def _labels(value: Any, sentences: int) -> list[str] | None:
     return labels
 
 
+def _look_alikes(labels: Iterable[str]) -> list[list[str]]:
+    groups = defaultdict(list)
+    for label in labels:
+        groups[unicodedata.normalize("NFKC", label).casefold().rstrip(".")].append(label)
+    return [group for group in groups.values() if len(group) > 1]
+
+
 def _string(value: Any) -> str:
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, float) and value.is_integer():  # pandas' 3, in a column with gaps
+        return str(int(value))
     if isinstance(value, Mapping | list | tuple):
         raise ValueError(f"found {str(value)[:40]} where text belongs. Give a string.")
     if isinstance(value, bytes):

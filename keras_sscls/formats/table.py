@@ -29,6 +29,8 @@ def read(source: Source) -> Corpus:
     if not table:
         return rows.to_corpus(source, [], [])
     header = _column_names(source, table[0][1])
+    filled = {index for _, cells in table for index, cell in enumerate(cells) if cell.strip()}
+    idle = {name for index, name in enumerate(header) if index not in filled}  # a trailing comma
     body: list[rows.Row] = []
     for line, cells in table[1:]:
         if any(cell.strip() for cell in cells[len(header) :]):
@@ -37,7 +39,8 @@ def read(source: Source) -> Corpus:
                 f"{source.name}, line {line}: {len(cells)} cells under {len(header)} column(s). "
                 f"Put text that holds {delimiter!r} in double quotes."
             )
-        body.append((f"line {line}", dict(zip(header, cells, strict=False))))
+        values = {name: cell for name, cell in zip(header, cells, strict=False) if name not in idle}
+        body.append((f"line {line}", values))
     return rows.to_corpus(source, header, body)
 
 

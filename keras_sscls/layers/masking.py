@@ -27,4 +27,5 @@ def masked_mean(sequence: Tensor, mask: Tensor) -> Tensor:
 def masked_softmax(scores: Tensor, mask: Tensor) -> Tensor:
     """A float32 softmax over the real steps; 0 everywhere for a row with none."""
     scores = ops.where(mask, ops.cast(scores, "float32"), -1e9)
-    return ops.softmax(scores, axis=-1) * ops.cast(mask, "float32")
+    # Not `ops.softmax`, which warns of a sentence of one token.
+    return ops.exp(ops.log_softmax(scores)) * ops.cast(mask, "float32")

@@ -76,6 +76,9 @@ class LossTermModel(keras.Model):
         own = {"encoder_rate": self._encoder_rate, "clip_norm": self._clip_norm}
         return {**super().get_compile_config(), **own}
 
+    def compile_from_config(self, config: dict[str, Any]) -> None:
+        self.compile(**keras.saving.deserialize_keras_object(config))
+
     def compute_loss(
         self,
         x: Any = None,

@@ -103,6 +103,6 @@ def _publish(folder: Path, out: Path) -> None:
         replaced = out.rename(tempfile.mkdtemp(prefix=f"{out.name}.old-", dir=out.parent))
     folder.rename(out)
     for leftover in (out / CHECKPOINT, *out.glob(".*")):  # dot files: writes that a kill cut short
-        leftover.unlink()
+        leftover.unlink(missing_ok=True)
     if replaced:
         shutil.rmtree(replaced)

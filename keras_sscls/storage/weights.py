@@ -17,8 +17,8 @@ def by_path(variables: Iterable[Any]) -> dict[str, Any]:
     return {variable.path: variable for variable in variables}
 
 
-def save(path: Path, values: Mapping[str, Any], metadata: dict[str, str] | None = None) -> None:
-    arrays = {name: np.array(value, order="C") for name, value in values.items()}
+def save(path: Path, variables: Mapping[str, Any], metadata: dict[str, str] | None = None) -> None:
+    arrays = {name: np.asarray(value.numpy(), order="C") for name, value in variables.items()}
     with files.replacing(path) as scratch:
         try:
             safetensors.numpy.save_file(arrays, scratch, metadata)

@@ -56,6 +56,7 @@ class EpochLoop:
             for epoch in range(config.epochs)
         ]
         compile_model(model, config, steps=sum(map(len, self._plans)))
+        self._step_seconds: list[float] = []
         self._state = TrainingState(folder, model, History(), np.zeros(len(lengths), "int8"))
 
     def run(self) -> History:
@@ -74,7 +75,7 @@ class EpochLoop:
                 row = self._run_epoch(epoch, partial(update, advance=1, description=title))
                 state.history.rows.append(row)
                 state.save()
-                console.note(f"{title}  {_summary(row, epochs - epoch)}")
+                console.note(f"{title}  {_summary(row)}{self._time_left(epoch)}")
         return state.history
 
     def _run_epoch(self, epoch: int, on_step: Callable[[], None]) -> dict[str, float]:
@@ -105,12 +106,20 @@ class EpochLoop:
         return row | {"skipped_steps": skipped, "seconds": round(time.monotonic() - started, 1)}
 
     def _step(self, batch: Batch) -> dict[str, np.ndarray]:
-        return self._model.train_on_batch(
+        started = time.monotonic()
+        logs = self._model.train_on_batch(
             batch.inputs(self._train.ids, self._train.vectors),
             batch.column(self._targets[batch.members]),
             batch.column(np.ones(len(batch.members), "float32")),
             return_dict=True,
         )
+        self._step_seconds.append(time.monotonic() - started)
+        return logs
+
+    def _time_left(self, epoch: int) -> str:
+        """By the median step, since the first step of each shape also compiles."""
+        seconds = np.median(self._step_seconds) * sum(map(len, self._plans[epoch:]))
+        return f"  (about {timedelta(seconds=round(seconds))} left)" if seconds else ""
 
     def _dev_scores(self) -> dict[str, float]:
         with console.quietly():
@@ -128,10 +137,8 @@ def _check_skipped(skipped: int, steps: int, epoch: int) -> None:
         console.warn(f"{message}, which were skipped")
 
 
-def _summary(row: dict[str, float], epochs_left: int) -> str:
+def _summary(row: dict[str, float]) -> str:
     text = f"loss {row['loss']:.3f}  dev accuracy {row['dev_accuracy']:.1%}"
     if "stability" in row:
         text += f"  stability {row['stability']:.2f}"
-    text += f"  {row['seconds']:.0f} s"
-    left = timedelta(seconds=round(row["seconds"] * epochs_left))
-    return f"{text}  (up to {left} left)" if epochs_left else text
+    return f"{text}  {row['seconds']:.0f} s"

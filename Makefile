@@ -1,0 +1,42 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.txt --editable
+
+.PHONY: demo test test-slow lint install
+
+demo: install
+	$(BIN)/sscls train --data toy-zoo --out runs/demo --overwrite
+	$(BIN)/sscls predict runs/demo --text "$(ZOO_1)" --text "$(ZOO_2)" --text "$(ZOO_3)"
+	$(BIN)/sscls plot runs/demo --text "$(ZOO_1)" --text "$(ZOO_2)" --out runs/demo.png
+
+ZOO_1 := a quite big animal-6, a very small animal-8, a very very big animal-9, a fairly small animal-11, a pretty big animal-2
+ZOO_2 := a very very small animal-16, a pretty small animal-3, a quite small animal-7, a fairly big animal-5, a very big animal-13
+ZOO_3 := a fairly big animal-15, a very big animal-4, a quite small animal-12, a very small animal-10, a pretty big animal-1
+
+test: lint
+	$(BIN)/pytest -m "not slow"
+
+test-slow: $(VENV)/.dev
+	$(BIN)/pytest -m slow
+
+lint: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+install: $(VENV)/.installed
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || \
+		{ echo "keras-sscls needs Python 3.11 or later: install it, then run make PYTHON=python3.11" >&2; exit 1; }
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.installed: pyproject.toml requirements.txt | $(BIN)/pip
+	@echo "Installing into $(VENV). TensorFlow is large, so this takes a few minutes."
+	$(INSTALL) .
+	@touch $@
+
+$(VENV)/.dev: $(VENV)/.installed
+	$(INSTALL) ".[dev]"
+	@touch $@

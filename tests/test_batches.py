@@ -1,0 +1,57 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from keras_sscls.batches import FixedShapes, own_shapes
+
+lengths_lists = st.lists(st.integers(0, 128), min_size=1, max_size=120)
+
+
+def numbered(lengths):
+    """Sequences in which every token is different."""
+    return np.split(np.arange(1, sum(lengths) + 1, dtype="int32"), np.cumsum(lengths)[:-1])
+
+
+@given(lengths_lists, st.integers(1, 40), st.booleans(), st.sampled_from([1, 10**6]))
+def test_each_token_is_in_one_batch_and_one_packed_place(lengths, batch_size, packed, passes):
+    sequences = numbered(lengths)
+    plan = FixedShapes(lengths, batch_size, packed, passes).plan(np.random.default_rng(0))
+    assert sorted(np.concatenate([batch.members for batch in plan])) == list(range(len(lengths)))
+    assert len({(batch.shape, batch.packed_shape) for batch in plan}) <= 3
+    for batch in plan:
+        inputs = batch.inputs(sequences)
+        ids, mask = inputs["token_ids"], inputs["padding_mask"].astype(bool)
+        assert len(batch.members) <= len(ids) <= batch_size
+        for row, member in enumerate(batch.members):
+            assert ids[row][mask[row]].tolist() == sequences[member].tolist()
+        assert not mask[len(batch.members) :].any()
+        if packed:
+            rows = [row[row >= 0] for row in inputs["packing"]]
+            assert sorted(np.concatenate(rows)) == np.flatnonzero(mask).tolist()
+            sentences = [sentence for row in rows for sentence in set(row // ids.shape[1])]
+            assert len(sentences) == len(set(sentences)), "a sentence lies in two rows"
+
+
+@given(lengths_lists)
+def test_own_shapes_add_no_needless_padding(lengths):
+    batches = own_shapes(lengths, 16)
+    assert sorted(np.concatenate([batch.members for batch in batches])) == list(range(len(lengths)))
+    for batch in batches:
+        assert batch.shape == (len(batch.members), max(1, *(lengths[m] for m in batch.members)))
+
+
+def test_packed_rows_are_nearly_full():
+    lengths = np.random.default_rng(0).gamma(6, 2.2, 3000).astype(int) + 3
+    plan = FixedShapes(lengths, 32, packed=True).plan(np.random.default_rng(0))
+    assert lengths.sum() / sum(np.prod(batch.packed_shape) for batch in plan) > 0.9
+
+
+def test_a_few_long_sentences_do_not_widen_the_rest():
+    assert FixedShapes([10] * 5000 + [128] * 20, 32, packed=False).widths == [10, 128]
+
+
+def test_each_epoch_has_the_same_shapes_in_a_new_order():
+    shapes = FixedShapes(list(range(1, 100)), 8, packed=True)
+    first, again, second = (shapes.plan(np.random.default_rng(seed)) for seed in (0, 0, 1))
+    assert first[0].members.tolist() == again[0].members.tolist() != second[0].members.tolist()
+    assert {b.packed_shape for b in first} == {b.packed_shape for b in second}

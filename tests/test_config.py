@@ -1,0 +1,66 @@
+import pytest
+
+from keras_sscls import SsclsError, config
+from keras_sscls.training.job import configure
+
+
+@pytest.mark.parametrize("name", config.recipe_names())
+def test_every_recipe_resolves_and_repeats(name, tmp_path):
+    resolved = configure(name, {})
+    (tmp_path / "config.yaml").write_text(resolved.to_yaml())
+    assert configure(tmp_path / "config.yaml", {}) == resolved
+    assert resolved.entropy_weight != 0
+    assert resolved.discriminator_weight > 0
+
+
+def test_the_authors_settings():
+    def settings(name):
+        c = configure(name, {})
+        return c.beta_a, c.beta_b, c.entropy_weight, c.windows, c.batch_norm, c.batch_size
+
+    assert settings("paper-trec") == (0.9, 3, 0.5, [1, 2, 3], True, 16)
+    assert settings("paper-sst5") == (1, 2.5, -0.7, [3, 4, 5], False, 32)
+
+
+def test_a_mistyped_key_suggests_the_right_one(tmp_path):
+    (tmp_path / "own.yaml").write_text("lerning_rate: 0.1\n")
+    with pytest.raises(SsclsError, match=r"own\.yaml.*Did you mean 'learning_rate'"):
+        configure(tmp_path / "own.yaml", {})
+    with pytest.raises(SsclsError, match="Did you mean 'epochs'"):
+        configure(None, {"epoch": 3})
+
+
+def test_assignments_read_numbers_lists_and_null():
+    given = config.parse_assignments(["learning_rate=3e-4", "windows=[2,3]", "patience=null"])
+    resolved = configure(None, given)
+    assert (resolved.learning_rate, resolved.windows, resolved.patience) == (3e-4, [2, 3], None)
+
+
+def test_encoder_defaults():
+    assert configure(None, {"data": "trec"}).encoder == "minilm"
+    assert configure(None, {"data": "toy-zoo"}) == configure("toy-zoo", {})
+    assert configure(None, {"vectors": "minilm"}).encoder == "words"
+    assert configure("default", {"vectors": "minilm"}).encoder == "words"
+    other = configure(None, {"data": "toy-zoo", "encoder": "minilm"})
+    assert other.learning_rate == configure(None, {}).learning_rate
+
+
+def test_new_data_drops_the_recipes_dev_and_test(tmp_path):
+    recipe = tmp_path / "old.yaml"
+    recipe.write_text("data: [/old.csv]\ntest: /old-test.csv\n")
+    assert configure(recipe, {"data": ("/old.csv",)}).test == "/old-test.csv"
+    assert configure(recipe, {"data": ("new.csv",)}).test is None
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"dropout": 1.5}, "dropout=1.5.*less than 1"),
+        ({"model": "lstm"}, "'darlm', 'arlm' or 'pooled'"),
+        ({"vectors": "minilm", "encoder": "minilm"}, "Drop --encoder"),
+        ({"encoder": "words", "freeze": True}, "Add --vectors"),
+    ],
+)
+def test_bad_values_are_named(given, message):
+    with pytest.raises(SsclsError, match=message):
+        configure(None, given)

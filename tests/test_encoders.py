@@ -1,0 +1,60 @@
+import keras_hub
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from keras_sscls import SsclsError, inference
+from keras_sscls.batches import FixedShapes
+from keras_sscls.encoders import TransformerEncoder, WordsEncoder
+from tests import support
+
+RNG = np.random.default_rng(0)
+SEQUENCES = [np.array([2, *RNG.integers(5, 60, n), 3], "int32") for n in RNG.integers(1, 25, 12)]
+
+
+def assert_packed_equals_stock(folder, atol):
+    stock = keras_hub.models.Backbone.from_preset(str(folder))
+    encoder = TransformerEncoder.from_checkpoint(folder)
+    batch = FixedShapes([len(ids) for ids in SEQUENCES], 12, packed=True).plan()[0]
+    inputs = batch.inputs(SEQUENCES)
+    assert len(inputs["packing"]) < len(batch.members)
+    padded = {name: inputs[name] for name in ("token_ids", "padding_mask")}
+    if "segment_ids" in stock.input:
+        expected = stock(padded | {"segment_ids": 0 * inputs["token_ids"]})["sequence_output"]
+    else:
+        expected = stock(padded)
+    real = inputs["padding_mask"].astype(bool)
+    for given in (inputs, padded):
+        assert_allclose(np.array(encoder(**given))[real], np.array(expected)[real], atol=atol)
+
+
+@pytest.mark.parametrize("model_type", ["bert", "distilbert"])
+def test_the_packed_encoder_equals_the_stock_backbone(tmp_path, model_type):
+    assert_packed_equals_stock(support.write_checkpoint(tmp_path, model_type), atol=1e-5)
+
+
+@pytest.mark.slow
+def test_packed_minilm_equals_the_stock_backbone(minilm):
+    assert_packed_equals_stock(minilm.folder, atol=1e-4)
+
+
+@pytest.mark.parametrize("bulk_tokens", [0, 10**9])
+def test_encoding_once_gives_each_sentence_its_own_vectors(tiny_bert, monkeypatch, bulk_tokens):
+    monkeypatch.setattr(inference, "_BULK_TOKENS", bulk_tokens)
+    encoder = TransformerEncoder.from_checkpoint(tiny_bert)
+    for ids, vectors in zip(SEQUENCES, inference.encode_once(encoder, SEQUENCES), strict=True):
+        assert_allclose(vectors, encoder(ids[None], np.ones_like(ids)[None])[0], atol=1e-5)
+
+
+def test_damaged_weights_are_a_clear_error(tmp_path):
+    (support.write_checkpoint(tmp_path) / "model.safetensors").write_bytes(b"half a download")
+    with pytest.raises(SsclsError, match="cannot load"):
+        TransformerEncoder.from_checkpoint(tmp_path)
+
+
+def test_words_adds_positions_and_later_places_share_the_last():
+    encoder = WordsEncoder(9, 4, max_positions=3)
+    ids = np.array([[5, 5, 7, 1, 5]])
+    vectors = encoder(ids, np.ones_like(ids))
+    tokens, positions = encoder.get_weights()
+    assert_allclose(vectors[0], tokens[ids[0]] + positions[[0, 1, 2, 2, 2]])

@@ -1,0 +1,161 @@
+import csv
+import gzip
+import io
+import json
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from keras_sscls import Document, SsclsError
+from keras_sscls.formats import ReadOptions, read
+from tests import support
+
+ROWS = [("Où est mon café? Très déçu, vraiment", "007"), ('He said "no";\nthen left', "NA")]
+cells = st.text("ab é,;\t\"'\n|😀\u2028", max_size=12).map(lambda text: f"x{text}y")
+tables = st.lists(st.tuples(cells, st.sampled_from(["NA", "null", "1e5", "a b"])), min_size=1)
+
+
+def pairs(corpus):
+    return [(d.sentences[0], d.labels and d.labels[0]) for d in corpus.records]
+
+
+def as_table(rows, header=("text", "label"), **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows([header, *rows])
+    return text.getvalue()
+
+
+@pytest.fixture(scope="module")
+def reading(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("files")
+
+    def write_and_read(content, name="data.csv", **options):
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return read(folder / name, ReadOptions(**options))
+
+    return write_and_read
+
+
+@given(
+    tables,
+    st.sampled_from(",;\t|"),
+    st.sampled_from(["\n", "\r\n"]),
+    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
+)
+def test_a_table_saved_any_way_reads_back(reading, rows, delimiter, end, quoting, encoding):
+    text = as_table(rows, delimiter=delimiter, lineterminator=end, quoting=quoting)
+    assert pairs(reading(text.encode(encoding))) == rows
+
+
+@given(tables, st.booleans())
+def test_json_lines_read_back(reading, rows, escaped):
+    lines = [json.dumps({"text": t, "label": label}, ensure_ascii=escaped) for t, label in rows]
+    assert pairs(reading("\r\n\n".join(lines), "data.jsonl")) == rows
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sep=;\r\n" + as_table(ROWS, delimiter=";"),
+        "Tickets, March\n\n" + as_table(ROWS) + ",\n\n",
+        as_table(ROWS, header=(" Text ", "LABEL")),
+        as_table([(i, *row) for i, row in enumerate(ROWS)], header=("", "text", "label")),
+        as_table(ROWS, lineterminator="\r", quoting=csv.QUOTE_ALL),
+    ],
+)
+def test_untidy_tables_read_like_clean_ones(reading, text):
+    assert pairs(reading(text)) == ROWS
+
+
+def test_gzip_and_windows_1252(reading):
+    corpus = reading(gzip.compress(as_table(ROWS * 9).encode("cp1252")), "DATA.CSV.GZ")
+    assert pairs(corpus) == ROWS * 9
+    assert "1252" in corpus.notes[0]
+
+
+@pytest.mark.parametrize("texts", [['"Hi" he said', "b"], ['"open', "b", 'a 5 inch"']])
+def test_quotes_in_an_unquoted_tsv_are_text(reading, texts):
+    content = "text\tlabel\n" + "".join(f"{text}\tx\n" for text in texts)
+    assert pairs(reading(content, "data.tsv")) == [(text, "x") for text in texts]
+
+
+def test_named_columns_are_joined_and_the_others_kept(reading):
+    corpus = reading(
+        "no,subject,body,team,day\n7,Hi,Help me,ops,Mon\n",
+        text_column=["subject", "body"],
+        label_column="team",
+        id_column="no",
+    )
+    assert corpus.records == [Document("7", ["Hi\nHelp me"], ["ops"], {"day": "Mon"})]
+
+
+def test_json_values_become_labels_as_written(reading):
+    lines = '{"text": "a", "label": 0}\n{"text": "b", "label": true}\n{"text": 5, "label": null}'
+    assert pairs(reading(lines, "data.jsonl")) == [("a", "0"), ("b", "true"), ("5", None)]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "words,kind\nhi,x\n", "no `text` column.*'words', 'kind'.*\n.*--text-column"),
+        ("a.csv", "text,label\nhi,x\nwell, no,y\n", "line 3: 3 cells under 2"),
+        ("a.csv", 'text,label\nhi,x\n"open,y\nmore,z\n', "line 3: a quote is not closed"),
+        ("a.csv", "text,Text,label\na,b,c\n", "2 columns named 'text'"),
+        ("a.jsonl", '{"text": "a"}\n{"text": \n', "line 2: other text, where an object belongs"),
+        ("a.jsonl", '[{"text": "a"}]', "line 1: a JSON array"),
+        ("a.jsonl", '{"text": "a", "label": ["x", "y"]}', r"line 1: 2 label\(s\) for 1"),
+        ("a.jsonl", '{"text": {"a": 1}}', "line 1: found"),
+        ("a.jsonl", b'{"text": "a"}\n{"text": "caf\xe9"}', "line 2: not utf-8.*--encoding"),
+        ("a.csv.gz", b"not gzip", "cannot be read"),
+        ("a.docx", b"", "--format"),
+    ],
+)
+def test_bad_files_name_the_line_and_the_cause(reading, name, content, message):
+    with pytest.raises(SsclsError, match=message):
+        reading(content, name)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        [("a", 1), ("b", None)],
+        iter([{"text": "a", "label": 1}, {"text": "b"}]),
+        {"text": ["a", "b"], "label": ["1", ""]},
+        pd.DataFrame({"text": ["a", "b"], "label": [1, None]}),
+        pd.DataFrame({"text": ["a", "b"], "label": pd.array([1, None], dtype="Int64")}),
+    ],
+)
+def test_python_objects(data):
+    assert pairs(read(data, ReadOptions())) == [("a", "1"), ("b", None)]
+
+
+def test_a_trailing_separator_adds_no_column(reading):
+    assert reading("text,label,\nhi,x,\n").records == [Document("1", ["hi"], ["x"], {})]
+
+
+def test_labels_that_look_alike_are_told(reading):
+    corpus = reading("text,label\na,bug\nb,Bug\nc,bug.\nd,ｂｕｇ\ne,other\n")
+    assert corpus.notes[0].endswith("count as different: 'Bug', 'bug', 'bug.', 'ｂｕｇ'")
+
+
+def test_what_convert_writes_reads_back_the_same(tmp_path):
+    rows = [("t1", "hi", "x", "Mon"), ("t2", " ", "x", ""), ("t3", "yo", "", "Tue")]
+    table = support.write_csv(tmp_path / "a.csv", rows, ("id", "text", "label", "day"))
+    first = support.invoke("data", "convert", table)
+    assert support.json_lines(first.stdout) == [
+        {"id": "t1", "sentences": ["hi"], "labels": ["x"], "meta": {"day": "Mon"}},
+        {"id": "t3", "sentences": ["yo"], "labels": None, "meta": {"day": "Tue"}},
+    ]
+    assert "skipped 1 with no text" in first.stderr
+    assert support.invoke("data", "convert", "-", stdin=first.stdout).stdout == first.stdout
+    assert json.loads(support.invoke("data", "inspect", table, "--json").stdout) == {
+        "format": "csv",
+        "records": 3,
+        "documents": 2,
+        "sentences": 2,
+        "labels": {"x": 1},
+        "skipped": {"no text": 1, "no label": 1},
+    }

@@ -1,0 +1,39 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from numpy.testing import assert_allclose
+
+import keras_sscls as sscls
+from tests import support
+
+pytestmark = pytest.mark.slow
+JAX = {"KERAS_BACKEND": "jax"}
+
+
+def test_the_train_step_and_layers_on_jax():
+    files = ["tests/test_train_step.py", "tests/test_layers.py", "tests/test_losses.py"]
+    done = subprocess.run(
+        [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *files],
+        cwd=support.ROOT,
+        env=os.environ | JAX,
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 0, done.stdout
+
+
+def test_a_run_trained_on_jax_predicts_the_same_on_tensorflow(tiny_bert, topics_csv, tmp_path):
+    flags = support.set_flags(support.QUICK | {"encoder_learning_rate": 0.005})
+    done = support.spawn(
+        "train", "--data", topics_csv, "--encoder", tiny_bert, "--out", tmp_path, *flags, env=JAX
+    )
+    assert done.returncode == 0, done.stderr
+    assert done.stderr.splitlines()[0].endswith("backend jax")
+    text = "my old hammer is here"
+    done = support.spawn("predict", tmp_path, "--text", text, "--precision", "float32", env=JAX)
+    [on_jax] = support.json_lines(done.stdout)
+    [here] = sscls.load(tmp_path, precision="float32").predict(text)
+    assert here.label == "tool"
+    assert_allclose(on_jax["confidence"], here.confidence, atol=1e-5)

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+from sklearn import metrics
+
+from keras_sscls import scores
+
+LABELS = ["a", "b", "c", "d"]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_scores_are_scikit_learns(seed):
+    rng = np.random.default_rng(seed)
+    probabilities = rng.dirichlet([0.5] * 4, 40)
+    truth = rng.choice(["a", "b", "c", "never seen"], 40).tolist()
+    predicted = np.array(LABELS)[probabilities.argmax(axis=1)]
+    ours = scores.label_scores(truth, LABELS, probabilities)
+    report = metrics.classification_report(truth, predicted, output_dict=True, zero_division=0)
+    assert ours["accuracy"] == pytest.approx(report["accuracy"])
+    assert ours["macro_f1"] == pytest.approx(report["macro avg"]["f1-score"])
+    for label, own in ours["per_label"].items():
+        assert list(own.values()) == pytest.approx(list(report[label].values()))
+
+    confidence, correct = probabilities.max(axis=1), predicted == truth
+    bins = [(confidence > low / 10) & (confidence <= (low + 1) / 10) for low in range(10)]
+    gaps = [b.mean() * abs(correct[b].mean() - confidence[b].mean()) for b in bins if b.any()]
+    assert ours["ece"] == pytest.approx(sum(gaps))
+
+
+def test_log_loss_is_scikit_learns():
+    probabilities = np.random.default_rng(0).dirichlet([2] * 4, 8)
+    ours = scores.label_scores(LABELS * 2, LABELS, probabilities)["log_loss"]
+    assert ours == pytest.approx(metrics.log_loss(LABELS * 2, probabilities))
+
+
+def test_subnet_scores_on_a_worked_example():
+    of_a = np.array([[0.9, 0.2], [0.6, 0.8], [0.3, 0.7], [0.9, 0.6]])
+    probabilities = np.stack([of_a, 1 - of_a], axis=-1)
+    ours = scores.subnet_scores(list("aaab"), ["a", "b"], probabilities, np.array([1, 1, 2, 1]))
+    assert ours == {
+        "c1_accuracy": 0.5,
+        "c2_accuracy": 0.5,
+        "c2_share": 0.25,
+        "discriminator_accuracy": 0.5,
+    }
+
+
+def test_stability_is_equation_18():
+    previous, current = np.random.default_rng(0).integers(1, 3, (2, 50))
+    kept = sum(
+        len(set(np.flatnonzero(previous == t)) & set(np.flatnonzero(current == t))) for t in (1, 2)
+    )
+    assert scores.stability(previous, current) == kept / 50
+    assert scores.stability(np.zeros(50), current) == 0

@@ -1,0 +1,216 @@
+import json
+import shutil
+import signal
+import subprocess
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from safetensors.numpy import load_file
+
+import keras_sscls as sscls
+from keras_sscls import hardware, inference
+from keras_sscls.encoders import TransformerEncoder
+from keras_sscls.training.history import History
+from keras_sscls.training.job import configure
+from keras_sscls.training.optimizer import _optimizer, count_epochs
+from tests import support
+
+TEXTS = [text for text, _ in support.topic_rows(20, seed=9)]
+
+
+def probabilities(predictions):
+    return [list(prediction.probabilities.values()) for prediction in predictions]
+
+
+def assert_same_weights(first, second):
+    first, second = (load_file(folder / "weights.safetensors") for folder in (first, second))
+    assert first.keys() == second.keys()
+    for name, values in first.items():
+        assert_array_equal(values, second[name], name)
+
+
+def test_fine_tuning_learns_and_scores_as_evaluate_does(bert_classifier):
+    recorded = bert_classifier.metrics["test"]
+    assert recorded["accuracy"] > 0.9
+    scores = bert_classifier.evaluate(support.topic_rows(30, seed=1))
+    assert scores["log_loss"] == pytest.approx(recorded["log_loss"], abs=1e-5)
+
+
+def test_a_moved_run_predicts_the_same_in_a_new_process(bert_classifier, tmp_path):
+    moved = shutil.copytree(bert_classifier.folder, tmp_path / "moved")
+    done = support.spawn(
+        *("predict", moved, "--attention", "--precision", "float32"),
+        input="\n".join(TEXTS),
+        env={"HF_HUB_OFFLINE": "1"},
+    )
+    assert done.stderr == ""
+    lines, expected = support.json_lines(done.stdout), bert_classifier.explain(TEXTS)
+    assert [line["label"] for line in lines] == [each.label for each in expected]
+    found = [list(line["probabilities"].values()) for line in lines]
+    assert_allclose(found, probabilities(expected), atol=1e-6)
+    assert lines[0]["tokens"] == TEXTS[0].split()
+    assert_allclose(lines[0]["attention"], expected[0].attention, atol=1e-6)
+
+
+def test_bulk_prediction_agrees_with_one_at_a_time(bert_classifier, monkeypatch):
+    alone = [bert_classifier.predict(text)[0] for text in TEXTS]
+    monkeypatch.setattr(inference, "_BULK_TOKENS", 0)
+    assert_allclose(probabilities(bert_classifier.predict(TEXTS)), probabilities(alone), atol=1e-5)
+    assert bert_classifier.predict([]) == []
+    assert [p.status for p in bert_classifier.predict(["", None])] == ["empty"] * 2
+
+
+def test_bfloat16_stays_near_float32(bert_classifier):
+    rounded = sscls.load(bert_classifier.folder, precision="bfloat16")
+    assert rounded.model.encoder.compute_dtype == "bfloat16"
+    exact = bert_classifier.predict(TEXTS)
+    assert_allclose(probabilities(rounded.predict(TEXTS)), probabilities(exact), atol=0.05)
+
+
+def test_a_runs_config_repeats_it_exactly(words_run, tmp_path):
+    done = support.invoke("train", "--config", words_run / "config.yaml", "--out", tmp_path, "-q")
+    assert (done.exit_code, done.stderr) == (0, "")
+    assert_same_weights(words_run, tmp_path)
+
+
+def test_a_frozen_encoder_runs_once_and_does_not_change(tiny_bert, tmp_path, monkeypatch):
+    rows_encoded, call = [], TransformerEncoder._encode
+
+    def counting(self, token_ids, *args):
+        rows_encoded.append(token_ids.shape[0])
+        return call(self, token_ids, *args)
+
+    monkeypatch.setattr(TransformerEncoder, "_encode", counting)
+    table = pd.DataFrame(support.topic_rows(240), columns=["body", "team"])
+    classifier = sscls.train(
+        table,
+        model="arlm",
+        hops=2,
+        encoder=tiny_bert,
+        freeze=True,
+        text_column="body",
+        label_column="team",
+        out=tmp_path,
+        **support.QUICK,
+    )
+    assert sum(rows_encoded) == 240
+    pretrained = TransformerEncoder.from_checkpoint(tiny_bert).get_weights()
+    for before, after in zip(pretrained, classifier.model.encoder.get_weights(), strict=True):
+        assert_array_equal(before, after)
+    assert classifier.evaluate(table)["accuracy"] > 0.6  # it remembers its columns
+    assert len(classifier.explain("my goat")[0].attention) == 2
+
+
+def test_training_stops_early_and_keeps_the_best_epoch(tmp_path, capsys):
+    rng = np.random.default_rng(0)
+    vectors = tmp_path / "vectors.txt"
+    vectors.write_text("".join(f"{w} {rng.normal()} {rng.normal()}\n" for w in support.FILLERS))
+    rows = support.topic_rows(120)
+    wrong = [(text, rows[index - 1][1]) for index, (text, _) in enumerate(rows)]
+    settings = support.QUICK | {"epochs": 30, "patience": 3, "warmup": 0}
+    classifier = sscls.train(
+        rows, dev=wrong, model="pooled", vectors=vectors, out=tmp_path / "run", **settings
+    )
+    history, best = support.history_of(classifier.folder), classifier.metrics["best_epoch"]
+    assert len(history) == best + 3 < 30
+    kept = classifier.evaluate(wrong)["log_loss"]
+    assert kept == pytest.approx(history[best - 1]["dev_log_loss"], abs=1e-5)
+    assert kept != pytest.approx(history[-1]["dev_log_loss"], abs=1e-3)
+    assert classifier.model.encoder.width == 2
+    assert "covers 12 of 24 words" in capsys.readouterr().err
+    with pytest.raises(sscls.SsclsError, match="no attention"):
+        classifier.explain("hi")
+
+
+def test_log_loss_breaks_a_tie_between_epochs():
+    scores = [(0.8, 0.1), (0.9, 0.4), (0.9, 0.3), (0.9, 0.5)]
+    rows = [
+        {"epoch": i + 1, "dev_accuracy": a, "dev_log_loss": b} for i, (a, b) in enumerate(scores)
+    ]
+    assert History(rows).best_epoch == 3
+
+
+def test_small_data_gets_more_epochs():
+    config = configure(None, {"min_steps": 600, "batch_size": 32})
+    assert [count_epochs(config, size) for size in (300, 2000, 50_000)] == [20, 10, 3]
+
+
+def test_the_rate_warms_up_and_falls():
+    optimizer = _optimizer(configure(None, {"learning_rate": 1.0, "warmup": 0.1}), steps=100)
+    rates = []
+    for step in (0, 9, 55, 100):
+        optimizer.iterations.assign(step)
+        rates.append(float(optimizer.learning_rate))
+    assert rates == pytest.approx([0.1, 1, 0.5, 0])
+
+
+@pytest.mark.parametrize(
+    ("flags", "capability", "expected"),
+    [
+        ("avx2 avx512f", None, "CPU, precision float32"),
+        ("avx2 amx_bf16", None, "CPU, precision bfloat16"),
+        ("avx2 amx_bf16", 7, "GPU (card), precision float32"),
+        ("avx2", 9, "GPU (card), precision bfloat16"),
+    ],
+)
+def test_auto_precision_follows_the_hardware(tmp_path, monkeypatch, flags, capability, expected):
+    (tmp_path / "cpuinfo").write_text(f"flags : {flags}\n")
+    monkeypatch.setattr(hardware, "_CPU_INFO", tmp_path / "cpuinfo")
+    monkeypatch.setattr(hardware, "_tensorflow_gpu", lambda: capability and ("card", capability))
+    assert expected in str(hardware.detect("auto"))
+
+
+@pytest.mark.slow
+def test_training_in_bfloat16(tiny_bert, topics_csv, tmp_path):
+    settings = support.QUICK | {"precision": "bfloat16", "encoder_learning_rate": 0.005}
+    classifier = sscls.train(topics_csv, encoder=tiny_bert, out=tmp_path, **settings)
+    assert classifier.config.precision == "bfloat16"
+    assert classifier.metrics["dev"]["accuracy"] > 0.85
+
+
+@pytest.mark.slow
+def test_an_interrupted_and_killed_training_resumes_to_the_same_model(topics_csv, tmp_path):
+    settings = support.set_flags(support.QUICK | {"epochs": 40, "patience": "null"})
+    train = ["train", "--data", str(topics_csv), "--encoder", "words", *settings, "--out"]
+
+    def stop_after(epoch, how, *flags):
+        command = [*support.SSCLS, *train, tmp_path / "broken", *flags]
+        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+            next(line for line in process.stderr if line.startswith(f"epoch {epoch}/"))
+            process.send_signal(how)
+            process.stderr.read()
+        assert not (tmp_path / "broken").exists()
+        return process.returncode
+
+    assert stop_after(2, signal.SIGINT) == 130
+    assert stop_after(15, signal.SIGKILL, "--resume") == -signal.SIGKILL
+    refused = support.invoke(*train, tmp_path / "broken", "--resume", "--seed", 1)
+    assert refused.exit_code == 1
+    assert "seed was 0" in refused.stderr
+    assert "resuming after epoch" in support.invoke(*train, tmp_path / "broken", "--resume").stderr
+    assert support.invoke(*train, tmp_path / "whole").exit_code == 0
+    assert_same_weights(tmp_path / "broken", tmp_path / "whole")
+    broken, whole = (pd.read_csv(tmp_path / name / "history.csv") for name in ("broken", "whole"))
+    assert broken.drop(columns="seconds").equals(whole.drop(columns="seconds"))
+
+
+@pytest.mark.slow
+def test_a_hundred_and_twenty_labels_with_the_default_settings(tmp_path):
+    rng = np.random.default_rng(0)
+    rows = [
+        (" ".join(rng.permutation([*rng.choice(support.FILLERS, 5), f"item{i % 120}"])), i % 120)
+        for i in range(1800)
+    ]
+    classifier = sscls.train(rows, encoder="words", out=tmp_path)
+    assert classifier.metrics["dev"]["accuracy"] > 0.9
+
+
+@pytest.mark.slow
+def test_one_epoch_of_minilm_on_trec(corpora, minilm, tmp_path):
+    done = support.spawn("train", "--model", "darlm", "--data", "trec", "--epochs", 1, cwd=tmp_path)
+    assert done.returncode == 0, done.stderr
+    run = tmp_path / "runs" / "darlm-trec"
+    assert json.loads((run / "metrics.json").read_text())["dev"]["accuracy"] > 0.85
+    assert sscls.load(run).predict("Who painted the Night Watch?")[0].label == "HUM"
