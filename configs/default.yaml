@@ -21,7 +21,7 @@ encoder_dropout: 0.1
 vocabulary_size: 8000         # words: pieces to learn, or a vectors file's words beyond the data's
 embedding_size: 128           # words: the table's width, unless vectors set it
 lowercase: true               # words: unless vectors set it
-positions: true               # words: add a vector for each position, unless frozen
+positions: false              # words: add a vector for each position, unless frozen
 
 # Model
 model: darlm                  # darlm, arlm or pooled
@@ -29,7 +29,7 @@ windows: [1, 2, 3]            # the shared memory's convolutions
 filters: 100                  # for each window
 batch_norm: true
 units: 300                    # the size of each subnet and of the discriminator
-dropout: 0.1                  # on the memory and on each subnet's output
+dropout: 0.5                  # on the memory and on each subnet's output
 init_range: null              # start the head's weights uniformly within ± this; null: Glorot
 beta_a: 1.0                   # darlm: a and b of equation 12
 beta_b: 3.0

@@ -34,7 +34,13 @@ PIECES = [
     *".,?!-'",
 ]
 TINY = {"filters": 8, "units": 12, "windows": [1, 2], "embedding_size": 12, "batch_size": 16}
-QUICK = TINY | {"epochs": 15, "learning_rate": 0.02, "precision": "float32"}
+QUICK = TINY | {
+    "epochs": 15,
+    "dropout": 0.1,
+    "encoder_dropout": 0.1,
+    "learning_rate": 0.02,
+    "precision": "float32",
+}
 
 
 def set_flags(settings):

@@ -17,7 +17,9 @@ INPUTS = {"token_ids": TOKEN_IDS, "padding_mask": np.ones_like(TOKEN_IDS)}
 def darlm(**options):
     keras.utils.set_random_seed(0)
     encoder = WordsEncoder(20, 8, max_positions=5)
-    return DARLM(encoder, 3, **{"windows": (2,), "filters": 12, "units": 12} | options)
+    return DARLM(
+        encoder, 3, **{"windows": (2,), "filters": 12, "units": 12, "dropout": 0.1} | options
+    )
 
 
 def change_in_one_step(**compile_options):

@@ -47,7 +47,7 @@ class ARLM(SentenceModel):
         filters: int = 100,
         batch_norm: bool = True,
         units: int = 300,
-        dropout: float = 0.1,
+        dropout: float = 0.5,
         init_range: float | None = None,
         **kwargs: Any,
     ) -> None:

@@ -60,7 +60,7 @@ class DARLM(SentenceModel):
         filters: int = 100,
         batch_norm: bool = True,
         units: int = 300,
-        dropout: float = 0.1,
+        dropout: float = 0.5,
         init_range: float | None = None,
         beta_a: float = 1.0,
         beta_b: float = 3.0,
