@@ -18,6 +18,7 @@ def home(tmp_path, topics_csv, words_run):
     support.write_csv(tmp_path / "unlabelled.csv", [("hi", "x")], ("text", "kind"))
     support.write_csv(tmp_path / "one.csv", [("hi", "x"), ("yo", "x")])
     support.write_csv(tmp_path / "two.csv", [("hi", "x"), ("yo", "y")])
+    shutil.copy(topics_csv, shutil.copytree(words_run, tmp_path / "mixed") / "mine.csv")
     (tmp_path / "empty.csv").touch()
     (tmp_path / "texts.jsonl").write_text('{"text": "hi"}\n')
     (tmp_path / "photos").mkdir()
@@ -50,6 +51,7 @@ def contents(folder):
         ("train --data good.csv --test gone.csv", ["gone.csv"]),
         ("train --data good.csv --out run", ["already exists", "--overwrite"]),
         ("train --data good.csv --out photos --overwrite", ["no run folder"]),
+        ("train --data mixed/mine.csv --out mixed --overwrite", ["also holds mine.csv"]),
         ("train --data good.csv --out . --overwrite", ["current folder"]),
         ("train --data good.csv --encoder words --out stopped", ["--resume", "--overwrite"]),
         ("train --data good.csv --encoder words --out good.csv/run", ["good.csv/run"]),

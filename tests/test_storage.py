@@ -33,8 +33,17 @@ def test_overwrite_keeps_the_old_run_until_the_new_one_is_whole(tmp_path, words_
         raise ZeroDivisionError
     assert (out / "weights.safetensors").exists()
     with partial.working_folder(out, False, True) as folder:
-        (folder / "new").touch()
-    assert [path.name for path in tmp_path.rglob("*")] == ["run", "new"]
+        (folder / "manifest.json").write_text("new")
+        (out / "notes.txt").touch()
+    assert sorted(p.name for p in tmp_path.rglob("*")) == ["manifest.json", "notes.txt", "run"]
+    assert (out / "manifest.json").read_text() == "new"
+
+
+def test_a_run_that_lacks_a_newer_setting_loads(tmp_path, words_run):
+    path = shutil.copytree(words_run, tmp_path / "run") / "config.yaml"
+    path.write_text(path.read_text().replace("detach: false\n", ""))
+    assert "detach" not in path.read_text()
+    assert sscls.load(path.parent).predict("my old hammer")[0].label == "tool"
 
 
 @pytest.mark.parametrize(

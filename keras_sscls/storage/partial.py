@@ -3,13 +3,15 @@
 import fcntl
 import itertools
 import os
+import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from keras_sscls.errors import SsclsError
+from keras_sscls import console
+from keras_sscls.errors import SsclsError, listing
 from keras_sscls.storage import run
 
 CHECKPOINT = "checkpoint.safetensors"
@@ -36,8 +38,6 @@ def default_folder(name: str, resume: bool, overwrite: bool) -> Path:
 
 def check_free(out: Path, resume: bool, overwrite: bool) -> None:
     """Refuse a training that would discard something, or that has nothing to resume."""
-    if resume and overwrite:
-        raise SsclsError("--resume and --overwrite exclude each other. Give one of them.")
     if out.is_symlink() or Path.cwd().is_relative_to(out.resolve()):
         raise SsclsError(f"{out} is a link or holds the current folder. Choose another --out.")
     resumable = partial_of(out).is_dir()
@@ -46,6 +46,12 @@ def check_free(out: Path, resume: bool, overwrite: bool) -> None:
             raise SsclsError(f"{out} exists and is no run folder. Choose another --out.")
         if not (overwrite or (resume and resumable)):
             raise SsclsError(f"{out} already exists. Choose another --out, or add --overwrite.")
+    for folder in (out, partial_of(out)):
+        if folder.is_dir() and (others := [p.name for p in folder.iterdir() if not _is_ours(p)]):
+            raise SsclsError(
+                f"{folder} also holds {listing(sorted(others), 3)}, which a training would "
+                "discard. Move that away, or choose another --out."
+            )
     if resume and not resumable:
         raise SsclsError(f"there is no {partial_of(out)} to resume. Check --out, or drop --resume.")
 
@@ -57,29 +63,38 @@ def working_folder(out: Path, resume: bool, overwrite: bool) -> Iterator[Path]:
     folder.mkdir(parents=True, exist_ok=True)
     with _locked(folder):
         check_free(out, resume, overwrite)  # again: another training may have just ended
-        if not resume and any(folder.iterdir()):
+        if not resume and (folder / CHECKPOINT).exists():
             if not overwrite:
                 raise SsclsError(
                     f"{folder} holds an unfinished training. "
                     "Add --resume to go on with it, or --overwrite to discard it."
                 )
-            _empty(folder)
+            _remove_ours(folder)
         try:
             yield folder
-        except BaseException:
+        except BaseException as error:
             if not (folder / CHECKPOINT).exists():  # no epoch is done: nothing to resume
                 shutil.rmtree(folder)
+            elif isinstance(error, KeyboardInterrupt):
+                console.warn(f"{folder} is kept: to go on, repeat with --resume and no --overwrite")
             raise
         _publish(folder, out)
+
+
+def _is_ours(path: Path) -> bool:
+    """A run's file, the scratch of a write that a kill cut short, or the Finder's note."""
+    name = re.sub(r"^\.\d+\.", "", path.name)
+    return name in (*run.FILES, CHECKPOINT, ".DS_Store") or name.startswith(".tmp")
 
 
 def _is_taken(out: Path) -> bool:
     return out.exists() and (not out.is_dir() or any(out.iterdir()))
 
 
-def _empty(folder: Path) -> None:
-    for path in folder.iterdir():
-        path.unlink()
+def _remove_ours(folder: Path, keep: Container[str] = ()) -> None:
+    for path in list(folder.iterdir()):
+        if _is_ours(path) and path.name not in keep:
+            path.unlink()
 
 
 @contextmanager
@@ -102,7 +117,9 @@ def _publish(folder: Path, out: Path) -> None:
     if _is_taken(out):
         replaced = out.rename(tempfile.mkdtemp(prefix=f"{out.name}.old-", dir=out.parent))
     folder.rename(out)
-    for leftover in (out / CHECKPOINT, *out.glob(".*")):  # dot files: writes that a kill cut short
-        leftover.unlink(missing_ok=True)
+    _remove_ours(out, keep=run.FILES)
     if replaced:
-        shutil.rmtree(replaced)
+        _remove_ours(replaced)
+        for added in list(replaced.iterdir()):  # put there while the training ran
+            added.rename(out / added.name)
+        replaced.rmdir()

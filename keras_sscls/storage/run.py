@@ -9,7 +9,7 @@ from typing import Any, Literal
 import pydantic
 
 from keras_sscls import files
-from keras_sscls.config import Config, read_recipe
+from keras_sscls.config import Config, read_recipe, resolve
 from keras_sscls.errors import SsclsError, first_line
 from keras_sscls.formats import ReadOptions
 from keras_sscls.version import __version__
@@ -23,6 +23,7 @@ VOCABULARY = "vocab.txt"
 WEIGHTS = "weights.safetensors"
 METRICS = "metrics.json"
 HISTORY = "history.csv"
+FILES = (MANIFEST, CONFIG, VOCABULARY, WEIGHTS, METRICS, HISTORY)
 
 
 class TokenizerSettings(pydantic.BaseModel):
@@ -78,7 +79,10 @@ class Run:
 
 
 def is_run(folder: Path) -> bool:
-    return (folder / MANIFEST).is_file() and (folder / CONFIG).is_file()
+    try:
+        return {"format_version", "package_version"} <= _read_json(folder / MANIFEST).keys()
+    except SsclsError:
+        return False
 
 
 def open_run(folder: Path) -> Run:
@@ -129,6 +133,11 @@ def _read_json(path: Path) -> dict[str, Any]:
 
 def _read_config(path: Path) -> Config:
     try:
-        return Config(**read_recipe(path))
-    except (SsclsError, pydantic.ValidationError) as error:
+        settings = read_recipe(path)
+        # A setting that is newer than the run takes its default.
+        config = resolve(settings)
+    except SsclsError as error:
         raise damaged(path, error) from error
+    if "seed" not in settings:  # every run has one, near the end
+        raise damaged(path, ValueError("it is cut short"))
+    return config
