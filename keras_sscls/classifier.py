@@ -152,7 +152,7 @@ def warn_of_cuts(tokenized: Tokenized, max_tokens: int, kind: str = "texts") -> 
 def _documents(texts: Texts) -> list[Document]:
     if hasattr(texts, "columns") or isinstance(texts, dict):
         raise SsclsError('give a list of texts, or one column of the table: table["text"].')
-    items = [texts] if isinstance(texts, str) else list(texts)
+    items = list(texts) if isinstance(texts, Iterable) and not isinstance(texts, str) else [texts]
     if any(isinstance(item, list | tuple) for item in items):
         raise SsclsError("this model labels lone sentences. Give a flat list of texts.")
-    return formats.read(items, formats.ReadOptions()).records
+    return formats.read(items, formats.ReadOptions(read_labels=False)).records

@@ -133,12 +133,13 @@ def overlay(recipe: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, An
     """Lay a user's settings over a recipe's, dropping those of the recipe that they outdate."""
     _check_keys(given)
     kept = dict(recipe)
-    if "data" in given and _listed(given["data"]) != _listed(kept.get("data", given["data"])):
+    if "data" in given and "data" in kept and _places(given["data"]) != _places(kept["data"]):
         kept.update(dev=None, test=None)
-    if given.get("encoder", "words") != "words":
-        kept.pop("vectors", None)
-    if given.get("vectors"):
-        kept.pop("encoder", None)
+    encoder = given.get("encoder", "words" if given.get("vectors") else None)
+    if encoder and "encoder" in kept and (encoder == "words") != (kept["encoder"] == "words"):
+        # Rates that suit a random table would ruin a pretrained encoder, and the reverse.
+        for key in ("encoder", "vectors", "encoder_dropout", "encoder_learning_rate"):
+            kept.pop(key, None)
     merged = kept | dict(given)
     if merged.get("vectors"):
         merged.setdefault("encoder", "words")
@@ -155,7 +156,8 @@ def resolve(settings: Mapping[str, Any]) -> Config:
     except pydantic.ValidationError as error:
         fault = error.errors()[0]
         key = str(fault["loc"][0])
-        raise SsclsError(f"setting {key}={settings.get(key)!r}: {fault['msg']}.") from error
+        form = " Write a list as [1,2]." if len(fault["loc"]) > 1 else ""
+        raise SsclsError(f"setting {key}={settings.get(key)!r}: {fault['msg']}.{form}") from error
     if config.vectors and config.encoder != "words":
         raise SsclsError(f"--vectors starts the `words` encoder. Drop --encoder {config.encoder}.")
     if config.encoder == "words" and config.freeze and not config.vectors:
@@ -163,6 +165,11 @@ def resolve(settings: Mapping[str, Any]) -> Config:
     if config.encoder == "words" and config.pooling == "cls":
         raise SsclsError("the `words` encoder has no [CLS] token. Use --set pooling=mean.")
     return config
+
+
+def _places(names: object) -> list[Path]:
+    listed = _listed(names)
+    return [Path(str(name)).resolve() for name in listed] if isinstance(listed, list) else []
 
 
 def _check_keys(settings: Mapping[Any, Any], where: str = "") -> None:

@@ -26,9 +26,15 @@ class Document:
     labels: list[str] | None = None
     meta: dict[str, Any] = field(default_factory=dict)
 
+    def __post_init__(self) -> None:
+        if isinstance(self.sentences, str) or (
+            self.labels is not None and len(self.labels) != len(self.sentences)
+        ):
+            raise SsclsError("a Document takes a list of sentences, and a label for each or None.")
+
     @property
     def has_text(self) -> bool:
-        return any(sentence.strip() for sentence in self.sentences)
+        return any(c.isprintable() and c != " " for sentence in self.sentences for c in sentence)
 
 
 @dataclass

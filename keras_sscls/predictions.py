@@ -81,7 +81,9 @@ class Explanation(Prediction):
         return self.text[self.offsets[group[0]][0] : self.offsets[group[-1]][1]]
 
     def _continues_word(self, index: int) -> bool:
-        return self.tokens[index].startswith("##") or self._joins(index) or self._joins(index - 1)
+        start, end = self.offsets[index - 1]  # empty where one character gave several tokens
+        joined = self._joins(index) or self._joins(index - 1)
+        return joined or start == end or self.tokens[index].startswith("##")
 
     def _joins(self, index: int) -> bool:
         """Whether this token is a hyphen or an apostrophe within a word."""

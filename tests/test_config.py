@@ -41,14 +41,16 @@ def test_encoder_defaults():
     assert configure(None, {"data": "toy-zoo"}) == configure("toy-zoo", {})
     assert configure(None, {"vectors": "minilm"}).encoder == "words"
     assert configure("default", {"vectors": "minilm"}).encoder == "words"
+    assert configure("paper-trec", {"encoder": "minilm"}).encoder_learning_rate < 2e-4
     other = configure(None, {"data": "toy-zoo", "encoder": "minilm"})
     assert other.learning_rate == configure(None, {}).learning_rate
 
 
-def test_new_data_drops_the_recipes_dev_and_test(tmp_path):
+def test_new_data_drops_the_recipes_dev_and_test(tmp_path, monkeypatch):
     recipe = tmp_path / "old.yaml"
-    recipe.write_text("data: [/old.csv]\ntest: /old-test.csv\n")
-    assert configure(recipe, {"data": ("/old.csv",)}).test == "/old-test.csv"
+    monkeypatch.chdir(tmp_path)
+    recipe.write_text(f"data: [{tmp_path}/old.csv]\ntest: /old-test.csv\n")
+    assert configure(recipe, {"data": ("old.csv",)}).test == "/old-test.csv"
     assert configure(recipe, {"data": ("new.csv",)}).test is None
 
 

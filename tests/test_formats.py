@@ -3,6 +3,7 @@ import gzip
 import io
 import json
 
+import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import given
@@ -46,6 +47,8 @@ def reading(tmp_path_factory):
     st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
 )
 def test_a_table_saved_any_way_reads_back(reading, rows, delimiter, end, quoting, encoding):
+    if delimiter == "\t":  # a tab and a line break in one cell can look like two rows
+        rows = [(text.replace("\t", "") if "\n" in text else text, label) for text, label in rows]
     text = as_table(rows, delimiter=delimiter, lineterminator=end, quoting=quoting)
     assert pairs(reading(text.encode(encoding))) == rows
 
@@ -60,7 +63,7 @@ def test_json_lines_read_back(reading, rows, escaped):
     "text",
     [
         "sep=;\r\n" + as_table(ROWS, delimiter=";"),
-        "Tickets, March\n\n" + as_table(ROWS) + ",\n\n",
+        "Tickets of March,\n\n,\n" + as_table(ROWS) + ",\n\n",
         as_table(ROWS, header=(" Text ", "LABEL")),
         as_table([(i, *row) for i, row in enumerate(ROWS)], header=("", "text", "label")),
         as_table(ROWS, lineterminator="\r", quoting=csv.QUOTE_ALL),
@@ -103,8 +106,9 @@ def test_json_values_become_labels_as_written(reading):
         ("a.csv", "words,kind\nhi,x\n", "no `text` column.*'words', 'kind'.*\n.*--text-column"),
         ("a.csv", "text,label\nhi,x\nwell, no,y\n", "line 3: 3 cells under 2"),
         ("a.csv", 'text,label\nhi,x\n"open,y\nmore,z\n', "line 3: a quote is not closed"),
+        ("a.csv", "message,channel\nhi,call\nyo,text\nok,mail\n", "are 'message', 'channel'"),
         ("a.csv", "text,Text,label\na,b,c\n", "2 columns named 'text'"),
-        ("a.jsonl", '{"text": "a"}\n{"text": \n', "line 2: other text, where an object belongs"),
+        ("a.jsonl", '{"text": "a"}\n{"text": \n', "line 2: not valid JSON"),
         ("a.jsonl", '[{"text": "a"}]', "line 1: a JSON array"),
         ("a.jsonl", '{"text": "a", "label": ["x", "y"]}', r"line 1: 2 label\(s\) for 1"),
         ("a.jsonl", '{"text": {"a": 1}}', "line 1: found"),
@@ -126,10 +130,36 @@ def test_bad_files_name_the_line_and_the_cause(reading, name, content, message):
         {"text": ["a", "b"], "label": ["1", ""]},
         pd.DataFrame({"text": ["a", "b"], "label": [1, None]}),
         pd.DataFrame({"text": ["a", "b"], "label": pd.array([1, None], dtype="Int64")}),
+        {"text": np.array(["a", "b"]), "label": pd.array([1, None], dtype="Int64")},
+        {"text": ["a", "b"], "label": np.array([1, np.nan], "float32")},
     ],
 )
 def test_python_objects(data):
     assert pairs(read(data, ReadOptions())) == [("a", "1"), ("b", None)]
+
+
+def test_an_empty_row_keeps_its_place(reading):
+    assert pairs(reading('text\nfirst\n""\nthird\n')) == [
+        ("first", None),
+        ("", None),
+        ("third", None),
+    ]
+
+
+def test_converted_rows_may_stand_among_others(reading):
+    lines = '{"text": "a", "label": "x"}\n{"sentences": ["b"], "labels": ["y"]}'
+    assert pairs(reading(lines, "data.jsonl")) == [("a", "x"), ("b", "y")]
+
+
+def test_labels_are_no_fault_where_they_are_not_read(reading):
+    corpus = reading('{"text": "a", "labels": ["x", "y"]}', "data.jsonl", read_labels=False)
+    assert pairs(corpus) == [("a", None)]
+
+
+@pytest.mark.parametrize("item", [b"bytes", np.array(["a b"]), object()])
+def test_only_text_and_numbers_are_text(item):
+    with pytest.raises(SsclsError, match="item 0: found"):
+        read([item], ReadOptions())
 
 
 def test_a_trailing_separator_adds_no_column(reading):

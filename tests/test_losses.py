@@ -13,6 +13,7 @@ def test_target_probability_is_equation_10():
     labels = np.array([0, 3, 1, 2, 2, 0])
     expected = np.log(special.softmax(LOGITS, axis=1)[np.arange(6), labels])
     assert_allclose(losses.target_log_probability(LOGITS, labels), expected, atol=1e-5)
+    assert np.isnan(losses.target_log_probability(LOGITS, labels + 4)).all()
 
 
 @pytest.mark.parametrize(("a", "b"), [(1, 3), (0.9, 3), (1, 2.5), (2, 0.5)])

@@ -43,3 +43,12 @@ def test_the_installed_package_carries_its_recipes_and_example_data(tmp_path):
     assert str(tmp_path / "site") in recipes
     assert "paper-trec" in recipes
     assert "600 records" in run("site/bin/sscls", "data", "inspect", "example-tickets").stdout
+
+
+@pytest.mark.slow
+def test_the_python_page_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page = (ROOT / "docs" / "python.md").read_text()
+    for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+        exec(example, {})
+    assert {path.name for path in tmp_path.iterdir()} == {"runs", "heatmap.png", "darlm.keras"}

@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import matplotlib
 from matplotlib.text import Text
@@ -21,6 +22,13 @@ def test_pieces_merge_into_the_words_as_typed():
     tokens = ["un", "##able", "co", "-", "op", "-", "isn", "'", "t", "?"]
     words, [weights] = explanation("Unable co-op - isn't?", tokens, [[1] * 10]).words()
     assert (words, weights) == (["Unable", "co-op", "-", "isn't", "?"], [2, 3, 1, 3, 1])
+
+
+def test_the_tokens_of_one_character_are_one_word():
+    dots = replace(
+        explanation("…", [], [[1, 1, 1]]), tokens=["."] * 3, offsets=[(0, 0), (0, 0), (0, 1)]
+    )
+    assert dots.words() == (["…"], [[3]])
 
 
 def test_an_unspaced_run_stays_in_pieces():

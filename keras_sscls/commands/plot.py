@@ -12,7 +12,13 @@ from keras_sscls.commands.base import Command, precision_option, reading_options
 @click.option("--text", "texts", metavar="TEXT", multiple=True, help="A text to draw. May repeat.")
 @click.option("--data", metavar="NAME", help="Draw from this dataset's test split.")
 @click.option("--out", metavar="FILE", type=Path, required=True, help="A .png, .svg or .pdf file.")
-@click.option("--kind", type=click.Choice(["attention"]), default="attention", help="What to draw.")
+@click.option(
+    "--kind",
+    type=click.Choice(["attention"]),
+    default="attention",
+    expose_value=False,
+    help="What to draw.",
+)
 @click.option(
     "--limit",
     metavar="N",
@@ -28,7 +34,6 @@ def plot(
     texts: tuple[str, ...],
     data: str | None,
     out: Path,
-    kind: str,
     limit: int,
     precision: str,
     **reading: Any,

@@ -18,17 +18,22 @@ def read(source: Source) -> Corpus:
             continue
         try:
             values = json.loads(line)
-        except (ValueError, RecursionError):
-            values = None
+        except (ValueError, RecursionError) as error:
+            cause = f"not valid JSON ({getattr(error, 'msg', 'too large')})"
+            raise _not_an_object(source, number, line, cause) from error
         if not isinstance(values, dict):
-            found = "a JSON array" if line.lstrip().startswith("[") else "other text"
-            raise SsclsError(
-                f"{source.name}, line {number}: {found}, where an object belongs. "
-                'Write one a line, such as {"text": "Where is my card?", "label": "billing"}.'
-            )
+            raise _not_an_object(source, number, line, "not an object")
         body.append((f"line {number}", values))
     return rows.to_corpus(source, rows.keys_of(body), body)
 
 
 def starts_with_object(content: bytes) -> bool:
-    return bool(re.match(rb'\s*\{\s*"', content))
+    return bool(re.match(rb'(\xef\xbb\xbf)?\s*\{\s*"', content))
+
+
+def _not_an_object(source: Source, number: int, line: str, cause: str) -> SsclsError:
+    cause = "a JSON array" if line.lstrip().startswith("[") else cause
+    return SsclsError(
+        f"{source.name}, line {number}: {cause}. "
+        'Write an object a line, such as {"text": "Where is my card?", "label": "billing"}.'
+    )

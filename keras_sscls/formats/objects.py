@@ -21,7 +21,7 @@ def read(data: Iterable[Any], options: ReadOptions) -> Corpus:
 
 def _items(data: Any) -> list[Any]:
     if hasattr(data, "to_dict") and hasattr(data, "columns"):  # pandas, without importing it
-        return list(data.astype(object).where(data.notna(), None).to_dict("records"))
+        return list(data.to_dict("records"))
     if isinstance(data, Mapping):
         if any(isinstance(column, str) for column in data.values()):
             return [data]

@@ -1,8 +1,10 @@
 """Plain text with a sentence a line and no labels."""
 
 import io
+import re
 
 from keras_sscls.documents import Corpus, Document
+from keras_sscls.formats import rows
 from keras_sscls.formats.source import Source
 
 
@@ -12,4 +14,9 @@ def read(source: Source) -> Corpus:
         Document(str(number), [line.removesuffix("\n")])
         for number, line in enumerate(lines, start=1)
     ]
+    first_cells = re.split(r"[,;\t]", records[0].sentences[0].replace('"', "")) if records else []
+    if len(first_cells) > 1 and rows.text_columns(first_cells, source.options):
+        source.notes.append(
+            f"{source.name}: read as a text a line; if line 1 is a header, pass --format csv"
+        )
     return Corpus(source.name, source.format, records, source.notes)

@@ -1,6 +1,8 @@
 """From rows of named values to documents, whichever format held the rows."""
 
+import datetime
 import math
+import numbers
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -82,10 +84,13 @@ def _choose_columns(source: Source, columns: Sequence[str]) -> _Columns:
         return found[0] if found else None
 
     label = one_of(options.label_column, options.remembered_label, "label", "labels")
-    return _Columns(text, label, one_of(options.id_column, "id"))
+    return _Columns(text, label if options.read_labels else None, one_of(options.id_column, "id"))
 
 
 def _document(number: int, values: Mapping[str, Any], columns: _Columns) -> Document:
+    # A row as `data convert` writes it may stand among rows with `text`.
+    if "sentences" in values and values.keys().isdisjoint(columns.text):
+        columns = _Columns(["sentences"], columns.label and "labels", columns.id)
     parts = [values.get(column) for column in columns.text]
     if len(parts) == 1 and isinstance(parts[0], list | tuple):
         sentences = [_string(sentence) for sentence in parts[0]]
@@ -121,15 +126,17 @@ def _look_alikes(labels: Iterable[str]) -> list[list[str]]:
 
 
 def _string(value: Any) -> str:
-    if value is None or (isinstance(value, float) and math.isnan(value)):
+    if isinstance(value, str):
+        # JSON can hold half of a surrogate pair (a cut emoji), which no UTF-8 output can.
+        return value.encode(errors="replace").decode()
+    if value is None or type(value).__name__ in ("NAType", "NaTType"):  # pandas' gaps
         return ""
+    if getattr(value, "shape", None) == ():  # NumPy's scalars
+        return _string(value.item())
     if isinstance(value, bool):
         return "true" if value else "false"
-    if isinstance(value, float) and value.is_integer():  # pandas' 3, in a column with gaps
-        return str(int(value))
-    if isinstance(value, Mapping | list | tuple):
-        raise ValueError(f"found {str(value)[:40]} where text belongs. Give a string.")
-    if isinstance(value, bytes):
-        raise ValueError("found bytes where text belongs. Decode them first.")
-    # JSON can hold half of a surrogate pair (a cut emoji), which no UTF-8 output can.
-    return str(value).encode(errors="replace").decode()
+    if isinstance(value, float) and (math.isnan(value) or value.is_integer()):
+        return "" if math.isnan(value) else str(int(value))  # pandas' 3, in a column with gaps
+    if isinstance(value, numbers.Number | datetime.date):
+        return str(value)
+    raise ValueError(f"found {repr(value)[:40]} where text belongs. Give a string.")

@@ -14,6 +14,7 @@ class ReadOptions:
 
     Attributes:
         format, encoding, text_column, label_column, id_column: As the flags of those names.
+        read_labels: False for a caller that has no use for labels, nor for their faults.
         remembered_text, remembered_label: A run's own columns, tried before the usual names.
     """
 
@@ -22,6 +23,7 @@ class ReadOptions:
     text_column: Sequence[str] = ()
     label_column: str | None = None
     id_column: str | None = None
+    read_labels: bool = True
     remembered_text: Sequence[str] = ()
     remembered_label: str | None = None
 

@@ -18,6 +18,8 @@ _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 
 csv.field_size_limit(2**31 - 1)
 
+_Table = list[tuple[int, list[str]]]  # each row, with the line that it starts on
+
 
 def read(source: Source) -> Corpus:
     text = source.text()
@@ -25,29 +27,37 @@ def read(source: Source) -> Corpus:
     if hint := _EXCEL_HINT.match(text):
         text, delimiters = text[hint.end() :], hint[1]
     delimiter, above = _find_header(source, text, delimiters)
-    table = _parse(source, text, delimiter)[above:]
-    if not table:
+    table = _parse(source, text, delimiter)
+    while table and not _filled(table[-1][1]):
+        table.pop()
+    if len(table) <= above:
         return rows.to_corpus(source, [], [])
-    header = _column_names(source, table[0][1])
-    filled = {index for _, cells in table for index, cell in enumerate(cells) if cell.strip()}
-    idle = {name for index, name in enumerate(header) if index not in filled}  # a trailing comma
+    header_line, header_cells = table[above]
+    if any(_filled(cells) for _, cells in table[:above]):
+        source.notes.append(f"{source.name}: skipped what is above the header, line {header_line}")
+    header = _column_names(source, header_cells)
+    used = {index for _, cells in table[above:] for index in _filled(cells)}
     body: list[rows.Row] = []
-    for line, cells in table[1:]:
-        if any(cell.strip() for cell in cells[len(header) :]):
+    for line, cells in table[above + 1 :]:
+        if _filled(cells[len(header) :]):
             rows.to_corpus(source, header, [])  # a missing column is the likelier cause
             raise SsclsError(
                 f"{source.name}, line {line}: {len(cells)} cells under {len(header)} column(s). "
                 f"Put text that holds {delimiter!r} in double quotes."
             )
-        values = {name: cell for name, cell in zip(header, cells, strict=False) if name not in idle}
+        values = {header[i]: cell for i, cell in enumerate(cells[: len(header)]) if i in used}
         body.append((f"line {line}", values))
     return rows.to_corpus(source, header, body)
 
 
-def _filled_rows(
+def _filled(cells: list[str]) -> list[int]:
+    return [index for index, cell in enumerate(cells) if cell.strip()]
+
+
+def _rows(
     text: str, delimiter: str, *, strict: bool = False, quoted: bool = True
 ) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not blank, with the line that it starts on."""
+    """Each row with its line. A row of empty cells is a row, and a bare line is not."""
     reader = csv.reader(
         io.StringIO(text, newline=None),
         delimiter=delimiter,
@@ -58,7 +68,7 @@ def _filled_rows(
     line = 1
     try:
         for cells in reader:
-            if any(cell.strip() for cell in cells):
+            if cells:
                 yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
@@ -68,35 +78,39 @@ def _filled_rows(
 def _find_header(source: Source, text: str, delimiters: str) -> tuple[str, int]:
     """The delimiter, and how many rows stand above the header.
 
-    The header is the first row that names a text column, or else the first row.
+    The header is the first row that names a text column and is wider than any title above
+    it, or else the first row.
     """
-    start = text[:100_000]
-    candidates = [
-        (not rows.text_columns(cells, source.options), above, -len(cells), order)
-        for order, delimiter in enumerate(delimiters)
-        for above, (_, cells) in enumerate(
-            itertools.islice(_filled_rows(start, delimiter), _HEADER_SEARCH)
-        )
-    ]
+    candidates = []
+    for order, delimiter in enumerate(delimiters):
+        widest = 0
+        first_rows = itertools.islice(_rows(text[:100_000], delimiter), _HEADER_SEARCH)
+        for above, (_, cells) in enumerate(first_rows):
+            if (width := len(_filled(cells))) > widest:
+                names_text = bool(rows.text_columns(cells, source.options))
+                candidates.append((not names_text, above, -width, order))
+                widest = width
     _, above, _, order = min(candidates, default=(True, 0, 0, 0))
     return delimiters[order], above
 
 
-def _parse(source: Source, text: str, delimiter: str) -> list[tuple[int, list[str]]]:
+def _parse(source: Source, text: str, delimiter: str) -> _Table:
+    """Many programs write TSV with no quoting at all: there a quote is only text."""
+    unquoted = list(_rows(text, delimiter, quoted=False)) if delimiter == "\t" else []
     try:
-        table = list(_filled_rows(text, delimiter, strict=True))
+        table = list(_rows(text, delimiter, strict=True))
     except csv.Error as error:
-        if delimiter != "\t":
-            raise SsclsError(
-                f"{source.name}, line {error}: a quote is not closed, or text follows it. "
-                'Put the whole cell in quotes, and write a quote within it as "".'
-            ) from error
-    else:
-        swallowed = any("\t" in cell and "\n" in cell for _, cells in table for cell in cells)
-        if delimiter != "\t" or not swallowed:
-            return table
-    # Many programs write TSV with no quoting at all: there a quote is only text.
-    return list(_filled_rows(text, delimiter, quoted=False))
+        if unquoted:
+            return unquoted
+        raise SsclsError(
+            f"{source.name}, line {error}: a quote is not closed, or text follows it. "
+            'Put the whole cell in quotes, and write a quote within it as "".'
+        ) from error
+    widths = {len(cells) for _, cells in unquoted}
+    if len(unquoted) > len(table) and len(widths) == 1 and widths != {1}:
+        source.notes.append(f"{source.name}: each line is a whole row, so quotes were read as text")
+        return unquoted
+    return table
 
 
 def _column_names(source: Source, cells: list[str]) -> list[str]:

@@ -9,8 +9,8 @@ from keras_sscls.encoders import Encoder, TransformerEncoder, WordsEncoder
 from keras_sscls.models import ARLM, DARLM, Pooled
 from keras_sscls.models.sentence_model import SentenceModel
 
-_MODELS: dict[str, type[SentenceModel]] = {"darlm": DARLM, "arlm": ARLM, "pooled": Pooled}
-_ENCODERS = {"words": WordsEncoder, "transformer": TransformerEncoder}
+_MODELS: dict[str, Any] = {"darlm": DARLM, "arlm": ARLM, "pooled": Pooled}
+_ENCODERS: dict[str, Any] = {"words": WordsEncoder, "transformer": TransformerEncoder}
 ENCODER_NAME = "encoder"  # the first part of its weights' names in a run folder
 
 

@@ -68,7 +68,7 @@ def prepare(config: Config, objects: Mapping[str, formats.Data]) -> Job:
     labels = _check_labels(train, corpora[0].name)
 
     held_out: dict[str, list[Document]] = {}
-    own = sources[0] if datasets.find(sources[0]) else None
+    own = next((source for source in sources if datasets.find(source)), None)
     for split in ("dev", "test"):
         if (source := objects.get(split, getattr(config, split) or own)) is not None:
             corpora.append(datasets.read(source, options, split))
