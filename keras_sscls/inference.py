@@ -13,7 +13,9 @@ from keras_sscls.batches import Batch, FixedShapes, own_shapes
 from keras_sscls.encoders import Encoder
 
 _BATCH_SIZE = 64
-_BULK_TOKENS = 30_000  # below this, compiling takes longer than it saves
+# Below this many tokens, compiling takes longer than it saves. A transformer gains sooner.
+_BULK_TOKENS = 30_000
+_PACKED_BULK_TOKENS = 4_000
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,7 @@ def _run(
 ) -> Iterator[tuple[Batch, Any]]:
     """Each batch with its outputs: from `compiled` for bulk work, or else from `plain`."""
     lengths = [len(ids) for ids in sequences]
-    bulk = sum(lengths) >= _BULK_TOKENS
+    bulk = sum(lengths) >= (_PACKED_BULK_TOKENS if packs else _BULK_TOKENS)
     if bulk:
         compiled.jit_compile = True
         batches = FixedShapes(lengths, _BATCH_SIZE, packs).plan()

@@ -71,4 +71,4 @@ def minilm():
     try:
         return find_checkpoint("minilm")
     except sscls.SsclsError:
-        pytest.skip("MiniLM: it is not in the cache and did not download")
+        support.missing_data("MiniLM: it is not in the cache and did not download")

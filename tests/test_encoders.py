@@ -40,7 +40,7 @@ def test_packed_minilm_equals_the_stock_backbone(minilm):
 
 @pytest.mark.parametrize("bulk_tokens", [0, 10**9])
 def test_encoding_once_gives_each_sentence_its_own_vectors(tiny_bert, monkeypatch, bulk_tokens):
-    monkeypatch.setattr(inference, "_BULK_TOKENS", bulk_tokens)
+    monkeypatch.setattr(inference, "_PACKED_BULK_TOKENS", bulk_tokens)
     encoder = TransformerEncoder.from_checkpoint(tiny_bert)
     for ids, vectors in zip(SEQUENCES, inference.encode_once(encoder, SEQUENCES), strict=True):
         assert_allclose(vectors, encoder(ids[None], np.ones_like(ids)[None])[0], atol=1e-5)

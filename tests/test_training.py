@@ -56,7 +56,7 @@ def test_a_moved_run_predicts_the_same_in_a_new_process(bert_classifier, tmp_pat
 
 def test_bulk_prediction_agrees_with_one_at_a_time(bert_classifier, monkeypatch):
     alone = [bert_classifier.predict(text)[0] for text in TEXTS]
-    monkeypatch.setattr(inference, "_BULK_TOKENS", 0)
+    monkeypatch.setattr(inference, "_PACKED_BULK_TOKENS", 0)
     assert_allclose(probabilities(bert_classifier.predict(TEXTS)), probabilities(alone), atol=1e-5)
     assert bert_classifier.predict([]) == []
     assert [p.status for p in bert_classifier.predict(["", None])] == ["empty"] * 2
