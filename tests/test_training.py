@@ -2,6 +2,7 @@ import json
 import shutil
 import signal
 import subprocess
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -177,7 +178,11 @@ def test_an_interrupted_and_killed_training_resumes_to_the_same_model(topics_csv
 
     def stop_after(epoch, how, *flags):
         command = [*support.SSCLS, *train, tmp_path / "broken", *flags]
-        with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        # A shell's background job inherits an ignored SIGINT.
+        heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        with subprocess.Popen(
+            command, stderr=subprocess.PIPE, text=True, preexec_fn=heed
+        ) as process:
             next(line for line in process.stderr if line.startswith(f"epoch {epoch}/"))
             process.send_signal(how)
             process.stderr.read()
