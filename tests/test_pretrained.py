@@ -59,7 +59,7 @@ def test_a_checkpoints_vectors_are_its_token_table_rescaled(tiny_bert):
     vectors = load_vectors(str(tiny_bert), [], extra_words=0, seed=0)
     table = load_file(tiny_bert / "model.safetensors")["embeddings.word_embeddings.weight"]
     assert vectors.vocabulary.pieces == support.PIECES
-    np.testing.assert_allclose(vectors.table, 0.4 * table / table.std(), rtol=1e-5)
+    np.testing.assert_allclose(vectors.table, table / table.std(), rtol=1e-5)
 
 
 @pytest.mark.parametrize(

@@ -15,8 +15,8 @@ from keras_sscls.pretrained.checkpoint import find_checkpoint, names_checkpoint
 from keras_sscls.vocabulary import PAD, UNKNOWN, Vocabulary, count_words
 
 # BERT normalizes its token vectors after the look-up, so their own scale is arbitrary and
-# small enough for a few optimizer steps to wipe out. This is about GloVe's.
-_TABLE_DEVIATION = 0.4
+# small enough for an optimizer to wipe out. They are rescaled as that normalization would.
+_TABLE_DEVIATION = 1.0
 _CASE_SAMPLE = 5_000  # words
 
 
