@@ -9,9 +9,9 @@ classifier.predict(["Where is my card?"])[0].label
 """
 
 import importlib
-import os
 from typing import TYPE_CHECKING, Any
 
+from keras_sscls import startup
 from keras_sscls.errors import SsclsError
 from keras_sscls.version import __version__
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from keras_sscls.documents import Document
     from keras_sscls.predictions import Explanation, Prediction
 
-os.environ.setdefault("TF_CPP_MIN_LOG_LEVEL", "3")
+startup.hide_log()
 
 __all__ = [
     "Classifier",

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from keras_sscls import console
+from keras_sscls import console, startup
 from keras_sscls.formats import Data
 from keras_sscls.storage import partial
 from keras_sscls.storage.run import open_run
@@ -73,6 +73,7 @@ def train_run(
     partial.check_free(folder, resume, overwrite)
     job = jobs.prepare(config, objects)
     with partial.working_folder(folder, resume, overwrite) as working:
+        startup.import_tensorflow()
         from keras_sscls.training import trainer
 
         trainer.train(job, working)
@@ -82,6 +83,7 @@ def train_run(
 def load(run: str | Path, *, precision: str = "auto") -> "Classifier":
     """Load a run folder. `precision` is `auto`, `float32` or `bfloat16`."""
     opened = open_run(Path(run))
+    startup.import_tensorflow()
     from keras_sscls.classifier import Classifier
 
     return Classifier.from_run(opened, precision)

@@ -15,7 +15,7 @@ PLAIN = [
 ]
 ORDER = [
     *PLAIN,
-    *["tokenizer", "hardware", "layers", "losses", "encoders", "models", "inference"],
+    *["startup", "tokenizer", "hardware", "layers", "losses", "encoders", "models", "inference"],
     *["classifier", "training", "api", "commands", "__main__", "__init__"],
 ]
 FILES = sorted(PACKAGE.rglob("*.py"))

@@ -44,7 +44,7 @@ def test_a_moved_run_predicts_the_same_in_a_new_process(bert_classifier, tmp_pat
     done = support.spawn(
         *("predict", moved, "--attention", "--precision", "float32"),
         input="\n".join(TEXTS),
-        env={"HF_HUB_OFFLINE": "1"},
+        env={"HF_HUB_OFFLINE": "1", "TF_ENABLE_ONEDNN_OPTS": "1"},  # oneDNN logs as it loads
     )
     assert done.stderr == ""
     lines, expected = support.json_lines(done.stdout), bert_classifier.explain(TEXTS)

@@ -1,0 +1,27 @@
+"""Keeping TensorFlow's own log off standard error."""
+
+import importlib
+import os
+import sys
+
+_LOG_LEVEL, _SILENT = "TF_CPP_MIN_LOG_LEVEL", "3"
+_STDERR = 2
+
+
+def hide_log() -> None:
+    """Unless the user has set a level. TensorFlow reads it once, so this comes first."""
+    os.environ.setdefault(_LOG_LEVEL, _SILENT)
+
+
+def import_tensorflow() -> None:
+    """On some CPUs its libraries log as they load, whatever the level: hide that too."""
+    if os.environ.get(_LOG_LEVEL) != _SILENT or "tensorflow" in sys.modules:
+        return
+    kept = os.dup(_STDERR)
+    try:
+        with open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), _STDERR)
+        importlib.import_module("tensorflow")
+    finally:
+        os.dup2(kept, _STDERR)
+        os.close(kept)
