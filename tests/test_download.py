@@ -73,3 +73,15 @@ def test_a_failed_encoder_download_offers_the_way_out(server, tmp_path):
     first, second = done.stderr.splitlines()
     assert "model.safetensors from https://huggingface.co/sentence-transformers/" in first
     assert "--encoder words" in second
+
+
+def test_a_file_that_a_mirror_lacks_is_a_refusal_not_a_failed_download(server, tmp_path):
+    cached = tmp_path / "hub" / "models--owner--name"
+    for name, text in (("refs/main", "0"), ("snapshots/0/config.json", '{"model_type": "bert"}')):
+        (cached / name).parent.mkdir(parents=True)
+        (cached / name).write_text(text)
+    env = {"HF_ENDPOINT": server, "HF_HUB_CACHE": str(tmp_path / "hub")}
+    arguments = ("--data", "example-tickets", "--encoder", "hf://owner/name")
+    done = support.spawn("train", *arguments, env=env, cwd=tmp_path)
+    assert done.returncode == 1
+    assert "hf://owner/name has no vocab.txt" in done.stderr

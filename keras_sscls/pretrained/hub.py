@@ -33,6 +33,8 @@ def fetch(repository: str, name: str) -> Path | None:
         ) from error
     except Exception as error:  # the client lets its transport's own errors through
         response = getattr(error, "response", None)
+        if response is not None and response.status_code == 404 and name != "config.json":
+            return None  # a mirror's 404 does not say what is missing, but config.json was there
         cause = "no connection" if response is None else f"HTTP {response.status_code}"
         raise SsclsError(
             f"could not download {repository} ({cause}). Put config.json, vocab.txt, "
