@@ -29,7 +29,7 @@ windows: [1, 2, 3]            # the shared memory's convolutions
 filters: 100                  # for each window
 batch_norm: true
 units: 300                    # the size of each subnet and of the discriminator
-dropout: 0.5                  # on the memory and on each subnet's output
+dropout: 0.2                  # on the memory and on each subnet's output
 init_range: null              # start the head's weights uniformly within ± this; null: Glorot
 beta_a: 1.0                   # darlm: a and b of equation 12
 beta_b: 3.0
@@ -46,7 +46,7 @@ min_steps: 600
 patience: 5                   # stop after this many epochs with no better dev score; null: never
 batch_size: 32                # sentences
 optimizer: adamw              # adamw or rmsprop
-learning_rate: 1.0e-3
+learning_rate: 3.0e-3
 encoder_learning_rate: 1.0e-4 # null: learning_rate
 schedule: linear              # after the warm-up: linear (to zero) or constant
 warmup: 0.1                   # the share of the steps over which the rate rises
