@@ -1,5 +1,5 @@
 # Every setting, with its default. Change one with --set KEY=VALUE, or several with --config FILE.
-# With `encoder: words`, those of words.yaml take the place of these.
+# With `model: sdla` or `encoder: words`, those of sdla.yaml or words.yaml take the place of these.
 
 # Data
 data: []                      # a built-in dataset, or files
@@ -24,12 +24,12 @@ lowercase: true               # words: unless vectors set it
 positions: false              # words: add a vector for each position, unless frozen
 
 # Model
-model: darlm                  # darlm, arlm or pooled
+model: null                   # darlm, arlm, pooled or sdla; null: sdla for documents, or else darlm
 windows: [1, 2, 3]            # the shared memory's convolutions
 filters: 100                  # for each window
 batch_norm: true
-units: 300                    # the size of each subnet and of the discriminator
-dropout: 0.2                  # on the memory and on each subnet's output
+units: 300                    # the size of each subnet and of the discriminator, or of each LSTM
+dropout: 0.2                  # on the memory and on each subnet's output, or around each BiLSTM
 init_range: null              # start the head's weights uniformly within ± this; null: Glorot
 beta_a: 1.0                   # darlm: a and b of equation 12
 beta_b: 3.0
@@ -38,18 +38,27 @@ discriminator_weight: 1.0     # darlm: the weight of equation 14
 detach: false                 # darlm: stop the gradient through Φ and the discriminator's targets
 hops: 1                       # arlm
 hop_pooling: last             # arlm: last or avg
-pooling: mean                 # pooled: mean or cls
+pooling: mean                 # pooled and sdla: mean or cls
+local_attention: true         # sdla: false leaves the BiLSTMs and the CRF
+window_form: log              # sdla: add log M_a to the scores, or take equation 6's product
+project_values: true          # sdla: use W^H of equation 7
+attention_weight: 0.3         # sdla: λ_att of equation 13
+span_weight: 0.3              # sdla: λ_span
+sentence_places: true         # sdla: tell the BiLSTMs where each sentence stands in its document
+shortcut: true                # sdla: a sentence's own vector adds to its emissions
+document_window: 32           # sdla: a document with more sentences goes in windows of this many
 
 # Training
 epochs: null                  # null: enough for min_steps, from 3 to 20
 min_steps: 600
 patience: 5                   # stop after this many epochs with no better dev score; null: never
-batch_size: 32                # sentences
+batch_size: 32                # sentences; for sdla, documents or windows
 optimizer: adamw              # adamw or rmsprop
 learning_rate: 3.0e-3
 encoder_learning_rate: 1.0e-4 # null: learning_rate
 schedule: linear              # after the warm-up: linear (to zero) or constant
 warmup: 0.1                   # the share of the steps over which the rate rises
+epoch_decay: 1.0              # the rate is multiplied by this after each epoch
 weight_decay: 0.01
 clip_norm: 1.0                # the largest gradient norm of each module; null: no limit
 seed: 0

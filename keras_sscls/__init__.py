@@ -20,12 +20,13 @@ if TYPE_CHECKING:
     from keras_sscls.api import load, train
     from keras_sscls.classifier import Classifier
     from keras_sscls.documents import Document
-    from keras_sscls.predictions import Explanation, Prediction
+    from keras_sscls.predictions import ContextExplanation, Explanation, Prediction
 
 startup.hide_log()
 
 __all__ = [
     "Classifier",
+    "ContextExplanation",
     "Document",
     "Explanation",
     "Prediction",
@@ -43,6 +44,7 @@ __all__ = [
 # Names load on first use, because importing TensorFlow takes seconds.
 _HOMES = {
     "Classifier": "classifier",
+    "ContextExplanation": "predictions",
     "Document": "documents",
     "Explanation": "predictions",
     "Prediction": "predictions",

@@ -31,7 +31,7 @@ def train(
 
     Args:
         data: A built-in dataset's name, a file, a DataFrame, a dict of columns, or a list
-            of (text, label) pairs, of dicts, or of files.
+            of (text, label) pairs, of (sentences, labels) pairs, of dicts, or of files.
         dev: The data that chooses the epoch. By default, a tenth of `data`.
         test: Data to score at the end.
         out: The run folder. By default `runs/MODEL-DATA`, numbered on a repeat.
@@ -68,10 +68,11 @@ def train_run(
     overwrite: bool,
 ) -> Path:
     """Train, and return the run folder. `objects` holds any split that is not a file."""
-    config = jobs.configure(recipe, settings)
-    folder = Path(out or partial.default_folder(jobs.run_name(config), resume, overwrite))
+    if out:  # before the data is read, which may be slow
+        partial.check_free(Path(out), resume, overwrite)
+    job = jobs.prepare(recipe, settings, objects)
+    folder = Path(out or partial.default_folder(jobs.run_name(job.config), resume, overwrite))
     partial.check_free(folder, resume, overwrite)
-    job = jobs.prepare(config, objects)
     with partial.working_folder(folder, resume, overwrite) as working:
         startup.import_tensorflow()
         from keras_sscls.training import trainer
@@ -84,9 +85,9 @@ def load(run: str | Path, *, precision: str = "auto") -> "Classifier":
     """Load a run folder. `precision` is `auto`, `float32` or `bfloat16`."""
     opened = open_run(Path(run))
     startup.import_tensorflow()
-    from keras_sscls.classifier import Classifier
+    from keras_sscls import classifier
 
-    return Classifier.from_run(opened, precision)
+    return classifier.from_run(opened, precision)
 
 
 def _is_list_of_files(source: object) -> bool:

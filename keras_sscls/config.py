@@ -52,7 +52,7 @@ class Config(pydantic.BaseModel):
     lowercase: bool
     positions: bool
 
-    model: Literal["darlm", "arlm", "pooled"]
+    model: Literal["darlm", "arlm", "pooled", "sdla"] | None
     windows: Annotated[list[PositiveInt], BeforeValidator(_listed), Field(min_length=1)]
     filters: PositiveInt
     batch_norm: bool
@@ -67,6 +67,14 @@ class Config(pydantic.BaseModel):
     hops: PositiveInt
     hop_pooling: Literal["last", "avg"]
     pooling: Literal["cls", "mean"]
+    local_attention: bool
+    window_form: Literal["log", "product"]
+    project_values: bool
+    attention_weight: NonNegativeFloat
+    span_weight: NonNegativeFloat
+    sentence_places: bool
+    shortcut: bool
+    document_window: Annotated[int, Field(ge=2, le=512)]
 
     epochs: PositiveInt | None
     min_steps: PositiveInt
@@ -77,6 +85,7 @@ class Config(pydantic.BaseModel):
     encoder_learning_rate: PositiveFloat | None
     schedule: Literal["linear", "constant"]
     warmup: Fraction
+    epoch_decay: Annotated[float, Field(gt=0, le=1)]
     weight_decay: NonNegativeFloat
     clip_norm: PositiveFloat | None
     seed: Annotated[int, Field(ge=0, lt=2**31)]
@@ -147,8 +156,10 @@ def overlay(recipe: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, An
 
 
 def resolve(settings: Mapping[str, Any]) -> Config:
-    """Complete `settings` with the defaults of their encoder, and check the whole."""
+    """Complete `settings` with the defaults of their model and encoder, and check the whole."""
     defaults = read_recipe("default")
+    if settings.get("model") == "sdla":
+        defaults |= read_recipe("sdla")
     if settings.get("encoder") == "words":
         defaults |= read_recipe("words")
     try:

@@ -19,12 +19,18 @@ class Document:
         sentences: The text.
         labels: One label a sentence, or `None` where they are not known.
         meta: The other columns of the source's row.
+        rows: Each sentence's row in the source, from 0, if it was joined from several.
+        running: Whether its one "sentence" is running text, which SDLA splits to predict.
+        offsets: Each sentence's start and end in the text that it was split from.
     """
 
     id: str
     sentences: list[str]
     labels: list[str] | None = None
     meta: dict[str, Any] = field(default_factory=dict)
+    rows: list[int] | None = field(default=None, compare=False)
+    running: bool = field(default=False, compare=False)
+    offsets: list[tuple[int, int]] | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.sentences, str) or (
@@ -34,7 +40,11 @@ class Document:
 
     @property
     def has_text(self) -> bool:
-        return any(c.isprintable() and c != " " for sentence in self.sentences for c in sentence)
+        return any(map(_has_text, self.sentences))
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields of a line of `sscls data convert`."""
+        return {name: getattr(self, name) for name in ("id", "sentences", "labels", "meta")}
 
 
 @dataclass
@@ -49,6 +59,7 @@ class Corpus:
         columns: The source's columns.
         text_columns: Those of them that gave the text.
         label_column: The one that gave the labels.
+        id_column: The one that joined rows into documents, if one did.
     """
 
     name: str
@@ -58,6 +69,7 @@ class Corpus:
     columns: list[str] = field(default_factory=list)
     text_columns: list[str] = field(default_factory=list)
     label_column: str | None = None
+    id_column: str | None = None
 
     @property
     def documents(self) -> list[Document]:
@@ -82,7 +94,11 @@ class Corpus:
             f"{self.name}: skipped {len(ids):,} with {reason} (id {listing(ids, 5)})"
             for reason, ids in self._skipped().items()
         ]
-        return labelled
+        blank = [d.id for d in labelled for sentence in d.sentences if not _has_text(sentence)]
+        if blank:
+            ids = listing(dict.fromkeys(blank), 5)
+            self.notes.append(f"{self.name}: skipped {len(blank):,} empty sentence(s) (id {ids})")
+        return list(map(_without_blanks, labelled)) if blank else labelled
 
     def summary(self) -> dict[str, Any]:
         """The fields of `sscls data inspect --json`."""
@@ -102,6 +118,21 @@ class Corpus:
         if labels_of(self.records):
             skipped["no label"] = [d.id for d in self.documents if not d.labels]
         return {reason: ids for reason, ids in skipped.items() if ids}
+
+
+def _has_text(sentence: str) -> bool:
+    return any(character.isprintable() and character != " " for character in sentence)
+
+
+def _without_blanks(document: Document) -> Document:
+    pairs = zip(document.sentences, document.labels or (), strict=True)
+    sentences, labels = zip(*(pair for pair in pairs if _has_text(pair[0])), strict=True)
+    return Document(document.id, list(sentences), list(labels), document.meta)
+
+
+def has_context(documents: Iterable[Document]) -> bool:
+    """Whether these are documents of several sentences, and not only lone ones."""
+    return any(len(document.sentences) > 1 for document in documents)
 
 
 def sentences_of(documents: Iterable[Document]) -> list[str]:

@@ -1,6 +1,6 @@
 """What a classifier says of a sentence."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 _JOINERS = frozenset("-'\N{RIGHT SINGLE QUOTATION MARK}")
@@ -15,11 +15,12 @@ class Prediction:
         id: The id of its document.
         index: Its place in that document, from 0.
         text: The sentence as it was given.
-        label: The likeliest label; `None` for an empty sentence.
+        label: The likeliest label, or SDLA's on the likeliest path; `None` for an empty sentence.
         confidence: That label's probability.
         probabilities: Each label's probability.
         status: `ok`, or `empty` where the text has no token.
         truncated: Whether the model read only the start of the text.
+        start, end: Its offsets in the running text that it was split from, if it was.
     """
 
     id: str
@@ -30,10 +31,35 @@ class Prediction:
     probabilities: dict[str, float]
     status: Literal["ok", "empty"]
     truncated: bool
+    start: int | None = field(default=None, kw_only=True)
+    end: int | None = field(default=None, kw_only=True)
 
     def to_dict(self) -> dict[str, Any]:
         """The fields of a line of `sscls predict`."""
-        return {field.name: getattr(self, field.name) for field in fields(Prediction)}
+        absent = ("start", "end") if self.start is None else ()
+        return {f.name: getattr(self, f.name) for f in fields(Prediction) if f.name not in absent}
+
+
+@dataclass(frozen=True)
+class ContextExplanation(Prediction):
+    """SDLA's prediction, with the sentence's attention over its document.
+
+    Attributes:
+        nearby: The weight on each sentence that the model read with this one, by `index`.
+        document_size: The number of sentences in its document.
+    """
+
+    nearby: dict[int, float]
+    document_size: int
+
+    @property
+    def attention(self) -> list[float]:
+        """A weight for each sentence of the document."""
+        return [self.nearby.get(index, 0.0) for index in range(self.document_size)]
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields of a line of `sscls predict --attention`."""
+        return super().to_dict() | {"attention": self.attention}
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,17 @@ _BINS = 10
 
 
 def label_scores(
-    truth: Sequence[str], labels: Sequence[str], probabilities: np.ndarray
+    truth: Sequence[str],
+    labels: Sequence[str],
+    probabilities: np.ndarray,
+    chosen: np.ndarray | None = None,
 ) -> dict[str, Any]:
-    """Score probabilities [N, K] over `labels`. A true label outside them counts as wrong."""
-    predicted = [labels[index] for index in probabilities.argmax(axis=1)]
+    """Score probabilities [N, K] over `labels`. A true label outside them counts as wrong.
+
+    `chosen` [N] is the predicted label's id, where that is not the likeliest.
+    """
+    chosen = probabilities.argmax(axis=1) if chosen is None else chosen
+    predicted = [labels[index] for index in chosen]
     correct = np.array([true == guess for true, guess in zip(truth, predicted, strict=True)])
     support, guesses = Counter(truth), Counter(predicted)
     hits = Counter(true for true, right in zip(truth, correct, strict=True) if right)
@@ -31,7 +38,7 @@ def label_scores(
         "accuracy": float(correct.mean()),
         "macro_f1": float(np.mean([scores["f1"] for scores in per_label.values()])),
         "per_label": per_label,
-        "ece": calibration_error(probabilities.max(axis=1), correct),
+        "ece": calibration_error(probabilities[np.arange(len(chosen)), chosen], correct),
         "log_loss": float(-np.log(_of_truth(truth, labels, probabilities).clip(1e-7)).mean()),
     }
 

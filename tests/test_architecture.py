@@ -10,8 +10,9 @@ PACKAGE = ROOT / "keras_sscls"
 
 # A part imports only from the parts before it.
 PLAIN = [
-    *["version", "errors", "console", "files", "config", "documents", "predictions", "formats"],
-    *["datasets", "scores", "plots", "vocabulary", "pretrained", "batches", "storage"],
+    *["version", "errors", "console", "files", "config", "documents", "predictions", "text"],
+    *["formats", "datasets", "scores", "segmentation", "plots", "vocabulary", "pretrained"],
+    *["batches", "storage"],
 ]
 ORDER = [
     *PLAIN,

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keras_sscls.batches import FixedShapes, own_shapes
+from keras_sscls.batches.sentences import FixedShapes, own_shapes
 
 lengths_lists = st.lists(st.integers(0, 128), min_size=1, max_size=120)
 

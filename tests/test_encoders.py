@@ -4,7 +4,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 from keras_sscls import SsclsError, inference
-from keras_sscls.batches import FixedShapes
+from keras_sscls.batches.sentences import FixedShapes
 from keras_sscls.encoders import TransformerEncoder, WordsEncoder
 from tests import support
 

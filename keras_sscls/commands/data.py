@@ -80,8 +80,6 @@ def convert(sources: tuple[str, ...], out: Path | None, **reading: Any) -> None:
     Example:
       sscls data convert tickets.csv --out tickets.jsonl
     """
-    from dataclasses import asdict
-
     from keras_sscls import console, datasets, formats
     from keras_sscls.commands import output
 
@@ -91,6 +89,6 @@ def convert(sources: tuple[str, ...], out: Path | None, **reading: Any) -> None:
     documents = [document for corpus in corpora for document in corpus.require_text()]
     if empty := sum(len(corpus.records) for corpus in corpora) - len(documents):
         console.warn(f"skipped {empty:,} with no text")
-    output.write_json_lines(map(asdict, documents), out)
+    output.write_json_lines((document.to_dict() for document in documents), out)
     if out:
         console.note(f"wrote {len(documents):,} documents to {out}")

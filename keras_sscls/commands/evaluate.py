@@ -31,11 +31,14 @@ def evaluate(folder: Path, data: str, as_json: bool, precision: str, **reading: 
         output.print_json(scores)
         return
     click.echo(f"{output.score_line(scores)}; calibration error {scores['ece']:.3f}")
-    if "c2_share" in scores:
-        click.echo(output.subnets_line(scores))
+    if line := output.model_line(scores):
+        click.echo(line)
     click.echo()
+    rates = {"precision": "precision", "recall": "recall", "f1": "F1"}
+    if "span_f1" in scores:
+        rates |= {f"span_{key}": f"span {name}" for key, name in rates.items()}
     rows = (
-        (label, *(f"{own[name]:.1%}" for name in ("precision", "recall", "f1")), own["support"])
+        (label, *(f"{own[key]:.1%}" for key in rates), own["support"])
         for label, own in scores["per_label"].items()
     )
-    output.print_table(("label", "precision", "recall", "F1", "support"), rows, range(1, 5))
+    output.print_table(("label", *rates.values(), "support"), rows, range(1, len(rates) + 2))

@@ -62,7 +62,15 @@ def score_line(scores: Mapping[str, Any]) -> str:
     )
 
 
-def subnets_line(scores: Mapping[str, Any]) -> str:
+def model_line(scores: Mapping[str, Any]) -> str:
+    """The scores that only SDLA or DARLM has, or nothing."""
+    if "pk" in scores:
+        return (
+            f"span precision {scores['span_precision']:.1%}, recall {scores['span_recall']:.1%}, "
+            f"F1 {scores['span_f1']:.1%}; Pk {scores['pk']:.1%}"
+        )
+    if "c2_share" not in scores:
+        return ""
     return (
         f"subnet 1 alone {scores['c1_accuracy']:.1%}, subnet 2 alone {scores['c2_accuracy']:.1%}; "
         f"subnet 2 chosen for {scores['c2_share']:.1%}"

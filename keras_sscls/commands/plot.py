@@ -24,7 +24,7 @@ from keras_sscls.commands.base import Command, precision_option, reading_options
     metavar="N",
     type=click.IntRange(1, 50),
     default=8,
-    help="How many of a file's or dataset's texts to draw. Default: 8.",
+    help="How many of a file's or dataset's texts or documents to draw. Default: 8.",
 )
 @precision_option()
 @reading_options
@@ -38,19 +38,20 @@ def plot(
     precision: str,
     **reading: Any,
 ) -> None:
-    """Draw a heatmap of the words that the model attends to.
+    """Draw a heatmap of the words, or for sdla the sentences, that the model attends to.
 
     \b
-    Example:
+    Examples:
       sscls plot runs/darlm-trec --text "Who painted the Night Watch?" --out heatmap.png
+      sscls plot runs/sdla-nicta --data nicta --limit 2 --out map.png
     """
     if sum(map(bool, (file, texts, data))) != 1:
         raise click.UsageError("Give one of FILE, --text TEXT and --data NAME.")
 
-    from keras_sscls import api, console
+    from keras_sscls import api
     from keras_sscls.commands import inputs, output
     from keras_sscls.documents import sentences_of
-    from keras_sscls.plots import attention, saving
+    from keras_sscls.plots import attention, document_map, saving
     from keras_sscls.storage.run import open_run
 
     run = open_run(folder)
@@ -58,12 +59,28 @@ def plot(
     sources = [source for source in (file, data) if source]
     saving.check_picture_name(out)
     output.check_not_input(out, sources)
-    documents = inputs.read_documents(sources, texts, run.read_options(**reading))
-    sentences = [sentence for sentence in sentences_of(documents) if sentence.strip()]
-    if sources and len(sentences) > limit:
-        console.note(f"drawing the first {limit} of {len(sentences):,} texts; see --limit")
-        sentences = sentences[:limit]
-    attention.check_count(len(sentences))
-    explanations = api.load(folder, precision=precision).explain(sentences)
-    saving.save_figure(attention.attention_figure(explanations), out)
+    in_context = run.config.model == "sdla"
+    options = run.read_options(read_labels=in_context, **reading)
+    given = inputs.read_inputs(run, sources, texts, options)
+    documents = [record for records in given for record in records if record.has_text]
+    most = limit if sources else None
+    if in_context:
+        documents = _first(documents, most, "documents")
+        document_map.check_sizes([len(document.sentences) for document in documents])
+        explanations = api.load(folder, precision=precision).explain(documents)
+        figure = document_map.document_figure(explanations, [d.labels for d in documents])
+    else:
+        sentences = _first([s for s in sentences_of(documents) if s.strip()], most, "texts")
+        attention.check_count(len(sentences))
+        explanations = api.load(folder, precision=precision).explain(sentences)
+        figure = attention.attention_figure(explanations)
+    saving.save_figure(figure, out)
     click.echo(f"wrote {out}")
+
+
+def _first(items: list[Any], limit: int | None, kind: str) -> list[Any]:
+    from keras_sscls import console
+
+    if limit and len(items) > limit:
+        console.note(f"drawing the first {limit} of {len(items):,} {kind}; see --limit")
+    return items[:limit]

@@ -1,5 +1,5 @@
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -8,9 +8,9 @@ import click
 from keras_sscls.commands.base import Command, precision_option, reading_options
 
 if TYPE_CHECKING:
-    from keras_sscls.predictions import Explanation
+    from keras_sscls.predictions import ContextExplanation, Explanation
 
-_TOP_WORDS = 3
+_TOP = 3  # the most attended words or sentences that a table shows
 
 
 @click.command(cls=Command)
@@ -18,7 +18,11 @@ _TOP_WORDS = 3
 @click.argument("sources", metavar="[FILE|-]...", nargs=-1)
 @click.option("--text", "texts", metavar="TEXT", multiple=True, help="A text to label. May repeat.")
 @click.option("--out", metavar="FILE.jsonl", type=Path, help="Write the predictions here.")
-@click.option("--attention", is_flag=True, help="Add the attention over each text's tokens.")
+@click.option(
+    "--attention",
+    is_flag=True,
+    help="Add the attention over each text's tokens; for sdla, over its document.",
+)
 @precision_option()
 @reading_options
 def predict(
@@ -35,6 +39,7 @@ def predict(
     \b
     Examples:
       sscls predict runs/darlm-trec --text "Who painted the Night Watch?"
+      sscls predict runs/sdla-nicta --text "Falls are common. We enrolled 80 patients."
       sscls predict runs/tickets new.csv --out labelled.jsonl
       cat questions.txt | sscls predict runs/darlm-trec -
     """
@@ -51,26 +56,46 @@ def predict(
     if attention:
         run.require_attention()
     output.check_json_lines_out(out, sources)
-    documents = inputs.read_documents(sources, texts, run.read_options(**reading))
+    given = inputs.read_inputs(run, sources, texts, run.read_options(read_labels=False, **reading))
+    documents = [record for records in given for record in records]
     classifier = api.load(folder, precision=precision)
-    explanations = classifier.explain(documents) if attention else []
-    predictions = explanations if attention else classifier.predict(documents)
+    predictions = (classifier.explain if attention else classifier.predict)(documents)
+    in_context = run.config.model == "sdla"
+    if in_context:
+        predictions = [prediction for document in predictions for prediction in document]
+    predictions = [predictions[index] for index in inputs.input_order(given)]
 
     if out or not sys.stdout.isatty():
         output.write_json_lines((prediction.to_dict() for prediction in predictions), out)
         if out:
             console.note(f"wrote {len(predictions):,} predictions to {out}")
         return
-    rows = [[p.label or f"({p.status})", f"{p.confidence:.1%}", p.text] for p in predictions]
-    for row, explanation in zip(rows, explanations, strict=False):
-        row.append(_most_attended(explanation))
-    headers = ["label", "confidence", "text", *(["most attended"] if attention else [])]
-    output.print_table(headers, rows, numbers=[1])
+    columns: dict[str, Callable[[Any], object]] = {}
+    if in_context:
+        columns = {"document": lambda p: p.id, "sentence": lambda p: p.index + 1}
+    columns |= {
+        "label": lambda p: p.label or f"({p.status})",
+        "confidence": lambda p: f"{p.confidence:.1%}",
+        "text": lambda p: p.text,
+    }
+    if attention:
+        columns["most attended"] = _top_sentences if in_context else _top_words
+    rows = ([cell(prediction) for cell in columns.values()] for prediction in predictions)
+    output.print_table(list(columns), rows, numbers=[1, 3] if in_context else [1])
 
 
-def _most_attended(explanation: "Explanation") -> str:
-    """The top words of the chosen subnet, or of ARLM's last hop."""
+def _top_words(explanation: "Explanation") -> str:
+    """Those of the chosen subnet, or of ARLM's last hop."""
     words, rows = explanation.words()
-    weights: Sequence[float] = rows[explanation.subnet - 1 if explanation.answers else -1]
-    top = sorted(zip(weights, words, strict=True), reverse=True)[:_TOP_WORDS]
-    return ", ".join(f"{word} {weight:.0%}" for weight, word in top)
+    return _top(
+        zip(rows[explanation.subnet - 1 if explanation.answers else -1], words, strict=True)
+    )
+
+
+def _top_sentences(explanation: "ContextExplanation") -> str:
+    return _top((weight, f"#{index + 1}") for index, weight in explanation.nearby.items())
+
+
+def _top(weighted: Iterable[tuple[float, str]]) -> str:
+    top = sorted(weighted, reverse=True)[:_TOP]
+    return ", ".join(f"{name} {weight:.0%}" for weight, name in top)

@@ -13,7 +13,11 @@ from keras_sscls.commands.base import Command, precision_option, reading_options
     multiple=True,
     help="A labelled file, or a name from `sscls data list`. Repeat it for several files.",
 )
-@click.option("--model", type=click.Choice(["darlm", "arlm", "pooled"]), help="Default: darlm.")
+@click.option(
+    "--model",
+    type=click.Choice(["darlm", "arlm", "pooled", "sdla"]),
+    help="Default: sdla for documents, or else darlm.",
+)
 @click.option("--dev", metavar="FILE", help="Data to choose the epoch. Default: a tenth of --data.")
 @click.option("--test", metavar="FILE", help="Data to score at the end.")
 @click.option("--out", metavar="RUN", type=Path, help="Default: runs/MODEL-DATA.")
@@ -45,6 +49,7 @@ def train(
     Examples:
       sscls train --data tickets.csv
       sscls train --model darlm --data trec
+      sscls train --model sdla --data nicta
       sscls train --config paper-trec --vectors minilm --set entropy_weight=0.3
     """
     if resume and overwrite:
@@ -64,8 +69,8 @@ def train(
     click.echo(f"dev:  {output.score_line(metrics['dev'])}, on the data used for tuning")
     if metrics["test"]:
         click.echo(f"test: {output.score_line(metrics['test'])}")
-    if "c2_share" in (last := metrics["test"] or metrics["dev"]):
-        click.echo(f"      {output.subnets_line(last)}")
+    if line := output.model_line(metrics["test"] or metrics["dev"]):
+        click.echo(f"      {line}")
     if not metrics["test"]:
         click.echo("There is no test data, so these scores run high. --test FILE gives a fair one.")
     click.echo(f"saved epoch {metrics['best_epoch']} of {metrics['epochs']} to {folder}")

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from keras_sscls import formats
-from keras_sscls.datasets import pang_lee, sst, toy_zoo, trec
+from keras_sscls.datasets import abstracts, pang_lee, sst, toy_zoo, trec
 from keras_sscls.datasets.download import RemoteFile, fetch
 from keras_sscls.datasets.splits import Splits, by_tenths
 
@@ -49,6 +49,25 @@ _SST_MIRROR = (
 _MR_MIRROR = (
     f"{_GITHUB}/tomaszgarbus/nlp_cnn/790af978b1b7bd2648da063c90e2e667f9a221cf/data/rt-polaritydata"
 )
+_NICTA = (
+    f"{_GITHUB}/jind11/HSLN-Joint-Sentence-Classification/"
+    "08f1442d582206ae537d30196c19cfa225f53e89/data/nicta_piboso"
+)
+_CSABSTRUCT = (
+    f"{_GITHUB}/allenai/sequential_sentence_classification/"
+    "cf5ad6c663550dd8203f148cd703768d9ee86ff4/data/CSAbstruct"
+)
+_PUBMED = (
+    f"{_GITHUB}/Franck-Dernoncourt/pubmed-rct/17ed2cb0590decfca0266add0c76f254f67232b4/"
+    "PubMed_20k_RCT"
+)
+
+
+def _files_at(folder: str, ending: str, *checksums: str) -> tuple[RemoteFile, ...]:
+    """A train, a dev and a test file."""
+    pairs = zip((f"{split}{ending}" for split in ("train", "dev", "test")), checksums, strict=True)
+    return tuple(RemoteFile(name, checksum, (f"{folder}/{name}",)) for name, checksum in pairs)
+
 
 _DATASETS = (
     Dataset(
@@ -122,6 +141,45 @@ _DATASETS = (
         ),
     ),
     Dataset(
+        "nicta",
+        "1,000 medical abstracts, 6 roles of a sentence",
+        "Kim et al. 2011",
+        abstracts.parse_label_tab,
+        _files_at(
+            _NICTA,
+            "_clean.txt",
+            "89dd5b28a4a70982b14de3ff82d6cc8e496c133167dc20feb4a3213b4bafd9af",
+            "981961ab2cf6016d0892739fc00fb9c36f0b3761d0f5238d8d5d5583f09a0d7a",
+            "71f1010d99ae1aa25abb8f04f13ee9fb6c78a460769beb6c6f1cbba6d1e1a0e2",
+        ),
+    ),
+    Dataset(
+        "csabstruct",
+        "2,189 computer science abstracts, 5 roles",
+        "Cohan et al. 2019",
+        abstracts.parse_json_lines,
+        _files_at(
+            _CSABSTRUCT,
+            ".jsonl",
+            "0d184597fc87640e0a51d439ed3e3ccff68a28125da6151a3e86005b202829b1",
+            "37d8fc9a932516b290afacd4d294111141ce31c503260de8be145bd4b28d62f5",
+            "de6dfac6e8efed842b45764b1b1c551d72d14da849022544bba95a8a1dcc09cc",
+        ),
+    ),
+    Dataset(
+        "pubmed20k",
+        "20,000 abstracts of trials, 5 roles",
+        "Dernoncourt and Lee 2017",
+        abstracts.parse_label_tab,
+        _files_at(
+            _PUBMED,
+            ".txt",
+            "git:8f547ea68f9842212d048cf65b2406ccd7b15aec",
+            "git:30b4dabf34ef8a47d19363e86f5cb1308222c43d",
+            "git:2ac90c4152acdee850f4399def042831fe8c451f",
+        ),
+    ),
+    Dataset(
         "toy-zoo",
         "10,000 generated sentences: which of 5 animals is biggest",
         "after Zhou, Wang and Dong 2018",
@@ -133,6 +191,12 @@ _DATASETS = (
         "600 invented support messages, 6 topics",
         "model-written and model-labelled",
         partial(_shipped, "example_tickets.csv"),
+    ),
+    Dataset(
+        "example-abstracts",
+        "80 invented abstracts, 5 roles",
+        "model-written and model-labelled",
+        partial(_shipped, "example_abstracts.jsonl"),
     ),
 )
 CATALOGUE = {dataset.name: dataset for dataset in _DATASETS}

@@ -1,11 +1,12 @@
 """Finding a corpus's files on disk, or else downloading them."""
 
+import hashlib
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from keras_sscls import console
+from keras_sscls import console, files
 from keras_sscls.errors import SsclsError
 
 _TIMEOUT = (4, 10)  # seconds to connect, and of silence once connected
@@ -13,38 +14,50 @@ _TIMEOUT = (4, 10)  # seconds to connect, and of silence once connected
 
 @dataclass(frozen=True)
 class RemoteFile:
-    """A file of a corpus, with the addresses to try in turn."""
+    """A file of a corpus, with the addresses to try in turn.
+
+    `checksum` is its SHA-256 or, where none is published, `git:` and its git blob id.
+    """
 
     name: str
-    sha256: str
+    checksum: str
     urls: tuple[str, ...]
 
+    @property
+    def checksum_name(self) -> str:
+        return "git blob id" if self.checksum.startswith("git:") else "SHA-256"
 
-def fetch(dataset: str, files: Sequence[RemoteFile]) -> list[Path]:
+    def is_at(self, path: Path) -> bool:
+        content = path.read_bytes()
+        if self.checksum.startswith("git:"):
+            blob = hashlib.sha1(b"blob %d\0" % len(content) + content)
+            return self.checksum == f"git:{blob.hexdigest()}"
+        return self.checksum == hashlib.sha256(content).hexdigest()
+
+
+def fetch(dataset: str, wanted: Sequence[RemoteFile]) -> list[Path]:
     """Look for each file under `SSCLS_DATA_DIR`, then in the cache, then download it."""
     paths = []
-    for file in files:
+    for file in wanted:
         try:
             paths.append(_provided(dataset, file) or _cached_or_downloaded(dataset, file))
         except ConnectionError as error:
-            wanted = "; ".join(f"{f.name} from {' or '.join(f.urls)}" for f in files)
+            sources = "; ".join(f"{f.name} from {' or '.join(f.urls)}" for f in wanted)
             raise SsclsError(
                 f"could not download {dataset} ({error}). "
-                f"Set SSCLS_DATA_DIR and put in $SSCLS_DATA_DIR/{dataset}/: {wanted}\n"
+                f"Set SSCLS_DATA_DIR and put in $SSCLS_DATA_DIR/{dataset}/: {sources}\n"
                 "This works offline: sscls train --data example-tickets --encoder words"
             ) from error
     return paths
 
 
 def _provided(dataset: str, file: RemoteFile) -> Path | None:
-    import pooch
-
     folder = os.environ.get("SSCLS_DATA_DIR")
     if not folder or not (path := Path(folder, dataset, file.name).expanduser()).is_file():
         return None
-    if pooch.file_hash(str(path)) != file.sha256:
+    if not file.is_at(path):
         raise SsclsError(
-            f"{path} is not the published file: its SHA-256 differs.\n"
+            f"{path} is not the published file: its {file.checksum_name} differs.\n"
             f"Delete it, or fetch it again from {file.urls[0]}"
         )
     return path
@@ -54,20 +67,22 @@ def _cached_or_downloaded(dataset: str, file: RemoteFile) -> Path:
     import pooch
     import requests
 
-    pooch.get_logger().setLevel("WARNING")
-    folder = pooch.os_cache("keras-sscls") / dataset
+    path = Path(pooch.os_cache("keras-sscls"), dataset, file.name)
+    if path.is_file() and file.is_at(path):
+        return path
     downloader = pooch.HTTPDownloader(timeout=_TIMEOUT)
     causes = []
     for url in file.urls:
         try:
-            with console.progress(f"fetching {file.name}", None):
-                return Path(
-                    pooch.retrieve(url, file.sha256, file.name, folder, downloader=downloader)
-                )
+            with console.progress(f"fetching {file.name}", None), files.replacing(path) as scratch:
+                downloader(url, str(scratch), None)
+                if not file.is_at(scratch):
+                    raise ValueError(url)
+            return path
         except requests.HTTPError as error:
             causes.append(str(error).partition(" for url")[0])
         except requests.RequestException:
             causes.append("no connection")
         except ValueError:
-            causes.append("wrong SHA-256")
+            causes.append(f"wrong {file.checksum_name}")
     raise ConnectionError(", ".join(dict.fromkeys(causes)))

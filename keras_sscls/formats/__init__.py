@@ -9,7 +9,7 @@ from typing import Any
 
 from keras_sscls.documents import Corpus
 from keras_sscls.errors import SsclsError, suggestion
-from keras_sscls.formats import json_lines, objects, plain_lines, table
+from keras_sscls.formats import json_lines, label_tab, objects, plain_lines, table
 from keras_sscls.formats.source import ReadOptions, Source
 
 __all__ = ["READERS", "Data", "ReadOptions", "read"]
@@ -20,6 +20,7 @@ READERS: dict[str, Callable[[Source], Corpus]] = {
     "csv": table.read,
     "tsv": table.read,
     "jsonl": json_lines.read,
+    "label-tab": label_tab.read,
     "lines": plain_lines.read,
 }
 _EXTENSIONS = {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".txt": "lines"}
@@ -35,6 +36,8 @@ def read(data: Data, options: ReadOptions) -> Corpus:
             f"The formats are {', '.join(READERS)}."
         )
     source = _standard_input(options) if data == "-" else _file(Path(data), options)
+    if not options.format and source.format in ("lines", "tsv") and label_tab.matches(source):
+        return label_tab.read(source)
     return READERS[source.format](source)
 
 

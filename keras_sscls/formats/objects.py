@@ -10,7 +10,10 @@ from keras_sscls.formats.source import ReadOptions, Source
 
 
 def read(data: Iterable[Any], options: ReadOptions) -> Corpus:
-    """Read a DataFrame, a dict of columns, or items: texts, (text, label) pairs or dicts."""
+    """Read a DataFrame, a dict of columns, or items: texts, dicts, or pairs.
+
+    A pair is a text and its label, or a list of sentences and a list of labels.
+    """
     source = Source("the data", "python", b"", options)
     items = _items(data)
     if items and all(isinstance(item, Document) for item in items):

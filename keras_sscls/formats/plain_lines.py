@@ -1,4 +1,4 @@
-"""Plain text with a sentence a line and no labels."""
+"""Plain text with a text a line and no labels."""
 
 import io
 import re
@@ -11,7 +11,7 @@ from keras_sscls.formats.source import Source
 def read(source: Source) -> Corpus:
     lines = io.StringIO(source.text(), newline=None)
     records = [
-        Document(str(number), [line.removesuffix("\n")])
+        Document(str(number), [line.removesuffix("\n")], running=True)
         for number, line in enumerate(lines, start=1)
     ]
     first_cells = re.split(r"[,;\t]", records[0].sentences[0].replace('"', "")) if records else []

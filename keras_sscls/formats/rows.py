@@ -3,17 +3,27 @@
 import datetime
 import math
 import numbers
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from keras_sscls.documents import Corpus, Document, count_labels
 from keras_sscls.errors import SsclsError, listing
+from keras_sscls.formats import grouping
 from keras_sscls.formats.source import ReadOptions, Source
 
 Row = tuple[str, Mapping[str, Any]]  # where it stands ("line 7"), and its values
+
+# Both are matched in lower case, with no spaces or punctuation: `Doc ID` is `docid`.
+_DOCUMENT_COLUMN = re.compile(
+    r"doc|document|pmid|pmcid|doi|"
+    r"(doc|document|abstract|article|paper|case|judge?ment|pubmed|report|dialog|dialogue|"
+    r"conversation)(id|no|num|number)"
+)
+_ORDER_COLUMN = re.compile(r"position|order|(sentence|sent|line)(id|no|num|number|index|idx)")
 
 
 @dataclass(frozen=True)
@@ -21,6 +31,8 @@ class _Columns:
     text: list[str]
     label: str | None
     id: str | None
+    joins: bool  # whether rows with one id are one document
+    order: str | None
 
 
 def text_columns(columns: Iterable[str], options: ReadOptions) -> list[str]:
@@ -28,27 +40,43 @@ def text_columns(columns: Iterable[str], options: ReadOptions) -> list[str]:
     columns = list(columns)
     if options.text_column:
         return _find(columns, options.text_column)
-    return _first_found(columns, options.remembered_text, ["text"], ["sentences"])
+    return _first_found(columns, options.remembered_text, ["text"], ["sentences"], ["sentence"])
 
 
 def to_corpus(source: Source, columns: Sequence[str], rows: Sequence[Row]) -> Corpus:
-    """Make a document of each row."""
+    """Make a document of each row, or of the rows that share a cell of the document column."""
     if not columns:
         return Corpus(source.name, source.format, [], source.notes)
     chosen = _choose_columns(source, columns)
-    records = []
+    members = []
     for number, (place, values) in enumerate(rows, start=1):
         try:
-            records.append(_document(number, values, chosen))
+            document = _document(number, values, chosen, source.options.read_labels)
         except ValueError as error:
             raise SsclsError(f"{source.name}, {place}: {error}") from error
-    notes = source.notes + [
+        order = _number(values.get(chosen.order)) if chosen.order else None
+        members.append(grouping.Member(place, document, _id(values, chosen), order))
+    records = [member.document for member in members]
+    # A row with a list of sentences is a whole document, whatever its id.
+    if chosen.id and chosen.joins and all(len(record.sentences) == 1 for record in records):
+        records = grouping.group(source, chosen.id, members)
+    return Corpus(
+        source.name,
+        source.format,
+        records,
+        source.notes + label_notes(source, records),
+        list(columns),
+        chosen.text,
+        chosen.label if source.options.read_labels else None,
+        chosen.id if chosen.joins else None,
+    )
+
+
+def label_notes(source: Source, records: Sequence[Document]) -> list[str]:
+    return [
         f"{source.name}: labels that look alike count as different: {listing(map(repr, alike))}"
         for alike in _look_alikes(count_labels(records))
     ]
-    return Corpus(
-        source.name, source.format, records, notes, list(columns), chosen.text, chosen.label
-    )
 
 
 def keys_of(rows: Iterable[Row]) -> list[str]:
@@ -84,30 +112,64 @@ def _choose_columns(source: Source, columns: Sequence[str]) -> _Columns:
         return found[0] if found else None
 
     label = one_of(options.label_column, options.remembered_label, "label", "labels")
-    return _Columns(text, label if options.read_labels else None, one_of(options.id_column, "id"))
+    others = [column for column in columns if column not in (*text, label)]
+
+    def named_like(pattern: re.Pattern[str]) -> str | None:
+        return next((c for c in others if pattern.fullmatch(re.sub(r"[\W_]", "", c.lower()))), None)
+
+    document = one_of(options.id_column, options.remembered_id) or named_like(_DOCUMENT_COLUMN)
+    own_id = document or one_of("id")
+    return _Columns(text, label, own_id, bool(document), named_like(_ORDER_COLUMN))
 
 
-def _document(number: int, values: Mapping[str, Any], columns: _Columns) -> Document:
+def _document(
+    number: int, values: Mapping[str, Any], columns: _Columns, labelled: bool
+) -> Document:
     # A row as `data convert` writes it may stand among rows with `text`.
     if "sentences" in values and values.keys().isdisjoint(columns.text):
-        columns = _Columns(["sentences"], columns.label and "labels", columns.id)
+        columns = replace(columns, text=["sentences"], label=columns.label and "labels")
     parts = [values.get(column) for column in columns.text]
-    if len(parts) == 1 and isinstance(parts[0], list | tuple):
-        sentences = [_string(sentence) for sentence in parts[0]]
+    listed = _as_list(parts[0]) if len(parts) == 1 else None
+    if listed is not None:
+        sentences = [_string(sentence) for sentence in listed]
     else:
         sentences = ["\n".join(filter(None, map(_string, parts)))]
     used = {*columns.text, columns.label, columns.id}
     meta = {key: value for key, value in values.items() if key not in used}
     if isinstance(meta.get("meta"), dict):  # as `data convert` writes it
         meta = meta.pop("meta") | meta
-    given_id = _string(values.get(columns.id)).strip() if columns.id else ""
-    labels = _labels(values.get(columns.label), len(sentences)) if columns.label else None
-    return Document(given_id or str(number), sentences, labels, meta)
+    label = values.get(columns.label) if columns.label else None
+    labels = _labels(label, len(sentences)) if labelled else None
+    # A list, a row with a label, and a cell of a `sentence` column are sentences already.
+    running = (
+        listed is None
+        and _as_list(label) is None
+        and not (isinstance(label, Mapping) or _string(label).strip())
+        and columns.text[0].casefold() != "sentence"
+    )
+    return Document(_id(values, columns) or str(number), sentences, labels, meta, running=running)
+
+
+def _id(values: Mapping[str, Any], columns: _Columns) -> str:
+    return _string(values.get(columns.id)).strip() if columns.id else ""
+
+
+def _as_list(value: Any) -> list[Any] | None:
+    is_list = isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1  # NumPy's too
+    return list(value) if is_list else None
+
+
+def _number(value: Any) -> float | None:
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return number if math.isfinite(number) else None
 
 
 def _labels(value: Any, sentences: int) -> list[str] | None:
-    given = value if isinstance(value, list | tuple) else [value]
-    labels = [_string(label).strip() for label in given]
+    given = _as_list(value)
+    labels = [_string(label).strip() for label in ([value] if given is None else given)]
     if not any(labels):
         return None
     if len(labels) != sentences or not all(labels):

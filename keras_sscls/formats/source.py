@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import chardet
 
@@ -15,7 +16,8 @@ class ReadOptions:
     Attributes:
         format, encoding, text_column, label_column, id_column: As the flags of those names.
         read_labels: False for a caller that has no use for labels, nor for their faults.
-        remembered_text, remembered_label: A run's own columns, tried before the usual names.
+        remembered_text, remembered_label, remembered_id: A run's own columns, tried before
+            the usual names.
     """
 
     format: str | None = None
@@ -26,6 +28,7 @@ class ReadOptions:
     read_labels: bool = True
     remembered_text: Sequence[str] = ()
     remembered_label: str | None = None
+    remembered_id: str | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.text_column, str):
@@ -45,7 +48,7 @@ class Source:
 
     def text(self, stated_encoding: str | None = None) -> str:
         encoding = (
-            self.options.encoding or stated_encoding or self.stated_encoding or self._detect()
+            self.options.encoding or stated_encoding or self.stated_encoding or self._detected
         )
         try:
             return self.content.decode(encoding).removeprefix("\ufeff")
@@ -60,7 +63,8 @@ class Source:
                 "Save it as UTF-8, or name its encoding with --encoding."
             ) from error
 
-    def _detect(self) -> str:
+    @cached_property
+    def _detected(self) -> str:
         encoding = chardet.detect(
             self.content,
             max_bytes=len(self.content) or 1,

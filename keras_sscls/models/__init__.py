@@ -3,5 +3,6 @@
 from keras_sscls.models.arlm import ARLM
 from keras_sscls.models.darlm import DARLM
 from keras_sscls.models.pooled import Pooled
+from keras_sscls.models.sdla import SDLA
 
-__all__ = ["ARLM", "DARLM", "Pooled"]
+__all__ = ["ARLM", "DARLM", "SDLA", "Pooled"]

@@ -6,16 +6,17 @@ from typing import Any
 
 from keras_sscls.config import Config
 from keras_sscls.encoders import Encoder, TransformerEncoder, WordsEncoder
-from keras_sscls.models import ARLM, DARLM, Pooled
-from keras_sscls.models.sentence_model import SentenceModel
+from keras_sscls.models import ARLM, DARLM, SDLA, Pooled
+from keras_sscls.models.encoder_model import EncoderModel
 
-_MODELS: dict[str, Any] = {"darlm": DARLM, "arlm": ARLM, "pooled": Pooled}
+_MODELS: dict[str, Any] = {"darlm": DARLM, "arlm": ARLM, "pooled": Pooled, "sdla": SDLA}
 _ENCODERS: dict[str, Any] = {"words": WordsEncoder, "transformer": TransformerEncoder}
 ENCODER_NAME = "encoder"  # the first part of its weights' names in a run folder
 
 
-def build_model(config: Config, encoder: Encoder, num_labels: int) -> SentenceModel:
+def build_model(config: Config, encoder: Encoder, num_labels: int) -> EncoderModel:
     """Build `config.model`. Its keyword-only arguments are the settings of the same names."""
+    assert config.model
     model_class = _MODELS[config.model]
     parameters = inspect.signature(model_class.__init__).parameters.values()
     settings = {p.name: getattr(config, p.name) for p in parameters if p.kind is p.KEYWORD_ONLY}

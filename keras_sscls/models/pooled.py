@@ -1,10 +1,10 @@
 from typing import Any
 
 import keras
-from keras import ops
 
 from keras_sscls.encoders import Encoder
-from keras_sscls.layers.masking import Tensor, masked_mean
+from keras_sscls.layers.masking import Tensor
+from keras_sscls.layers.sentence_vectors import TokenPooling
 from keras_sscls.models.sentence_model import SentenceModel, label_layer, label_outputs
 from keras_sscls.models.train_step import Outputs
 
@@ -40,9 +40,7 @@ class Pooled(SentenceModel):
         init_range: float | None = None,
         **kwargs: Any,
     ) -> None:
-        if pooling not in ("mean", "cls"):
-            raise ValueError(f"`pooling` must be 'mean' or 'cls'. Received: {pooling!r}")
-        self.pooling = pooling
+        self.pooling = TokenPooling(pooling, name="pooling")
         self.hidden_dropout = keras.layers.Dropout(dropout, name="hidden_dropout")
         self.labels = label_layer(num_labels, init_range, "labels")
         settings = {
@@ -54,8 +52,5 @@ class Pooled(SentenceModel):
         super().__init__(encoder, settings, **kwargs)
 
     def read(self, vectors: Tensor, token_ids: Tensor, padding_mask: Tensor) -> Outputs:
-        if self.pooling == "cls":
-            pooled = vectors[:, 0]
-        else:
-            pooled = masked_mean(vectors, ops.cast(padding_mask, "bool"))
+        pooled = self.pooling(vectors, padding_mask)
         return label_outputs(self.labels(self.hidden_dropout(pooled)))

@@ -8,10 +8,11 @@ from keras import ops
 from keras_sscls import losses
 from keras_sscls.encoders import Encoder
 from keras_sscls.layers.masking import Tensor
-from keras_sscls.models.train_step import LossTermModel, Outputs
+from keras_sscls.models.encoder_model import EncoderModel
+from keras_sscls.models.train_step import Outputs
 
 
-class SentenceModel(LossTermModel):
+class SentenceModel(EncoderModel):
     """An encoder, and a head that turns its token vectors into a label.
 
     The inputs are a dict of `token_ids` and `padding_mask`, both [B, T]. It may also hold
@@ -32,8 +33,7 @@ class SentenceModel(LossTermModel):
             for name in ("token_ids", "padding_mask")
         }
         outputs = self.read(encoder(inputs["token_ids"], inputs["padding_mask"]), **inputs)
-        super().__init__(inputs=inputs, outputs=outputs, **kwargs)
-        self._settings = settings
+        super().__init__(settings, inputs=inputs, outputs=outputs, **kwargs)
 
     def read(self, vectors: Tensor, token_ids: Tensor, padding_mask: Tensor) -> Outputs:
         """The model's outputs, from the encoder's."""
@@ -52,15 +52,6 @@ class SentenceModel(LossTermModel):
     ) -> dict[str, Tensor]:
         log_p = losses.target_log_probability(outputs["logits"], labels)
         return {"loss_c1": losses.weighted_mean(-log_p, sample_weight)}
-
-    def get_config(self) -> dict[str, Any]:
-        encoder = keras.saving.serialize_keras_object(self.encoder)
-        return {"name": self.name, "encoder": encoder, **self._settings}
-
-    @classmethod
-    def from_config(cls, config: dict[str, Any]) -> "SentenceModel":
-        encoder = keras.saving.deserialize_keras_object(config["encoder"])
-        return cls(**{**config, "encoder": encoder})
 
 
 def kernel_initializer(init_range: float | None) -> Any:

@@ -14,6 +14,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.textpath import text_to_path
 
 from keras_sscls.errors import SsclsError
+from keras_sscls.plots.text import visible
 from keras_sscls.predictions import Explanation
 
 _MOST_TEXTS = 50
@@ -25,7 +26,7 @@ _GAP = 10
 _MARGIN = 14
 _LINE_WIDTH = 560
 _SCALE_HEIGHT = 44
-_LONGEST_LABEL = 40  # characters
+_LONGEST_LABEL, _LONGEST_WORD = 40, 60  # characters
 _COLOURS = matplotlib.colormaps["Blues"]
 
 
@@ -73,7 +74,7 @@ def _draw_sentence(
     y += _ROW
 
     typed, weights = explanation.words()
-    words = [_visible(word) for word in typed]
+    words = [visible(word, _LONGEST_WORD) for word in typed]
     widths = [_text_width(word) + _GAP for word in words]
     for line in _wrap(widths):
         for row, name in enumerate(_row_names(explanation)):
@@ -113,10 +114,7 @@ def _is_chosen(explanation: Explanation, row: int) -> bool:
 
 
 def _answer(label: str | None, probability: float) -> str:
-    name = _visible(label or "")
-    if len(name) > _LONGEST_LABEL:
-        name = name[: _LONGEST_LABEL - 1] + "…"
-    return f"{name} ({probability:.0%})"
+    return f"{visible(label or '', _LONGEST_LABEL)} ({probability:.0%})"
 
 
 def _wrap(widths: Sequence[float]) -> list[list[int]]:
@@ -126,11 +124,6 @@ def _wrap(widths: Sequence[float]) -> list[list[int]]:
             lines.append([])
         lines[-1].append(index)
     return lines
-
-
-def _visible(text: str) -> str:
-    shown = "".join(character if character.isprintable() else " " for character in text)
-    return shown if len(shown) <= 60 else shown[:59] + "…"
 
 
 def _text_width(text: str, weight: str = "normal") -> float:

@@ -41,6 +41,7 @@ class Manifest(pydantic.BaseModel):
     data_fingerprint: dict[str, str]
     text_columns: list[str]
     label_column: str | None
+    id_column: str | None = None
     tokenizer: TokenizerSettings
     encoder: dict[str, Any]
 
@@ -68,6 +69,7 @@ class Run:
             **options,
             remembered_text=self.manifest.text_columns,
             remembered_label=self.manifest.label_column,
+            remembered_id=self.manifest.id_column,
         )
 
     def require_attention(self) -> None:
@@ -75,6 +77,10 @@ class Run:
             raise SsclsError(
                 f"{self.folder} is a pooled model, which has no attention to show. "
                 "Train with --model darlm or arlm."
+            )
+        if self.config.model == "sdla" and not self.config.local_attention:
+            raise SsclsError(
+                f"{self.folder} has no attention to show. Train with --set local_attention=true."
             )
 
 
@@ -138,6 +144,6 @@ def _read_config(path: Path) -> Config:
         config = resolve(settings)
     except SsclsError as error:
         raise damaged(path, error) from error
-    if "seed" not in settings:  # every run has one, near the end
+    if "seed" not in settings or not config.model:  # every run has both; the seed is near the end
         raise damaged(path, ValueError("it is cut short"))
     return config

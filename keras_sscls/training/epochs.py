@@ -2,62 +2,37 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from keras_sscls import console, scores
-from keras_sscls.batches import Batch, FixedShapes
 from keras_sscls.config import Config
 from keras_sscls.errors import SsclsError
-from keras_sscls.inference import run_model
-from keras_sscls.models.sentence_model import SentenceModel
+from keras_sscls.models.encoder_model import EncoderModel
 from keras_sscls.storage.partial import CHECKPOINT
 from keras_sscls.training.checkpoint import TrainingState
+from keras_sscls.training.examples import Examples
 from keras_sscls.training.history import History
 from keras_sscls.training.optimizer import compile_model
-
-
-@dataclass(frozen=True)
-class Examples:
-    """A split's token ids and labels, with its token vectors if the encoder is frozen."""
-
-    ids: list[np.ndarray]
-    truth: list[str]
-    vectors: list[np.ndarray] | None
 
 
 class EpochLoop:
     """Trains a model in `folder`, where it leaves the best epoch's weights."""
 
     def __init__(
-        self,
-        model: SentenceModel,
-        config: Config,
-        labels: Sequence[str],
-        train: Examples,
-        dev: Examples,
-        folder: Path,
+        self, model: EncoderModel, config: Config, train: Examples, dev: Examples, folder: Path
     ) -> None:
         assert config.epochs
-        self._model, self._config, self._labels = model, config, labels
-        self._train, self._dev = train, dev
-        label_ids = {label: index for index, label in enumerate(labels)}
-        self._targets = np.array([label_ids[label] for label in train.truth], dtype="int32")
-        packed = model.encoder.packs and train.vectors is None
-        lengths = [len(ids) for ids in train.ids]
-        shapes = FixedShapes(lengths, config.batch_size, packed, config.epochs)
-        self._plans = [
-            shapes.plan(np.random.default_rng([config.seed, epoch]))
-            for epoch in range(config.epochs)
-        ]
+        self._model, self._config, self._train, self._dev = model, config, train, dev
+        self._plans = train.plan(config.epochs)
         compile_model(model, config, steps=sum(map(len, self._plans)))
         self._step_seconds: list[float] = []
-        self._state = TrainingState(folder, model, History(), np.zeros(len(lengths), "int8"))
+        self._state = TrainingState(folder, model, History(), np.zeros(len(train), "int8"))
 
     def run(self) -> History:
         state, epochs = self._state, len(self._plans)
@@ -105,14 +80,9 @@ class EpochLoop:
         row |= self._dev_scores()
         return row | {"skipped_steps": skipped, "seconds": round(time.monotonic() - started, 1)}
 
-    def _step(self, batch: Batch) -> dict[str, np.ndarray]:
+    def _step(self, batch: Any) -> dict[str, np.ndarray]:
         started = time.monotonic()
-        logs = self._model.train_on_batch(
-            batch.inputs(self._train.ids, self._train.vectors),
-            batch.column(self._targets[batch.members]),
-            batch.column(np.ones(len(batch.members), "float32")),
-            return_dict=True,
-        )
+        logs = self._model.train_on_batch(*self._train.feed(batch), return_dict=True)
         self._step_seconds.append(time.monotonic() - started)
         return logs
 
@@ -123,9 +93,8 @@ class EpochLoop:
 
     def _dev_scores(self) -> dict[str, float]:
         with console.quietly():
-            results = run_model(self._model, self._dev.ids, self._dev.vectors)
-        dev = results.score(self._dev.truth, self._labels)
-        names = ("accuracy", "macro_f1", "log_loss", "c2_share")
+            dev = self._dev.score()
+        names = ("accuracy", "macro_f1", "log_loss", "c2_share", "span_f1", "pk")
         return {f"dev_{name}": dev[name] for name in names if name in dev}
 
 

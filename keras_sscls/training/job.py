@@ -10,7 +10,14 @@ from keras_sscls import config as configs
 from keras_sscls import datasets, formats
 from keras_sscls.config import Config
 from keras_sscls.datasets.splits import Splits, hold_out
-from keras_sscls.documents import Corpus, Document, count_labels, labels_of, sentences_of
+from keras_sscls.documents import (
+    Corpus,
+    Document,
+    count_labels,
+    has_context,
+    labels_of,
+    sentences_of,
+)
 from keras_sscls.errors import SsclsError, listing
 from keras_sscls.pretrained.checkpoint import ALIASES, Checkpoint, find_checkpoint
 from keras_sscls.pretrained.vectors import Vectors, load_vectors
@@ -52,11 +59,14 @@ def configure(recipe: str | Path | None, given: Mapping[str, Any]) -> Config:
 def run_name(config: Config) -> str:
     """`MODEL-DATA`."""
     stem = Path(config.data[0].removesuffix(".gz")).stem if config.data else "data"
-    return config.model + "-" + (re.sub(r"[^\w.-]+", "-", stem).strip("-") or "data")
+    return f"{config.model}-" + (re.sub(r"[^\w.-]+", "-", stem).strip("-") or "data")
 
 
-def prepare(config: Config, objects: Mapping[str, formats.Data]) -> Job:
+def prepare(
+    recipe: str | Path | None, given: Mapping[str, Any], objects: Mapping[str, formats.Data]
+) -> Job:
     """Read the data and find the encoder. `objects` holds any split that is not a file."""
+    config = configure(recipe, given)
     options = formats.ReadOptions(
         config.format, config.encoding, config.text_column, config.label_column, config.id_column
     )
@@ -66,6 +76,10 @@ def prepare(config: Config, objects: Mapping[str, formats.Data]) -> Job:
     corpora = [datasets.read(source, options, "train") for source in sources]
     train = [document for corpus in corpora for document in corpus.labelled()]
     labels = _check_labels(train, corpora[0].name)
+    if not config.model:
+        config = configure(recipe, {**given, "model": "sdla" if has_context(train) else "darlm"})
+    elif config.model == "sdla":
+        _check_documents(train, corpora[0])
 
     held_out: dict[str, list[Document]] = {}
     own = next((source for source in sources if datasets.find(source)), None)
@@ -76,15 +90,15 @@ def prepare(config: Config, objects: Mapping[str, formats.Data]) -> Job:
     if "dev" not in held_out:
         train, held_out["dev"] = hold_out(train, config.dev_fraction)
         if not held_out["dev"]:
-            raise SsclsError(
-                f"{corpora[0].name} has one text a label, which leaves none to tune on. "
-                "Add rows, or check --label-column."
-            )
+            raise _nothing_to_tune_on(train, corpora[0].name)
     splits = Splits(train, held_out["dev"], held_out.get("test", []))
 
     warnings = [message for corpus in corpora for message in corpus.notes]
     if unseen := sorted(set(labels_of(splits.dev + splits.test)) - set(labels)):
         warnings.append(f"labels that the training data lacks count as wrong: {listing(unseen)}")
+    if config.model == "sdla":
+        for corpus in corpora[len(sources) :]:
+            _check_documents(corpus.documents, corpus)
     pretrained = _find_pretrained(config, train)
     return Job(_with_absolute_paths(config), splits, labels, corpora[0], pretrained, warnings)
 
@@ -97,6 +111,29 @@ def _check_labels(documents: Sequence[Document], name: str) -> list[str]:
             "Add rows with another, or name the right column with --label-column."
         )
     return labels
+
+
+def _check_documents(documents: Sequence[Document], corpus: Corpus) -> None:
+    if has_context(documents):
+        return
+    found = f" (no two rows share a {corpus.id_column})" if corpus.id_column else ""
+    raise SsclsError(
+        f"{corpus.name} has lone sentences{found}, and sdla labels documents.\n"
+        "Give each row its document's id in a `doc_id` column (or name yours with --id-column), "
+        "or use --model darlm."
+    )
+
+
+def _nothing_to_tune_on(train: Sequence[Document], name: str) -> SsclsError:
+    if has_context(train):
+        return SsclsError(
+            f"{name} has {len(train)} document(s), and none to spare for tuning. "
+            "Add documents, check --id-column, or pass --dev FILE."
+        )
+    return SsclsError(
+        f"{name} has one text a label, which leaves none to tune on. "
+        "Add rows, or check --label-column."
+    )
 
 
 def _find_pretrained(config: Config, train: Sequence[Document]) -> Checkpoint | Vectors | None:

@@ -10,9 +10,9 @@ from keras_sscls.models.train_step import LossTermModel
 _FEWEST_EPOCHS, _MOST_EPOCHS = 3, 20
 
 
-def count_epochs(config: Config, sentences: int) -> int:
+def count_epochs(config: Config, examples: int) -> int:
     """`epochs` if it is set; or else enough for `min_steps`, so small data gets more."""
-    steps_per_epoch = math.ceil(sentences / config.batch_size)
+    steps_per_epoch = math.ceil(examples / config.batch_size)
     enough = math.ceil(config.min_steps / steps_per_epoch)
     return config.epochs or min(max(enough, _FEWEST_EPOCHS), _MOST_EPOCHS)
 
@@ -28,8 +28,12 @@ def compile_model(model: LossTermModel, config: Config, steps: int) -> None:
 
 
 def _optimizer(config: Config, steps: int) -> keras.optimizers.Optimizer:
+    epochs = config.epochs or 1
+    schedule = _Schedule(
+        config.learning_rate, steps, config.warmup, config.schedule, config.epoch_decay, epochs
+    )
     options = {
-        "learning_rate": _Schedule(config.learning_rate, steps, config.warmup, config.schedule),
+        "learning_rate": schedule,
         "weight_decay": config.weight_decay or None,
     }
     if config.optimizer == "rmsprop":
@@ -43,10 +47,16 @@ def _optimizer(config: Config, steps: int) -> keras.optimizers.Optimizer:
 
 @keras.saving.register_keras_serializable(package="keras_sscls")
 class _Schedule(keras.optimizers.schedules.LearningRateSchedule):
-    """A linear warm-up, then a `constant` rate or a `linear` fall to zero."""
+    """A linear warm-up, then a `constant` rate or a `linear` fall to zero.
 
-    def __init__(self, rate: float, steps: int, warmup: float, shape: str) -> None:
+    On top of that, the rate is multiplied by `decay` after each of `epochs` equal parts.
+    """
+
+    def __init__(
+        self, rate: float, steps: int, warmup: float, shape: str, decay: float, epochs: int
+    ) -> None:
         self.rate, self.steps, self.warmup, self.shape = rate, steps, warmup, shape
+        self.decay, self.epochs = decay, epochs
 
     def __call__(self, step: int) -> float:
         done = keras.ops.cast(step, "float32")
@@ -54,7 +64,8 @@ class _Schedule(keras.optimizers.schedules.LearningRateSchedule):
         if self.shape == "linear":
             left = (self.steps - done) / (self.steps * (1 - self.warmup))
             factor = keras.ops.minimum(factor, keras.ops.maximum(left, 0.0))
-        return self.rate * factor
+        epoch = keras.ops.floor((done + 0.5) * self.epochs / self.steps)
+        return self.rate * factor * keras.ops.power(self.decay, epoch)
 
     def get_config(self) -> dict[str, float | str]:
-        return {"rate": self.rate, "steps": self.steps, "warmup": self.warmup, "shape": self.shape}
+        return dict(vars(self))

@@ -6,17 +6,22 @@ from typing import Any
 import keras
 
 from keras_sscls import console, hardware, vocabulary
-from keras_sscls.classifier import Classifier, warn_of_cuts
-from keras_sscls.documents import Document, fingerprint, labels_of, sentences_of
+from keras_sscls.classifier import Classifier
+from keras_sscls.documents import Document, fingerprint, sentences_of
 from keras_sscls.encoders import Encoder, TransformerEncoder, WordsEncoder
 from keras_sscls.errors import SsclsError, listing
-from keras_sscls.inference import encode_once, run_model
 from keras_sscls.models import factory
 from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.storage import run as runs
 from keras_sscls.storage import weights
 from keras_sscls.storage.partial import CHECKPOINT
-from keras_sscls.training.epochs import EpochLoop, Examples
+from keras_sscls.training.epochs import EpochLoop
+from keras_sscls.training.examples import (
+    DocumentExamples,
+    Examples,
+    SentenceExamples,
+    count_examples,
+)
 from keras_sscls.training.job import Job
 from keras_sscls.training.optimizer import count_epochs
 from keras_sscls.vocabulary import Vocabulary
@@ -26,7 +31,8 @@ def train(job: Job, folder: Path) -> None:
     """Train in `folder`, going on from its checkpoint if it has one."""
     machine = hardware.detect(job.config.precision)
     sizes = {name: len(sentences_of(split)) for name, split in vars(job.splits).items()}
-    chosen = {"precision": machine.precision, "epochs": count_epochs(job.config, sizes["train"])}
+    epochs = count_epochs(job.config, count_examples(job.config, job.splits.train))
+    chosen = {"precision": machine.precision, "epochs": epochs}
     config = job.config.model_copy(update=chosen)
     console.note(str(machine))
     console.note(
@@ -48,14 +54,11 @@ def train(job: Job, folder: Path) -> None:
     classifier = Classifier(run, model)
     train_examples = _examples(classifier, job.splits.train, "training texts")
     dev = _examples(classifier, job.splits.dev, "dev texts")
-    history = EpochLoop(model, config, job.labels, train_examples, dev, folder).run()
+    history = EpochLoop(model, config, train_examples, dev, folder).run()
 
     weights.load(folder / runs.WEIGHTS, weights.by_path(model.weights))
     test = _examples(classifier, job.splits.test, "test texts") if job.splits.test else None
-    scores = {
-        name: split and run_model(model, split.ids, split.vectors).score(split.truth, job.labels)
-        for name, split in (("dev", dev), ("test", test))
-    }
+    scores = {"dev": dev.score(), "test": test.score() if test else None}
     metrics = {
         "best_epoch": history.best_epoch,
         "epochs": len(history.rows),
@@ -92,6 +95,7 @@ def _manifest(job: Job, pieces: Vocabulary, encoder: Encoder) -> runs.Manifest:
         data_fingerprint={name: fingerprint(split) for name, split in vars(job.splits).items()},
         text_columns=job.source.text_columns,
         label_column=job.source.label_column,
+        id_column=job.source.id_column,
         tokenizer=runs.TokenizerSettings(
             style=pieces.style, lowercase=pieces.lowercase, pieces=len(pieces.pieces)
         ),
@@ -116,9 +120,6 @@ def _check_same_job(started: runs.Run, now: runs.Run) -> None:
 
 
 def _examples(classifier: Classifier, documents: list[Document], kind: str) -> Examples:
-    tokenized = classifier.tokenizer.encode(sentences_of(documents))
-    warn_of_cuts(tokenized, classifier.config.max_tokens, kind)
-    encoder = classifier.model.encoder
-    frozen = encoder.packs and not encoder.trainable
-    vectors = encode_once(encoder, tokenized.ids) if frozen else None
-    return Examples(tokenized.ids, labels_of(documents), vectors)
+    config, ids = classifier.config, classifier.tokenize(documents, kind).ids
+    examples = DocumentExamples if config.model == "sdla" else SentenceExamples
+    return examples(classifier.model, config, classifier.labels, documents, ids)

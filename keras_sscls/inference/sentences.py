@@ -1,7 +1,7 @@
 """Running a model, or its encoder alone, over many sentences."""
 
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +9,7 @@ import keras
 import numpy as np
 
 from keras_sscls import console, scores
-from keras_sscls.batches import Batch, FixedShapes, own_shapes
+from keras_sscls.batches.sentences import Batch, FixedShapes, own_shapes
 from keras_sscls.encoders import Encoder
 
 _BATCH_SIZE = 64
@@ -49,7 +49,7 @@ def run_model(
     """Run `model` on token ids, or on what `encode_once` gave for them."""
     rows: dict[str, list[Any]] = {name: [None] * len(sequences) for name in model.output}
     packs = model.encoder.packs and vectors is None
-    for batch, outputs in _run(model, model, sequences, vectors, packs):
+    for batch, outputs in run_batches(model, model, sequences, packs, vectors):
         for name, values in outputs.items():
             for member, value in zip(batch.members, values, strict=False):
                 rows[name][member] = value
@@ -69,23 +69,29 @@ def encode_once(encoder: Encoder, sequences: Sequence[np.ndarray]) -> list[np.nd
     with tempfile.TemporaryFile() as file:
         table = np.memmap(file, "float32", "w+", shape=(int(ends[-1]), encoder.width))
     vectors = np.split(table, ends[:-1])
-    inputs = {
-        name: keras.Input((None,), dtype="int32", name=name)
-        for name in ("token_ids", "padding_mask", "packing")
-    }
-    packed = keras.Model(inputs, encoder(**inputs))
-    for batch, outputs in _run(lambda padded: encoder(**padded), packed, sequences, None, True):
+
+    def encode(tokens: dict[str, Any]) -> Any:
+        return encoder(**tokens)
+
+    for batch, outputs in run_batches(encode, token_model(encode, True), sequences, True):
         for member, values in zip(batch.members, outputs, strict=False):
             vectors[member][:] = values[: len(vectors[member])]
     return vectors
 
 
-def _run(
+def token_model(function: Callable[[dict[str, Any]], Any], packs: bool) -> keras.Model:
+    """A model of `function`, which takes an encoder's arguments, for `run_batches` to compile."""
+    names = ["token_ids", "padding_mask", *(["packing"] if packs else [])]
+    inputs = {name: keras.Input((None,), dtype="int32", name=name) for name in names}
+    return keras.Model(inputs, function(inputs))
+
+
+def run_batches(
     plain: Any,
     compiled: keras.Model,
     sequences: Sequence[np.ndarray],
-    vectors: Sequence[np.ndarray] | None,
     packs: bool,
+    vectors: Sequence[np.ndarray] | None = None,
 ) -> Iterator[tuple[Batch, Any]]:
     """Each batch with its outputs: from `compiled` for bulk work, or else from `plain`."""
     lengths = [len(ids) for ids in sequences]

@@ -12,8 +12,8 @@ _MOST_WIDTHS = 3
 # What one more shape costs to compile, in the padded tokens that a head reads in that time.
 _SHAPE_COST = 120_000
 _PACKED_SHAPE_COST = 500_000
-_SHORTEST_ROW = 64  # tokens; shorter rows pack badly, and longer ones make attention dear
-_LOOKAHEAD = 8  # sentences that may fail to fit before a packed batch closes
+SHORTEST_ROW = 64  # tokens; shorter rows pack badly, and longer ones make attention dear
+LOOKAHEAD = 8  # members that may fail to fit before a packed batch closes
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,9 @@ class Batch:
 
     def column(self, values: np.ndarray) -> np.ndarray:
         """A value for each member, followed by zeros for the padding rows."""
-        return np.pad(values, (0, self.shape[0] - len(self.members)))
+        return np.pad(
+            values, [(0, self.shape[0] - len(self.members))] + [(0, 0)] * (values.ndim - 1)
+        )
 
     def _padded(self, sequences: Sequence[np.ndarray], mask: np.ndarray) -> np.ndarray:
         values = np.concatenate([sequences[member] for member in self.members])
@@ -97,7 +99,7 @@ class FixedShapes:
         return [batches[i] for i in rng.permutation(len(batches))] if rng else batches
 
     def _pack(self, members: np.ndarray, shape: tuple[int, int]) -> Iterator[Batch]:
-        row_length = max(_SHORTEST_ROW, self.widths[-1])
+        row_length = max(SHORTEST_ROW, self.widths[-1])
         rows = max(1, round(shape[0] * self._lengths[members].mean() / row_length))
         waiting = deque(members.tolist())
         while waiting:
@@ -105,18 +107,25 @@ class FixedShapes:
             taken: list[int] = []
             starts: list[int] = []
             passed: list[int] = []
-            while waiting and len(taken) < shape[0] and len(passed) < _LOOKAHEAD:
+            while waiting and len(taken) < shape[0] and len(passed) < LOOKAHEAD:
                 member = waiting.popleft()
-                fits = used + self._lengths[member] <= row_length
-                if not fits.any():
+                if (start := place_in_rows(used, self._lengths[member], row_length)) is None:
                     passed.append(member)
-                    continue
-                row = int(np.where(fits, used, -1).argmax())  # the fullest that has room
-                taken.append(member)
-                starts.append(row * row_length + used[row])
-                used[row] += self._lengths[member]
+                else:
+                    taken.append(member)
+                    starts.append(start)
             waiting.extendleft(reversed(passed))
             yield Batch(np.array(taken), shape, (rows, row_length), starts)
+
+
+def place_in_rows(used: np.ndarray, length: int, row_length: int) -> int | None:
+    """Take room in the fullest row that has it, and give where that starts, flattened."""
+    fits = used + length <= row_length
+    if not fits.any():
+        return None
+    row = int(np.where(fits, used, -1).argmax())
+    used[row] += length
+    return int(row * row_length + used[row] - length)
 
 
 def own_shapes(lengths: Sequence[int], batch_size: int) -> list[Batch]:

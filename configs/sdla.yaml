@@ -1,0 +1,6 @@
+# The defaults that differ for the `sdla` model.
+model: sdla
+units: 200
+dropout: 0.3
+batch_size: 4
+learning_rate: 1.0e-3

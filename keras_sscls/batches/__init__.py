@@ -1,0 +1,1 @@
+"""From token ids to the arrays that a model reads, in very few shapes."""

@@ -1,0 +1,85 @@
+"""The classifier of SDLA, which labels each sentence in its document."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from keras_sscls import console, formats
+from keras_sscls.batches.windows import ranges_of
+from keras_sscls.classifier.base import Classifier, Texts, items_of
+from keras_sscls.documents import Document, has_context, labels_of
+from keras_sscls.inference.documents import DocumentResults, SentenceEncoder, run_documents
+from keras_sscls.predictions import ContextExplanation, Prediction
+from keras_sscls.text import sentences
+
+
+class DocumentClassifier(Classifier):
+    """An `sdla` run."""
+
+    def predict(self, texts: Texts) -> list[list[Prediction]]:
+        """Label the sentences of each document: running text, or a list of sentences."""
+        return self._label(texts, explain=False)
+
+    def explain(self, texts: Texts) -> list[list[ContextExplanation]]:
+        """Like `predict`, with each sentence's attention over its document."""
+        self._run.require_attention()
+        return self._label(texts, explain=True)
+
+    @cached_property
+    def _encode(self) -> SentenceEncoder:
+        return SentenceEncoder(self.model)
+
+    def _score(self, documents: Sequence[Document]) -> dict[str, Any]:
+        _warn_of_lone_sentences(documents)
+        results = self._read(self.tokenize(documents).ids, [len(d.sentences) for d in documents])
+        return results.score(labels_of(documents), self.labels)
+
+    def _read(self, ids: Sequence[np.ndarray], sizes: Sequence[int]) -> DocumentResults:
+        vectors = self._encode(ids)
+        return run_documents(self.model, vectors, ranges_of(sizes), self.config.document_window)
+
+    def _label(self, texts: Texts, explain: bool) -> list[list[Any]]:
+        items = enumerate(items_of(texts), start=1)
+        documents = [sentences.split(_document(number, item)) for number, item in items]
+        if not documents:
+            return []
+        _warn_of_lone_sentences(documents)
+        tokenized = self.tokenize(documents)
+        ranges = ranges_of([len(document.sentences) for document in documents])
+        # An empty sentence is left out, so that it changes nothing for its neighbours.
+        filled = [[i for i in own if not self._is_empty(tokenized.ids[i])] for own in ranges]
+        kept = [index for own in filled for index in own]
+        results = self._read([tokenized.ids[i] for i in kept], [len(own) for own in filled])
+        row_of = {index: row for row, index in enumerate(kept)}
+
+        def label(document: Document, own: range, index: int) -> Prediction:
+            row = row_of.get(index)
+            answer = None if row is None else (int(results.tags[row]), results.probabilities[row])
+            place = index - own.start
+            prediction = self._prediction(document, place, tokenized.truncated[index], answer)
+            if not explain:
+                return prediction
+            nearby = {}
+            if row is not None:
+                rows, weights = results.attention[row]
+                nearby = {kept[r] - own.start: float(w) for r, w in zip(rows, weights, strict=True)}
+            return ContextExplanation(**prediction.to_dict(), nearby=nearby, document_size=len(own))
+
+        return [[label(d, own, i) for i in own] for d, own in zip(documents, ranges, strict=True)]
+
+
+def _document(number: int, item: Any) -> Document:
+    if isinstance(item, Document):
+        return item
+    values = {"id": number} | (dict(item) if isinstance(item, Mapping) else {"text": item})
+    return formats.read([values], formats.ReadOptions(read_labels=False)).records[0]
+
+
+def _warn_of_lone_sentences(documents: Sequence[Document]) -> None:
+    if sum(document.has_text for document in documents) > 2 and not has_context(documents):
+        console.warn(
+            "each document has one sentence, so SDLA has no context to read. Give a document as "
+            "one text or one list of sentences; in a table, join its rows with a doc_id column"
+        )

@@ -1,0 +1,1 @@
+"""Running text, and the sentences in it."""

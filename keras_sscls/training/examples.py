@@ -1,0 +1,121 @@
+"""A split as each kind of model reads it: its batches, and its scores."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from keras_sscls.batches import windows as windowing
+from keras_sscls.batches.documents import DocumentBatch, plan_epochs
+from keras_sscls.batches.sentences import Batch, FixedShapes
+from keras_sscls.config import Config
+from keras_sscls.documents import Document, labels_of, sentences_of
+from keras_sscls.inference.documents import SentenceEncoder, run_documents
+from keras_sscls.inference.sentences import encode_once, run_model
+from keras_sscls.models.encoder_model import EncoderModel
+
+Feed = tuple[dict[str, Any], np.ndarray, np.ndarray]  # a step's inputs, label ids and weights
+
+
+def count_examples(config: Config, documents: Sequence[Document]) -> int:
+    """How many there are of what `batch_size` counts: sentences, or SDLA's windows."""
+    if config.model != "sdla":
+        return len(sentences_of(documents))
+    return sum(-(-len(document.sentences) // config.document_window) for document in documents)
+
+
+class Examples:
+    """A split's token ids and labels. A frozen transformer encodes them once, here."""
+
+    def __init__(
+        self,
+        model: EncoderModel,
+        config: Config,
+        labels: Sequence[str],
+        documents: Sequence[Document],
+        ids: list[np.ndarray],
+    ) -> None:
+        self._model, self._config, self._labels, self._ids = model, config, labels, ids
+        self._truth = labels_of(documents)
+        label_ids = {label: index for index, label in enumerate(labels)}
+        self._targets = np.array([label_ids.get(label, -1) for label in self._truth], "int32")
+        self._lengths = np.array([len(sentence) for sentence in ids])
+        self._frozen = model.encoder.packs and not model.encoder.trainable
+        self._packed = model.encoder.packs and not self._frozen
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    def plan(self, epochs: int) -> Sequence[Sequence[Any]]:
+        """Each epoch's batches. A batch's `members` are what `batch_size` counts."""
+        raise NotImplementedError
+
+    def feed(self, batch: Any) -> Feed:
+        raise NotImplementedError
+
+    def score(self) -> dict[str, Any]:
+        """The scores of the model as it now is."""
+        raise NotImplementedError
+
+    def _generators(self, epochs: int) -> list[np.random.Generator]:
+        return [np.random.default_rng([self._config.seed, epoch]) for epoch in range(epochs)]
+
+
+class SentenceExamples(Examples):
+    def __init__(self, *args: Any) -> None:
+        super().__init__(*args)
+        self._vectors = encode_once(self._model.encoder, self._ids) if self._frozen else None
+
+    def plan(self, epochs: int) -> list[list[Batch]]:
+        shapes = FixedShapes(self._lengths.tolist(), self._config.batch_size, self._packed, epochs)
+        return [shapes.plan(rng) for rng in self._generators(epochs)]
+
+    def feed(self, batch: Batch) -> Feed:
+        return (
+            batch.inputs(self._ids, self._vectors),
+            batch.column(self._targets[batch.members]),
+            batch.column(np.ones(len(batch.members), "float32")),
+        )
+
+    def score(self) -> dict[str, Any]:
+        return run_model(self._model, self._ids, self._vectors).score(self._truth, self._labels)
+
+
+class DocumentExamples(Examples):
+    def __init__(
+        self,
+        model: EncoderModel,
+        config: Config,
+        labels: Sequence[str],
+        documents: Sequence[Document],
+        ids: list[np.ndarray],
+    ) -> None:
+        super().__init__(model, config, labels, documents, ids)
+        self._documents = windowing.ranges_of([len(d.sentences) for d in documents])
+        self._places = windowing.places_of(self._documents)
+        self._encode = SentenceEncoder(model)
+        self._vectors = self._encode(ids) if self._frozen else None
+
+    def plan(self, epochs: int) -> list[list[DocumentBatch]]:
+        size, shuffled = self._config.document_window, []
+        for rng in self._generators(epochs):
+            windows = [w for d in self._documents for w in windowing.cut_windows(d, size, rng)]
+            shuffled.append([windows[index] for index in rng.permutation(len(windows))])
+        return plan_epochs(shuffled, self._lengths, self._config.batch_size, self._packed)
+
+    def feed(self, batch: DocumentBatch) -> Feed:
+        sentences, layout = batch.sentences, batch.layout()
+        inputs = {
+            "sentences": sentences.inputs(self._ids)
+            if self._vectors is None
+            else sentences.column(self._vectors[sentences.members]),
+            "layout": layout,
+            "places": windowing.spread(batch.members, batch.shape, self._places),
+        }
+        targets = windowing.spread(batch.members, batch.shape, self._targets)
+        return inputs, targets, (layout[:, 0] >= 0).astype("float32")
+
+    def score(self) -> dict[str, Any]:
+        vectors = self._encode(self._ids) if self._vectors is None else self._vectors
+        results = run_documents(self._model, vectors, self._documents, self._config.document_window)
+        return results.score(self._truth, self._labels)
