@@ -18,6 +18,7 @@ vectors: null                 # words: start the table from a file of vectors, o
 freeze: false                 # keep the pretrained weights fixed
 max_tokens: 128               # a longer text is cut
 encoder_dropout: 0.1
+token_dropout: 0.0            # the share of tokens hidden in training; none from a frozen transformer
 vocabulary_size: 8000         # words: pieces to learn, or a vectors file's words beyond the data's
 embedding_size: 128           # words: the table's width, unless vectors set it
 lowercase: true               # words: unless vectors set it
@@ -44,6 +45,7 @@ window_form: log              # sdla: add log M_a to the scores, or take equatio
 project_values: true          # sdla: use W^H of equation 7
 attention_weight: 0.3         # sdla: λ_att of equation 13
 span_weight: 0.3              # sdla: λ_span
+sentence_norm: true           # sdla: layer-normalize the sentence vectors
 sentence_places: true         # sdla: tell the BiLSTMs where each sentence stands in its document
 shortcut: true                # sdla: a sentence's own vector adds to its emissions
 document_window: 32           # sdla: a document with more sentences goes in windows of this many

@@ -1,5 +1,6 @@
 # The defaults that differ for the `sdla` model.
 model: sdla
+token_dropout: 0.15
 units: 200
 dropout: 0.3
 batch_size: 4

@@ -47,6 +47,7 @@ class Config(pydantic.BaseModel):
     freeze: bool
     max_tokens: Annotated[int, Field(ge=3, le=4096)]
     encoder_dropout: Fraction
+    token_dropout: Fraction
     vocabulary_size: PositiveInt
     embedding_size: PositiveInt
     lowercase: bool
@@ -72,6 +73,7 @@ class Config(pydantic.BaseModel):
     project_values: bool
     attention_weight: NonNegativeFloat
     span_weight: NonNegativeFloat
+    sentence_norm: bool
     sentence_places: bool
     shortcut: bool
     document_window: Annotated[int, Field(ge=2, le=512)]

@@ -12,7 +12,7 @@ from typing import Literal
 
 from keras_sscls.errors import SsclsError
 
-PAD, UNKNOWN, START, END = "[PAD]", "[UNK]", "[CLS]", "[SEP]"
+PAD, UNKNOWN, START, END, MASK = "[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"
 CHARACTERS_PER_TOKEN = 32  # text beyond `max_tokens` times this is never looked at
 
 # The ideographs that BERT's tokenizer sets apart, as it does punctuation.
@@ -36,6 +36,11 @@ class Vocabulary:
     pieces: list[str]
     lowercase: bool
     style: Literal["bert", "words"]
+
+    @property
+    def hiding_id(self) -> int:
+        """The id that stands in for a token which training hides."""
+        return self.pieces.index(MASK if MASK in self.pieces else UNKNOWN)
 
 
 def read_pieces(path: Path) -> list[str]:

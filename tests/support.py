@@ -59,6 +59,30 @@ def topic_rows(count, seed=0):
     return rows
 
 
+def topic_documents(sizes, seed=0):
+    """(sentences, labels) pairs. A segment's last sentence names its topic, and no other does.
+
+    So neither a sentence alone nor the CRF's transitions can tell most labels.
+    """
+    rng = random.Random(seed)
+    documents = []
+    for size in sizes:
+        sentences, labels = [], []
+        while len(labels) < size:
+            label, length = rng.choice(list(TOPICS)), min(rng.randint(3, 4), size - len(labels))
+            sentences += [" ".join(rng.choices(FILLERS, k=3)) for _ in range(length - 1)]
+            sentences.append(f"{rng.choice(FILLERS)} {rng.choice(TOPICS[label])}")
+            labels += [label] * length
+        documents.append(([f"{sentence.capitalize()}." for sentence in sentences], labels))
+    return documents
+
+
+def write_documents(path, documents):
+    """A table with a row a sentence."""
+    rows = [(f"d{i}", *row) for i, each in enumerate(documents) for row in zip(*each, strict=True)]
+    return write_csv(path, rows, ("doc_id", "text", "label"))
+
+
 def write_csv(path, rows, header=("text", "label")):
     with open(path, "w", newline="", encoding="utf-8") as file:
         csv.writer(file).writerows([header, *rows])

@@ -64,6 +64,30 @@ def test_example_tickets():
     assert "model-labelled" in dataset.credit
 
 
+def test_example_abstracts():
+    dataset = CATALOGUE["example-abstracts"]
+    splits = list(vars(dataset.load()).values())
+    assert [len(split) for split in splits] == [64, 8, 8]
+    assert all(len(count_labels(split)) == 5 for split in splits)
+    assert "model-labelled" in dataset.credit
+
+
+def test_pubmeds_loader_on_small_files_in_its_layout(tmp_path):
+    dataset = CATALOGUE["pubmed20k"]
+    paths = [tmp_path / file.name for file in dataset.files]
+    for number, path in enumerate(paths):
+        path.write_text(
+            f"###10{number}\nOBJECTIVE\tTo test @ mg .\nRESULTS\t`` It '' worked .\n\n"
+            f"###20{number}\nMETHODS\tWe tried .\n\n"
+        )
+    splits = dataset.parse(*paths)
+    assert [path.name for path in paths] == ["train.txt", "dev.txt", "test.txt"]
+    assert splits.dev == [
+        Document("101", ["To test @ mg .", "`` It '' worked ."], ["OBJECTIVE", "RESULTS"]),
+        Document("201", ["We tried ."], ["METHODS"]),
+    ]
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "sizes", "labels"),
@@ -72,6 +96,8 @@ def test_example_tickets():
         ("sst5", [8544, 1101, 2210], "negative,neutral,positive,very negative,very positive"),
         ("mr", [8528, 1066, 1068], "negative,positive"),
         ("subj", [8000, 1000, 1000], "objective,subjective"),
+        ("nicta", [720, 80, 200], "background,intervention,other,outcome,population,study design"),
+        ("csabstruct", [1668, 295, 226], "background,method,objective,other,result"),
     ],
 )
 def test_real_corpora(corpora, name, sizes, labels):
@@ -80,11 +106,14 @@ def test_real_corpora(corpora, name, sizes, labels):
     assert all(",".join(count_labels(split)) == labels for split in splits)
     texts = sentences_of(document for split in splits for document in split)
     assert all(texts)
+    assert len({document.id for split in splits for document in split}) == sum(sizes)
     assert not re.search("-LRB-|-RRB-|\\\\/|\ufffd|\x85", "".join(texts))
 
 
 @pytest.mark.slow
 def test_labels_match_the_published_counts(corpora):
     assert list(count_labels(CATALOGUE["trec"].load().test).values()) == [9, 138, 94, 65, 81, 113]
+    nicta = vars(CATALOGUE["nicta"].load()).values()
+    assert [len(sentences_of(split)) for split in nicta] == [6979, 801, 1991]
     sentiments = Counter(labels_of(CATALOGUE["sst5"].load().test))
     assert (sentiments["very negative"], sentiments["very positive"]) == (279, 399)

@@ -1,6 +1,7 @@
 """Downloads, against a server on loopback."""
 
 import hashlib
+import subprocess
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -85,3 +86,12 @@ def test_a_file_that_a_mirror_lacks_is_a_refusal_not_a_failed_download(server, t
     done = support.spawn("train", *arguments, env=env, cwd=tmp_path)
     assert done.returncode == 1
     assert "hf://owner/name has no vocab.txt" in done.stderr
+
+
+def test_a_file_known_by_its_git_blob_id(server):
+    hashed = subprocess.run(["git", "hash-object", "--stdin"], input=CONTENT, capture_output=True)
+    checksum = f"git:{hashed.stdout.decode().strip()}"
+    with pytest.raises(SsclsError, match="wrong git blob id"):
+        fetch("corpus", [RemoteFile("a.txt", checksum, (f"{server}/changed",))])
+    [path] = fetch("corpus", [RemoteFile("a.txt", checksum, (f"{server}/good",))])
+    assert path.read_bytes() == CONTENT

@@ -3,9 +3,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from keras_sscls import SsclsError, inference
+from keras_sscls import SsclsError
 from keras_sscls.batches.sentences import FixedShapes
 from keras_sscls.encoders import TransformerEncoder, WordsEncoder
+from keras_sscls.inference import sentences as inference
 from tests import support
 
 RNG = np.random.default_rng(0)

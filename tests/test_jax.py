@@ -14,6 +14,7 @@ JAX = {"KERAS_BACKEND": "jax"}
 
 def test_the_train_step_and_layers_on_jax():
     files = ["tests/test_train_step.py", "tests/test_layers.py", "tests/test_losses.py"]
+    files += ["tests/test_crf.py", "tests/test_sdla_layers.py", "tests/test_sdla.py"]
     done = subprocess.run(
         [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *files],
         cwd=support.ROOT,

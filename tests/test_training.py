@@ -11,8 +11,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 from safetensors.numpy import load_file
 
 import keras_sscls as sscls
-from keras_sscls import hardware, inference
+from keras_sscls import hardware
 from keras_sscls.encoders import TransformerEncoder
+from keras_sscls.inference import sentences as inference
 from keras_sscls.training.history import History
 from keras_sscls.training.job import configure
 from keras_sscls.training.optimizer import _optimizer, count_epochs
@@ -145,6 +146,15 @@ def test_the_rate_warms_up_and_falls():
         optimizer.iterations.assign(step)
         rates.append(float(optimizer.learning_rate))
     assert rates == pytest.approx([0.1, 1, 0.5, 0])
+
+
+def test_the_papers_rate_falls_after_each_epoch():
+    optimizer = _optimizer(configure("paper-nicta", {"epochs": 3}), steps=30)
+    rates = []
+    for step in (0, 9, 10, 29):
+        optimizer.iterations.assign(step)
+        rates.append(float(optimizer.learning_rate))
+    assert rates == pytest.approx(3e-3 * 0.99 ** np.array([0, 0, 1, 2]))
 
 
 @pytest.mark.parametrize(

@@ -26,9 +26,10 @@ class SDLA(EncoderModel):
         local_attention: Whether to have `DynamicLocalAttention` at all.
         window_form, project_values: Those of `DynamicLocalAttention`.
         attention_weight, span_weight: The two λ of equation 13.
+        sentence_norm: Whether to layer-normalize the sentence vectors.
         sentence_places: Whether the LSTMs are told where each sentence stands in its document.
         shortcut: Whether a sentence's own vector adds to its emissions, past the LSTMs.
-            Neither this nor `sentence_places` is in the paper.
+            The paper has none of these last three.
 
     Inputs:
         token_ids, padding_mask: [B, N, T], padded on the right in N and in T. A sentence
@@ -68,12 +69,16 @@ class SDLA(EncoderModel):
         project_values: bool = True,
         attention_weight: float = 0.3,
         span_weight: float = 0.3,
+        sentence_norm: bool = True,
         sentence_places: bool = True,
         shortcut: bool = True,
         **kwargs: Any,
     ) -> None:
         self.encoder = encoder
         self.pooling = sentence_vectors.TokenPooling(pooling, name="pooling")
+        self.norm = (
+            keras.layers.LayerNormalization(epsilon=1e-6, name="norm") if sentence_norm else None
+        )
         self.places = keras.layers.Dense(encoder.width, name="places") if sentence_places else None
         self.context_1, self.context_2 = _bilstm(units, "context_1"), _bilstm(units, "context_2")
         self.hidden_dropout = keras.layers.Dropout(dropout, name="hidden_dropout")
@@ -111,6 +116,7 @@ class SDLA(EncoderModel):
             "project_values": project_values,
             "attention_weight": attention_weight,
             "span_weight": span_weight,
+            "sentence_norm": sentence_norm,
             "sentence_places": sentence_places,
             "shortcut": shortcut,
         }
@@ -125,7 +131,8 @@ class SDLA(EncoderModel):
         self, vectors: Tensor, mask: Tensor, places: Tensor
     ) -> tuple[Tensor, Outputs]:
         """H, and the outputs that the CRF and the span head have no part in."""
-        vectors = hidden = self.hidden_dropout(zero_padding(vectors, mask))
+        vectors = zero_padding(vectors, mask)
+        vectors = hidden = self.hidden_dropout(self.norm(vectors) if self.norm else vectors)
         if self.places:
             hidden = hidden + self.places(sentence_vectors.place_waves(places))
         for layer in (self.context_1, self.context_2):  # equation 1

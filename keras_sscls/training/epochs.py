@@ -6,7 +6,6 @@ from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -16,7 +15,7 @@ from keras_sscls.errors import SsclsError
 from keras_sscls.models.encoder_model import EncoderModel
 from keras_sscls.storage.partial import CHECKPOINT
 from keras_sscls.training.checkpoint import TrainingState
-from keras_sscls.training.examples import Examples
+from keras_sscls.training.examples import Examples, Feed
 from keras_sscls.training.history import History
 from keras_sscls.training.optimizer import compile_model
 
@@ -59,8 +58,9 @@ class EpochLoop:
         losses: defaultdict[str, float] = defaultdict(float)
         suited = np.zeros_like(self._state.suited)
         counted = skipped = 0
+        rng = np.random.default_rng([self._config.seed, epoch, 1])  # not the plan's stream
         for batch in plan:
-            logs = self._step(batch)
+            logs = self._step(self._train.feed(batch, rng))
             size = len(batch.members)
             if "suited_subnet" in logs:
                 suited[batch.members] = np.atleast_1d(logs["suited_subnet"])[:size]
@@ -80,9 +80,9 @@ class EpochLoop:
         row |= self._dev_scores()
         return row | {"skipped_steps": skipped, "seconds": round(time.monotonic() - started, 1)}
 
-    def _step(self, batch: Any) -> dict[str, np.ndarray]:
+    def _step(self, feed: Feed) -> dict[str, np.ndarray]:
         started = time.monotonic()
-        logs = self._model.train_on_batch(*self._train.feed(batch), return_dict=True)
+        logs = self._model.train_on_batch(*feed, return_dict=True)
         self._step_seconds.append(time.monotonic() - started)
         return logs
 

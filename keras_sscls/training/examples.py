@@ -8,11 +8,11 @@ import numpy as np
 from keras_sscls.batches import windows as windowing
 from keras_sscls.batches.documents import DocumentBatch, plan_epochs
 from keras_sscls.batches.sentences import Batch, FixedShapes
+from keras_sscls.classifier import Classifier
 from keras_sscls.config import Config
 from keras_sscls.documents import Document, labels_of, sentences_of
 from keras_sscls.inference.documents import SentenceEncoder, run_documents
 from keras_sscls.inference.sentences import encode_once, run_model
-from keras_sscls.models.encoder_model import EncoderModel
 
 Feed = tuple[dict[str, Any], np.ndarray, np.ndarray]  # a step's inputs, label ids and weights
 
@@ -25,21 +25,20 @@ def count_examples(config: Config, documents: Sequence[Document]) -> int:
 
 
 class Examples:
-    """A split's token ids and labels. A frozen transformer encodes them once, here."""
+    """A split's token ids and labels. A frozen transformer encodes them once, here.
 
-    def __init__(
-        self,
-        model: EncoderModel,
-        config: Config,
-        labels: Sequence[str],
-        documents: Sequence[Document],
-        ids: list[np.ndarray],
-    ) -> None:
-        self._model, self._config, self._labels, self._ids = model, config, labels, ids
+    `kind` is what a warning calls its sentences.
+    """
+
+    def __init__(self, classifier: Classifier, documents: Sequence[Document], kind: str) -> None:
+        model, labels = classifier.model, classifier.labels
+        self._model, self._config, self._labels = model, classifier.config, labels
+        self._ids = classifier.tokenize(documents, kind).ids
+        self._hiding_id = classifier.tokenizer.vocabulary.hiding_id
         self._truth = labels_of(documents)
         label_ids = {label: index for index, label in enumerate(labels)}
         self._targets = np.array([label_ids.get(label, -1) for label in self._truth], "int32")
-        self._lengths = np.array([len(sentence) for sentence in ids])
+        self._lengths = np.array([len(sentence) for sentence in self._ids])
         self._frozen = model.encoder.packs and not model.encoder.trainable
         self._packed = model.encoder.packs and not self._frozen
 
@@ -50,29 +49,38 @@ class Examples:
         """Each epoch's batches. A batch's `members` are what `batch_size` counts."""
         raise NotImplementedError
 
-    def feed(self, batch: Any) -> Feed:
+    def feed(self, batch: Any, rng: np.random.Generator) -> Feed:
+        """What a training step takes. `rng` chooses the tokens to hide."""
         raise NotImplementedError
 
     def score(self) -> dict[str, Any]:
         """The scores of the model as it now is."""
         raise NotImplementedError
 
+    def _tokens(self, batch: Batch, rng: np.random.Generator) -> dict[str, np.ndarray]:
+        """The encoder's arguments, with `token_dropout` of the text's tokens hidden."""
+        inputs = batch.inputs(self._ids)
+        ids = inputs["token_ids"]
+        is_text = (inputs["padding_mask"] > 0) & ~np.isin(ids, self._model.encoder.frame_ids)
+        ids[is_text & (rng.random(ids.shape) < self._config.token_dropout)] = self._hiding_id
+        return inputs
+
     def _generators(self, epochs: int) -> list[np.random.Generator]:
         return [np.random.default_rng([self._config.seed, epoch]) for epoch in range(epochs)]
 
 
 class SentenceExamples(Examples):
-    def __init__(self, *args: Any) -> None:
-        super().__init__(*args)
+    def __init__(self, classifier: Classifier, documents: Sequence[Document], kind: str) -> None:
+        super().__init__(classifier, documents, kind)
         self._vectors = encode_once(self._model.encoder, self._ids) if self._frozen else None
 
     def plan(self, epochs: int) -> list[list[Batch]]:
         shapes = FixedShapes(self._lengths.tolist(), self._config.batch_size, self._packed, epochs)
         return [shapes.plan(rng) for rng in self._generators(epochs)]
 
-    def feed(self, batch: Batch) -> Feed:
+    def feed(self, batch: Batch, rng: np.random.Generator) -> Feed:
         return (
-            batch.inputs(self._ids, self._vectors),
+            batch.inputs(self._ids, self._vectors) if self._frozen else self._tokens(batch, rng),
             batch.column(self._targets[batch.members]),
             batch.column(np.ones(len(batch.members), "float32")),
         )
@@ -82,19 +90,12 @@ class SentenceExamples(Examples):
 
 
 class DocumentExamples(Examples):
-    def __init__(
-        self,
-        model: EncoderModel,
-        config: Config,
-        labels: Sequence[str],
-        documents: Sequence[Document],
-        ids: list[np.ndarray],
-    ) -> None:
-        super().__init__(model, config, labels, documents, ids)
+    def __init__(self, classifier: Classifier, documents: Sequence[Document], kind: str) -> None:
+        super().__init__(classifier, documents, kind)
         self._documents = windowing.ranges_of([len(d.sentences) for d in documents])
         self._places = windowing.places_of(self._documents)
-        self._encode = SentenceEncoder(model)
-        self._vectors = self._encode(ids) if self._frozen else None
+        self._encode = SentenceEncoder(self._model)
+        self._vectors = self._encode(self._ids) if self._frozen else None
 
     def plan(self, epochs: int) -> list[list[DocumentBatch]]:
         size, shuffled = self._config.document_window, []
@@ -103,10 +104,10 @@ class DocumentExamples(Examples):
             shuffled.append([windows[index] for index in rng.permutation(len(windows))])
         return plan_epochs(shuffled, self._lengths, self._config.batch_size, self._packed)
 
-    def feed(self, batch: DocumentBatch) -> Feed:
+    def feed(self, batch: DocumentBatch, rng: np.random.Generator) -> Feed:
         sentences, layout = batch.sentences, batch.layout()
         inputs = {
-            "sentences": sentences.inputs(self._ids)
+            "sentences": self._tokens(sentences, rng)
             if self._vectors is None
             else sentences.column(self._vectors[sentences.members]),
             "layout": layout,

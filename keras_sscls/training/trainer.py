@@ -7,7 +7,7 @@ import keras
 
 from keras_sscls import console, hardware, vocabulary
 from keras_sscls.classifier import Classifier
-from keras_sscls.documents import Document, fingerprint, sentences_of
+from keras_sscls.documents import fingerprint, sentences_of
 from keras_sscls.encoders import Encoder, TransformerEncoder, WordsEncoder
 from keras_sscls.errors import SsclsError, listing
 from keras_sscls.models import factory
@@ -18,7 +18,6 @@ from keras_sscls.storage.partial import CHECKPOINT
 from keras_sscls.training.epochs import EpochLoop
 from keras_sscls.training.examples import (
     DocumentExamples,
-    Examples,
     SentenceExamples,
     count_examples,
 )
@@ -52,12 +51,13 @@ def train(job: Job, folder: Path) -> None:
     run.write()
 
     classifier = Classifier(run, model)
-    train_examples = _examples(classifier, job.splits.train, "training texts")
-    dev = _examples(classifier, job.splits.dev, "dev texts")
+    examples = DocumentExamples if config.model == "sdla" else SentenceExamples
+    train_examples = examples(classifier, job.splits.train, "training texts")
+    dev = examples(classifier, job.splits.dev, "dev texts")
     history = EpochLoop(model, config, train_examples, dev, folder).run()
 
     weights.load(folder / runs.WEIGHTS, weights.by_path(model.weights))
-    test = _examples(classifier, job.splits.test, "test texts") if job.splits.test else None
+    test = examples(classifier, job.splits.test, "test texts") if job.splits.test else None
     scores = {"dev": dev.score(), "test": test.score() if test else None}
     metrics = {
         "best_epoch": history.best_epoch,
@@ -117,9 +117,3 @@ def _check_same_job(started: runs.Run, now: runs.Run) -> None:
             f"cannot resume {started.folder}: {listing(changed)}.\n"
             "Repeat its command as it was, or start again with --overwrite."
         )
-
-
-def _examples(classifier: Classifier, documents: list[Document], kind: str) -> Examples:
-    config, ids = classifier.config, classifier.tokenize(documents, kind).ids
-    examples = DocumentExamples if config.model == "sdla" else SentenceExamples
-    return examples(classifier.model, config, classifier.labels, documents, ids)
