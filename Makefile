@@ -9,10 +9,21 @@ demo: install
 	$(BIN)/sscls train --data toy-zoo --out runs/demo --overwrite
 	$(BIN)/sscls predict runs/demo --text "$(ZOO_1)" --text "$(ZOO_2)" --text "$(ZOO_3)"
 	$(BIN)/sscls plot runs/demo --text "$(ZOO_1)" --text "$(ZOO_2)" --out runs/demo.png
+	$(BIN)/sscls train --data example-abstracts --encoder words --out runs/demo-sdla --overwrite
+	$(BIN)/sscls predict runs/demo-sdla --text "$(ABSTRACT)"
+	$(BIN)/sscls plot runs/demo-sdla --text "$(ABSTRACT)" --out runs/demo-sdla.png
 
 ZOO_1 := a quite big animal-6, a very small animal-8, a very very big animal-9, a fairly small animal-11, a pretty big animal-2
 ZOO_2 := a very very small animal-16, a pretty small animal-3, a quite small animal-7, a fairly big animal-5, a very big animal-13
 ZOO_3 := a fairly big animal-15, a very big animal-4, a quite small animal-12, a very small animal-10, a pretty big animal-1
+ABSTRACT := Back pain is common among office workers. \
+	Little is known about how to prevent it. \
+	We aimed to assess whether standing desks reduce pain. \
+	We randomly assigned 120 workers to a standing desk or a usual desk. \
+	Pain was measured at baseline and after 12 weeks. \
+	Mean pain scores were 28% lower with a standing desk. \
+	Sick leave did not differ between the groups. \
+	These findings suggest that standing desks may ease back pain.
 
 test: lint
 	$(BIN)/pytest -m "not slow"

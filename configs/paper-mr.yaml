@@ -2,6 +2,7 @@
 # those two are our choice, and are not tuned.
 # The paper starts from GloVe: add --vectors glove.840B.300d.txt, or --vectors minilm.
 data: mr
+model: darlm
 windows: [3, 4, 5]
 batch_norm: true
 beta_a: 1.0

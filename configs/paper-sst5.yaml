@@ -1,6 +1,7 @@
 # DARLM on SST-5, with the settings of the authors' code.
 # The paper starts from GloVe: add --vectors glove.840B.300d.txt, or --vectors minilm.
 data: sst5
+model: darlm
 windows: [3, 4, 5]
 batch_norm: false
 beta_a: 1.0

@@ -1,6 +1,7 @@
 # DARLM on TREC, with the settings of the authors' code.
 # The paper starts from GloVe: add --vectors glove.840B.300d.txt, or --vectors minilm.
 data: trec
+model: darlm
 windows: [1, 2, 3]
 batch_norm: true
 beta_a: 0.9

@@ -58,7 +58,7 @@ def test_new_data_drops_the_recipes_dev_and_test(tmp_path, monkeypatch):
     ("given", "message"),
     [
         ({"dropout": 1.5}, "dropout=1.5.*less than 1"),
-        ({"model": "lstm"}, "'darlm', 'arlm' or 'pooled'"),
+        ({"model": "lstm"}, "'darlm', 'arlm', 'pooled' or 'sdla'"),
         ({"vectors": "minilm", "encoder": "minilm"}, "Drop --encoder"),
         ({"encoder": "words", "freeze": True}, "Add --vectors"),
     ],

@@ -156,7 +156,7 @@ def test_labels_are_no_fault_where_they_are_not_read(reading):
     assert pairs(corpus) == [("a", None)]
 
 
-@pytest.mark.parametrize("item", [b"bytes", np.array(["a b"]), object()])
+@pytest.mark.parametrize("item", [b"bytes", np.array([["a b"]]), object()])
 def test_only_text_and_numbers_are_text(item):
     with pytest.raises(SsclsError, match="item 0: found"):
         read([item], ReadOptions())

@@ -51,4 +51,5 @@ def test_the_python_page_runs(tmp_path, monkeypatch):
     page = (ROOT / "docs" / "python.md").read_text()
     for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(example, {})
-    assert {path.name for path in tmp_path.iterdir()} == {"runs", "heatmap.png", "darlm.keras"}
+    written = {path.name for path in tmp_path.iterdir()}
+    assert written == {"runs", "heatmap.png", "map.png", "darlm.keras"}

@@ -17,7 +17,7 @@ TERMS = ["loss_crf", "loss_attention", "loss_span"]
 SETTINGS = support.QUICK | {"batch_size": 8, "document_window": 16, "units": 16}
 TRAIN = support.topic_documents([1, 70, *[4, 7, 10, 13] * 40])
 TEST = support.topic_documents([8] * 30, seed=1)
-TEXT = "  My old red.\nThere is a. The hammer.  Very new here. Not my old. A goat."
+TEXT = "  My old red.\nThere is not. The hammer.  Very new here. Not my old. A goat."
 
 
 def run(*args, **options):
@@ -88,6 +88,14 @@ def test_predict_splits_running_text(folder):
         assert len(line["attention"]) == 6
         assert sum(line["attention"]) == pytest.approx(1, abs=1e-5)
     assert sum(lines[1]["attention"][:3]) > 0.8  # its own segment
+
+
+def test_each_figure_names_the_other_for_the_wrong_model(classifier):
+    explained = classifier.explain([TEXT])
+    with pytest.raises(sscls.SsclsError, match="use document_figure"):
+        sscls.plots.attention_figure(explained)
+    with pytest.raises(sscls.SsclsError, match="the list of documents"):
+        sscls.plots.document_figure(explained[0])
 
 
 def test_predict_keeps_the_order_of_mixed_rows(folder, tmp_path):

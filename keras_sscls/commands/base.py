@@ -56,7 +56,7 @@ def _describe(error: Exception) -> str:
 def reading_options(function: Function) -> Function:
     """The flags of every command that reads a file. They are `ReadOptions`' fields."""
     options = (
-        click.option("--format", metavar="NAME", help="csv, tsv, jsonl or lines."),
+        click.option("--format", metavar="NAME", help="csv, tsv, jsonl, label-tab or lines."),
         click.option("--encoding", metavar="NAME", help="The file's encoding, such as cp1252."),
         click.option(
             "--text-column",
@@ -65,7 +65,11 @@ def reading_options(function: Function) -> Function:
             help="The column with the text. Repeat it to join several.",
         ),
         click.option("--label-column", metavar="NAME", help="The column with the label."),
-        click.option("--id-column", metavar="NAME", help="The column with the document's id."),
+        click.option(
+            "--id-column",
+            metavar="NAME",
+            help="The column with the document's id. Rows that share one are one document.",
+        ),
     )
     for option in reversed(options):
         function = option(function)

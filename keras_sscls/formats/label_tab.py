@@ -55,11 +55,9 @@ def matches(source: Source) -> bool:
 
 
 def _document(source: Source, name: str, lines: list[tuple[int, str]]) -> Document:
-    cells = [
-        line.rpartition("\t") if "\t" not in line else line.partition("\t") for _, line in lines
-    ]
-    labels = [label.strip() for label, _, _ in cells]
-    sentences = [sentence.strip() for _, _, sentence in cells]
+    cells = [line.split("\t", 1) if "\t" in line else ["", line] for _, line in lines]
+    labels = [label.strip() for label, _ in cells]
+    sentences = [sentence.strip() for _, sentence in cells]
     if not (source.options.read_labels and any(labels)):
         return Document(name, sentences)
     if not all(labels):

@@ -40,6 +40,11 @@ def check_count(texts: int) -> None:
 def attention_figure(explanations: Explanation | Sequence[Explanation]) -> Figure:
     """Draw each explanation's words, shaded by each subnet or hop, the chosen one marked."""
     given = [explanations] if isinstance(explanations, Explanation) else explanations
+    if not all(isinstance(explanation, Explanation) for explanation in given):
+        raise SsclsError(
+            "attention_figure draws what `explain` gives for darlm or arlm. "
+            "For sdla, use document_figure."
+        )
     drawn = [explanation for explanation in given if explanation.tokens]
     check_count(len(drawn))
 

@@ -39,6 +39,11 @@ def document_figure(
     labels: Sequence[Sequence[str] | None] | None = None,
 ) -> Figure:
     """Draw a map for each document of `explain`, and beside it the signal of its true `labels`."""
+    if not all(map(_is_document, documents)):
+        raise SsclsError(
+            "document_figure draws the list of documents that `explain` gives for sdla. "
+            "For darlm or arlm, use attention_figure."
+        )
     drawn = [
         (filled, [truth[sentence.index] for sentence in filled] if truth else None)
         for document, truth in zip(documents, labels or [None] * len(documents), strict=True)
@@ -53,6 +58,10 @@ def document_figure(
     for panel, (sentences, truth) in zip(panels[:, 0], drawn, strict=True):
         _draw_document(panel, sentences, truth)
     return figure
+
+
+def _is_document(item: object) -> bool:
+    return isinstance(item, Sequence) and all(isinstance(s, ContextExplanation) for s in item)
 
 
 def _draw_document(
