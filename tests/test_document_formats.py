@@ -62,6 +62,12 @@ def test_blocks_with_no_ids_or_no_labels(tmp_path):
     assert read(tmp_path, "a.txt", "### A heading\nSome text\n").format == "lines"
 
 
+def test_a_blank_line_inside_a_named_document_is_pointed_out(tmp_path):
+    assert not read(tmp_path, "a.txt", LABEL_TAB).notes
+    [note] = read(tmp_path, "a.txt", LABEL_TAB.replace("One.\n", "One.\n \n")).notes
+    assert "1 document(s) have no ###id (first: line 4)" in note
+
+
 def test_other_columns_and_rows_with_no_id_are_kept(tmp_path):
     corpus = read(tmp_path, "a.csv", "pmid,text,year,page\n7,A,2020,1\n7,B,2020,2\n,C,2021,1\n")
     assert [d.meta for d in corpus.records] == [

@@ -30,6 +30,12 @@ def read(source: Source) -> Corpus:
                 blocks.append(("", []))
                 ended = False
             blocks[-1][1].append((number, line))
+    nameless = [lines[0][0] for given_id, lines in blocks if lines and not given_id]
+    if nameless and any(given_id for given_id, _ in blocks):
+        source.notes.append(
+            f"{source.name}: {len(nameless):,} document(s) have no ###id (first: line "
+            f"{nameless[0]}); if one belongs to the document above, delete the blank line between"
+        )
     records = [
         _document(source, given_id or str(number), lines)
         for number, (given_id, lines) in enumerate(blocks, start=1)
