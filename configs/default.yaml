@@ -16,6 +16,7 @@ id_column: null
 encoder: minilm               # minilm, words, hf://OWNER/NAME or a folder
 vectors: null                 # words: start the table from a file of vectors, or from minilm's
 freeze: false                 # keep the pretrained weights fixed
+encoder_depth: 1.0            # the share of a transformer's blocks to keep, from the bottom
 max_tokens: 128               # a longer text is cut
 encoder_dropout: 0.1
 token_dropout: 0.0            # the share of tokens hidden in training; none from a frozen transformer

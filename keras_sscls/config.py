@@ -45,6 +45,7 @@ class Config(pydantic.BaseModel):
     encoder: str
     vectors: str | None
     freeze: bool
+    encoder_depth: Annotated[float, Field(gt=0, le=1)]
     max_tokens: Annotated[int, Field(ge=3, le=4096)]
     encoder_dropout: Fraction
     token_dropout: Fraction

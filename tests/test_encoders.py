@@ -1,3 +1,4 @@
+import keras
 import keras_hub
 import numpy as np
 import pytest
@@ -32,6 +33,17 @@ def assert_packed_equals_stock(folder, atol):
 @pytest.mark.parametrize("model_type", ["bert", "distilbert"])
 def test_the_packed_encoder_equals_the_stock_backbone(tmp_path, model_type):
     assert_packed_equals_stock(support.write_checkpoint(tmp_path, model_type), atol=1e-5)
+
+
+@pytest.mark.parametrize(("depth", "blocks"), [(0.67, 2), (0.01, 1)])
+def test_a_shallower_encoder_equals_the_stock_backbones_lower_blocks(tmp_path, depth, blocks):
+    folder = support.write_checkpoint(tmp_path, layers=3)
+    stock = keras_hub.models.Backbone.from_preset(str(folder))
+    lower = keras.Model(stock.input, stock.transformer_layers[blocks - 1].output)
+    ids = SEQUENCES[0][None]
+    inputs = {"token_ids": ids, "padding_mask": np.ones_like(ids)}
+    ours = TransformerEncoder.from_checkpoint(folder, depth)(**inputs)
+    assert_allclose(ours, lower(inputs | {"segment_ids": 0 * ids}), atol=1e-5)
 
 
 @pytest.mark.slow

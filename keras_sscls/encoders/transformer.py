@@ -94,17 +94,23 @@ class TransformerEncoder(Encoder):
 
     @classmethod
     def from_checkpoint(
-        cls, checkpoint: str | Path | Checkpoint, **kwargs: Any
+        cls, checkpoint: str | Path | Checkpoint, depth: float = 1.0, **kwargs: Any
     ) -> "TransformerEncoder":
-        """Load `minilm`, `hf://OWNER/NAME` or a folder. `kwargs` go to the constructor."""
+        """Load `minilm`, `hf://OWNER/NAME` or a folder. `kwargs` go to the constructor.
+
+        `depth` is the share of its blocks to keep, from the bottom, and at least one.
+        """
+        if not 0 < depth <= 1:
+            raise ValueError(f"`depth` must be above 0 and at most 1. Received: {depth!r}")
         if not isinstance(checkpoint, Checkpoint):
             checkpoint = find_checkpoint(str(checkpoint))
         backbone = _load_backbone(checkpoint)
         is_bert = hasattr(backbone, "segment_embedding")
+        blocks = backbone.transformer_layers[: max(1, round(depth * backbone.num_layers))]
         encoder = cls(
             backbone.vocabulary_size,
             backbone.hidden_dim,
-            backbone.num_layers,
+            len(blocks),
             backbone.num_heads,
             backbone.intermediate_dim,
             backbone.max_sequence_length,
@@ -119,7 +125,7 @@ class TransformerEncoder(Encoder):
         encoder.positions.embeddings.assign(positions)
         encoder.tokens.embeddings.assign(backbone.token_embedding.embeddings)
         encoder.normalization.set_weights(backbone.embeddings_layer_norm.get_weights())
-        for ours, theirs in zip(encoder.blocks, backbone.transformer_layers, strict=True):
+        for ours, theirs in zip(encoder.blocks, blocks, strict=True):
             ours.set_weights(theirs.get_weights())
         return encoder
 

@@ -72,7 +72,10 @@ def _start_encoder(job: Job) -> tuple[Vocabulary, Encoder]:
     config, pretrained = job.config, job.pretrained
     options: dict[str, Any] = {"dropout": config.encoder_dropout, "name": factory.ENCODER_NAME}
     if isinstance(pretrained, Checkpoint):
-        return pretrained.vocabulary, TransformerEncoder.from_checkpoint(pretrained, **options)
+        transformer = TransformerEncoder.from_checkpoint(
+            pretrained, config.encoder_depth, **options
+        )
+        return pretrained.vocabulary, transformer
     if pretrained:
         console.note(f"vectors: {pretrained.coverage}")
         pieces, width = pretrained.vocabulary, pretrained.table.shape[1]
