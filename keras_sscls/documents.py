@@ -85,6 +85,11 @@ class Corpus:
         """The documents to train or score on. What is left out goes into `notes`."""
         labelled = [document for document in self.require_text() if document.labels]
         if not labelled:
+            if self.format == "lines":
+                raise SsclsError(
+                    f"{self.name} has no labels: it was read as a text a line.\nSave it as a CSV "
+                    "with `text` and `label`, or pass --format label-tab for LABEL<tab>SENTENCE."
+                )
             found = f" Its columns are {listing(self.columns)}." if self.columns else ""
             raise SsclsError(
                 f"{self.name} has no labels.{found}\n"
@@ -131,8 +136,9 @@ def _without_blanks(document: Document) -> Document:
 
 
 def has_context(documents: Iterable[Document]) -> bool:
-    """Whether these are documents of several sentences, and not only lone ones."""
-    return any(len(document.sentences) > 1 for document in documents)
+    """Whether most of their sentences stand with others, and not alone."""
+    sizes = [len(document.sentences) for document in documents]
+    return sizes.count(1) < sum(sizes) / 2
 
 
 def sentences_of(documents: Iterable[Document]) -> list[str]:

@@ -97,3 +97,16 @@ def test_a_strangers_tagger_trains_under_xla_and_saves(tmp_path):
 
     keras.Model(words, crf.decode(emissions)).save(tmp_path / "tagger.keras")
     assert (keras.saving.load_model(tmp_path / "tagger.keras").predict_on_batch(x) == y).all()
+
+
+def test_minus_infinity_forbids_a_transition_or_a_start():
+    crf = CRF(2)
+    crf.transitions.assign([[0, -np.inf], [0, 0]])
+    crf.start.assign([-np.inf, 0])
+    emissions = np.zeros((2, 3, 2), "float32")  # three paths are left: 111, 110 and 100
+    log_likelihood = crf.log_likelihood(emissions, np.array([[1, 1, 0], [1, 0, 1]]))
+    assert_allclose(log_likelihood, [np.log(1 / 3), -np.inf], **CLOSE)
+    assert_allclose(np.array(crf.marginals(emissions))[0, :, 1], [1, 2 / 3, 1 / 3], **CLOSE)
+    assert np.array(crf.decode(emissions + np.float32([1, 0]))).tolist() == [[1, 0, 0]] * 2
+    with pytest.raises(ValueError, match="not one-hot"):
+        crf.log_likelihood(emissions, emissions)

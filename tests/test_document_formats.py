@@ -88,6 +88,79 @@ def test_a_missing_label_names_its_line(tmp_path, name, content):
     assert read(tmp_path, name, content, read_labels=False).records[0].sentences == EXPECTED[0][1]
 
 
+def test_rows_are_sorted_only_by_numbers_that_do_not_repeat(tmp_path):
+    table = "doc_id,sentence_id,text\n1,1,A\n1,2,B\n1,1,C\n1,2,D\n2,2,F\n2,1,E\n"
+    corpus = read(tmp_path, "a.csv", table)
+    assert [d.sentences for d in corpus.records] == [list("ABCD"), list("EF")]
+    assert "1 document(s) (first: '2') were sorted" in corpus.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "expected"),
+    [
+        ("a.csv", "doi,pmid,text\n,1,A\n,1,B\nx,2,C\n", [("1", "AB"), ("2", "C")]),
+        ("a.csv", "id,doi,text\nr,NA,A\ns,NA,B\nt,x,C\n", [("r", "A"), ("s", "B"), ("x", "C")]),
+        ("a.jsonl", '{"id": "r", "doc": {"page": 1}, "text": "A"}', [("r", "A")]),
+        (
+            "a.jsonl",
+            '{"doc": 1, "text": "A"}\n{"doc": 1, "text": "B"}\n{"doc": 2, "sentences": ["C", "D"]}',
+            [("1", "AB"), ("2", "CD")],
+        ),
+    ],
+)
+def test_which_rows_are_joined(tmp_path, name, content, expected):
+    records = read(tmp_path, name, content).records
+    assert [(d.id, "".join(d.sentences)) for d in records] == expected
+
+
+@pytest.mark.parametrize("option", ["id_column", "remembered_id"])
+def test_rows_can_be_kept_apart(tmp_path, option):
+    records = read(tmp_path, "a.csv", TABLE.format("doc"), **{option: "none"}).records
+    assert [(d.id, d.meta["doc"]) for d in records] == [("1", "7"), ("2", "7"), ("3", "9")]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "phrase"),
+    [
+        ("a.csv", "sentences,labels\n\"['A.', 'B.']\",\"['x', 'y']\"", "line 2: a list written as"),
+        ("a.jsonl", '{"sentences": ["A.", "B."], "labels": ["x", ""]}', "sentence 2 has no label"),
+        ("a.txt", "x\tA.\nB.\n\nx\tC.\ny\tD.\ny\tE.\n", "line 2: no label"),
+        ("a.txt", "x\tA.\ny\tB.\n", "--format label-tab"),
+        ("a.tsv", "x\tA.\ny\tB.\n\nx\tC.\n", "--format label-tab"),
+    ],
+)
+def test_a_misread_layout_names_its_cause(tmp_path, name, content, phrase):
+    with pytest.raises(SsclsError, match=phrase):
+        read(tmp_path, name, content).labelled()
+
+
+WRAPPED = "Falls are common among those who live\nalone. We enrolled 80 patients."
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "texts"),
+    [
+        (
+            f"{WRAPPED}\n \n\n{WRAPPED}\n".replace("\n", "\r\n"),
+            {"splits_text": True},
+            [WRAPPED] * 2,
+        ),
+        (WRAPPED, {}, WRAPPED.split("\n")),
+        (WRAPPED, {"splits_text": True, "format": "lines"}, WRAPPED.split("\n")),
+        ("It rained all day. We left before dark.\nSo.", {"splits_text": True}, None),
+        ("A.\nB.\n\nC.\n", {"format": "paragraphs"}, ["A.\nB.", "C."]),
+    ],
+)
+def test_wrapped_lines_are_joined_for_a_model_that_splits_text(tmp_path, content, options, texts):
+    records = read(tmp_path, "a.txt", content, **options).records
+    assert [d.sentences[0] for d in records] == (texts or content.split("\n"))
+
+
+def test_a_sentence_and_its_label_may_both_be_blank():
+    corpus = formats.read([(["A.", " ", "B."], ["x", "", "z"])], formats.ReadOptions())
+    assert triples(corpus.records) == [("1", ["A.", "B."], ["x", "z"])]
+
+
 def test_training_skips_an_empty_sentence_and_says_so():
     corpus = formats.read([(["A.", " ", "B."], ["x", "y", "z"])], formats.ReadOptions())
     assert triples(corpus.labelled()) == [("1", ["A.", "B."], ["x", "z"])]
@@ -122,6 +195,7 @@ def test_every_layout_converts_to_the_same(documents):
         ("a.txt", "It rained. We left.\n", 2),
         ("a.csv", "text\nIt rained. We left.\n", 2),
         ("a.csv", "pmid,text\n1,It rained. We left.\n2,So.\n", 2),
+        ("a.csv", "pmid,text\n1,It rained. We left.\n2,A.\n3,B.\n4,C.\n4,C.\n", 2),
         ("a.csv", "text,label\nIt rained. We left.,x\n", 1),
         ("a.csv", "doc_id,text\n1,It rained. We left.\n2,So.\n2,Then.\n", 1),
         ("a.jsonl", '{"sentences": ["It rained. We left."]}', 1),

@@ -1,15 +1,19 @@
+import itertools
 import json
 import re
+import textwrap
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 from PIL import Image
 
 import keras_sscls as sscls
 from keras_sscls.encoders import TransformerEncoder
+from keras_sscls.training.checkpoint import TrainingState
 from keras_sscls.training.examples import DocumentExamples, count_examples
-from keras_sscls.training.job import configure
+from keras_sscls.training.job import configure, prepare
 from keras_sscls.training.optimizer import count_epochs
 from tests import support
 
@@ -90,6 +94,30 @@ def test_predict_splits_running_text(folder):
     assert sum(lines[1]["attention"][:3]) > 0.8  # its own segment
 
 
+def test_predict_joins_the_lines_of_a_wrapped_text(folder):
+    done = support.invoke("predict", folder, "-", stdin=textwrap.fill(TEXT, 40))
+    assert [line["label"] for line in support.json_lines(done.stdout)] == [
+        *["tool"] * 3,
+        *["animal"] * 3,
+    ]
+
+
+def test_predict_reads_a_data_frame_and_names_a_bad_item(classifier):
+    table = pd.DataFrame({"doc_id": [4, 5, 4], "text": ["My old red.", "A pear.", "A saw."]})
+    labels = [[(p.id, p.label) for p in document] for document in classifier.predict(table)]
+    assert labels == [[("4", "tool")] * 2, [("5", "fruit")]]
+    with pytest.raises(sscls.SsclsError, match="item 1"):
+        classifier.predict(["Fine.", ["A.", ["B."]]])
+
+
+def test_one_repeated_id_does_not_choose_sdla(tmp_path):
+    rows = [(max(index, 1), *row) for index, row in enumerate(support.topic_rows(40))]
+    table = support.write_csv(tmp_path / "a.csv", rows, ("Case Number", "text", "label"))
+    job = prepare(None, {"data": str(table), "encoder": "words"}, {})
+    assert job.config.model == "darlm"
+    assert "2 that share a Case Number were joined" in job.warnings[0]
+
+
 def test_each_figure_names_the_other_for_the_wrong_model(classifier):
     explained = classifier.explain([TEXT])
     with pytest.raises(sscls.SsclsError, match="use document_figure"):
@@ -123,7 +151,7 @@ def test_empty_sentences_and_documents_change_nothing(classifier):
 
 def test_a_flat_list_of_sentences_gets_a_warning(classifier, capsys):
     classifier.predict(TEST[0][0])
-    assert "each document has one sentence" in capsys.readouterr().err
+    assert "most sentences stand alone" in capsys.readouterr().err
 
 
 def test_a_thousand_sentences(classifier, tmp_path):
@@ -133,7 +161,15 @@ def test_a_thousand_sentences(classifier, tmp_path):
     assert max(len(p.nearby) for p in explained) == 16
     assert all(p.index in p.nearby for p in explained)
     figure = sscls.plots.document_figure([explained], [labels])
-    assert 15 < len(figure.axes[0].get_yticks()) <= 40
+    band, predicted, signal, true = (axes.images[0].get_array() for axes in figure.axes)
+    reach = len(band) // 2
+    assert_allclose(band[:, 500], explained[500].attention[500 - reach : 501 + reach])
+    assert_allclose(band.sum(axis=0), 1, atol=1e-4)
+    assert signal[reach + 1, :-1].tolist() == [a == b for a, b in itertools.pairwise(labels)]
+    agree = [p.label == label for p, label in zip(explained, labels, strict=True)]
+    assert (predicted == true).all(axis=-1)[0].tolist() == agree
+    with pytest.raises(sscls.SsclsError, match="a label a sentence"):
+        sscls.plots.document_figure([explained], [labels[1:]])
 
 
 def test_the_map_and_its_signal(classifier):
@@ -175,6 +211,25 @@ def test_the_defaults_learn_from_two_dozen_long_documents(tmp_path):
     documents = support.topic_documents([90] * 24)
     classifier = sscls.train(documents, test=TEST, encoder="words", out=tmp_path)
     assert classifier.metrics["test"]["accuracy"] > 0.9
+
+
+@pytest.mark.slow
+def test_an_interrupted_training_resumes_to_the_same_model(tmp_path, monkeypatch):
+    options = SETTINGS | {"encoder": "words", "epochs": 3, "token_dropout": 0.1, "dropout": 0.2}
+    whole = sscls.train(TRAIN, out=tmp_path / "whole", **options)
+    save = TrainingState.save
+
+    def save_and_stop(state):
+        save(state)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(TrainingState, "save", save_and_stop)
+        sscls.train(TRAIN, out=tmp_path / "broken", **options)
+    broken = sscls.train(TRAIN, out=tmp_path / "broken", resume=True, **options)
+    assert broken.metrics["best_epoch"] > 1
+    for ours, theirs in zip(broken.model.get_weights(), whole.model.get_weights(), strict=True):
+        assert_allclose(ours, theirs, atol=1e-6)
 
 
 @pytest.mark.slow

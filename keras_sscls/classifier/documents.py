@@ -10,6 +10,8 @@ from keras_sscls import console, formats
 from keras_sscls.batches.windows import ranges_of
 from keras_sscls.classifier.base import Classifier, Texts, items_of
 from keras_sscls.documents import Document, has_context, labels_of
+from keras_sscls.errors import SsclsError
+from keras_sscls.formats import objects
 from keras_sscls.inference.documents import DocumentResults, SentenceEncoder, run_documents
 from keras_sscls.predictions import ContextExplanation, Prediction
 from keras_sscls.text import sentences
@@ -19,7 +21,10 @@ class DocumentClassifier(Classifier):
     """An `sdla` run."""
 
     def predict(self, texts: Texts) -> list[list[Prediction]]:
-        """Label the sentences of each document: running text, or a list of sentences."""
+        """Label the sentences of each document: running text, or a list of sentences.
+
+        A DataFrame is read as a table file is.
+        """
         return self._label(texts, explain=False)
 
     def explain(self, texts: Texts) -> list[list[ContextExplanation]]:
@@ -40,9 +45,17 @@ class DocumentClassifier(Classifier):
         vectors = self._encode(ids)
         return run_documents(self.model, vectors, ranges_of(sizes), self.config.document_window)
 
+    def _documents(self, texts: Texts) -> list[Document]:
+        if hasattr(texts, "columns"):
+            corpus = formats.read(texts, self._run.read_options(read_labels=False))
+            console.warn(*corpus.notes)
+            return corpus.records
+        if isinstance(texts, Mapping):
+            raise SsclsError("give a list of documents, or a DataFrame with a row a sentence.")
+        return [objects.read_document(*pair) for pair in enumerate(items_of(texts))]
+
     def _label(self, texts: Texts, explain: bool) -> list[list[Any]]:
-        items = enumerate(items_of(texts), start=1)
-        documents = [sentences.split(_document(number, item)) for number, item in items]
+        documents = list(map(sentences.split, self._documents(texts)))
         if not documents:
             return []
         _warn_of_lone_sentences(documents)
@@ -70,16 +83,10 @@ class DocumentClassifier(Classifier):
         return [[label(d, own, i) for i in own] for d, own in zip(documents, ranges, strict=True)]
 
 
-def _document(number: int, item: Any) -> Document:
-    if isinstance(item, Document):
-        return item
-    values = {"id": number} | (dict(item) if isinstance(item, Mapping) else {"text": item})
-    return formats.read([values], formats.ReadOptions(read_labels=False)).records[0]
-
-
 def _warn_of_lone_sentences(documents: Sequence[Document]) -> None:
     if sum(document.has_text for document in documents) > 2 and not has_context(documents):
         console.warn(
-            "each document has one sentence, so SDLA has no context to read. Give a document as "
-            "one text or one list of sentences; in a table, join its rows with a doc_id column"
+            "most sentences stand alone, so SDLA has no context to read. Give a document as one "
+            "text or list; join a table's rows with a doc_id column, and a text file's lines "
+            "with --format paragraphs"
         )

@@ -56,7 +56,9 @@ def _describe(error: Exception) -> str:
 def reading_options(function: Function) -> Function:
     """The flags of every command that reads a file. They are `ReadOptions`' fields."""
     options = (
-        click.option("--format", metavar="NAME", help="csv, tsv, jsonl, label-tab or lines."),
+        click.option(
+            "--format", metavar="NAME", help="csv, tsv, jsonl, label-tab, lines or paragraphs."
+        ),
         click.option("--encoding", metavar="NAME", help="The file's encoding, such as cp1252."),
         click.option(
             "--text-column",
@@ -68,7 +70,7 @@ def reading_options(function: Function) -> Function:
         click.option(
             "--id-column",
             metavar="NAME",
-            help="The column with the document's id. Rows that share one are one document.",
+            help="The column with the document's id, by which rows are joined; or none.",
         ),
     )
     for option in reversed(options):

@@ -9,7 +9,7 @@ from typing import Any
 
 from keras_sscls.documents import Corpus
 from keras_sscls.errors import SsclsError, suggestion
-from keras_sscls.formats import json_lines, label_tab, objects, plain_lines, table
+from keras_sscls.formats import json_lines, label_tab, objects, paragraphs, plain_lines, table
 from keras_sscls.formats.source import ReadOptions, Source
 
 __all__ = ["READERS", "Data", "ReadOptions", "read"]
@@ -22,6 +22,7 @@ READERS: dict[str, Callable[[Source], Corpus]] = {
     "jsonl": json_lines.read,
     "label-tab": label_tab.read,
     "lines": plain_lines.read,
+    "paragraphs": paragraphs.read,
 }
 _EXTENSIONS = {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".txt": "lines"}
 
@@ -36,9 +37,19 @@ def read(data: Data, options: ReadOptions) -> Corpus:
             f"The formats are {', '.join(READERS)}."
         )
     source = _standard_input(options) if data == "-" else _file(Path(data), options)
-    if not options.format and source.format in ("lines", "tsv") and label_tab.matches(source):
-        return label_tab.read(source)
-    return READERS[source.format](source)
+    return READERS[options.format or _by_content(source)](source)
+
+
+def _by_content(source: Source) -> str:
+    """The format, where an extension stands for several."""
+    if source.format in ("lines", "tsv") and label_tab.matches(source):
+        return "label-tab"
+    if source.format == "lines" and source.options.splits_text and paragraphs.is_wrapped(source):
+        source.notes.append(
+            f"{source.name}: read as wrapped paragraphs; --format lines reads a text a line"
+        )
+        return "paragraphs"
+    return source.format
 
 
 def _standard_input(options: ReadOptions) -> Source:

@@ -7,12 +7,14 @@ import re
 from keras_sscls.documents import Corpus, Document
 from keras_sscls.errors import SsclsError
 from keras_sscls.formats import rows
+from keras_sscls.formats.columns import text_columns
 from keras_sscls.formats.source import Source
 
 _ID = re.compile(r"###[ ]*([^\t]*)\s*")
 _ID_FIRST = re.compile(r"\s*###(\w|.*[\r\n]+.*\t)")  # and not a Markdown heading
 _LABELLED = re.compile(r"[^\t]{1,40}\t[^\t]+")
 _SAMPLE = 200  # lines
+_MOSTLY = 0.75  # so that a line which lacks its label gets an error that names it
 
 
 def read(source: Source) -> Corpus:
@@ -55,8 +57,8 @@ def matches(source: Source) -> bool:
     return (
         source.format == "lines"
         and 0 < len(filled) < len(lines)
-        and all(_LABELLED.fullmatch(line) for line in filled)
-        and not rows.text_columns(filled[0].split("\t"), source.options)
+        and sum(bool(_LABELLED.fullmatch(line)) for line in filled) >= _MOSTLY * len(filled)
+        and not text_columns(filled[0].split("\t"), source.options)
     )
 
 

@@ -22,6 +22,15 @@ def read(data: Iterable[Any], options: ReadOptions) -> Corpus:
     return rows.to_corpus(source, rows.keys_of(body), body)
 
 
+def read_document(index: int, item: Any) -> Document:
+    """One unlabelled document of a list: running text, a list of sentences, or a dict."""
+    if isinstance(item, Document):
+        return item
+    values = {"id": index + 1} | _values(item if isinstance(item, Mapping) else {"text": item})
+    source = Source("the data", "python", b"", ReadOptions(read_labels=False))
+    return rows.to_corpus(source, list(values), [(f"item {index}", values)]).records[0]
+
+
 def _items(data: Any) -> list[Any]:
     if hasattr(data, "to_dict") and hasattr(data, "columns"):  # pandas, without importing it
         return list(data.to_dict("records"))
@@ -34,7 +43,7 @@ def _items(data: Any) -> list[Any]:
     return list(data)
 
 
-def _values(item: Any) -> Mapping[str, Any]:
+def _values(item: Any) -> dict[str, Any]:
     if isinstance(item, Mapping):
         return {str(key): value for key, value in item.items()}
     if isinstance(item, tuple | list):

@@ -16,6 +16,7 @@ class ReadOptions:
     Attributes:
         format, encoding, text_column, label_column, id_column: As the flags of those names.
         read_labels: False for a caller that has no use for labels, nor for their faults.
+        splits_text: Whether the caller splits running text, so that wrapped lines may be joined.
         remembered_text, remembered_label, remembered_id: A run's own columns, tried before
             the usual names.
     """
@@ -26,6 +27,7 @@ class ReadOptions:
     label_column: str | None = None
     id_column: str | None = None
     read_labels: bool = True
+    splits_text: bool = False
     remembered_text: Sequence[str] = ()
     remembered_label: str | None = None
     remembered_id: str | None = None

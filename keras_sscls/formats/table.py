@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from keras_sscls.documents import Corpus
 from keras_sscls.errors import SsclsError
 from keras_sscls.formats import rows
+from keras_sscls.formats.columns import text_columns
 from keras_sscls.formats.source import Source
 
 _DELIMITERS = ",;\t|"
@@ -87,7 +88,7 @@ def _find_header(source: Source, text: str, delimiters: str) -> tuple[str, int]:
         first_rows = itertools.islice(_rows(text[:100_000], delimiter), _HEADER_SEARCH)
         for above, (_, cells) in enumerate(first_rows):
             if (width := len(_filled(cells))) > widest:
-                names_text = bool(rows.text_columns(cells, source.options))
+                names_text = bool(text_columns(cells, source.options))
                 candidates.append((not names_text, above, -width, order))
                 widest = width
     _, above, _, order = min(candidates, default=(True, 0, 0, 0))

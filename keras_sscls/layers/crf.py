@@ -13,7 +13,8 @@ class CRF(keras.layers.Layer):
     """A linear-chain conditional random field over the emissions of any tagger.
 
     A path's score is the sum of its emissions, of `transitions[i, j]` wherever tag j
-    follows tag i, of `start` for its first tag and of `end` for its last.
+    follows tag i, of `start` for its first tag and of `end` for its last. Set any of these
+    three to -inf to forbid it.
 
     Masked steps are left out of the chain, wherever they stand. The mask is the one given,
     or else the one that Keras carries with the emissions. The layer computes in float32.
@@ -64,6 +65,8 @@ class CRF(keras.layers.Layer):
 
     def log_likelihood(self, emissions: Tensor, tags: Tensor, mask: Tensor = None) -> Tensor:
         """log p(tags | emissions) [B]. A real step's tag outside 0 to K - 1 gives NaN."""
+        if tags is None:
+            raise ValueError("`log_likelihood` needs the true `tags`.")
         return self(emissions, tags, mask=mask, result="log_likelihood")
 
     def decode(self, emissions: Tensor, mask: Tensor = None) -> Tensor:
@@ -82,6 +85,8 @@ class CRF(keras.layers.Layer):
         emissions_mask: Tensor = None,  # where Keras puts its mask when `tags` is given
         result: str = "marginals",
     ) -> Tensor:
+        if tags is not None and ops.ndim(tags) != 2:
+            raise ValueError(f"`tags` must be ids [B, N], not one-hot. Its shape: {tags.shape}")
         mask = as_mask(emissions_mask if mask is None else mask, emissions)
         scores = self._with_ends(ops.cast(emissions, "float32"), mask)
         transitions = ops.convert_to_tensor(self.transitions)
@@ -99,9 +104,9 @@ class CRF(keras.layers.Layer):
     def _with_ends(self, emissions: Tensor, mask: Tensor) -> Tensor:
         """The emissions, with `start` added to the first real step and `end` to the last."""
         place = ops.expand_dims(ops.cumsum(ops.cast(mask, "int32"), axis=1), -1)
-        first = ops.cast(ops.equal(place, 1), "float32")
-        last = ops.cast(ops.equal(place, place[:, -1:]), "float32")
-        return zero_padding(emissions + first * self.start + last * self.end, mask)
+        start = ops.where(ops.equal(place, 1), self.start, 0.0)
+        end = ops.where(ops.equal(place, place[:, -1:]), self.end, 0.0)
+        return zero_padding(emissions + start + end, mask)
 
     def compute_output_spec(
         self, emissions: Tensor, *args: Any, result: str = "marginals", **kwargs: Any
@@ -130,7 +135,10 @@ def _log_likelihood(
     scores: Tensor, transitions: Tensor, mask: Tensor, before: Tensor, tags: Tensor
 ) -> Tensor:
     chosen = ops.one_hot(ops.cast(tags, "int32"), scores.shape[-1], dtype="float32")
-    entering = states_before(lambda _, tag: ops.matmul(tag, transitions), chosen, mask)
+    # Rows are taken, not multiplied out: a forbidden transition is -inf, and 0 * -inf is NaN.
+    entering = states_before(
+        lambda _, tag: ops.take(transitions, ops.argmax(tag, axis=-1), axis=0), chosen, mask
+    )
     path = ops.sum(ops.where(chosen > 0, entering + scores, 0.0), axis=-1)
     path = ops.where(ops.sum(chosen, axis=-1) > 0, path, math.nan)
     normalizers = ops.logsumexp(before + scores, axis=-1)  # they sum to log Z

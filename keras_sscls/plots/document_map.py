@@ -9,15 +9,16 @@ from matplotlib.figure import Figure, SubFigure
 from matplotlib.patches import Rectangle
 
 from keras_sscls.errors import SsclsError
+from keras_sscls.plots.document_band import FONT_SIZE, LONGEST_LABEL, Map, draw_bands
 from keras_sscls.plots.text import visible
 from keras_sscls.predictions import ContextExplanation
 from keras_sscls.segmentation import segments
 
 _MOST_DOCUMENTS = 20
 _MOST_SENTENCES = 2000
-_MOST_TICKS = 40  # a longer document has a tick for each segment that has room, and no text
-_FONT_SIZE = 8
-_LONGEST_LABEL, _LONGEST_TEXT = 20, 48  # characters
+_MOST_IN_SQUARE = 50  # sentences: a longer document is drawn as a band
+_LONGEST_TEXT = 48  # characters
+_BAND = (14.0, 2.6)  # inches
 _CELL, _SIDES = 0.3, (2.4, 7.0)  # inches: a sentence, and the least and most of a map's side
 
 
@@ -44,16 +45,20 @@ def document_figure(
             "document_figure draws the list of documents that `explain` gives for sdla. "
             "For darlm or arlm, use attention_figure."
         )
+    labels = labels or [None] * len(documents)
+    if len(labels) != len(documents) or any(
+        truth and len(truth) != len(document)
+        for document, truth in zip(documents, labels, strict=True)
+    ):
+        raise SsclsError("`labels` takes, for each document, a label a sentence or None.")
     drawn = [
         (filled, [truth[sentence.index] for sentence in filled] if truth else None)
-        for document, truth in zip(documents, labels or [None] * len(documents), strict=True)
+        for document, truth in zip(documents, labels, strict=True)
         if (filled := [sentence for sentence in document if sentence.status != "empty"])
     ]
     check_sizes([len(sentences) for sentences, _ in drawn])
-    sides = [float(np.clip(_CELL * len(sentences), *_SIDES)) for sentences, _ in drawn]
-    heights = [side + 1.7 for side in sides]
-    maps = 2 if any(truth for _, truth in drawn) else 1
-    figure = Figure((3.6 + maps * (max(sides) + 1.6), sum(heights)), layout="constrained")
+    widths, heights = zip(*(_inches(len(s), 2 if truth else 1) for s, truth in drawn), strict=True)
+    figure = Figure((max(widths), sum(heights)), layout="constrained")
     panels = figure.subfigures(len(drawn), height_ratios=heights, squeeze=False)
     for panel, (sentences, truth) in zip(panels[:, 0], drawn, strict=True):
         _draw_document(panel, sentences, truth)
@@ -64,55 +69,54 @@ def _is_document(item: object) -> bool:
     return isinstance(item, Sequence) and all(isinstance(s, ContextExplanation) for s in item)
 
 
+def _inches(sentences: int, maps: int) -> tuple[float, float]:
+    if sentences > _MOST_IN_SQUARE:
+        return _BAND[0], maps * _BAND[1] + 0.7
+    side = float(np.clip(_CELL * sentences, *_SIDES))
+    return 3.6 + maps * (side + 1.6), side + 1.7
+
+
 def _draw_document(
     panel: SubFigure, sentences: Sequence[ContextExplanation], truth: Sequence[str] | None
 ) -> None:
-    [axes] = panel.subplots(1, 2 if truth else 1, squeeze=False)
     indices = [sentence.index for sentence in sentences]
     attention = np.array([sentence.attention for sentence in sentences])[:, indices]
-    predicted = [sentence.label or "" for sentence in sentences]
-    title = f"document {visible(sentences[0].id, _LONGEST_LABEL)}: attention\npredicted labels"
-    _draw_map(axes[0], attention, title, predicted, indices, [s.text for s in sentences])
-    for start, end, _ in segments(predicted):
-        box = Rectangle((start - 0.5,) * 2, end - start, end - start, fill=False, color="#d95f02")
-        axes[0].add_patch(box)
-    scale = panel.colorbar(axes[0].images[0], axes[0].inset_axes((1.03, 0, 0.04, 1)))
-    scale.set_label("share of the row's attention", fontsize=_FONT_SIZE)
-    scale.ax.tick_params(labelsize=_FONT_SIZE)
+    title = f"document {visible(sentences[0].id, LONGEST_LABEL)}: attention\npredicted labels"
+    maps: list[Map] = [(title, attention, [sentence.label or "" for sentence in sentences])]
     if truth:
         signal = np.zeros_like(attention)
         for start, end, _ in segments(truth):
             signal[start:end, start:end] = 1
-        _draw_map(axes[1], signal, "supervising signal\ntrue labels", truth, indices)
+        maps.append(("supervising signal\ntrue labels", signal, truth))
+    if len(sentences) > _MOST_IN_SQUARE:
+        axes, bar = draw_bands(panel, maps), (1.01, 0, 0.01, 1)
+    else:
+        axes, bar = _draw_squares(panel, maps, sentences), (1.03, 0, 0.04, 1)
+    scale = panel.colorbar(axes.images[0], axes.inset_axes(bar))
+    scale.set_label("share of a sentence's attention", fontsize=FONT_SIZE)
+    scale.ax.tick_params(labelsize=FONT_SIZE)
 
 
-def _draw_map(
-    axes: Axes,
-    values: np.ndarray,
-    title: str,
-    labels: Sequence[str],
-    indices: Sequence[int],
-    texts: Sequence[str] = (),
-) -> None:
-    axes.imshow(values, cmap="Blues", vmin=0)
-    axes.set_title(title, fontsize=_FONT_SIZE + 1, parse_math=False)
-    ticks = _ticks(labels, indices)
-    names = rows = list(ticks.values())
-    if texts and len(labels) <= _MOST_TICKS:
-        rows = [f"{visible(t, _LONGEST_TEXT)}  |  {n}" for t, n in zip(texts, names, strict=True)]
-    style: dict[str, Any] = {"fontsize": _FONT_SIZE, "parse_math": False}
-    axes.set_yticks(list(ticks), rows, **style)
-    axes.set_xticks(list(ticks), names, rotation=90, **style)
-
-
-def _ticks(labels: Sequence[str], indices: Sequence[int]) -> dict[float, str]:
-    """Names by place. Sentences are numbered from 1."""
-    names = [visible(label, _LONGEST_LABEL) for label in labels]
-    if len(labels) <= _MOST_TICKS:
-        return {place: f"{name} {indices[place] + 1}" for place, name in enumerate(names)}
-    ticks: dict[float, str] = {}
-    for start, end, _ in sorted(segments(labels), key=lambda span: span[0] - span[1]):
-        middle = (start + end - 1) / 2
-        if all(abs(middle - other) >= len(labels) / _MOST_TICKS for other in ticks):
-            ticks[middle] = f"{names[start]} {indices[start] + 1}-{indices[end - 1] + 1}"
-    return ticks
+def _draw_squares(
+    panel: SubFigure, maps: Sequence[Map], sentences: Sequence[ContextExplanation]
+) -> Axes:
+    """Draw the maps side by side. The first, which it returns, also has the texts and segments."""
+    [row] = panel.subplots(1, len(maps), squeeze=False)
+    style: dict[str, Any] = {"fontsize": FONT_SIZE, "parse_math": False}
+    for axes, (title, matrix, labels) in zip(row, maps, strict=True):
+        axes.imshow(matrix, cmap="Blues", vmin=0)
+        axes.set_title(title, fontsize=FONT_SIZE + 1, parse_math=False)
+        names = [
+            f"{visible(label, LONGEST_LABEL)} {sentence.index + 1}"
+            for label, sentence in zip(labels, sentences, strict=True)
+        ]
+        axes.set_xticks(range(len(names)), names, rotation=90, **style)
+        if axes is row[0]:
+            texts = (visible(sentence.text, _LONGEST_TEXT) for sentence in sentences)
+            names = [f"{text}  |  {name}" for text, name in zip(texts, names, strict=True)]
+        axes.set_yticks(range(len(names)), names, **style)
+    first: Axes = row[0]
+    for start, end, _ in segments(maps[0][2]):
+        size = end - start
+        first.add_patch(Rectangle((start - 0.5,) * 2, size, size, fill=False, color="#d95f02"))
+    return first

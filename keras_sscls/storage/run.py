@@ -67,9 +67,10 @@ class Run:
         """Options that look first for the columns that this run was trained on."""
         return ReadOptions(
             **options,
+            splits_text=self.config.model == "sdla",
             remembered_text=self.manifest.text_columns,
             remembered_label=self.manifest.label_column,
-            remembered_id=self.manifest.id_column,
+            remembered_id=self.manifest.id_column or self.config.id_column,
         )
 
     def require_attention(self) -> None:

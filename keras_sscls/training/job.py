@@ -114,9 +114,11 @@ def _check_labels(documents: Sequence[Document], name: str) -> list[str]:
 
 
 def _check_documents(documents: Sequence[Document], corpus: Corpus) -> None:
-    if has_context(documents):
+    if any(len(document.sentences) > 1 for document in documents):
         return
     found = f" (no two rows share a {corpus.id_column})" if corpus.id_column else ""
+    if len({document.id for document in documents}) < len(documents):
+        found = " (rows that share an `id` are joined only with --id-column id)"
     raise SsclsError(
         f"{corpus.name} has lone sentences{found}, and sdla labels documents.\n"
         "Give each row its document's id in a `doc_id` column (or name yours with --id-column), "
@@ -128,7 +130,7 @@ def _nothing_to_tune_on(train: Sequence[Document], name: str) -> SsclsError:
     if has_context(train):
         return SsclsError(
             f"{name} has {len(train)} document(s), and none to spare for tuning. "
-            "Add documents, check --id-column, or pass --dev FILE."
+            "Add documents or pass --dev FILE; --id-column none keeps every row apart."
         )
     return SsclsError(
         f"{name} has one text a label, which leaves none to tune on. "

@@ -1,0 +1,36 @@
+"""A cell's value, from a file or from Python, as the type that its column needs."""
+
+import datetime
+import math
+import numbers
+from typing import Any
+
+
+def as_text(value: Any) -> str:
+    if isinstance(value, str):
+        # JSON can hold half of a surrogate pair (a cut emoji), which no UTF-8 output can.
+        return value.encode(errors="replace").decode()
+    if value is None or type(value).__name__ in ("NAType", "NaTType"):  # pandas' gaps
+        return ""
+    if getattr(value, "shape", None) == ():  # NumPy's scalars
+        return as_text(value.item())
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, float) and (math.isnan(value) or value.is_integer()):
+        return "" if math.isnan(value) else str(int(value))  # pandas' 3, in a column with gaps
+    if isinstance(value, numbers.Number | datetime.date):
+        return str(value)
+    raise ValueError(f"found {repr(value)[:40]} where text belongs. Give a string.")
+
+
+def as_list(value: Any) -> list[Any] | None:
+    is_list = isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1  # NumPy's too
+    return list(value) if is_list else None
+
+
+def as_number(value: Any) -> float | None:
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return number if math.isfinite(number) else None
