@@ -16,6 +16,7 @@ id_column: null
 encoder: minilm               # minilm, words, hf://OWNER/NAME or a folder
 vectors: null                 # words: start the table from a file of vectors, or from minilm's
 freeze: false                 # keep the pretrained weights fixed
+freeze_tables: false          # keep only a transformer's token and position tables fixed
 encoder_depth: 1.0            # the share of a transformer's blocks to keep, from the bottom
 max_tokens: 128               # a longer text is cut
 encoder_dropout: 0.1
@@ -55,6 +56,7 @@ document_window: 32           # sdla: a document with more sentences goes in win
 epochs: null                  # null: enough for min_steps, from 3 to 20
 min_steps: 600
 patience: 5                   # stop after this many epochs with no better dev score; null: never
+dev_margin: 0.0               # keep the last epoch that is less than this below the best on dev
 batch_size: 32                # sentences; for sdla, documents or windows
 optimizer: adamw              # adamw or rmsprop
 learning_rate: 3.0e-3

@@ -5,6 +5,7 @@ data: nicta
 # The same in both of the paper's recipes
 model: sdla
 freeze: true
+encoder_depth: 1.0
 pooling: cls
 units: 200
 dropout: 0.5
@@ -25,3 +26,4 @@ epoch_decay: 0.99             # what the paper calls weight decay
 weight_decay: 0.0
 epochs: 30                    # the paper gives no number
 patience: null
+dev_margin: 0.0

@@ -1,7 +1,11 @@
 # The defaults that differ for the `sdla` model.
 model: sdla
+freeze_tables: true
+encoder_depth: 0.83           # 5 of MiniLM's 6 blocks
+encoder_dropout: 0.05
 token_dropout: 0.15
 units: 200
 dropout: 0.3
+dev_margin: 0.01
 batch_size: 4
 learning_rate: 1.0e-3

@@ -45,6 +45,7 @@ class Config(pydantic.BaseModel):
     encoder: str
     vectors: str | None
     freeze: bool
+    freeze_tables: bool
     encoder_depth: Annotated[float, Field(gt=0, le=1)]
     max_tokens: Annotated[int, Field(ge=3, le=4096)]
     encoder_dropout: Fraction
@@ -82,6 +83,7 @@ class Config(pydantic.BaseModel):
     epochs: PositiveInt | None
     min_steps: PositiveInt
     patience: PositiveInt | None
+    dev_margin: Fraction
     batch_size: PositiveInt
     optimizer: Literal["adamw", "rmsprop"]
     learning_rate: PositiveFloat

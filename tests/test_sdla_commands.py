@@ -223,9 +223,10 @@ def test_an_interrupted_training_resumes_to_the_same_model(tmp_path, monkeypatch
         save(state)
         raise KeyboardInterrupt
 
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+    with monkeypatch.context() as patch:
         patch.setattr(TrainingState, "save", save_and_stop)
-        sscls.train(TRAIN, out=tmp_path / "broken", **options)
+        with pytest.raises(KeyboardInterrupt):
+            sscls.train(TRAIN, out=tmp_path / "broken", **options)
     broken = sscls.train(TRAIN, out=tmp_path / "broken", resume=True, **options)
     assert broken.metrics["best_epoch"] > 1
     for ours, theirs in zip(broken.model.get_weights(), whole.model.get_weights(), strict=True):
@@ -256,6 +257,9 @@ def test_fine_tuning_a_transformer_with_hidden_tokens(tiny_bert, tmp_path):
     settings = SETTINGS | {"encoder_learning_rate": 0.005, "token_dropout": 0.1}
     classifier = sscls.train(TRAIN, test=TEST, encoder=tiny_bert, out=tmp_path, **settings)
     assert classifier.evaluate(TEST)["accuracy"] > 0.9
+    tuned, pretrained = classifier.model.encoder, TransformerEncoder.from_checkpoint(tiny_bert)
+    assert_allclose(tuned.tokens.embeddings, pretrained.tokens.embeddings)
+    assert not np.allclose(tuned.blocks[0].get_weights()[0], pretrained.blocks[0].get_weights()[0])
 
     examples = DocumentExamples(classifier, [sscls.Document("1", *d) for d in TRAIN], "texts")
     rng, [plan] = np.random.default_rng(0), examples.plan(1)

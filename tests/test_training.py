@@ -134,6 +134,13 @@ def test_log_loss_breaks_a_tie_between_epochs():
     assert History(rows).best_epoch == 3
 
 
+def test_a_margin_keeps_a_later_epoch_that_is_nearly_as_good():
+    scores = [0.8, 0.9, 0.85, 0.895, 0.88]
+    rows = [{"epoch": i + 1, "dev_accuracy": a, "dev_log_loss": 1} for i, a in enumerate(scores)]
+    assert [History(rows[:n], 0.01).best_epoch for n in range(1, 6)] == [1, 2, 2, 4, 4]
+    assert History(rows, 0.01).has_stalled(patience=3)
+
+
 def test_small_data_gets_more_epochs():
     config = configure(None, {"min_steps": 600, "batch_size": 32})
     assert [count_epochs(config, size) for size in (300, 2000, 50_000)] == [20, 10, 3]

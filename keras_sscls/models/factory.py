@@ -21,6 +21,8 @@ def build_model(config: Config, encoder: Encoder, num_labels: int) -> EncoderMod
     parameters = inspect.signature(model_class.__init__).parameters.values()
     settings = {p.name: getattr(config, p.name) for p in parameters if p.kind is p.KEYWORD_ONLY}
     encoder.trainable = not config.freeze
+    if config.freeze_tables and isinstance(encoder, TransformerEncoder):
+        encoder.tokens.trainable = encoder.positions.trainable = False
     return model_class(encoder, num_labels, name=config.model, **settings)
 
 

@@ -38,7 +38,7 @@ class TrainingState:
 
     def restore(self) -> None:
         notes = weights.load(self.folder / CHECKPOINT, self._variables())
-        self.history = History(json.loads(notes["history"]))
+        self.history.rows = json.loads(notes["history"])
         self.suited = np.frombuffer(bytes.fromhex(notes["suited"]), self.suited.dtype)
         self._write_results()  # a kill may have come between the checkpoint and these
 

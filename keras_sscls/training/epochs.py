@@ -31,7 +31,8 @@ class EpochLoop:
         self._plans = train.plan(config.epochs)
         compile_model(model, config, steps=sum(map(len, self._plans)))
         self._step_seconds: list[float] = []
-        self._state = TrainingState(folder, model, History(), np.zeros(len(train), "int8"))
+        history = History(margin=config.dev_margin)
+        self._state = TrainingState(folder, model, history, np.zeros(len(train), "int8"))
 
     def run(self) -> History:
         state, epochs = self._state, len(self._plans)
@@ -42,8 +43,8 @@ class EpochLoop:
         with console.progress("compiling", sum(map(len, self._plans[done:]))) as update:
             for epoch in range(done + 1, epochs + 1):
                 if state.history.has_stalled(self._config.patience):
-                    best = state.history.best_epoch
-                    console.note(f"stopped early: no better on dev since epoch {best}")
+                    peak = state.history.peak_epoch
+                    console.note(f"stopped early: no better on dev since epoch {peak}")
                     break
                 title = f"epoch {epoch}/{epochs}"
                 row = self._run_epoch(epoch, partial(update, advance=1, description=title))

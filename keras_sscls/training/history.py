@@ -7,18 +7,26 @@ from dataclasses import dataclass, field
 
 @dataclass
 class History:
-    """A row an epoch, as in `history.csv`."""
+    """A row an epoch, as in `history.csv`. `margin` is the setting `dev_margin`."""
 
     rows: list[dict[str, float]] = field(default_factory=list)
+    margin: float = 0.0
+
+    @property
+    def peak_epoch(self) -> int:
+        """The epoch with the best dev accuracy. A small dev set ties often: log loss decides."""
+        peak = max(self.rows, key=lambda row: (row["dev_accuracy"], -row["dev_log_loss"]))
+        return int(peak["epoch"])
 
     @property
     def best_epoch(self) -> int:
-        """The epoch with the best dev accuracy. A small dev set ties often: log loss decides."""
-        best = max(self.rows, key=lambda row: (row["dev_accuracy"], -row["dev_log_loss"]))
-        return int(best["epoch"])
+        """The one to keep: the last within `margin` of the peak, whose lead may be chance."""
+        floor = max(row["dev_accuracy"] for row in self.rows) - self.margin
+        close = (int(row["epoch"]) for row in self.rows if row["dev_accuracy"] > floor)
+        return max(close, default=self.peak_epoch)
 
     def has_stalled(self, patience: int | None) -> bool:
-        return bool(patience and self.rows and len(self.rows) - self.best_epoch >= patience)
+        return bool(patience and self.rows and len(self.rows) - self.peak_epoch >= patience)
 
     def to_csv(self) -> str:
         text = io.StringIO()
