@@ -143,12 +143,12 @@ WRAPPED = "Falls are common among those who live\nalone. We enrolled 80 patients
         (
             f"{WRAPPED}\n \n\n{WRAPPED}\n".replace("\n", "\r\n"),
             {"splits_text": True},
-            [WRAPPED] * 2,
+            [WRAPPED.replace("\n", " ")] * 2,
         ),
         (WRAPPED, {}, WRAPPED.split("\n")),
         (WRAPPED, {"splits_text": True, "format": "lines"}, WRAPPED.split("\n")),
         ("It rained all day. We left before dark.\nSo.", {"splits_text": True}, None),
-        ("A.\nB.\n\nC.\n", {"format": "paragraphs"}, ["A.\nB.", "C."]),
+        ("A.\nB.\n\nC.\n", {"format": "paragraphs"}, ["A. B.", "C."]),
     ],
 )
 def test_wrapped_lines_are_joined_for_a_model_that_splits_text(tmp_path, content, options, texts):
