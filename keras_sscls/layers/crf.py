@@ -104,8 +104,8 @@ class CRF(keras.layers.Layer):
     def _with_ends(self, emissions: Tensor, mask: Tensor) -> Tensor:
         """The emissions, with `start` added to the first real step and `end` to the last."""
         place = ops.expand_dims(ops.cumsum(ops.cast(mask, "int32"), axis=1), -1)
-        start = ops.where(ops.equal(place, 1), self.start, 0.0)
-        end = ops.where(ops.equal(place, place[:, -1:]), self.end, 0.0)
+        start = ops.where(ops.equal(place, 1), ops.convert_to_tensor(self.start), 0.0)
+        end = ops.where(ops.equal(place, place[:, -1:]), ops.convert_to_tensor(self.end), 0.0)
         return zero_padding(emissions + start + end, mask)
 
     def compute_output_spec(
