@@ -22,7 +22,7 @@ def save_figure(figure: Figure, path: str | Path) -> None:
     check_picture_name(path)
     with files.replacing(path) as scratch, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
-        figure.savefig(scratch, dpi=150)
+        figure.savefig(scratch, dpi=150, bbox_inches="tight")  # or a long tick label is cut
     if any("missing from font" in str(warning.message) for warning in caught):
         console.warn(
             f"the font lacks some characters of {path}, which show as boxes; "
