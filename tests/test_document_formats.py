@@ -148,7 +148,7 @@ WRAPPED = "Falls are common among those who live\nalone. We enrolled 80 patients
         (WRAPPED, {}, WRAPPED.split("\n")),
         (WRAPPED, {"splits_text": True, "format": "lines"}, WRAPPED.split("\n")),
         ("It rained all day. We left before dark.\nSo.", {"splits_text": True}, None),
-        ("A.\nB.\n\nC.\n", {"format": "paragraphs"}, ["A. B.", "C."]),
+        ("A. \n  B.\n\nC.\n", {"format": "paragraphs"}, ["A. B.", "C."]),
     ],
 )
 def test_wrapped_lines_are_joined_for_a_model_that_splits_text(tmp_path, content, options, texts):

@@ -14,7 +14,7 @@ _SHORTEST_WRAPPED = 30  # characters: a shorter line ends where its writer chose
 
 def read(source: Source) -> Corpus:
     records = [
-        Document(str(number), [text.replace("\n", " ")], running=True)
+        Document(str(number), [" ".join(map(str.strip, text.split("\n")))], running=True)
         for number, text in enumerate(_paragraphs(source), start=1)
     ]
     return Corpus(source.name, "paragraphs", records, source.notes)
