@@ -26,12 +26,13 @@ def to_corpus(source: Source, columns: Sequence[str], rows: Sequence[Row]) -> Co
     chosen = choose_columns(source, columns, [values for _, values in rows])
     members = []
     for number, (place, values) in enumerate(rows, start=1):
+        document_id = id_in(values, chosen.document)
         try:
-            document = _document(number, values, chosen, source.options.read_labels)
+            document = _document(number, document_id, values, chosen, source.options.read_labels)
         except ValueError as error:
             raise SsclsError(f"{source.name}, {place}: {error}") from error
         order = as_number(values.get(chosen.order)) if chosen.order else None
-        key = id_in(values, chosen.document) if len(document.sentences) == 1 else None
+        key = document_id if len(document.sentences) == 1 else None
         members.append(grouping.Member(place, document, key, order))
     records = [member.document for member in members]
     if chosen.document:
@@ -59,7 +60,9 @@ def keys_of(rows: Iterable[Row]) -> list[str]:
     return list(dict.fromkeys(key for _, values in rows for key in values))
 
 
-def _document(number: int, values: Mapping[str, Any], columns: Columns, labelled: bool) -> Document:
+def _document(
+    number: int, document_id: str, values: Mapping[str, Any], columns: Columns, labelled: bool
+) -> Document:
     # A row as `data convert` writes it may stand among rows with `text`.
     if "sentences" in values and values.keys().isdisjoint(columns.text):
         columns = replace(columns, text=["sentences"], label=columns.label and "labels")
@@ -71,8 +74,7 @@ def _document(number: int, values: Mapping[str, Any], columns: Columns, labelled
         raise ValueError("a list written as text. Save it as JSON Lines, or a row a sentence.")
     else:
         sentences = ["\n".join(filter(None, map(as_text, parts)))]
-    id_column = columns.document if id_in(values, columns.document) else columns.id
-    used = {*columns.text, columns.label, columns.document, id_column}
+    used = {*columns.text, columns.label, columns.document, None if document_id else columns.id}
     meta = {key: value for key, value in values.items() if key not in used}
     if isinstance(meta.get("meta"), dict):  # as `data convert` writes it
         meta = meta.pop("meta") | meta
@@ -87,7 +89,7 @@ def _document(number: int, values: Mapping[str, Any], columns: Columns, labelled
         and not (isinstance(label, Mapping) or as_text(label).strip())
         and columns.text[0].casefold() != "sentence"
     )
-    own_id = id_in(values, id_column) or str(number)
+    own_id = document_id or id_in(values, columns.id) or str(number)
     return Document(own_id, sentences, labels, meta, running=running)
 
 
