@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from keras_sscls import encoders, layers, losses, models, plots
     from keras_sscls.api import load, train
     from keras_sscls.classifier import Classifier
+    from keras_sscls.client import Client
     from keras_sscls.documents import Document
     from keras_sscls.predictions import ContextExplanation, Explanation, Prediction
 
@@ -26,6 +27,7 @@ startup.hide_log()
 
 __all__ = [
     "Classifier",
+    "Client",
     "ContextExplanation",
     "Document",
     "Explanation",
@@ -44,6 +46,7 @@ __all__ = [
 # Names load on first use, because importing TensorFlow takes seconds.
 _HOMES = {
     "Classifier": "classifier",
+    "Client": "client",
     "ContextExplanation": "predictions",
     "Document": "documents",
     "Explanation": "predictions",

@@ -71,7 +71,7 @@ def train_run(
     if out:  # before the data is read, which may be slow
         partial.check_free(Path(out), resume, overwrite)
     job = jobs.prepare(recipe, settings, objects)
-    folder = Path(out or partial.default_folder(jobs.run_name(job.config), resume, overwrite))
+    folder = Path(out or partial.default_folder(job.config.run_name, resume, overwrite))
     partial.check_free(folder, resume, overwrite)
     with partial.working_folder(folder, resume, overwrite) as working:
         startup.import_tensorflow()

@@ -1,5 +1,6 @@
 """The settings of a run. `configs/default.yaml` gives each one's meaning and default."""
 
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -95,6 +96,12 @@ class Config(pydantic.BaseModel):
     clip_norm: PositiveFloat | None
     seed: Annotated[int, Field(ge=0, lt=2**31)]
     precision: Literal["auto", "float32", "bfloat16"]
+
+    @property
+    def run_name(self) -> str:
+        """`MODEL-DATA`."""
+        stem = Path(self.data[0].removesuffix(".gz")).stem if self.data else "data"
+        return f"{self.model}-" + (re.sub(r"[^\w.-]+", "-", stem).strip("-") or "data")
 
     def to_yaml(self) -> str:
         return yaml.safe_dump(self.model_dump(), sort_keys=False, allow_unicode=True)

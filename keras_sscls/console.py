@@ -9,6 +9,7 @@ from rich.console import Console
 
 _console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
 _quiet = ContextVar("quiet", default=False)
+_unwarned = ContextVar("unwarned", default=False)
 
 
 @contextmanager
@@ -21,13 +22,23 @@ def quietly(quiet: bool = True) -> Iterator[None]:
         _quiet.reset(token)
 
 
+@contextmanager
+def unwarned() -> Iterator[None]:
+    """Hold back warnings, for work on text that is not the user's."""
+    token = _unwarned.set(True)
+    try:
+        yield
+    finally:
+        _unwarned.reset(token)
+
+
 def note(message: str) -> None:
     if not _quiet.get():
         _console.print(message)
 
 
 def warn(*messages: str) -> None:
-    for message in messages:
+    for message in () if _unwarned.get() else messages:
         _console.print(f"warning: {message}", style="yellow")
 
 

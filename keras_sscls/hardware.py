@@ -55,6 +55,13 @@ def detect(precision: str) -> Hardware:
     return Hardware(device, precision, backend)
 
 
+@contextmanager
+def as_served() -> Iterator[None]:
+    """Build and run in float32 on the CPU. A GPU's float32 products are coarser than that."""
+    with detect("float32").building(), keras.device("cpu:0"):
+        yield
+
+
 def _tensorflow_gpu() -> tuple[str, int] | None:
     """The first GPU's name and major compute capability."""
     for gpu in tf.config.get_visible_devices("GPU"):

@@ -1,7 +1,13 @@
 """What a classifier says of a sentence."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
+
+from keras_sscls.documents import Document
+
+# A label's id and each label's probability; `None` for an empty sentence.
+Answer = tuple[int, Sequence[float]] | None
 
 _JOINERS = frozenset("-'\N{RIGHT SINGLE QUOTATION MARK}")
 _LONGEST_WORD = 24  # characters; a longer run is a phrase in a script with no spaces
@@ -119,3 +125,30 @@ class Explanation(Prediction):
             and self.text[start - 1 : start].isalnum()
             and self.text[end : end + 1].isalnum()
         )
+
+
+def prediction_of(
+    document: Document, index: int, labels: Sequence[str], answer: Answer, truncated: bool
+) -> Prediction:
+    """The prediction for one sentence of a document."""
+    tag, probabilities = answer or (0, [0.0] * len(labels))
+    start, end = document.offsets[index] if document.offsets else (None, None)
+    return Prediction(
+        document.id,
+        index,
+        document.sentences[index],
+        label=labels[tag] if answer else None,
+        confidence=probabilities[tag],
+        probabilities=dict(zip(labels, probabilities, strict=True)),
+        status="ok" if answer else "empty",
+        truncated=bool(truncated),
+        start=start,
+        end=end,
+    )
+
+
+def subnet_answers(
+    labels: Sequence[str], probabilities: Sequence[Sequence[float]]
+) -> list[tuple[str, float]]:
+    """Each subnet's likeliest label with its probability, from [subnets, K]."""
+    return [max(zip(labels, row, strict=True), key=lambda pair: pair[1]) for row in probabilities]

@@ -1,7 +1,7 @@
 """Scores, from plain arrays."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -61,6 +61,17 @@ def calibration_error(confidence: np.ndarray, correct: np.ndarray) -> float:
     """The expected calibration error over ten equal bins, each closed at its top."""
     bins = np.clip(np.ceil(confidence * _BINS).astype(int) - 1, 0, _BINS - 1)
     return float(np.abs(np.bincount(bins, correct - confidence)).sum() / len(correct))
+
+
+def shortfall(new: Mapping[str, Any], old: Mapping[str, Any]) -> str:
+    """How `new` is worse than `old` on the same data, or nothing. Macro F1 breaks a tie."""
+    if new["accuracy"] != old["accuracy"]:
+        lost = round((old["accuracy"] - new["accuracy"]) * new["sentences"])
+        fewer = f"it labels {lost:,} fewer of {new['sentences']:,} sentences right"
+        return fewer if lost > 0 else ""
+    if new["macro_f1"] < old["macro_f1"] - 1e-9:
+        return "its accuracy is the same, and its macro F1 is lower"
+    return ""
 
 
 def stability(previous: np.ndarray, current: np.ndarray) -> float:

@@ -79,17 +79,27 @@ class Tokenizer(tf.Module):
         """Drop the places of [CLS] and [SEP] from the last axis."""
         return values[..., 1:-1] if self._frame_ids else values
 
+    def with_offsets(self, text: tf.Tensor) -> tuple[tf.RaggedTensor, tf.RaggedTensor]:
+        """Unframed token ids [B, None], and their starts and ends in characters [B, None, 2]."""
+        normalized = self._normalize(self._start_of(text))
+        found = self._wordpiece.tokenize_with_offsets(normalized)
+        ids, *edges = (each[:, : self._max_pieces] for each in found)
+        _, characters = tf.strings.unicode_decode_with_offsets(normalized, "UTF-8")
+        rows, past = tf.stack([tf.size(text), -1]), 4 * self._max_characters
+        begins = characters.to_tensor(past, shape=rows)  # each character's first byte
+        begins = tf.pad(begins, [(0, 0), (0, 1)], constant_values=past)
+        counted = [
+            tf.searchsorted(begins, tf.cast(edge.to_tensor(shape=rows), tf.int64)) for edge in edges
+        ]
+        return ids, tf.RaggedTensor.from_tensor(tf.stack(counted, axis=-1), ids.row_lengths())
+
     def offsets(self, texts: Sequence[str]) -> list[list[tuple[int, int]]]:
         """The start and end of each text's unframed tokens, in characters."""
-        normalized = self._normalize(self._start_of(_tensor(texts)))
-        _, starts, ends = self._wordpiece.tokenize_with_offsets(normalized)
-        offsets = []
-        for text, *edges in zip(normalized.numpy(), starts.to_list(), ends.to_list(), strict=True):
-            begins_character = np.frombuffer(text, np.uint8) & 0xC0 != 0x80
-            character_at = np.concatenate([[0], np.cumsum(begins_character)])
-            spans = character_at[np.array(edges, dtype=int).T[: self._max_pieces]]
-            offsets.append([(start, end) for start, end in spans.tolist()])
-        return offsets
+        return [
+            [(start, end) for start, end in row]
+            for first in range(0, len(texts), _CHUNK)
+            for row in self.with_offsets(_tensor(texts[first : first + _CHUNK]))[1].to_list()
+        ]
 
     def _start_of(self, text: tf.Tensor) -> tf.Tensor:
         """Valid UTF-8 of a bounded length."""

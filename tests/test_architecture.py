@@ -12,12 +12,12 @@ PACKAGE = ROOT / "keras_sscls"
 PLAIN = [
     *["version", "errors", "console", "files", "config", "documents", "predictions", "text"],
     *["formats", "datasets", "scores", "segmentation", "plots", "vocabulary", "pretrained"],
-    *["batches", "storage"],
+    *["description", "preparation", "client", "batches", "storage"],
 ]
 ORDER = [
     *PLAIN,
     *["startup", "tokenizer", "hardware", "layers", "losses", "encoders", "models", "inference"],
-    *["classifier", "training", "api", "commands", "__main__", "__init__"],
+    *["export", "classifier", "training", "api", "commands", "__main__", "__init__"],
 ]
 FILES = sorted(PACKAGE.rglob("*.py"))
 

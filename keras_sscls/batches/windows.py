@@ -27,13 +27,18 @@ def ranges_of(sizes: Sequence[int]) -> list[range]:
     return [range(end - size, end) for end, size in zip(ends, sizes, strict=True)]
 
 
+def stride_and_margin(size: int) -> tuple[int, int]:
+    """How far apart overlapping windows start, and how many sentences each leaves on its left."""
+    stride = size // 2
+    return stride, (size - stride) // 2
+
+
 def overlapping_windows(document: range, size: int) -> Iterator[Window]:
     """Windows at a stride of half their size, for prediction.
 
     Each keeps its middle half, and the first and the last keep their outer quarters too.
     """
-    stride = size // 2
-    margin = (size - stride) // 2
+    stride, margin = stride_and_margin(size)
     starts = range(0, max(len(document) - size, 0) + stride, stride)
     for start in starts if document else ():
         first = start + margin if start else 0

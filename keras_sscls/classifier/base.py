@@ -1,20 +1,22 @@
 """What the classifiers of sentences and of documents share."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from keras_sscls import console, datasets, formats
+from keras_sscls import console, datasets, formats, hardware, preparation
 from keras_sscls.documents import Document, labels_of, sentences_of
-from keras_sscls.errors import SsclsError, listing
+from keras_sscls.errors import listing
+from keras_sscls.models import factory
 from keras_sscls.models.encoder_model import EncoderModel
 from keras_sscls.predictions import Prediction
+from keras_sscls.preparation import Texts
+from keras_sscls.storage import versions
 from keras_sscls.storage.run import Run
 from keras_sscls.tokenizer import Tokenized, Tokenizer
-
-Texts = str | Iterable[str | Sequence[str] | Document]
 
 
 class Classifier:
@@ -26,6 +28,7 @@ class Classifier:
         labels: The labels, in the order of the model's probabilities.
         folder: The run folder.
         config: The run's settings.
+        description: The run in brief, as a `Client` has it too.
     """
 
     def __init__(self, run: Run, model: EncoderModel) -> None:
@@ -34,6 +37,7 @@ class Classifier:
         self.labels = run.manifest.labels
         self.folder = run.folder
         self.config = run.config
+        self.description = run.description
         framed = bool(model.encoder.frame_ids)
         self.tokenizer = Tokenizer(run.vocabulary, run.config.max_tokens, framed)
 
@@ -65,48 +69,49 @@ class Classifier:
         Returns:
             The fields of `sscls evaluate --json`.
         """
-        documents = datasets.read_test(data, self._run.read_options(**read_options))
+        documents = datasets.read_test(data, self.description.read_options(**read_options))
         if unseen := sorted(set(labels_of(documents)) - set(self.labels)):
             console.warn(f"labels that the model never saw count as wrong: {listing(unseen)}")
         return self._score(documents)
 
+    def export(self, out: str | Path | None = None, *, quiet: bool = False) -> Path:
+        """Prove the model as a float32 SavedModel, and publish it as the next version in `out`.
+
+        Args:
+            out: The folder that TF Serving watches. By default `savedmodels/MODEL-DATA`.
+            quiet: Show warnings only, and not the changed labels and the commands that serve it.
+
+        Returns:
+            The new version's folder.
+
+        Raises:
+            SsclsError: If the proof fails or the disk is full. Nothing is then published.
+        """
+        from keras_sscls import export
+
+        out = versions.choose_out(out, self.config)
+        with console.quietly(quiet), hardware.as_served():
+            model = factory.rebuild_model(self._run)
+            model.set_weights(self.model.get_weights())
+            version = export.publish(self._run, model, type(self)(self._run, model)._probe, out)
+        if not quiet:
+            print(export.report(version, self.description))
+        return version
+
     def tokenize(self, documents: Sequence[Document], kind: str = "texts") -> Tokenized:
         """The token ids of all their sentences, with a warning that counts those cut."""
         tokenized = self.tokenizer.encode(sentences_of(documents))
-        if cut := int(tokenized.truncated.sum()):
-            console.warn(
-                f"{cut:,} of {len(tokenized.ids):,} {kind} were cut at {self.config.max_tokens} "
-                "tokens; train with a larger --max-tokens to read more"
-            )
+        preparation.warn_of_cuts(tokenized.truncated.tolist(), self.config.max_tokens, kind)
         return tokenized
 
     def _score(self, documents: Sequence[Document]) -> dict[str, Any]:
         raise NotImplementedError
 
+    def _probe(self, documents: Sequence[Document]) -> list[Prediction]:
+        """All that it can say of each sentence. Probes are long on purpose, so with no warning."""
+        with console.unwarned():
+            results = (self.explain if self.description.attends else self.predict)(documents)
+        return [p for each in results for p in each] if self.description.in_context else results
+
     def _is_empty(self, ids: np.ndarray) -> bool:
         return self.tokenizer.unframed(ids).size == 0
-
-    def _prediction(
-        self, document: Document, index: int, truncated: bool, answer: tuple[int, np.ndarray] | None
-    ) -> Prediction:
-        """`answer` is a label's id and each label's probability; `None` for an empty sentence."""
-        tag, probabilities = answer or (0, np.zeros(len(self.labels)))
-        start, end = document.offsets[index] if document.offsets else (None, None)
-        return Prediction(
-            document.id,
-            index,
-            document.sentences[index],
-            label=self.labels[tag] if answer else None,
-            confidence=float(probabilities[tag]),
-            probabilities=dict(zip(self.labels, probabilities.tolist(), strict=True)),
-            status="ok" if answer else "empty",
-            truncated=bool(truncated),
-            start=start,
-            end=end,
-        )
-
-
-def items_of(texts: Texts) -> list[Any]:
-    if hasattr(texts, "columns") or isinstance(texts, dict):
-        raise SsclsError('give a list of texts, or one column of the table: table["text"].')
-    return list(texts) if isinstance(texts, Iterable) and not isinstance(texts, str) else [texts]

@@ -1,20 +1,18 @@
 """The classifier of SDLA, which labels each sentence in its document."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from keras_sscls import console, formats
+from keras_sscls import preparation
 from keras_sscls.batches.windows import ranges_of
-from keras_sscls.classifier.base import Classifier, Texts, items_of
-from keras_sscls.documents import Document, has_context, labels_of
-from keras_sscls.errors import SsclsError
-from keras_sscls.formats import objects
+from keras_sscls.classifier.base import Classifier
+from keras_sscls.documents import Document, labels_of
 from keras_sscls.inference.documents import DocumentResults, SentenceEncoder, run_documents
-from keras_sscls.predictions import ContextExplanation, Prediction
-from keras_sscls.text import sentences
+from keras_sscls.predictions import ContextExplanation, Prediction, prediction_of
+from keras_sscls.preparation import Texts
 
 
 class DocumentClassifier(Classifier):
@@ -29,7 +27,7 @@ class DocumentClassifier(Classifier):
 
     def explain(self, texts: Texts) -> list[list[ContextExplanation]]:
         """Like `predict`, with each sentence's attention over its document."""
-        self._run.require_attention()
+        self.description.require_attention(self.folder)
         return self._label(texts, explain=True)
 
     @cached_property
@@ -37,7 +35,7 @@ class DocumentClassifier(Classifier):
         return SentenceEncoder(self.model)
 
     def _score(self, documents: Sequence[Document]) -> dict[str, Any]:
-        _warn_of_lone_sentences(documents)
+        preparation.warn_of_lone_sentences(documents)
         results = self._read(self.tokenize(documents).ids, [len(d.sentences) for d in documents])
         return results.score(labels_of(documents), self.labels)
 
@@ -45,20 +43,10 @@ class DocumentClassifier(Classifier):
         vectors = self._encode(ids)
         return run_documents(self.model, vectors, ranges_of(sizes), self.config.document_window)
 
-    def _documents(self, texts: Texts) -> list[Document]:
-        if hasattr(texts, "columns"):
-            corpus = formats.read(texts, self._run.read_options(read_labels=False))
-            console.warn(*corpus.notes)
-            return corpus.records
-        if isinstance(texts, Mapping):
-            raise SsclsError("give a list of documents, or a DataFrame with a row a sentence.")
-        return [objects.read_document(*pair) for pair in enumerate(items_of(texts))]
-
     def _label(self, texts: Texts, explain: bool) -> list[list[Any]]:
-        documents = list(map(sentences.split, self._documents(texts)))
+        documents = preparation.prepare(texts, self.description)
         if not documents:
             return []
-        _warn_of_lone_sentences(documents)
         tokenized = self.tokenize(documents)
         ranges = ranges_of([len(document.sentences) for document in documents])
         # An empty sentence is left out, so that it changes nothing for its neighbours.
@@ -66,12 +54,13 @@ class DocumentClassifier(Classifier):
         kept = [index for own in filled for index in own]
         results = self._read([tokenized.ids[i] for i in kept], [len(own) for own in filled])
         row_of = {index: row for row, index in enumerate(kept)}
+        tags, probabilities = results.tags.tolist(), results.probabilities.tolist()
 
         def label(document: Document, own: range, index: int) -> Prediction:
             row = row_of.get(index)
-            answer = None if row is None else (int(results.tags[row]), results.probabilities[row])
-            place = index - own.start
-            prediction = self._prediction(document, place, tokenized.truncated[index], answer)
+            answer = None if row is None else (tags[row], probabilities[row])
+            truncated = tokenized.truncated[index]
+            prediction = prediction_of(document, index - own.start, self.labels, answer, truncated)
             if not explain:
                 return prediction
             nearby = {}
@@ -81,12 +70,3 @@ class DocumentClassifier(Classifier):
             return ContextExplanation(**prediction.to_dict(), nearby=nearby, document_size=len(own))
 
         return [[label(d, own, i) for i in own] for d, own in zip(documents, ranges, strict=True)]
-
-
-def _warn_of_lone_sentences(documents: Sequence[Document]) -> None:
-    if sum(document.has_text for document in documents) > 2 and not has_context(documents):
-        console.warn(
-            "most sentences stand alone, so SDLA has no context to read. Give a document as one "
-            "text or list; join a table's rows with a doc_id column, and a text file's lines "
-            "with --format paragraphs"
-        )

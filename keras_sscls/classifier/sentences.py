@@ -3,14 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
-
-from keras_sscls import formats
-from keras_sscls.classifier.base import Classifier, Texts, items_of
+from keras_sscls.classifier.base import Classifier
 from keras_sscls.documents import Document, labels_of, sentences_of
-from keras_sscls.errors import SsclsError
 from keras_sscls.inference.sentences import Results, run_model
-from keras_sscls.predictions import Explanation, Prediction
+from keras_sscls.predictions import Explanation, Prediction, prediction_of, subnet_answers
+from keras_sscls.preparation import Texts, prepare
 from keras_sscls.tokenizer import Tokenized
 
 
@@ -19,15 +16,15 @@ class SentenceClassifier(Classifier):
 
     def predict(self, texts: Texts) -> list[Prediction]:
         """Label each text, or each sentence of each `Document`, in order."""
-        documents = _documents(texts)
+        documents = prepare(texts, self.description)
         if not sentences_of(documents):
             return []
         return self._predictions(documents, *self._read(documents))
 
     def explain(self, texts: Texts) -> list[Explanation]:
         """Like `predict`, with the attention over each text's tokens."""
-        self._run.require_attention()
-        documents = _documents(texts)
+        self.description.require_attention(self.folder)
+        documents = prepare(texts, self.description)
         sentences = sentences_of(documents)
         if not sentences:
             return []
@@ -61,25 +58,18 @@ class SentenceClassifier(Classifier):
         self, documents: Sequence[Document], tokenized: Tokenized, results: Results
     ) -> list[Prediction]:
         places = [(d, index) for d in documents for index in range(len(d.sentences))]
+        answers = [
+            None if self._is_empty(ids) else (int(row.argmax()), row.tolist())
+            for ids, row in zip(tokenized.ids, results.probabilities, strict=True)
+        ]
         return [
-            self._prediction(*place, cut, None if self._is_empty(ids) else (int(p.argmax()), p))
-            for place, ids, cut, p in zip(
-                places, tokenized.ids, tokenized.truncated, results.probabilities, strict=True
-            )
+            prediction_of(*place, self.labels, answer, cut)
+            for place, answer, cut in zip(places, answers, tokenized.truncated, strict=True)
         ]
 
     def _votes(self, results: Results, row: int) -> tuple[int, list[tuple[str, float]]]:
         """The chosen subnet, and each subnet's answer if there are two."""
         if results.subnet is None or results.subnet_probabilities is None:
             return 1, []
-        return int(results.subnet[row]), [self._best(p) for p in results.subnet_probabilities[row]]
-
-    def _best(self, probabilities: np.ndarray) -> tuple[str, float]:
-        return self.labels[int(probabilities.argmax())], float(probabilities.max())
-
-
-def _documents(texts: Texts) -> list[Document]:
-    items = items_of(texts)
-    if any(isinstance(item, list | tuple) for item in items):
-        raise SsclsError("this model labels lone sentences. Give a flat list of texts.")
-    return formats.read(items, formats.ReadOptions(read_labels=False)).records
+        both = results.subnet_probabilities[row].tolist()
+        return int(results.subnet[row]), subnet_answers(self.labels, both)

@@ -4,18 +4,17 @@ from collections.abc import Iterator, Sequence
 
 from keras_sscls import console, datasets, formats
 from keras_sscls.documents import Corpus, Document
-from keras_sscls.storage.run import Run
 from keras_sscls.text import sentences
 
 
 def read_inputs(
-    run: Run, sources: Sequence[str], texts: Sequence[str], options: formats.ReadOptions
+    sources: Sequence[str], texts: Sequence[str], options: formats.ReadOptions
 ) -> list[list[Document]]:
     """The records of each file (of a dataset, its test split), then those of the `--text`s."""
     corpora: list[Corpus] = [datasets.read(source, options, "test") for source in sources]
     corpora.append(formats.read(texts, formats.ReadOptions()))
     console.warn(*(message for corpus in corpora for message in corpus.notes))
-    if run.config.model == "sdla":
+    if options.splits_text:
         return [list(map(sentences.split, corpus.records)) for corpus in corpora]
     return [corpus.records for corpus in corpora]
 

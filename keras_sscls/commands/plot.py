@@ -54,14 +54,14 @@ def plot(
     from keras_sscls.plots import attention, document_map, saving
     from keras_sscls.storage.run import open_run
 
-    run = open_run(folder)
-    run.require_attention()
+    description = open_run(folder).description
+    description.require_attention(folder)
     sources = [source for source in (file, data) if source]
     saving.check_picture_name(out)
     output.check_not_input(out, sources)
-    in_context = run.config.model == "sdla"
-    options = run.read_options(read_labels=in_context, **reading)
-    given = inputs.read_inputs(run, sources, texts, options)
+    in_context = description.in_context
+    options = description.read_options(read_labels=in_context, **reading)
+    given = inputs.read_inputs(sources, texts, options)
     documents = [record for records in given for record in records if record.has_text]
     most = limit if sources else None
     if in_context:

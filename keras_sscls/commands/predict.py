@@ -14,7 +14,7 @@ _TOP = 3  # the most attended words or sentences that a table shows
 
 
 @click.command(cls=Command)
-@click.argument("folder", metavar="RUN", type=Path)
+@click.argument("model", metavar="RUN|URL")
 @click.argument("sources", metavar="[FILE|-]...", nargs=-1)
 @click.option("--text", "texts", metavar="TEXT", multiple=True, help="A text to label. May repeat.")
 @click.option("--out", metavar="FILE.jsonl", type=Path, help="Write the predictions here.")
@@ -24,17 +24,33 @@ _TOP = 3  # the most attended words or sentences that a table shows
     help="Add the attention over each text's tokens; for sdla, over its document.",
 )
 @precision_option()
+@click.option(
+    "--timeout",
+    metavar="SECONDS",
+    type=click.FloatRange(0, min_open=True),
+    help="With a URL: how long to wait for each answer. Default: 60.",
+)
+@click.option(
+    "--batch-size",
+    metavar="N",
+    type=click.IntRange(1),
+    help="With a URL: the most texts in a request. Default: 32.",
+)
 @reading_options
 def predict(
-    folder: Path,
+    model: str,
     sources: tuple[str, ...],
     texts: tuple[str, ...],
     out: Path | None,
     attention: bool,
     precision: str,
+    timeout: float | None,
+    batch_size: int | None,
     **reading: Any,
 ) -> None:
     """Label texts: a table on a terminal, and JSON Lines anywhere else.
+
+    The model is a run folder, or the URL of its export in TF Serving.
 
     \b
     Examples:
@@ -42,25 +58,39 @@ def predict(
       sscls predict runs/sdla-nicta --text "Falls are common. We enrolled 80 patients."
       sscls predict runs/tickets new.csv --out labelled.jsonl
       cat questions.txt | sscls predict runs/darlm-trec -
+      sscls predict http://localhost:8501/v1/models/darlm-trec questions.txt
     """
     if not sources and not texts:
         if sys.stdin.isatty():
             raise click.UsageError("Give a FILE, --text TEXT, or - for standard input.")
         sources = ("-",)
+    served = "://" in model or ("/v1/models/" in model and not Path(model).exists())
+    asking: dict[str, Any] = {"timeout": timeout, "batch_size": batch_size}
+    asking = {name: value for name, value in asking.items() if value}
+    if asking and not served:
+        raise click.UsageError("--timeout and --batch-size go with a URL, not with a run folder.")
+    if served and precision == "bfloat16":
+        raise click.UsageError("A served model computes in float32. Drop --precision.")
 
     from keras_sscls import api, console
     from keras_sscls.commands import inputs, output
     from keras_sscls.storage.run import open_run
 
-    run = open_run(folder)
-    if attention:
-        run.require_attention()
     output.check_json_lines_out(out, sources)
-    given = inputs.read_inputs(run, sources, texts, run.read_options(read_labels=False, **reading))
+    client = None
+    if served:
+        from keras_sscls.client import Client
+
+        client = click.get_current_context().with_resource(Client(model, **asking))
+    description = (client or open_run(Path(model))).description
+    if attention:
+        description.require_attention(client.url if client else model)
+    options = description.read_options(read_labels=False, **reading)
+    given = inputs.read_inputs(sources, texts, options)
     documents = [record for records in given for record in records]
-    classifier = api.load(folder, precision=precision)
+    classifier = client or api.load(model, precision=precision)
     predictions = (classifier.explain if attention else classifier.predict)(documents)
-    in_context = run.config.model == "sdla"
+    in_context = description.in_context
     if in_context:
         predictions = [prediction for document in predictions for prediction in document]
     predictions = [predictions[index] for index in inputs.input_order(given)]

@@ -1,13 +1,13 @@
 """Models and encoders from a run's settings."""
 
 import inspect
-from collections.abc import Mapping
 from typing import Any
 
 from keras_sscls.config import Config
 from keras_sscls.encoders import Encoder, TransformerEncoder, WordsEncoder
 from keras_sscls.models import ARLM, DARLM, SDLA, Pooled
 from keras_sscls.models.encoder_model import EncoderModel
+from keras_sscls.storage.run import MANIFEST, Run, damaged
 
 _MODELS: dict[str, Any] = {"darlm": DARLM, "arlm": ARLM, "pooled": Pooled, "sdla": SDLA}
 _ENCODERS: dict[str, Any] = {"words": WordsEncoder, "transformer": TransformerEncoder}
@@ -27,12 +27,17 @@ def build_model(config: Config, encoder: Encoder, num_labels: int) -> EncoderMod
 
 
 def describe_encoder(encoder: Encoder) -> dict[str, Any]:
-    """The plain values from which `rebuild_encoder` makes the same shape again."""
+    """The plain values from which `rebuild_model` makes the same shape again."""
     [kind] = [kind for kind, cls in _ENCODERS.items() if isinstance(encoder, cls)]
     arguments = inspect.signature(_ENCODERS[kind].__init__).parameters
     return {"kind": kind} | {k: v for k, v in encoder.get_config().items() if k in arguments}
 
 
-def rebuild_encoder(description: Mapping[str, Any]) -> Encoder:
-    arguments = dict(description)
-    return _ENCODERS[arguments.pop("kind")](**arguments, name=ENCODER_NAME)
+def rebuild_model(run: Run) -> EncoderModel:
+    """A run's model, before its weights are loaded."""
+    arguments = dict(run.manifest.encoder)
+    try:
+        encoder = _ENCODERS[arguments.pop("kind")](**arguments, name=ENCODER_NAME)
+    except (KeyError, TypeError, ValueError) as error:
+        raise damaged(run.folder / MANIFEST, error) from error
+    return build_model(run.config, encoder, len(run.manifest.labels))

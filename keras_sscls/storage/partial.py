@@ -1,16 +1,14 @@
 """The folder that a training works in, so that a run appears whole or not at all."""
 
-import fcntl
 import itertools
-import os
 import re
 import shutil
 import tempfile
 from collections.abc import Container, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
-from keras_sscls import console
+from keras_sscls import console, files
 from keras_sscls.errors import SsclsError, listing
 from keras_sscls.storage import run
 
@@ -99,17 +97,14 @@ def _remove_ours(folder: Path, keep: Container[str] = ()) -> None:
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
+    with ExitStack() as stack:
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            stack.enter_context(files.locked(folder, wait=False))
         except BlockingIOError as error:
             raise SsclsError(
                 f"another training is writing {folder}. Wait for it, or choose another --out."
             ) from error
         yield
-    finally:
-        os.close(descriptor)
 
 
 def _publish(folder: Path, out: Path) -> None:

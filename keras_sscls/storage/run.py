@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -10,8 +11,8 @@ import pydantic
 
 from keras_sscls import files
 from keras_sscls.config import Config, read_recipe, resolve
+from keras_sscls.description import Description
 from keras_sscls.errors import SsclsError, first_line
-from keras_sscls.formats import ReadOptions
 from keras_sscls.version import __version__
 from keras_sscls.vocabulary import Vocabulary, read_pieces
 
@@ -63,26 +64,19 @@ class Run:
     def metrics(self) -> dict[str, Any]:
         return _read_json(self.folder / METRICS)
 
-    def read_options(self, **options: Any) -> ReadOptions:
-        """Options that look first for the columns that this run was trained on."""
-        return ReadOptions(
-            **options,
-            splits_text=self.config.model == "sdla",
-            remembered_text=self.manifest.text_columns,
-            remembered_label=self.manifest.label_column,
-            remembered_id=self.manifest.id_column or self.config.id_column,
+    @cached_property
+    def description(self) -> Description:
+        config, manifest = self.config, self.manifest
+        assert config.model
+        return Description(
+            model=config.model,
+            labels=manifest.labels,
+            attends=config.local_attention if config.model == "sdla" else config.model != "pooled",
+            max_tokens=config.max_tokens,
+            text_columns=manifest.text_columns,
+            label_column=manifest.label_column,
+            id_column=manifest.id_column or config.id_column,
         )
-
-    def require_attention(self) -> None:
-        if self.config.model == "pooled":
-            raise SsclsError(
-                f"{self.folder} is a pooled model, which has no attention to show. "
-                "Train with --model darlm or arlm."
-            )
-        if self.config.model == "sdla" and not self.config.local_attention:
-            raise SsclsError(
-                f"{self.folder} has no attention to show. Train with --set local_attention=true."
-            )
 
 
 def is_run(folder: Path) -> bool:

@@ -1,6 +1,5 @@
 """All that a training needs, read and checked before TensorFlow is imported."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -54,12 +53,6 @@ def configure(recipe: str | Path | None, given: Mapping[str, Any]) -> Config:
         if settings.get("encoder", own["encoder"]) == own["encoder"]:
             config = configs.resolve(own | settings)
     return config
-
-
-def run_name(config: Config) -> str:
-    """`MODEL-DATA`."""
-    stem = Path(config.data[0].removesuffix(".gz")).stem if config.data else "data"
-    return f"{config.model}-" + (re.sub(r"[^\w.-]+", "-", stem).strip("-") or "data")
 
 
 def prepare(

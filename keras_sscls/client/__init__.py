@@ -1,0 +1,151 @@
+"""A classifier that lives in TF Serving. Nothing here imports TensorFlow."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any, Self
+
+from keras_sscls import console, preparation
+from keras_sscls.client import rows
+from keras_sscls.client.rest import Endpoint, Row
+from keras_sscls.description import Description
+from keras_sscls.documents import Document
+from keras_sscls.errors import SsclsError, first_line
+from keras_sscls.predictions import Prediction
+from keras_sscls.preparation import Texts
+
+BATCH_SIZE = 32  # an export's batching config allows this many
+TIMEOUT = 60.0
+_PADDED_SENTENCES = 512  # in a request of several documents
+
+
+class Client:
+    """Labels text through TF Serving's REST API, as `Classifier` does in this process.
+
+    Args:
+        url: `http://HOST:8501/v1/models/NAME`, with `/versions/N` or `/labels/L` if you like.
+        timeout: How many seconds to wait for the server, in each request.
+        batch_size: The most texts or documents in a request.
+        headers: HTTP headers for each request, such as a proxy's `Authorization`.
+
+    Example:
+
+    ```python
+    client = sscls.Client("http://localhost:8501/v1/models/darlm-trec")
+    client.predict(["Who painted the Night Watch?"])[0].label
+    ```
+    """
+
+    def __init__(
+        self,
+        url: str,
+        *,
+        timeout: float = TIMEOUT,
+        batch_size: int = BATCH_SIZE,
+        headers: Mapping[str, str] | None = None,
+    ) -> None:
+        if not (0 < timeout < 1e6 and batch_size >= 1):
+            raise SsclsError("the timeout must be a number of seconds, and the batch size above 0.")
+        self._endpoint = Endpoint(url, timeout, headers)
+        self._batch_size = batch_size
+        self.url = self._endpoint.name
+
+    @cached_property
+    def description(self) -> Description:
+        """What the served model says of itself. It is asked once."""
+        [answer] = self._endpoint.predict("describe", [""])
+        with self._reading_answers():
+            return Description.model_validate_json(answer)
+
+    @property
+    def labels(self) -> list[str]:
+        return self.description.labels
+
+    def predict(self, texts: Texts) -> list[Any]:
+        """What `Classifier.predict` takes and gives."""
+        return self._label(texts, "serving_default")
+
+    def explain(self, texts: Texts) -> list[Any]:
+        """What `Classifier.explain` takes and gives."""
+        self.description.require_attention(self.url)
+        return self._label(texts, "explain")
+
+    def close(self) -> None:
+        """Close the connections that are kept open for the next request."""
+        self._endpoint.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def _label(self, texts: Texts, signature: str) -> list[Any]:
+        documents = preparation.prepare(texts, self.description)
+        results: list[Any]
+        if self.description.in_context:
+            results = self._label_documents(documents, signature)
+            predictions = [prediction for document in results for prediction in document]
+        else:
+            results = predictions = self._label_sentences(documents, signature)
+        preparation.warn_of_cuts([p.truncated for p in predictions], self.description.max_tokens)
+        return results
+
+    def _label_sentences(self, documents: Sequence[Document], signature: str) -> list[Prediction]:
+        places = [(d, index) for d in documents for index in range(len(d.sentences))]
+        texts = [rows.sentence_text(document.sentences[index]) for document, index in places]
+        answers = self._ask(signature, texts, [1] * len(texts))
+        with self._reading_answers():
+            return [rows.read_sentence(*p, row) for p, row in zip(places, answers, strict=True)]
+
+    def _label_documents(
+        self, documents: Sequence[Document], signature: str
+    ) -> list[list[Prediction]]:
+        texts = [self._within_limits(document) for document in documents]
+        answers = self._ask(signature, texts, [len(document.sentences) for document in documents])
+        with self._reading_answers():
+            return [rows.read_document(*pair) for pair in zip(documents, answers, strict=True)]
+
+    def _within_limits(self, document: Document) -> str:
+        """Its text. The graph would cut a longer one, and leave sentences with no label."""
+        text, limits = rows.document_text(document), self.description
+        sentences = sum(bool(line.strip()) for line in text.encode().split(b"\n"))
+        for size, limit, unit in (
+            (sentences, limits.max_sentences, "sentences"),
+            (len(text.encode()), limits.max_document_bytes, "bytes"),
+        ):
+            if size > limit:
+                raise SsclsError(
+                    f"document {document.id} has {size:,} {unit}, and a served model reads "
+                    f"{limit:,}. Split it, or predict with the run folder, which has no limit."
+                )
+        return text
+
+    def _ask(self, signature: str, texts: Sequence[str], sizes: Sequence[int]) -> Iterator[Row]:
+        """Each text's row. `sizes` counts their sentences."""
+        with console.progress("asking", len(texts)) as update:
+            for batch in _batches(sizes, self._batch_size):
+                yield from self._endpoint.predict(signature, texts[batch])
+                update(completed=batch.stop)
+
+    @contextmanager
+    def _reading_answers(self) -> Iterator[None]:
+        try:
+            yield
+        except (LookupError, TypeError, ValueError) as error:
+            raise SsclsError(
+                f"{self.url} gave an answer of another form ({first_line(error)}).\nServe a model "
+                "that `sscls export` wrote; if its kind has just changed, make a new Client."
+            ) from error
+
+
+def _batches(sizes: Sequence[int], most: int) -> Iterator[slice]:
+    """Runs of texts. The server pads each answer to the longest, so a long one goes with few."""
+    start = longest = 0
+    for index, size in enumerate(sizes):
+        count, longest = index - start + 1, max(longest, size)
+        if count > most or (count > 1 and longest > 1 and count * longest > _PADDED_SENTENCES):
+            yield slice(start, index)
+            start, longest = index, size
+    if sizes:
+        yield slice(start, len(sizes))

@@ -1,0 +1,68 @@
+"""Between documents and an export's signatures: the strings that go in, the rows that come out."""
+
+from collections.abc import Sequence
+
+from keras_sscls.client.rest import Row
+from keras_sscls.documents import Document
+from keras_sscls.predictions import (
+    Answer,
+    ContextExplanation,
+    Explanation,
+    Prediction,
+    prediction_of,
+    subnet_answers,
+)
+
+
+def sentence_text(sentence: str) -> str:
+    """Half a surrogate pair becomes `?`, as in the local tokenizer. The server would refuse it."""
+    return sentence.encode(errors="replace").decode()
+
+
+def document_text(document: Document) -> str:
+    """A line for each sentence, the empty ones too, so that a line's number is its index."""
+    return "\n".join(sentence_text(sentence).replace("\n", " ") for sentence in document.sentences)
+
+
+def read_sentence(document: Document, index: int, row: Row) -> Prediction:
+    """An `Explanation` if the row is of `explain`."""
+    labels = row["label_names"]
+    answer = _answer(labels, row["label"], row["probabilities"])
+    prediction = prediction_of(document, index, labels, answer, row["truncated"])
+    if "attention" not in row:
+        return prediction
+    size = sum(map(bool, row["tokens"]))
+    return Explanation(
+        **prediction.to_dict(),
+        tokens=row["tokens"][:size],
+        offsets=[(start, end) for start, end in row["offsets"][:size]],
+        attention=[weights[:size] for weights in row["attention"]],
+        subnet=row["subnet"],
+        answers=subnet_answers(labels, row.get("subnet_probabilities", []) if answer else []),
+    )
+
+
+def read_document(document: Document, row: Row) -> list[Prediction]:
+    """`ContextExplanation`s if the row is of `explain`."""
+    labels, lines = row["label_names"], row["line"][: row["count"]]
+    place_of = {line: place for place, line in enumerate(lines)}
+    size = len(document.sentences)
+
+    def read(index: int) -> Prediction:
+        answer, truncated, nearby = None, False, {}
+        if (place := place_of.get(index)) is not None:
+            answer = _answer(labels, row["label"][place], row["probabilities"][place])
+            truncated = row["sentence_truncated"][place]
+            if "attention" in row:
+                window = range(*row["window"][place])
+                nearby = {lines[other]: row["attention"][place][other] for other in window}
+        prediction = prediction_of(document, index, labels, answer, truncated)
+        if "attention" not in row:
+            return prediction
+        return ContextExplanation(**prediction.to_dict(), nearby=nearby, document_size=size)
+
+    return list(map(read, range(size)))
+
+
+def _answer(labels: list[str], label: str, probabilities: Sequence[float]) -> Answer:
+    return (labels.index(label), probabilities) if label else None

@@ -1,0 +1,30 @@
+from pathlib import Path
+
+import click
+
+from keras_sscls.commands.base import Command
+
+
+@click.command(cls=Command)
+@click.argument("folder", metavar="RUN", type=Path)
+@click.option(
+    "--out",
+    metavar="FOLDER",
+    type=Path,
+    help="Where the numbered versions go. Default: savedmodels/MODEL-DATA.",
+)
+def export(folder: Path, out: Path | None) -> None:
+    """Publish a run as a SavedModel that takes raw text in TF Serving.
+
+    A new process first proves that it loads as in the server, and answers as `predict` does.
+
+    \b
+    Example:
+      sscls export runs/darlm-trec
+    """
+    from keras_sscls import api
+    from keras_sscls.storage import versions
+    from keras_sscls.storage.run import open_run
+
+    out = versions.choose_out(out, open_run(folder).config)
+    api.load(folder, precision="float32").export(out)

@@ -1,0 +1,32 @@
+"""The steps of an export that need a Python process of their own."""
+
+import os
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from keras_sscls.errors import SsclsError
+
+_SETTINGS = {"KERAS_BACKEND": "tensorflow", "CUDA_VISIBLE_DEVICES": "", "PYTHONSAFEPATH": "1"}
+
+
+def run_python(command: Sequence[str], doing: str, stdin: str = "") -> str:
+    """Run a Python on the CPU, and return what it prints. `doing` names the step."""
+    env = os.environ | _SETTINGS
+    if command[1] == "-m":  # of this very package, which need not be installed
+        paths = [str(Path(__file__).parents[2]), env.get("PYTHONPATH")]
+        env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
+    done = subprocess.run(
+        command,
+        input=stdin,
+        env=env,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
+    if done.returncode < 0:
+        raise SsclsError(f"{doing} was ended by signal {-done.returncode}. Is memory short?")
+    if done.returncode:
+        last_line = done.stderr.strip().rpartition("\n")[2][:300]
+        raise SsclsError(f"{doing} failed: {last_line}") from RuntimeError(done.stderr)
+    return done.stdout

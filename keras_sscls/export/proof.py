@@ -1,0 +1,78 @@
+"""The check that every export passes before it is published."""
+
+import json
+import math
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+from keras_sscls.client import rows
+from keras_sscls.client.rest import Row
+from keras_sscls.documents import Document
+from keras_sscls.errors import SsclsError
+from keras_sscls.export import probes, processes, session
+from keras_sscls.export.saved_model import signatures_of
+from keras_sscls.predictions import Prediction
+from keras_sscls.storage.run import Run
+
+TOLERANCE = 1e-4
+
+
+def prove(
+    folder: Path, run: Run, documents: Sequence[Document], expected: Sequence[Prediction]
+) -> None:
+    """Raise unless a new process, loading `folder` as the server does, answers as `expected`.
+
+    `expected` is what the classifier says of each sentence, with its attention if it has any.
+    """
+    in_context = run.description.in_context
+    batch = texts_of(documents, in_context) + probes.HOSTILE
+    names = signatures_of(run)
+    # The first probe goes alone too, as most requests do.
+    requests = [(name, sent) for name in names for sent in (batch, batch[:1])]
+    for (name, _), answer in zip(requests, ask(folder, requests), strict=True):
+        if name == "describe":
+            continue
+        served = predictions_of(documents, answer, in_context)
+        for ours, theirs in zip(expected, served, strict=False):
+            for fault in _differences(asdict(theirs), asdict(ours), ""):
+                raise SsclsError(f"the proof failed: for {ours.text[:30]!r}, {name} gives {fault}.")
+
+
+def ask(
+    folder: Path, requests: Sequence[tuple[str, list[bytes]]], python: str = sys.executable
+) -> list[list[Row]]:
+    """The rows for each signature and its texts, from `session.py` in a new process."""
+    given = json.dumps([(name, [t.decode("latin-1") for t in sent]) for name, sent in requests])
+    command = [python, session.__file__, str(folder.absolute())]
+    return json.loads(processes.run_python(command, "the proof", given))
+
+
+def texts_of(documents: Sequence[Document], in_context: bool) -> list[bytes]:
+    """A row for each document. Unless `in_context`, each is of one sentence."""
+    return [(rows.document_text(d) if in_context else d.sentences[0]).encode() for d in documents]
+
+
+def predictions_of(
+    documents: Sequence[Document], answer: Sequence[Row], in_context: bool
+) -> list[Prediction]:
+    pairs = zip(documents, answer, strict=False)
+    if in_context:
+        return [prediction for pair in pairs for prediction in rows.read_document(*pair)]
+    return [rows.read_sentence(document, 0, row) for document, row in pairs]
+
+
+def _differences(served: Any, expected: Any, field: str) -> Iterator[str]:
+    """Where a served value departs from the classifier's. `field` is empty for a whole record."""
+    if isinstance(served, dict) and (not field or served.keys() == expected.keys()):
+        for key, value in served.items():
+            yield from _differences(value, expected[key], field or key)
+    elif isinstance(served, list | tuple) and len(served) == len(expected):
+        for pair in zip(served, expected, strict=True):
+            yield from _differences(pair[0], pair[1], field)
+    elif served != expected and not (
+        isinstance(served, float) and math.isclose(served, expected, abs_tol=TOLERANCE)
+    ):
+        yield f"{field} {served!r:.60} where predict gives {expected!r:.60}"

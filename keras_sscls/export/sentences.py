@@ -1,0 +1,39 @@
+"""The served graph of `darlm`, `arlm` and `pooled`: a string is a sentence."""
+
+import tensorflow as tf
+
+from keras_sscls.export.labeller import Labeller
+from keras_sscls.export.like_lengths import Tensors, longest
+
+
+class SentenceLabeller(Labeller):
+    def _label(self, text: tf.Tensor) -> tuple[Tensors, Tensors]:
+        ids, truncated = self._tokenizer(text)
+        width = longest(ids.row_lengths())
+        shapes = {
+            name: [width if size is None else size for size in output.shape[1:]]
+            for name, output in self.model.output.items()
+            if name in ("probabilities", "attention", "subnet", "subnet_logits")
+        }
+        details = self._read_tokens(self.model, ids, shapes)
+        probabilities = details.pop("probabilities")
+        real = ids.row_lengths() > self._frame
+        outputs = self._answers(tf.argmax(probabilities, axis=-1), probabilities, real)
+        return outputs | {"truncated": truncated}, details
+
+    def _explain(self, text: tf.Tensor, details: Tensors) -> Tensors:
+        ids, offsets = self._tokenizer.with_offsets(text)
+        width, real = longest(ids.row_lengths()), ids.row_lengths() > 0
+        pieces = tf.gather(tf.constant(self.run.vocabulary.pieces), ids)
+        # [CLS] goes. The model gives [SEP] no weight, so it passes for padding.
+        attention = details["attention"][:, :, self._frame // 2 :][:, :, :width]
+        outputs = {
+            "tokens": pieces.to_tensor("", shape=tf.stack([-1, width])),
+            "offsets": offsets.to_tensor(shape=tf.stack([-1, width, 2])),
+            "attention": attention,
+            "subnet": tf.where(real, tf.cast(details.get("subnet", 1), tf.int32), 0),
+        }
+        if "subnet_logits" in details:
+            both = tf.nn.softmax(details["subnet_logits"])
+            outputs["subnet_probabilities"] = tf.where(real[:, None, None], both, 0.0)
+        return outputs
