@@ -11,7 +11,7 @@ from keras_sscls.storage.run import Run
 from keras_sscls.tokenizer import Tokenizer
 
 TEXT = [tf.TensorSpec([None], tf.string, name="text")]
-_GROUP_TOKENS = 512
+_GROUP_TOKENS = 1024  # padded tokens that the encoder reads at a time
 
 
 class Labeller:
