@@ -2,6 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.txt --editable
+# Most of a test is tracing and compiling, on one core. A file's tests share their fixtures.
+PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 .PHONY: demo test test-slow lint install
 
@@ -12,6 +14,7 @@ demo: install
 	$(BIN)/sscls train --data example-abstracts --encoder words --out runs/demo-sdla --overwrite
 	$(BIN)/sscls predict runs/demo-sdla --text "$(ABSTRACT)"
 	$(BIN)/sscls plot runs/demo-sdla --text "$(ABSTRACT)" --out runs/demo-sdla.png
+	$(BIN)/sscls export runs/demo
 
 ZOO_1 := a quite big animal-6, a very small animal-8, a very very big animal-9, a fairly small animal-11, a pretty big animal-2
 ZOO_2 := a very very small animal-16, a pretty small animal-3, a quite small animal-7, a fairly big animal-5, a very big animal-13
@@ -26,10 +29,10 @@ ABSTRACT := Back pain is common among office workers. \
 	These findings suggest that standing desks may ease back pain.
 
 test: lint
-	$(BIN)/pytest -m "not slow"
+	$(PYTEST) -m "not slow"
 
 test-slow: $(VENV)/.dev
-	$(BIN)/pytest -m slow
+	$(PYTEST) -m slow
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -85,11 +85,11 @@ class Tokenizer(tf.Module):
         found = self._wordpiece.tokenize_with_offsets(normalized)
         ids, *edges = (each[:, : self._max_pieces] for each in found)
         _, characters = tf.strings.unicode_decode_with_offsets(normalized, "UTF-8")
-        rows, past = tf.stack([tf.size(text), -1]), 4 * self._max_characters
-        begins = characters.to_tensor(past, shape=rows)  # each character's first byte
-        begins = tf.pad(begins, [(0, 0), (0, 1)], constant_values=past)
+        begins = characters.to_tensor(4 * self._max_characters)  # each character's first byte
+        # `tf.searchsorted` fails where no text has a token; its op alone does not.
         counted = [
-            tf.searchsorted(begins, tf.cast(edge.to_tensor(shape=rows), tf.int64)) for edge in edges
+            tf.raw_ops.LowerBound(sorted_inputs=begins, values=tf.cast(edge.to_tensor(), tf.int64))
+            for edge in edges
         ]
         return ids, tf.RaggedTensor.from_tensor(tf.stack(counted, axis=-1), ids.row_lengths())
 

@@ -7,6 +7,7 @@ from PIL import Image
 
 from keras_sscls.commands import output
 from tests import support
+from tests.exports import write_random_run
 
 TERMS = ["loss_c1", "loss_c2", "loss_discriminator", "loss_entropy"]
 FIELDS = ["id", "index", "text", "label", "confidence", "probabilities", "status", "truncated"]
@@ -112,3 +113,25 @@ def test_plot_writes_a_picture(words_run, topics_csv, tmp_path):
 def test_a_table_shows_text_as_typed(capsys):
     output.print_table(["text"], [["[bold]hi[/bold] :smile: \x1b[2J"]])
     assert r"[bold]hi[/bold] :smile: \x1b[2J" in capsys.readouterr().out
+
+
+def test_evaluate_against_an_old_run_is_a_gate(words_run, tmp_path):
+    guesser = write_random_run(tmp_path / "guesser", "pooled", "words", ["fruit", "tool"])
+    table = support.write_csv(tmp_path / "new.csv", support.topic_rows(30, seed=5))
+    alone = json.loads(run("evaluate", guesser, "--data", table, "--json").stdout)
+    better = json.loads(
+        run("evaluate", words_run, "--against", guesser, "--data", table, "--json").stdout
+    )
+    assert (better["worse"], better["against"]) == (False, alone)
+    same = run("evaluate", words_run, "--against", words_run, "--data", table)
+    assert re.search(r"F1 of tool +[\d.]+% +[\d.]+% +\+0.0 +10", same.stdout)
+
+    worse = support.invoke(
+        "evaluate", guesser, "--against", words_run, "--data", table, "--precision", "float32"
+    )
+    lost = round(30 * (better["accuracy"] - alone["accuracy"]))
+    assert worse.exit_code == 1
+    assert re.search(
+        rf"accuracy +{better['accuracy']:.1%} +{alone['accuracy']:.1%} +-", worse.stdout
+    )
+    assert f"is worse than {words_run}: it labels {lost} fewer of 30" in worse.stderr

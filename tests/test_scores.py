@@ -51,3 +51,13 @@ def test_stability_is_equation_18():
     )
     assert scores.stability(previous, current) == kept / 50
     assert scores.stability(np.zeros(50), current) == 0
+
+
+def test_accuracy_says_which_run_is_worse_and_macro_f1_breaks_a_tie():
+    def of(accuracy, macro_f1):
+        return {"accuracy": accuracy, "macro_f1": macro_f1, "sentences": 10}
+
+    assert "1 fewer of 10" in scores.shortfall(of(0.7, 0.9), of(0.8, 0.5))
+    assert "macro F1" in scores.shortfall(of(0.8, 0.4), of(0.8, 0.5))
+    assert scores.shortfall(of(0.9, 0.4), of(0.8, 0.5)) == ""
+    assert scores.shortfall(of(0.8, 0.5), of(0.8, 0.5)) == ""

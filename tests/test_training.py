@@ -11,13 +11,15 @@ from numpy.testing import assert_allclose, assert_array_equal
 from safetensors.numpy import load_file
 
 import keras_sscls as sscls
-from keras_sscls import hardware
+from keras_sscls import datasets, hardware
 from keras_sscls.encoders import TransformerEncoder
 from keras_sscls.inference import sentences as inference
 from keras_sscls.training.history import History
 from keras_sscls.training.job import configure
 from keras_sscls.training.optimizer import _optimizer, count_epochs
 from tests import support
+from tests.exports import assert_same
+from tests.stand_in import StandIn
 
 TEXTS = [text for text, _ in support.topic_rows(20, seed=9)]
 
@@ -236,3 +238,10 @@ def test_one_epoch_of_minilm_on_trec(corpora, minilm, tmp_path):
     run = tmp_path / "runs" / "darlm-trec"
     assert json.loads((run / "metrics.json").read_text())["dev"]["accuracy"] > 0.85
     assert sscls.load(run).predict("Who painted the Night Watch?")[0].label == "HUM"
+
+    classifier = sscls.load(run, precision="float32")
+    version = classifier.export(tmp_path / "trec")
+    assert sum(path.stat().st_size for path in version.rglob("*")) < 110e6
+    questions = datasets.find("trec").load().test
+    with StandIn(version.parent) as server:
+        assert_same(sscls.Client(server.url).predict(questions), classifier.predict(questions))

@@ -1,0 +1,16 @@
+# One server for all the models in models.config. It has no authentication: keep the ports local.
+services:
+  serving:
+    image: tensorflow/serving:2.21.0
+    ports:
+    - 127.0.0.1:8500:8500
+    - 127.0.0.1:8501:8501
+    volumes:
+    - .:/models:ro
+    command:
+    - --model_config_file=/models/models.config
+    - --model_config_file_poll_wait_seconds=10
+    - --enable_batching
+    - --batching_parameters_file=/models/batching.config
+    - --rest_api_timeout_in_ms=60000
+    restart: unless-stopped

@@ -1,0 +1,60 @@
+"""Runs with random weights, whose answers are far from sure and so show any difference."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+
+from keras_sscls import config as configs
+from keras_sscls import vocabulary as vocabularies
+from keras_sscls.encoders import TransformerEncoder, WordsEncoder
+from keras_sscls.models import factory
+from keras_sscls.storage import weights
+from keras_sscls.storage.run import WEIGHTS, Manifest, Run
+from tests import support
+
+LABELS = ["007", "café", 'say "no"']
+
+
+def write_random_run(folder, model, encoder, labels=LABELS, columns=("text",), **settings):
+    """`encoder` is `words` or `bert`."""
+    given = {"model": model, "data": "notes.csv", "max_tokens": 24} | support.TINY | settings
+    config = configs.resolve(given | ({"encoder": "words"} if encoder == "words" else {}))
+    if encoder == "words":
+        vocabulary = vocabularies.learn([*support.PIECES[5:], "café नमस्ते"], 60, True)
+        layer = WordsEncoder(len(vocabulary.pieces), 12, 24, name="encoder")
+    else:
+        vocabulary = vocabularies.Vocabulary(support.PIECES, True, "bert")
+        layer = TransformerEncoder(
+            len(support.PIECES), 12, 1, 2, 16, frame_ids=(2, 3), name="encoder"
+        )
+    network = factory.build_model(config, layer, len(labels))
+    rng = np.random.default_rng(0)
+    for variable in network.weights:
+        if "normalization" not in variable.path:
+            variable.assign(rng.normal(0, 0.4, variable.shape))
+    manifest = Manifest(
+        labels=labels,
+        data_fingerprint={},
+        text_columns=list(columns),
+        label_column="label",
+        tokenizer={"style": vocabulary.style, "lowercase": True, "pieces": len(vocabulary.pieces)},
+        encoder=factory.describe_encoder(layer),
+    )
+    Run(folder, manifest, config, vocabulary).write()
+    weights.save(folder / WEIGHTS, weights.by_path(network.weights))
+    return folder
+
+
+def assert_same(served, local):
+    """The same records, of the same types, with numbers within 1e-5."""
+    assert type(served) is type(local)
+    if dataclasses.is_dataclass(local):
+        served, local = vars(served), vars(local)
+    if isinstance(local, dict):
+        served, local = list(served.items()), list(local.items())
+    if isinstance(local, list | tuple):
+        for pair in zip(served, local, strict=True):
+            assert_same(*pair)
+    else:
+        assert served == (pytest.approx(local, abs=1e-5) if isinstance(local, float) else local)
