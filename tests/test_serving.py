@@ -7,7 +7,9 @@ import shutil
 import socket
 import subprocess
 import time
+from concurrent.futures import ThreadPoolExecutor
 
+import grpc
 import numpy as np
 import pandas as pd
 import pytest
@@ -16,6 +18,7 @@ import tensorflow as tf
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
+from tensorflow_serving.apis import predict_pb2, prediction_service_pb2_grpc
 
 import keras_sscls as sscls
 from keras_sscls.export import deployment
@@ -237,6 +240,7 @@ def test_a_wrong_url_or_flag_gets_a_clear_error(sentences):
             assert (done.exit_code, done.stdout) == (status, "")
             assert message in done.stderr
             assert "secret" not in done.stderr
+    assert "take a URL" in support.invoke("evaluate", url, "--data", "example-tickets").stderr
 
 
 def test_an_export_is_whole_readable_and_holds_its_weights_once(sentences):
@@ -269,20 +273,44 @@ def test_the_printed_curl_line_gets_its_answer(either):
     assert f"-v {either.out}:/models/{either.out.name}:ro" in either.done.stdout
 
 
+def test_the_serving_pages_python_runs(sentences, capsys):
+    class Service(prediction_service_pb2_grpc.PredictionServiceServicer):
+        def Predict(self, request, context):
+            servable = sentences.server.find(request.model_spec.name)[1]
+            outputs = servable.run("serving_default", tf.make_ndarray(request.inputs["text"]))
+            tensors = {name: tf.make_tensor_proto(values) for name, values in outputs.items()}
+            return predict_pb2.PredictResponse(outputs=tensors)
+
+    with ThreadPoolExecutor(1) as pool:
+        server = grpc.server(pool)
+        prediction_service_pb2_grpc.add_PredictionServiceServicer_to_server(Service(), server)
+        page = (support.ROOT / "docs" / "serving.md").read_text().replace("tickets", "darlm-notes")
+        page = page.replace("localhost:8501", sentences.server.address)
+        page = page.replace(
+            "localhost:8500", f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
+        )
+        server.start()
+        for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
+            exec(example, {})
+        server.stop(None).wait()
+    label = sentences.local.predict("My parcel never came")[0].label
+    assert capsys.readouterr().out == f"{label}\n" * 2
+
+
 @pytest.fixture
 def real_server(either):
     """The address of TF Serving itself, started as the printed line does."""
     with socket.socket() as first, socket.socket() as second:
         first.bind(("127.0.0.1", 0)), second.bind(("127.0.0.1", 0))
-        grpc, rest = first.getsockname()[1], second.getsockname()[1]
+        rpc, rest = first.getsockname()[1], second.getsockname()[1]
     [line] = re.findall(r"docker run .*", either.done.stdout)
     name, stop = either.out.name, None
     if shutil.which("tensorflow_model_server"):
         flags = line.partition(deployment.IMAGE)[2].replace(f"/models/{name}", str(either.out))
-        line = f"tensorflow_model_server --port={grpc} --rest_api_port={rest} {flags}"
+        line = f"tensorflow_model_server --port={rpc} --rest_api_port={rest} {flags}"
         line += f" --model_name={name} --model_base_path={either.out}"
     elif subprocess.run("docker info", shell=True, capture_output=True).returncode == 0:
-        line = line.replace(":8500:", f":{grpc}:").replace(":8501:", f":{rest}:")
+        line = line.replace(":8500:", f":{rpc}:").replace(":8501:", f":{rest}:")
         line, stop = line.replace("--rm", f"--rm --name sscls-{rest}"), f"docker kill sscls-{rest}"
     else:
         pytest.skip("the real TF Serving: no tensorflow_model_server and no Docker engine")

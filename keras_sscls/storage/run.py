@@ -93,6 +93,8 @@ def open_run(folder: Path) -> Run:
             raise SsclsError(
                 f"{folder} is not finished. Wait for its training, or repeat that with --resume."
             )
+        if folder.parts[:1] in (("http:",), ("https:",)):
+            raise SsclsError("only `predict` and `Client` take a URL. Give a run folder.")
         cause = f"is no run folder: it has no {MANIFEST}" if folder.exists() else "does not exist"
         raise SsclsError(f"{folder} {cause}. Give the folder that `sscls train` wrote.")
     content = _read_json(folder / MANIFEST)
