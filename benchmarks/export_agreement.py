@@ -24,17 +24,18 @@ from keras_sscls.export import proof
 def main(run: Path, version: Path, data: str, pythons: list[str]) -> None:
     """Compare the run folder RUN with its export VERSION, such as savedmodels/darlm-trec/1."""
     classifier = sscls.load(run, precision="float32")
-    in_context = classifier.description.in_context
-    documents = datasets.read_test(data, classifier.description.read_options())
+    description = classifier.description
+    documents = datasets.read_test(data, description.read_options())
     local = classifier.predict(documents)
-    if in_context:
+    if description.in_context:
         local = [prediction for document in local for prediction in document]
-    texts, size = proof.texts_of(documents, in_context), client.BATCH_SIZE
+    texts, size = proof.texts_of(documents, description), client.BATCH_SIZE
     for python in pythons:
-        for signature in ["serving_default", *["explain"] * classifier.description.attends]:
+        for signature in ["serving_default", *["explain"] * description.attends]:
             requests = [(signature, texts[i : i + size]) for i in range(0, len(texts), size)]
             rows = [row for answer in proof.ask(version, requests, python) for row in answer]
-            pairs = list(zip(local, proof.predictions_of(documents, rows, in_context), strict=True))
+            answers = proof.predictions_of(documents, rows, description)
+            pairs = list(zip(local, answers, strict=True))
             same = sum(ours.label == served.label for ours, served in pairs)
             gap = max(
                 abs(value - served.probabilities[label])

@@ -56,7 +56,7 @@ def main(run: Path, version: Path, data: str) -> None:
     padded = np.median([seconds(partial(serve, full)) for _ in range(ROUNDS)])
     print(f"  and {np.median(served) / padded:.3f} of a full batch's ({size} texts at the limit)")
 
-    texts = proof.texts_of(documents, description.in_context)
+    texts = proof.texts_of(documents, description)
 
     def serve_all() -> object:
         return [serve(texts[start : start + size]) for start in range(0, len(texts), size)]

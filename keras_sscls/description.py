@@ -16,7 +16,7 @@ class Description(pydantic.BaseModel):
         model: `darlm`, `arlm`, `pooled` or `sdla`.
         labels: The labels, in the order of the probabilities.
         attends: Whether it has attention to show.
-        max_tokens: Where a sentence is cut.
+        max_tokens, max_characters: Where a sentence is cut.
         text_columns, label_column, id_column: The columns that it was trained on.
         max_sentences, max_document_bytes: Where an export of `sdla` cuts a document.
         package_version: The keras-sscls that wrote this.
@@ -26,6 +26,7 @@ class Description(pydantic.BaseModel):
     labels: list[str]
     attends: bool
     max_tokens: int
+    max_characters: int
     text_columns: list[str]
     label_column: str | None
     id_column: str | None

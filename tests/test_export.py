@@ -14,7 +14,7 @@ import tensorflow_text
 
 import keras_sscls as sscls
 from keras_sscls import export
-from keras_sscls.export import labeller, probes, proof, session
+from keras_sscls.export import assets, labeller, like_lengths, probes, proof, session
 from keras_sscls.storage.run import open_run
 from tests import support
 from tests.exports import assert_same, write_random_run
@@ -62,15 +62,45 @@ def test_the_proof_notices_each_difference(pooled, tmp_path, monkeypatch):
         | {"probabilities": list(p.probabilities.values())}
         for p in expected
     ]
-    monkeypatch.setattr(proof, "ask", lambda _, asked: [rows[: len(texts)] for _, texts in asked])
+    answers = {
+        "serving_default": rows,
+        "describe": [{"description": run.description.model_dump_json()}],
+    }
+    monkeypatch.setattr(proof, "ask", lambda _, asked: [answers[n][: len(t)] for n, t in asked])
+    assets.write(run, tmp_path, "a pear")
     proof.prove(tmp_path, run, documents, expected)
     last = expected[-1]
     nudged = {label: value + 2e-4 for label, value in last.probabilities.items()}
-    for change in ({"label": "other"}, {"probabilities": nudged}, {"truncated": False}):
+    for change in (
+        {"label": "other"},
+        {"confidence": 7.0},
+        {"probabilities": nudged},
+        {"truncated": False},
+    ):
         with pytest.raises(sscls.SsclsError, match=f"serving_default gives {next(iter(change))}"):
             proof.prove(
                 tmp_path, run, documents, [*expected[:-1], dataclasses.replace(last, **change)]
             )
+    answers["describe"] = [{"description": "{}"}]
+    with pytest.raises(sscls.SsclsError, match="describe does not"):
+        proof.prove(tmp_path, run, documents, expected)
+
+
+def test_no_row_is_padded_to_twice_its_length():
+    lengths = [5, 128, 0, 9, 65, 64, 5, *[30] * 12]
+
+    def network(padded, mask):
+        count, width = tf.unstack(tf.shape(padded))
+        return {"group": tf.tile([[count, width]], [count, 1]), "row": padded}
+
+    rows = tf.ragged.range([1] * len(lengths), [1 + length for length in lengths])
+    results = like_lengths.map_rows(network, rows, {"group": [2], "row": [128]}, budget=256)
+    assert results["row"].numpy().tolist() == rows.to_tensor().numpy().tolist()
+    assert results["group"].numpy().tolist() == [
+        *[[3, 9], [2, 128], [0, 0], [3, 9], [2, 128], [1, 64], [3, 9]],
+        *[[8, 30]] * 8,
+        *[[4, 30]] * 4,
+    ]
 
 
 def test_the_report_names_the_labels_added_and_removed(pooled, tmp_path):
@@ -90,15 +120,20 @@ def test_the_report_names_the_labels_added_and_removed(pooled, tmp_path):
 
 def test_export_refuses_a_wrong_out(pooled, tmp_path):
     (tmp_path / "file").touch()
+    (tmp_path / "other" / "1").mkdir(parents=True)
+    (tmp_path / "other" / "1" / "saved_model.pb").touch()
     for out, cause in [
         (tmp_path / "file", "is a file"),
+        (tmp_path / "file" / "within", "(Not a directory).\nNothing was published"),
+        (tmp_path, "holds other models"),
+        ("gs://bucket/model", "cannot write to gs://"),
         (pooled, "is a run folder"),
         (tmp_path / "model" / "1", "export adds the number"),
     ]:
         done = support.invoke("export", pooled, "--out", out)
         assert done.exit_code == 1
         assert cause in done.stderr
-    assert os.listdir(tmp_path) == ["file"]
+    assert sorted(os.listdir(tmp_path)) == ["file", "other"]
 
 
 @pytest.mark.slow
@@ -147,7 +182,7 @@ def test_a_failed_proof_publishes_nothing(fault, pooled, tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_two_at_once_a_kill_and_a_full_disk(pooled, tmp_path):
-    out = tmp_path / "model"
+    out = tmp_path / "my model [1]"
     command = [*support.SSCLS, "export", pooled, "--out", out]
     both = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(2)]
     printed = "".join(process.communicate()[0] for process in both)
@@ -162,7 +197,7 @@ def test_two_at_once_a_kill_and_a_full_disk(pooled, tmp_path):
             time.sleep(0.02)
         os.killpg(killed.pid, signal.SIGKILL)
     [left] = set(os.listdir(out)) - names
-    assert left.startswith(".draft-")
+    assert left.startswith(".sscls-draft-")
 
     def fill_the_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
@@ -170,7 +205,7 @@ def test_two_at_once_a_kill_and_a_full_disk(pooled, tmp_path):
     env = {"PYTHONDONTWRITEBYTECODE": "1"}
     done = support.spawn("export", pooled, "--out", out, preexec_fn=fill_the_disk, env=env)
     assert done.returncode == 1
-    assert "Nothing was published. Check the free space." in done.stderr
+    assert "(File too large).\nNothing was published." in done.stderr
     assert (contents(out), set(os.listdir(out))) == (before, names)
 
 

@@ -18,7 +18,7 @@ def models_in(text):
 
 
 def test_drafts_that_end_together_each_get_the_next_number(tmp_path):
-    for name in ("2", "009", "12.old"):
+    for name in ("2", "009", "12.withdrawn", "v30"):
         (tmp_path / name).mkdir()
     together = threading.Barrier(8)
 
@@ -30,12 +30,12 @@ def test_drafts_that_end_together_each_get_the_next_number(tmp_path):
 
     with ThreadPoolExecutor(8) as pool:
         published = list(pool.map(export, range(8)))
-    assert sorted(int(version.name) for version in published) == list(range(10, 18))
+    assert sorted(int(version.name) for version in published) == list(range(13, 21))
     assert [(version / "model").read_text() for version in published] == list("01234567")
 
 
 def test_a_dead_draft_is_removed_and_a_live_one_is_not(tmp_path):
-    (tmp_path / ".draft-dead" / "variables").mkdir(parents=True)
+    (tmp_path / ".sscls-draft-dead" / "variables").mkdir(parents=True)
     with versions.draft_in(tmp_path) as live:
         with pytest.raises(KeyboardInterrupt), versions.draft_in(tmp_path):
             raise KeyboardInterrupt
@@ -64,6 +64,8 @@ def test_the_configs_are_the_servers_and_a_rollback_in_them_is_kept(tmp_path, ca
     deployment.write_configs(out)
     assert models_in(config.read_text())[0].model_version_policy.specific.versions == [1]
     assert "pins a version" in capsys.readouterr().err
+    deployment.write_configs(out.rename(tmp_path / "renamed"))
+    assert "does not name renamed" in capsys.readouterr().err
 
 
 def test_the_repositorys_own_configs_serve_the_demo_as_an_exports_do(tmp_path):

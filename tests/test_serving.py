@@ -135,6 +135,7 @@ def test_the_graph_cuts_a_document_at_its_limits_and_the_client_refuses_it(docum
     outputs = documents.servable.run("serving_default", texts)
     assert outputs["count"].tolist() == [1000, 1000, 1, 0]
     assert outputs["truncated"].tolist() == [False, True, False, True]
+    assert documents.servable.run("serving_default", ["a\n" + " " * 800 + "b"])["truncated"].all()
     assert all(p.label for p in documents.client.predict([["a", ""] * 1000])[0][::2])
     documents.server.sizes.clear()
     for document, cause in ((["a"] * 1001, "1,001 sentences"), (["é" * 250_001], "500,002 bytes")):
@@ -157,7 +158,13 @@ def test_the_client_gives_the_classifiers_sentences(sentences, capsys):
 
 
 def test_the_client_gives_the_classifiers_documents_of_every_length(documents):
-    given = [*documents_of(*range(1, 24), 300), TEXTS[-8:], [], "", "A pear.  My saw\nis old."]
+    given = [
+        *documents_of(*range(1, 24), 300),
+        [*TEXTS[-8:], " " * 800 + "a saw", " " * 800],
+        [],
+        "",
+        "A pear.  My saw\nis old.",
+    ]
     assert documents.client.labels == LABELS
     documents.server.sizes.clear()
     served = documents.client.explain(given)
@@ -232,6 +239,9 @@ def test_a_wrong_url_or_flag_gets_a_clear_error(sentences):
             ([f"{url}/versions/7"], 1, "Check the model's name and version"),
             ([f"http://{address}"], 1, "Write http://HOST:8501/v1/models/NAME"),
             ([url.removeprefix("http://")], 1, "Write http://HOST"),
+            ([f"https://{address}/v1/models/m"], 1, "takes http://"),
+            (["http://me:secret@127.0.0.1:99999/v1/models/m"], 1, "Write http://HOST"),
+            ([f"http://me:secret/x@{address}/v1/models/m"], 1, "Write http://HOST"),
             ([url, "--batch-size", 40], 1, "Lower --batch-size"),
             ([url, "--precision", "bfloat16"], 2, "float32"),
             ([sentences.run, "--timeout", 5], 2, "go with a URL"),
@@ -241,6 +251,20 @@ def test_a_wrong_url_or_flag_gets_a_clear_error(sentences):
             assert message in done.stderr
             assert "secret" not in done.stderr
     assert "take a URL" in support.invoke("evaluate", url, "--data", "example-tickets").stderr
+
+
+def test_the_client_sends_its_headers_and_never_shows_them(sentences, monkeypatch):
+    def echo(handler):
+        handler.send(401, json.dumps({"error": f"{handler.path} {handler.headers['X-Key']}"}))
+
+    monkeypatch.setattr(sentences.server, "instead", echo)
+    url = f"{sentences.server.url}/labels/stable"
+    with pytest.raises(sscls.SsclsError, match="/labels/stable:predict a key"):
+        sscls.Client(url, headers={"X-Key": "a key"}).predict("a pear")
+    for value in ("secret\n", " secret", "secret我"):
+        with pytest.raises(sscls.SsclsError, match="X-Key") as raised:
+            sscls.Client(url, headers={"X-Key": value})
+        assert "secret" not in str(raised.value)
 
 
 def test_an_export_is_whole_readable_and_holds_its_weights_once(sentences):
@@ -311,7 +335,8 @@ def real_server(either):
         line += f" --model_name={name} --model_base_path={either.out}"
     elif subprocess.run("docker info", shell=True, capture_output=True).returncode == 0:
         line = line.replace(":8500:", f":{rpc}:").replace(":8501:", f":{rest}:")
-        line, stop = line.replace("--rm", f"--rm --name sscls-{rest}"), f"docker kill sscls-{rest}"
+        line, stop = line.replace(" -d ", " "), f"docker kill sscls-{rest}"
+        line = line.replace(f"sscls-{name}", f"sscls-{rest}")
     else:
         pytest.skip("the real TF Serving: no tensorflow_model_server and no Docker engine")
     with subprocess.Popen(f"exec {line}", shell=True) as server:

@@ -71,7 +71,7 @@ class Classifier:
         """
         documents = datasets.read_test(data, self.description.read_options(**read_options))
         if unseen := sorted(set(labels_of(documents)) - set(self.labels)):
-            console.warn(f"labels that the model never saw count as wrong: {listing(unseen)}")
+            console.warn(f"labels that {self.folder} never saw count as wrong: {listing(unseen)}")
         return self._score(documents)
 
     def export(self, out: str | Path | None = None, *, quiet: bool = False) -> Path:

@@ -24,7 +24,7 @@ class Client:
 
     Args:
         url: `http://HOST:8501/v1/models/NAME`, with `/versions/N` or `/labels/L` if you like.
-        timeout: How many seconds to wait for the server, in each request.
+        timeout: How many seconds the server may stay silent in a request.
         batch_size: The most texts or documents in a request.
         headers: HTTP headers for each request, such as a proxy's `Authorization`.
 
@@ -44,7 +44,7 @@ class Client:
         batch_size: int = BATCH_SIZE,
         headers: Mapping[str, str] | None = None,
     ) -> None:
-        if not (0 < timeout < 1e6 and batch_size >= 1):
+        if not (timeout and 0 < timeout < 1e6 and batch_size >= 1):
             raise SsclsError("the timeout must be a number of seconds, and the batch size above 0.")
         self._endpoint = Endpoint(url, timeout, headers)
         self._batch_size = batch_size
@@ -104,7 +104,8 @@ class Client:
         texts = [self._within_limits(document) for document in documents]
         answers = self._ask(signature, texts, [len(document.sentences) for document in documents])
         with self._reading_answers():
-            return [rows.read_document(*pair) for pair in zip(documents, answers, strict=True)]
+            pairs = zip(documents, answers, strict=True)
+            return [rows.read_document(*pair, self.description) for pair in pairs]
 
     def _within_limits(self, document: Document) -> str:
         """Its text. The graph would cut a longer one, and leave sentences with no label."""

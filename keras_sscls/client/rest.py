@@ -26,6 +26,8 @@ _REMEDIES: dict[str | int, str] = {
     503: "It is overloaded or still loading: try again later.",
     504: "Lower --batch-size, or raise the server's --rest_api_timeout_in_ms.",
 }
+_NO_SERVER = "Check that it runs, and that this is its REST port (8501), not that of gRPC (8500)."
+_NO_TLS = "TF Serving's own port takes http://. For a proxy's, check its certificate."
 
 
 class Endpoint:
@@ -37,15 +39,21 @@ class Endpoint:
 
     def __init__(self, url: str, timeout: float, headers: Mapping[str, str] | None) -> None:
         found = _MODEL_URL.fullmatch(url.strip())
-        self.name = re.sub(r"[^/]*@", "", found["model"] if found else url, count=1)
-        if not found:
-            raise SsclsError(
-                f"{self.name} is not a model's URL. Write http://HOST:8501/v1/models/NAME."
-            )
-        self._url = f"{found['model']}:predict"
+        self.name = re.sub(r"^(\w+://)?.*@", r"\1", found["model"] if found else url)
+        self._url = f"{found['model']}:predict" if found else ""
         self._timeout = timeout
         self._session = requests.Session()
         self._session.headers.update(headers or {})
+        # These errors are not passed on, since they quote passwords and tokens.
+        try:
+            requests.Request("POST", self._url).prepare()
+        except ValueError:
+            raise SsclsError(
+                f"{self.name} is not a model's URL. Write http://HOST:8501/v1/models/NAME."
+            ) from None
+        for name, value in (headers or {}).items():
+            if not (isinstance(value, str) and re.fullmatch(r"([!-~][ -~]*)?", value)):
+                raise SsclsError(f"the header {name} must be ASCII text, with no line break.")
 
     def predict(self, signature: str, texts: Sequence[str]) -> list[Any]:
         """A row for each text. That of a signature with one output is the bare value."""
@@ -82,9 +90,9 @@ class Endpoint:
                     f"{self.name} did not answer within {self._timeout:g} s. "
                     "Raise --timeout, or lower --batch-size."
                 ) from error
+            remedy = _NO_TLS if isinstance(error, requests.exceptions.SSLError) else _NO_SERVER
             raise SsclsError(
-                f"cannot reach {self.name} ({_one_line(first_line(cause))}).\nCheck that the "
-                "server runs, and that this is its REST port (8501), not that of gRPC (8500)."
+                f"cannot reach {self.name} ({_one_line(first_line(cause))}).\n{remedy}"
             ) from error
 
     def _refusal(self, response: requests.Response, message: object) -> SsclsError:

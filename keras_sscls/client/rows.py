@@ -1,8 +1,10 @@
 """Between documents and an export's signatures: the strings that go in, the rows that come out."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from keras_sscls.client.rest import Row
+from keras_sscls.description import Description
 from keras_sscls.documents import Document
 from keras_sscls.predictions import (
     Answer,
@@ -29,6 +31,7 @@ def read_sentence(document: Document, index: int, row: Row) -> Prediction:
     labels = row["label_names"]
     answer = _answer(labels, row["label"], row["probabilities"])
     prediction = prediction_of(document, index, labels, answer, row["truncated"])
+    prediction = replace(prediction, confidence=row["confidence"])
     if "attention" not in row:
         return prediction
     size = sum(map(bool, row["tokens"]))
@@ -42,21 +45,23 @@ def read_sentence(document: Document, index: int, row: Row) -> Prediction:
     )
 
 
-def read_document(document: Document, row: Row) -> list[Prediction]:
+def read_document(document: Document, row: Row, description: Description) -> list[Prediction]:
     """`ContextExplanation`s if the row is of `explain`."""
     labels, lines = row["label_names"], row["line"][: row["count"]]
     place_of = {line: place for place, line in enumerate(lines)}
     size = len(document.sentences)
 
     def read(index: int) -> Prediction:
-        answer, truncated, nearby = None, False, {}
+        answer, confidence, nearby = None, 0.0, {}
+        truncated = len(document.sentences[index]) > description.max_characters  # if it has no row
         if (place := place_of.get(index)) is not None:
             answer = _answer(labels, row["label"][place], row["probabilities"][place])
-            truncated = row["sentence_truncated"][place]
+            confidence, truncated = row["confidence"][place], row["sentence_truncated"][place]
             if "attention" in row:
                 window = range(*row["window"][place])
                 nearby = {lines[other]: row["attention"][place][other] for other in window}
         prediction = prediction_of(document, index, labels, answer, truncated)
+        prediction = replace(prediction, confidence=confidence)
         if "attention" not in row:
             return prediction
         return ContextExplanation(**prediction.to_dict(), nearby=nearby, document_size=size)

@@ -36,7 +36,8 @@ def evaluate(
     \b
     Examples:
       sscls evaluate runs/darlm-trec --data trec --json
-      sscls evaluate runs/june --against runs/may --data held-out.csv && sscls export runs/june
+      sscls evaluate runs/june --against runs/may --data held-out.csv &&
+        sscls export runs/june --out savedmodels/tickets
     """
     from keras_sscls import api
     from keras_sscls.commands import output

@@ -8,8 +8,8 @@ import tensorflow as tf
 from keras_sscls import console
 from keras_sscls.description import Description
 from keras_sscls.documents import Document
-from keras_sscls.errors import SsclsError, first_line
-from keras_sscls.export import assets, deployment, probes, proof, saved_model
+from keras_sscls.errors import SsclsError
+from keras_sscls.export import assets, deployment, probes, processes, proof, saved_model
 from keras_sscls.models.encoder_model import EncoderModel
 from keras_sscls.predictions import Prediction
 from keras_sscls.storage import versions
@@ -26,23 +26,24 @@ def publish(
     out: Path,
 ) -> Path:
     """Write a float32 model, prove it against `predict`, and return its version's folder."""
-    with versions.draft_in(out) as draft:
-        try:
+    try:
+        with versions.draft_in(out) as draft:
             console.note("writing the graph")
             saved_model.write(run, model, draft)
             assets.write(run, draft, _example(run.description))
             console.note("proving it in a new process")
             documents = probes.documents_for(run)
             proof.prove(draft, run, documents, predict(documents))
-        except SsclsError as error:
-            raise SsclsError(f"{error}\nNothing was published.") from error
-        except tf.errors.OpError as error:
-            raise SsclsError(
-                f"cannot write into {out} ({first_line(error)}).\n"
-                "Nothing was published. Check the free space."
-            ) from error
-        deployment.write_configs(out)
-        return versions.publish(draft)
+            deployment.write_configs(out)
+            return versions.publish(draft)
+    except SsclsError as error:
+        raise SsclsError(f"{error}\nNothing was published.") from error
+    except (OSError, tf.errors.OpError) as error:
+        cause = getattr(error, "strerror", None) or processes.gist(str(error))
+        raise SsclsError(
+            f"cannot write into {out} ({cause}).\n"
+            "Nothing was published. Check the path, its permissions and the free space."
+        ) from error
 
 
 def report(version: Path, description: Description) -> str:

@@ -63,21 +63,27 @@ def write_configs(out: Path) -> None:
         if not (out / file).exists():
             files.write_text(out / file, content)
             versions.share(out / file)
-    if re.search(rb"(?m)^[^#\n]*\bspecific\b", (out / "models.config").read_bytes()):
-        console.warn(f"{out / 'models.config'} pins a version; change that to serve the new one")
+    config = out / "models.config"
+    words = re.findall(r"[\w.-]+", re.sub("#.*", "", config.read_text("utf-8", "replace")))
+    if name not in words:
+        console.warn(f"{config} does not name {name}, so Compose will not serve it by that name")
+    elif "specific" in words:
+        console.warn(f"{config} pins a version; change that to serve the new one")
 
 
 def instructions(out: Path, example: str) -> str:
     """Two shell commands: one starts the server, and the other asks it about `example`."""
     name = model_name(out)
-    docker = ["docker", "run", "--rm", *(word for port in _PORTS for word in ("-p", port))]
+    # In the background, since the image's shell may not pass Ctrl-C on to the server.
+    docker = ["docker", "run", "-d", "--rm", "--name", f"sscls-{name}"]
+    docker += [word for port in _PORTS for word in ("-p", port)]
     docker += ["-v", f"{out.resolve()}:/models/{name}:ro", "-e", f"MODEL_NAME={name}"]
     body = json.dumps({"instances": [example]})
     curl = ["curl", "-d", body, f"http://localhost:8501/v1/models/{name}:predict"]
     return (
-        f"Serve it (or run `docker compose up` in {out}):\n"
+        f"Serve it, until `docker kill sscls-{name}` (or run `docker compose up -d` in {out}):\n"
         f"  {shlex.join([*docker, IMAGE, *_flags(name)])}\n"
-        f"Then ask it:\n  {shlex.join(curl)}"
+        f"It takes some seconds to load. Then ask it:\n  {shlex.join(curl)}"
     )
 
 

@@ -37,13 +37,12 @@ class DocumentLabeller(Labeller):
         results = {name: _lay_out(values, mask) for name, values in results.items()}
 
         emissions, crf = results.pop("emissions"), self.model.crf
-        truncated = results.pop("truncated") > 0
         outputs = self._answers(crf.decode(emissions, mask), crf.marginals(emissions, mask), mask)
         return outputs | {
             "count": sentences.count,
             "line": results.pop("line"),
-            "sentence_truncated": truncated,
-            "truncated": sentences.cut | tf.reduce_any(truncated, axis=1),
+            "sentence_truncated": results.pop("truncated") > 0,
+            "truncated": sentences.cut,
         }, results
 
     def _explain(self, text: tf.Tensor, details: Tensors) -> Tensors:
@@ -69,6 +68,7 @@ class DocumentLabeller(Labeller):
         real = ids.row_lengths() > self._frame
         numbers = tf.cast(tf.ragged.boolean_mask(numbers, lines.with_values(real)), tf.int32)
         count = tf.cast(numbers.row_lengths(), tf.int32)
+        cut |= tf.reduce_any(lines.with_values(truncated), axis=1)
         ids, truncated = tf.ragged.boolean_mask(ids, real), tf.boolean_mask(truncated, real)
         return _Sentences(ids, numbers.values, truncated, count, cut)
 

@@ -21,7 +21,7 @@ def map_rows(
 ) -> Tensors:
     """Run `network(padded, mask)` on groups of rows of like length, each at its own width.
 
-    So a short row never pays for a long one's padding, and memory does not grow with the batch.
+    So no row is padded to twice its length, and memory does not grow with the batch.
 
     Args:
         network: Gives outputs [rows in the group, ...].
@@ -39,7 +39,8 @@ def map_rows(
 
     def step(start: tf.Tensor, results: Tensors) -> tuple[tf.Tensor, Tensors]:
         width = lengths[order[start]]
-        end = tf.minimum(start + tf.maximum(budget // width, 1), filled)
+        long_enough = tf.math.count_nonzero(2 * lengths > width, dtype=tf.int32)
+        end = tf.minimum(start + tf.maximum(budget // width, 1), long_enough)
         members = order[start:end]
         mask = tf.sequence_mask(tf.gather(lengths, members), width)
         outputs = network(tf.gather(padded, members)[:, :width], mask)

@@ -1,6 +1,7 @@
 """The steps of an export that need a Python process of their own."""
 
 import os
+import re
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
@@ -27,6 +28,11 @@ def run_python(command: Sequence[str], doing: str, stdin: str = "") -> str:
     if done.returncode < 0:
         raise SsclsError(f"{doing} was ended by signal {-done.returncode}. Is memory short?")
     if done.returncode:
-        last_line = done.stderr.strip().rpartition("\n")[2][:300]
+        last_line = gist(done.stderr.strip().rpartition("\n")[2])
         raise SsclsError(f"{doing} failed: {last_line}") from RuntimeError(done.stderr)
     return done.stdout
+
+
+def gist(message: str) -> str:
+    """One of TensorFlow's errors, without its nodes' names and the draft's paths."""
+    return " ".join(re.sub(r"{{.*?}}|^.*-draft-\S*;|\[Op:.*", "", message).split())[:300]

@@ -10,9 +10,10 @@ from typing import Any
 
 from keras_sscls.client import rows
 from keras_sscls.client.rest import Row
+from keras_sscls.description import Description
 from keras_sscls.documents import Document
 from keras_sscls.errors import SsclsError
-from keras_sscls.export import probes, processes, session
+from keras_sscls.export import assets, probes, processes, session
 from keras_sscls.export.saved_model import signatures_of
 from keras_sscls.predictions import Prediction
 from keras_sscls.storage.run import Run
@@ -27,15 +28,17 @@ def prove(
 
     `expected` is what the classifier says of each sentence, with its attention if it has any.
     """
-    in_context = run.description.in_context
-    batch = texts_of(documents, in_context) + probes.HOSTILE
-    names = signatures_of(run)
+    description = run.description
+    batch = texts_of(documents, description) + probes.HOSTILE
     # The first probe goes alone too, as most requests do.
-    requests = [(name, sent) for name in names for sent in (batch, batch[:1])]
-    for (name, _), answer in zip(requests, ask(folder, requests), strict=True):
+    compared = [(name, sent) for name in signatures_of(run) for sent in (batch, batch[:1])]
+    only_run = [*assets.read_warm_up(folder), *((name, [b""]) for name in signatures_of(run))]
+    for (name, _), answer in zip(compared, ask(folder, compared + only_run), strict=False):
         if name == "describe":
+            if answer[0] != {"description": description.model_dump_json()}:
+                raise SsclsError("the proof failed: describe does not give the run's description.")
             continue
-        served = predictions_of(documents, answer, in_context)
+        served = predictions_of(documents, answer, description)
         for ours, theirs in zip(expected, served, strict=False):
             for fault in _differences(asdict(theirs), asdict(ours), ""):
                 raise SsclsError(f"the proof failed: for {ours.text[:30]!r}, {name} gives {fault}.")
@@ -50,17 +53,19 @@ def ask(
     return json.loads(processes.run_python(command, "the proof", given))
 
 
-def texts_of(documents: Sequence[Document], in_context: bool) -> list[bytes]:
-    """A row for each document. Unless `in_context`, each is of one sentence."""
-    return [(rows.document_text(d) if in_context else d.sentences[0]).encode() for d in documents]
+def texts_of(documents: Sequence[Document], description: Description) -> list[bytes]:
+    """A row for each document. For a model of lone sentences, each document is of one."""
+    if description.in_context:
+        return [rows.document_text(document).encode() for document in documents]
+    return [document.sentences[0].encode() for document in documents]
 
 
 def predictions_of(
-    documents: Sequence[Document], answer: Sequence[Row], in_context: bool
+    documents: Sequence[Document], answer: Sequence[Row], description: Description
 ) -> list[Prediction]:
     pairs = zip(documents, answer, strict=False)
-    if in_context:
-        return [prediction for pair in pairs for prediction in rows.read_document(*pair)]
+    if description.in_context:
+        return [each for pair in pairs for each in rows.read_document(*pair, description)]
     return [rows.read_sentence(document, 0, row) for document, row in pairs]
 
 

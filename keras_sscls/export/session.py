@@ -5,6 +5,7 @@ a JSON list of [signature, texts] from standard input, and prints the rows of ea
 It exits with the reason if the server could not load or run the export.
 """
 
+import contextlib
 import json
 import re
 import sys
@@ -13,8 +14,6 @@ from typing import Any
 
 import tensorflow as tf
 import tensorflow_text  # noqa: F401  (registers its ops)
-
-WARM_UP = "assets.extra/tf_serving_warmup_requests"
 
 # The server links TensorFlow's own ops, and those of tensorflow-text's `ops_lib`, of which we
 # use these. It has no Python and no cuDNN, and XLA is off.
@@ -32,8 +31,9 @@ class Session:
     def __init__(self, folder: str) -> None:
         loader = tf.compat.v1.saved_model.loader
         self._session = tf.compat.v1.Session(graph=tf.Graph())
-        with self._session.graph.as_default():
-            self.meta_graph = loader.load(self._session, ["serve"], folder)
+        # The Python loader reads a path as a pattern, and so misses one with brackets.
+        with self._session.graph.as_default(), contextlib.chdir(folder):
+            self.meta_graph = loader.load(self._session, ["serve"], ".")
 
     def run(self, name: str, texts: Sequence[str | bytes]) -> dict[str, Any]:
         """A signature's outputs, as arrays."""
@@ -74,8 +74,6 @@ def answer(folder: str, requests: Sequence[tuple[str, list[str]]]) -> list[list[
     session = Session(folder)
     if unlinked := sorted(set(unlinked_ops(session.meta_graph.graph_def))):
         raise Unservable(f"it needs {', '.join(unlinked)}, which TF Serving does not have")
-    if not list(tf.data.TFRecordDataset(f"{folder}/{WARM_UP}")):
-        raise Unservable("it has no warm-up request")
     return [session.rows(name, [t.encode("latin-1") for t in texts]) for name, texts in requests]
 
 

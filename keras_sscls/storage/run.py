@@ -14,7 +14,7 @@ from keras_sscls.config import Config, read_recipe, resolve
 from keras_sscls.description import Description
 from keras_sscls.errors import SsclsError, first_line
 from keras_sscls.version import __version__
-from keras_sscls.vocabulary import Vocabulary, read_pieces
+from keras_sscls.vocabulary import CHARACTERS_PER_TOKEN, Vocabulary, read_pieces
 
 FORMAT_VERSION = 1
 
@@ -73,6 +73,7 @@ class Run:
             labels=manifest.labels,
             attends=config.local_attention if config.model == "sdla" else config.model != "pooled",
             max_tokens=config.max_tokens,
+            max_characters=config.max_tokens * CHARACTERS_PER_TOKEN,
             text_columns=manifest.text_columns,
             label_column=manifest.label_column,
             id_column=manifest.id_column or config.id_column,

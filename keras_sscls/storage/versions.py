@@ -12,12 +12,16 @@ from keras_sscls.config import Config
 from keras_sscls.errors import SsclsError
 from keras_sscls.storage.run import is_run
 
-_DRAFT = ".draft-"
+_DRAFT = ".sscls-draft-"
 
 
 def choose_out(given: str | Path | None, config: Config) -> Path:
     """Refuse a place where numbered folders would not be served, or would be in the way."""
     out = Path(given or Path("savedmodels", config.run_name))
+    if out.parts and out.parts[0].endswith(":"):
+        raise SsclsError(f"export cannot write to {out.parts[0]}//. Give a folder, then copy it.")
+    if any(path.parent.name.isdecimal() for path in out.glob("*/*/saved_model.pb")):
+        raise SsclsError(f"{out} holds other models. Give this one its own folder: {out}/NAME.")
     if out.exists() and not out.is_dir():
         raise SsclsError(f"{out} is a file. Give --out a folder, such as savedmodels/NAME.")
     if is_run(out):
@@ -52,14 +56,20 @@ def draft_in(out: Path) -> Iterator[Path]:
 
 
 def publish(draft: Path) -> Path:
-    """Rename the draft to the next number, once it is on the disk and anyone can read it."""
+    """Rename the draft to the next number, once it is on the disk and anyone can read it.
+
+    A version that was taken out of service, as `2.withdrawn`, keeps its number.
+    """
     out = draft.parent
     for path in (*draft.rglob("*"), draft):
         share(path)
         files.sync(path)
     with files.locked(out):
-        version = draft.rename(out / str(max(versions_in(out), default=0) + 1))
-    files.sync(out)
+        stems = (path.name.partition(".")[0] for path in out.iterdir() if path.is_dir())
+        taken = [*versions_in(out), *map(int, filter(str.isdecimal, stems))]
+        version = draft.rename(out / str(max(taken, default=0) + 1))
+    with suppress(OSError):  # it is published, whatever a file system says to this
+        files.sync(out)
     return version
 
 
