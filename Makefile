@@ -2,8 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.txt --editable
-# Most of a test is tracing and compiling, on one core. A file's tests share their fixtures.
-PYTEST := $(BIN)/pytest --numprocesses 2 --dist loadfile
+# Most of a test is tracing and compiling, on one core. Quick tests share a file's fixtures.
+PYTEST := $(BIN)/pytest --numprocesses 2
 
 .PHONY: demo test test-slow lint install
 
@@ -29,10 +29,10 @@ ABSTRACT := Back pain is common among office workers. \
 	These findings suggest that standing desks may ease back pain.
 
 test: lint
-	$(PYTEST) -m "not slow"
+	$(PYTEST) --dist loadfile -m "not slow"
 
 test-slow: $(VENV)/.dev
-	$(PYTEST) -m slow
+	$(PYTEST) --dist worksteal -m slow
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
