@@ -39,6 +39,10 @@ class Description(pydantic.BaseModel):
         """Whether it reads documents, and not lone sentences."""
         return self.model == "sdla"
 
+    def flatten(self, results: list[Any]) -> list[Any]:
+        """What `predict` or `explain` gave, as one list with an item a sentence."""
+        return [each for document in results for each in document] if self.in_context else results
+
     def read_options(self, **options: Any) -> ReadOptions:
         """Options that look first for the columns that the model was trained on."""
         return ReadOptions(

@@ -5,14 +5,12 @@ from keras_sscls.classifier.base import Classifier
 from keras_sscls.classifier.documents import DocumentClassifier
 from keras_sscls.classifier.sentences import SentenceClassifier
 from keras_sscls.models import factory
-from keras_sscls.storage import weights
-from keras_sscls.storage.run import WEIGHTS, Run
+from keras_sscls.storage.run import Run
 
 __all__ = ["Classifier", "DocumentClassifier", "SentenceClassifier", "from_run"]
 
 
 def from_run(run: Run, precision: str = "auto") -> Classifier:
     with hardware.detect(precision).building():
-        model = factory.rebuild_model(run)
-    weights.load(run.folder / WEIGHTS, weights.by_path(model.weights))
+        model = factory.load_model(run)
     return (DocumentClassifier if run.description.in_context else SentenceClassifier)(run, model)

@@ -111,7 +111,7 @@ class Classifier:
         """All that it can say of each sentence. Probes are long on purpose, so with no warning."""
         with console.unwarned():
             results = (self.explain if self.description.attends else self.predict)(documents)
-        return [p for each in results for p in each] if self.description.in_context else results
+        return self.description.flatten(results)
 
     def _is_empty(self, ids: np.ndarray) -> bool:
         return self.tokenizer.unframed(ids).size == 0

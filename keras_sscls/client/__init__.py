@@ -82,12 +82,9 @@ class Client:
 
     def _label(self, texts: Texts, signature: str) -> list[Any]:
         documents = preparation.prepare(texts, self.description)
-        results: list[Any]
-        if self.description.in_context:
-            results = self._label_documents(documents, signature)
-            predictions = [prediction for document in results for prediction in document]
-        else:
-            results = predictions = self._label_sentences(documents, signature)
+        label = self._label_documents if self.description.in_context else self._label_sentences
+        results: list[Any] = label(documents, signature)
+        predictions = self.description.flatten(results)
         preparation.warn_of_cuts([p.truncated for p in predictions], self.description.max_tokens)
         return results
 

@@ -15,9 +15,11 @@ _MODEL_URL = re.compile(
     re.IGNORECASE,
 )
 # What to do about a failure, by a phrase of the server's message, or else by its HTTP status.
-_REMEDIES: dict[str | int, str] = {
+_BY_PHRASE = {
     "maximum input batch size": "Lower --batch-size, or raise the server's max_batch_size.",
     "not found in signature def": "Serve a model that `sscls export` wrote.",
+}
+_BY_STATUS = {
     401: "A proxy in front of it wants credentials.",
     403: "A proxy in front of it wants credentials.",
     404: "Check the model's name and version, and that the server's log says it has loaded.",
@@ -98,16 +100,12 @@ class Endpoint:
     def _refusal(self, response: requests.Response, message: object) -> SsclsError:
         status, said = response.status_code, str(message or response.reason)
         remedy = next(
-            (text for sign, text in _REMEDIES.items() if sign == status or _says(said, sign)),
-            "See the server's log.",
+            (text for phrase, text in _BY_PHRASE.items() if phrase in said),
+            _BY_STATUS.get(status, "See the server's log."),
         )
         if response.is_redirect:
             remedy = f"Use the address that it points to: {_one_line(response.headers['location'])}"
         return SsclsError(f"{self.name} answered {status}: {_one_line(said)}.\n{remedy}")
-
-
-def _says(message: str, sign: str | int) -> bool:
-    return isinstance(sign, str) and sign in message
 
 
 def _one_line(text: str) -> str:

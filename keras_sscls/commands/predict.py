@@ -89,10 +89,8 @@ def predict(
     given = inputs.read_inputs(sources, texts, options)
     documents = [record for records in given for record in records]
     classifier = client or api.load(model, precision=precision)
-    predictions = (classifier.explain if attention else classifier.predict)(documents)
-    in_context = description.in_context
-    if in_context:
-        predictions = [prediction for document in predictions for prediction in document]
+    results = (classifier.explain if attention else classifier.predict)(documents)
+    predictions = description.flatten(results)
     predictions = [predictions[index] for index in inputs.input_order(given)]
 
     if out or not sys.stdout.isatty():
@@ -100,6 +98,7 @@ def predict(
         if out:
             console.note(f"wrote {len(predictions):,} predictions to {out}")
         return
+    in_context = description.in_context
     columns: dict[str, Callable[[Any], object]] = {}
     if in_context:
         columns = {"document": lambda p: p.id, "sentence": lambda p: p.index + 1}

@@ -47,9 +47,10 @@ def map_rows(
         return end, {name: _put(results[name], members, outputs[name]) for name in results}
 
     zeros = {name: tf.zeros([tf.size(lengths), *shape]) for name, shape in shapes.items()}
-    return tf.while_loop(lambda start, _: start < filled, step, (0, zeros), parallel_iterations=1)[
-        1
-    ]
+    _, results = tf.while_loop(
+        lambda start, _: start < filled, step, (0, zeros), parallel_iterations=1
+    )
+    return results
 
 
 def _put(results: tf.Tensor, members: tf.Tensor, values: tf.Tensor) -> tf.Tensor:

@@ -4,23 +4,18 @@ import os
 import re
 import subprocess
 from collections.abc import Sequence
-from pathlib import Path
 
 from keras_sscls.errors import SsclsError
 
 _SETTINGS = {"KERAS_BACKEND": "tensorflow", "CUDA_VISIBLE_DEVICES": "", "PYTHONSAFEPATH": "1"}
 
 
-def run_python(command: Sequence[str], doing: str, stdin: str = "") -> str:
+def run_python(command: Sequence[str], doing: str, stdin: str = "", **env: str) -> str:
     """Run a Python on the CPU, and return what it prints. `doing` names the step."""
-    env = os.environ | _SETTINGS
-    if command[1] == "-m":  # of this very package, which need not be installed
-        paths = [str(Path(__file__).parents[2]), env.get("PYTHONPATH")]
-        env["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
     done = subprocess.run(
         command,
         input=stdin,
-        env=env,
+        env=os.environ | _SETTINGS | env,
         capture_output=True,
         encoding="utf-8",
         errors="replace",

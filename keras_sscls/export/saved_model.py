@@ -1,5 +1,6 @@
 """Writing the SavedModel. `python -m` on this file writes that of a run folder."""
 
+import os
 import sys
 import tempfile
 from dataclasses import replace
@@ -31,9 +32,10 @@ def write(run: Run, model: EncoderModel, folder: Path) -> None:
     with tempfile.TemporaryDirectory(dir=folder) as copy:
         replace(run, folder=Path(copy)).write()
         weights.save(Path(copy, WEIGHTS), weights.by_path(model.weights))
-        processes.run_python(
-            [sys.executable, "-m", __name__, copy, str(folder)], "writing the graph"
-        )
+        # It must import this very package, which need not be installed.
+        paths = filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")])
+        command = [sys.executable, "-m", __name__, copy, str(folder)]
+        processes.run_python(command, "writing the graph", PYTHONPATH=os.pathsep.join(paths))
 
 
 def _trace_and_save(run: Run, model: EncoderModel, folder: Path) -> None:
@@ -50,6 +52,4 @@ def _trace_and_save(run: Run, model: EncoderModel, folder: Path) -> None:
 
 if __name__ == "__main__":
     opened = open_run(Path(sys.argv[1]))
-    restored = factory.rebuild_model(opened)
-    weights.load(opened.folder / WEIGHTS, weights.by_path(restored.weights))
-    _trace_and_save(opened, restored, Path(sys.argv[2]))
+    _trace_and_save(opened, factory.load_model(opened), Path(sys.argv[2]))

@@ -7,7 +7,8 @@ from keras_sscls.config import Config
 from keras_sscls.encoders import Encoder, TransformerEncoder, WordsEncoder
 from keras_sscls.models import ARLM, DARLM, SDLA, Pooled
 from keras_sscls.models.encoder_model import EncoderModel
-from keras_sscls.storage.run import MANIFEST, Run, damaged
+from keras_sscls.storage import weights
+from keras_sscls.storage.run import MANIFEST, WEIGHTS, Run, damaged
 
 _MODELS: dict[str, Any] = {"darlm": DARLM, "arlm": ARLM, "pooled": Pooled, "sdla": SDLA}
 _ENCODERS: dict[str, Any] = {"words": WordsEncoder, "transformer": TransformerEncoder}
@@ -31,6 +32,12 @@ def describe_encoder(encoder: Encoder) -> dict[str, Any]:
     [kind] = [kind for kind, cls in _ENCODERS.items() if isinstance(encoder, cls)]
     arguments = inspect.signature(_ENCODERS[kind].__init__).parameters
     return {"kind": kind} | {k: v for k, v in encoder.get_config().items() if k in arguments}
+
+
+def load_model(run: Run) -> EncoderModel:
+    model = rebuild_model(run)
+    weights.load(run.folder / WEIGHTS, weights.by_path(model.weights))
+    return model
 
 
 def rebuild_model(run: Run) -> EncoderModel:
