@@ -25,7 +25,7 @@ def main(run: Path, version: Path, data: str, pythons: list[str]) -> None:
     """Compare the run folder RUN with its export VERSION, such as savedmodels/darlm-trec/1."""
     classifier = sscls.load(run, precision="float32")
     description = classifier.description
-    documents = datasets.read_test(data, description.read_options())
+    documents = datasets.read_test([data], description.read_options())
     local = description.flatten(classifier.predict(documents))
     texts, size = proof.texts_of(documents, description), client.BATCH_SIZE
     for python in pythons:

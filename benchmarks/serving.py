@@ -37,7 +37,7 @@ def main(run: Path, version: Path, data: str) -> None:
     """Time the run folder RUN and its export VERSION, such as savedmodels/darlm-trec/1."""
     classifier = sscls.load(run, precision="float32")
     description = classifier.description
-    documents = datasets.read_test(data, description.read_options())
+    documents = datasets.read_test([data], description.read_options())
     sentences = sentences_of(documents)
     serve = partial(Session(str(version)).run, "serving_default")
 

@@ -19,10 +19,16 @@ def prepare(texts: Texts, description: Description) -> list[Document]:
         documents = list(map(sentences.split, _documents(texts, description)))
         warn_of_lone_sentences(documents)
         return documents
+    by_columns = description.read_options(read_labels=False, id_column="none")  # a row a text
+    if hasattr(texts, "columns"):
+        return formats.read(texts, by_columns).records
     items = _items(texts)
     if any(isinstance(item, list | tuple) for item in items):
         raise SsclsError("this model labels lone sentences. Give a flat list of texts.")
-    return formats.read(items, formats.ReadOptions(read_labels=False)).records
+    are_rows = any(isinstance(item, Mapping) for item in items)
+    return formats.read(
+        items, by_columns if are_rows else formats.ReadOptions(read_labels=False)
+    ).records
 
 
 def warn_of_lone_sentences(documents: Sequence[Document]) -> None:
@@ -34,10 +40,10 @@ def warn_of_lone_sentences(documents: Sequence[Document]) -> None:
         )
 
 
-def warn_of_cuts(truncated: Sequence[bool], max_tokens: int, kind: str = "texts") -> None:
-    if cut := sum(truncated):
+def warn_of_cuts(cut: int, total: int, max_tokens: int, kind: str = "texts") -> None:
+    if cut:
         console.warn(
-            f"{cut:,} of {len(truncated):,} {kind} were cut at {max_tokens} "
+            f"{cut:,} of {total:,} {kind} were cut at {max_tokens} "
             "tokens; train with a larger --max-tokens to read more"
         )
 
@@ -53,6 +59,6 @@ def _documents(texts: Texts, description: Description) -> list[Document]:
 
 
 def _items(texts: Texts) -> list[Any]:
-    if hasattr(texts, "columns") or isinstance(texts, dict):
+    if isinstance(texts, dict):
         raise SsclsError('give a list of texts, or one column of the table: table["text"].')
     return list(texts) if isinstance(texts, Iterable) and not isinstance(texts, str) else [texts]

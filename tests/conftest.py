@@ -5,10 +5,22 @@ import pytest
 from hypothesis import settings
 
 import keras_sscls as sscls
+from keras_sscls.formats import ReadOptions, read
 from tests import support
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="module")
+def reading(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("files")
+
+    def write_and_read(content, name="data.csv", **options):
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+        return read(folder / name, ReadOptions(**options))
+
+    return write_and_read
 
 
 @pytest.fixture(scope="session")

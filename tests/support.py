@@ -103,12 +103,12 @@ def invoke(*args, stdin=None):
     return CliRunner().invoke(main, [str(arg) for arg in args], input=stdin)
 
 
-def spawn(*args, env=None, **options):
+def spawn(*args, env=None, text=True, **options):
     """Run the command line in a new process."""
     return subprocess.run(
         [*SSCLS, *map(str, args)],
         capture_output=True,
-        text=True,
+        text=text,
         env=os.environ | (env or {}),
         **options,
     )

@@ -10,13 +10,15 @@ PACKAGE = ROOT / "keras_sscls"
 
 # A part imports only from the parts before it.
 PLAIN = [
-    *["version", "errors", "console", "files", "config", "documents", "predictions", "text"],
-    *["formats", "datasets", "scores", "segmentation", "plots", "vocabulary", "pretrained"],
-    *["description", "preparation", "client", "batches", "storage"],
+    *["version", "errors", "limits", "console", "files", "spool", "config", "documents", "corpus"],
+    *["predictions", "text", "formats", "tables", "datasets", "audit"],
+    *["scores", "segmentation", "plots", "vocabulary", "pretrained"],
+    *["description", "preparation", "streaming", "client", "batches", "storage"],
 ]
 ORDER = [
     *PLAIN,
-    *["startup", "tokenizer", "hardware", "layers", "losses", "encoders", "models", "inference"],
+    *["startup", "tokenizer", "coverage", "hardware"],
+    *["layers", "losses", "encoders", "models", "inference"],
     *["export", "classifier", "training", "api", "commands", "__main__", "__init__"],
 ]
 FILES = sorted(PACKAGE.rglob("*.py"))

@@ -1,6 +1,5 @@
 import csv
 import gzip
-import io
 import json
 
 import numpy as np
@@ -12,45 +11,11 @@ from hypothesis import strategies as st
 from keras_sscls import Document, SsclsError
 from keras_sscls.formats import ReadOptions, read
 from tests import support
+from tests.saving import as_table, pairs
 
 ROWS = [("Où est mon café? Très déçu, vraiment", "007"), ('He said "no";\nthen left', "NA")]
 cells = st.text("ab é,;\t\"'\n|😀\u2028", max_size=12).map(lambda text: f"x{text}y")
 tables = st.lists(st.tuples(cells, st.sampled_from(["NA", "null", "1e5", "a b"])), min_size=1)
-
-
-def pairs(corpus):
-    return [(d.sentences[0], d.labels and d.labels[0]) for d in corpus.records]
-
-
-def as_table(rows, header=("text", "label"), **dialect):
-    text = io.StringIO()
-    csv.writer(text, **dialect).writerows([header, *rows])
-    return text.getvalue()
-
-
-@pytest.fixture(scope="module")
-def reading(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("files")
-
-    def write_and_read(content, name="data.csv", **options):
-        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return read(folder / name, ReadOptions(**options))
-
-    return write_and_read
-
-
-@given(
-    tables,
-    st.sampled_from(",;\t|"),
-    st.sampled_from(["\n", "\r\n"]),
-    st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
-    st.sampled_from(["utf-8", "utf-8-sig", "utf-16"]),
-)
-def test_a_table_saved_any_way_reads_back(reading, rows, delimiter, end, quoting, encoding):
-    if delimiter == "\t":  # a tab and a line break in one cell can look like two rows
-        rows = [(text.replace("\t", "") if "\n" in text else text, label) for text, label in rows]
-    text = as_table(rows, delimiter=delimiter, lineterminator=end, quoting=quoting)
-    assert pairs(reading(text.encode(encoding))) == rows
 
 
 @given(tables, st.booleans())
@@ -106,14 +71,19 @@ def test_json_values_become_labels_as_written(reading):
         ("a.csv", "words,kind\nhi,x\n", "no `text` column.*'words', 'kind'.*\n.*--text-column"),
         ("a.csv", "text,label\nhi,x\nwell, no,y\n", "line 3: 3 cells under 2"),
         ("a.csv", 'text,label\nhi,x\n"open,y\nmore,z\n', "line 3: a quote is not closed"),
-        ("a.csv", "message,channel\nhi,call\nyo,text\nok,mail\n", "are 'message', 'channel'"),
+        ("a.csv", "note,channel\nhi,call\nyo,text\nok,mail\n", "are 'note', 'channel'"),
         ("a.csv", "text,Text,label\na,b,c\n", "2 columns named 'text'"),
         ("a.jsonl", '{"text": "a"}\n{"text": \n', "line 2: not valid JSON"),
-        ("a.jsonl", '[{"text": "a"}]', "line 1: a JSON array"),
-        ("a.jsonl", '{"text": "a", "label": ["x", "y"]}', r"line 1: 2 label\(s\) for 1"),
+        ("a.jsonl", '["a", "x"]\n[1]', "line 2 .record 1.: not an object"),
+        ("a.json", '[\n{"text": "a"},\n{"text": "b"}', "line 3: .*cut off"),
+        ("a.jsonl", '{"text": "a", "label": ["x", "y"]}', "line 1: 2 labels.*--several-labels"),
+        ("a.jsonl", '{"sentences": ["a", "b"], "labels": ["x"]}', r"line 1: 1 label\(s\) for 2"),
         ("a.jsonl", '{"text": {"a": 1}}', "line 1: found"),
         ("a.jsonl", b'{"text": "a"}\n{"text": "caf\xe9"}', "line 2: not utf-8.*--encoding"),
-        ("a.csv.gz", b"not gzip", "cannot be read"),
+        ("a.csv.gz", gzip.compress(b"text\nhi\n")[:-9], "cannot be read"),
+        ("a.xlsx", b"PK\x03\x04 cut off", "no workbook"),
+        ("a.parquet", b"text,label", "no Parquet file"),
+        ("a.xls", b"<html><table>", "is HTML"),
         ("a.docx", b"", "--format"),
     ],
 )
@@ -168,7 +138,7 @@ def test_a_trailing_separator_adds_no_column(reading):
 
 def test_labels_that_look_alike_are_told(reading):
     corpus = reading("text,label\na,bug\nb,Bug\nc,bug.\nd,ｂｕｇ\ne,other\n")
-    assert corpus.notes[0].endswith("count as different: 'Bug', 'bug', 'bug.', 'ｂｕｇ'")
+    assert corpus.notes[1].endswith("count as different: 'bug', 'bug.', 'ｂｕｇ'")
 
 
 def test_what_convert_writes_reads_back_the_same(tmp_path):
@@ -179,9 +149,11 @@ def test_what_convert_writes_reads_back_the_same(tmp_path):
         {"id": "t1", "sentences": ["hi"], "labels": ["x"], "meta": {"day": "Mon"}},
         {"id": "t3", "sentences": ["yo"], "labels": None, "meta": {"day": "Tue"}},
     ]
-    assert "skipped 1 with no text" in first.stderr
+    assert "skipped 1 with no text (line 3)" in first.stderr
     assert support.invoke("data", "convert", "-", stdin=first.stdout).stdout == first.stdout
-    assert json.loads(support.invoke("data", "inspect", table, "--json").stdout) == {
+    summary = json.loads(support.invoke("data", "inspect", table, "--json").stdout)
+    assert "skipped 1 with no label (line 4)" in summary.pop("warnings")[1]
+    assert summary == {
         "format": "csv",
         "records": 3,
         "documents": 2,

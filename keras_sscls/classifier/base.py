@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from keras_sscls import console, datasets, formats, hardware, preparation
-from keras_sscls.documents import Document, labels_of, sentences_of
+from keras_sscls.documents import Document, count_labels, sentences_of
 from keras_sscls.errors import listing
 from keras_sscls.models import factory
 from keras_sscls.models.encoder_model import EncoderModel
@@ -64,15 +64,20 @@ class Classifier:
 
         Args:
             data: What `sscls.train` takes as `data`.
-            **read_options: `format`, `encoding`, `text_column`, `label_column`, `id_column`.
+            **read_options: The flags of a command that reads a file, such as `text_column`.
 
         Returns:
             The fields of `sscls evaluate --json`.
         """
-        documents = datasets.read_test(data, self.description.read_options(**read_options))
-        if unseen := sorted(set(labels_of(documents)) - set(self.labels)):
-            console.warn(f"labels that {self.folder} never saw count as wrong: {listing(unseen)}")
-        return self._score(documents)
+        options = self.description.read_options(**read_options)
+        documents = datasets.read_test(formats.sources_of(data), options, self.labels)
+        unseen = {k: n for k, n in count_labels(documents).items() if k not in self.labels}
+        if unseen:
+            console.warn(
+                f"{sum(unseen.values()):,} sentence(s) have labels that {self.folder} never saw, "
+                f"and count as wrong: {listing(unseen)}"
+            )
+        return self._score(documents) | {"unseen_labels": unseen}
 
     def export(self, out: str | Path | None = None, *, quiet: bool = False) -> Path:
         """Prove the model as a float32 SavedModel, and publish it as the next version in `out`.
@@ -101,7 +106,8 @@ class Classifier:
     def tokenize(self, documents: Sequence[Document], kind: str = "texts") -> Tokenized:
         """The token ids of all their sentences, with a warning that counts those cut."""
         tokenized = self.tokenizer.encode(sentences_of(documents))
-        preparation.warn_of_cuts(tokenized.truncated.tolist(), self.config.max_tokens, kind)
+        cut = int(tokenized.truncated.sum())
+        preparation.warn_of_cuts(cut, len(tokenized.ids), self.config.max_tokens, kind)
         return tokenized
 
     def _score(self, documents: Sequence[Document]) -> dict[str, Any]:

@@ -85,7 +85,8 @@ class Client:
         label = self._label_documents if self.description.in_context else self._label_sentences
         results: list[Any] = label(documents, signature)
         predictions = self.description.flatten(results)
-        preparation.warn_of_cuts([p.truncated for p in predictions], self.description.max_tokens)
+        cut = sum(prediction.truncated for prediction in predictions)
+        preparation.warn_of_cuts(cut, len(predictions), self.description.max_tokens)
         return results
 
     def _label_sentences(self, documents: Sequence[Document], signature: str) -> list[Prediction]:
@@ -115,7 +116,7 @@ class Client:
             if size > limit:
                 raise SsclsError(
                     f"document {document.id} has {size:,} {unit}, and a served model reads "
-                    f"{limit:,}. Split it, or predict with the run folder, which has no limit."
+                    f"{limit:,}. Split it, or predict with the run folder, which reads far more."
                 )
         return text
 

@@ -57,20 +57,28 @@ def reading_options(function: Function) -> Function:
     """The flags of every command that reads a file. They are `ReadOptions`' fields."""
     options = (
         click.option(
-            "--format", metavar="NAME", help="csv, tsv, jsonl, label-tab, lines or paragraphs."
+            "--format",
+            metavar="NAME",
+            help="csv, tsv, excel, json, jsonl, parquet, fasttext, label-tab, lines or paragraphs.",
         ),
+        click.option("--sheet", metavar="NAME", help="A workbook's sheet, or its number from 1."),
         click.option("--encoding", metavar="NAME", help="The file's encoding, such as cp1252."),
         click.option(
             "--text-column",
             metavar="NAME",
             multiple=True,
-            help="The column with the text. Repeat it to join several.",
+            help="The column with the text. Repeat it to join several. With no header, its number.",
         ),
         click.option("--label-column", metavar="NAME", help="The column with the label."),
         click.option(
             "--id-column",
             metavar="NAME",
             help="The column with the document's id, by which rows are joined; or none.",
+        ),
+        click.option(
+            "--several-labels",
+            type=click.Choice(["first", "join", "skip"]),
+            help="For a text with several labels: take the first, join them as one, or skip it.",
         ),
     )
     for option in reversed(options):

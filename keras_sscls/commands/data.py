@@ -4,9 +4,10 @@ from typing import Any
 import click
 
 from keras_sscls.commands.base import Command, reading_options
+from keras_sscls.commands.inspect import inspect
 
 
-@click.group()
+@click.group(commands=[inspect])
 def data() -> None:
     """List, inspect and convert data.
 
@@ -35,41 +36,6 @@ def list_datasets() -> None:
 
 
 @data.command(cls=Command)
-@click.argument("source", metavar="NAME|FILE")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@reading_options
-def inspect(source: str, as_json: bool, **reading: Any) -> None:
-    """Count what a file or a whole dataset holds.
-
-    \b
-    Example:
-      sscls data inspect example-tickets --json
-    """
-    from keras_sscls import console, datasets, formats
-    from keras_sscls.commands import output
-
-    corpus = datasets.read(source, formats.ReadOptions(**reading))
-    console.warn(*corpus.notes)
-    summary = corpus.summary()
-    if as_json:
-        output.print_json(summary)
-        return
-    click.echo(
-        f"{corpus.name} ({summary['format']}): {summary['records']:,} records, "
-        f"{summary['documents']:,} with text, {summary['sentences']:,} sentences"
-    )
-    for reason, count in summary["skipped"].items():
-        click.echo(f"training skips {count:,} with {reason}")
-    if labels := summary["labels"]:
-        click.echo()
-        total = sum(labels.values())
-        rows = ((label, f"{count:,}", f"{count / total:.1%}") for label, count in labels.items())
-        output.print_table(("label", "sentences", "share"), rows, numbers=(1, 2))
-    else:
-        click.echo("It has no labels. If it should, name their column with --label-column.")
-
-
-@data.command(cls=Command)
 @click.argument("sources", metavar="NAME|FILE...", nargs=-1, required=True)
 @click.option("--out", metavar="FILE.jsonl", type=Path, help="Default: standard output.")
 @reading_options
@@ -82,13 +48,15 @@ def convert(sources: tuple[str, ...], out: Path | None, **reading: Any) -> None:
     """
     from keras_sscls import console, datasets, formats
     from keras_sscls.commands import output
+    from keras_sscls.formats import labels
 
-    output.check_json_lines_out(out, sources)
+    output.check_out(out, sources)
     corpora = [datasets.read(source, formats.ReadOptions(**reading)) for source in sources]
-    console.warn(*(message for corpus in corpora for message in corpus.notes))
+    labels.unify(corpora)
     documents = [document for corpus in corpora for document in corpus.require_text()]
-    if empty := sum(len(corpus.records) for corpus in corpora) - len(documents):
-        console.warn(f"skipped {empty:,} with no text")
+    for corpus in corpora:
+        corpus.note_skipped({k: v for k, v in corpus.skipped().items() if k == "no text"})
+        console.warn(*corpus.notes)
     output.write_json_lines((document.to_dict() for document in documents), out)
     if out:
         console.note(f"wrote {len(documents):,} documents to {out}")

@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -17,7 +17,11 @@ Scores = Mapping[str, Any]
 @click.command(cls=Command)
 @click.argument("folder", metavar="RUN", type=Path)
 @click.option(
-    "--data", metavar="NAME|FILE", required=True, help="A labelled file, or a dataset's test split."
+    "--data",
+    metavar="NAME|FILE",
+    required=True,
+    multiple=True,
+    help="A labelled file, or a dataset's test split. May repeat.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.option(
@@ -29,7 +33,12 @@ Scores = Mapping[str, Any]
 @precision_option()
 @reading_options
 def evaluate(
-    folder: Path, data: str, as_json: bool, against: Path | None, precision: str, **reading: Any
+    folder: Path,
+    data: tuple[str, ...],
+    as_json: bool,
+    against: Path | None,
+    precision: str,
+    **reading: Any,
 ) -> None:
     """Score a run on labelled data.
 
@@ -60,7 +69,9 @@ def evaluate(
             raise SsclsError(f"{folder} is worse than {against}: {worse}.")
 
 
-def _read(data: str, new: Path, old: Path | None, reading: Mapping[str, Any]) -> "list[Document]":
+def _read(
+    data: Sequence[str], new: Path, old: Path | None, reading: Mapping[str, Any]
+) -> "list[Document]":
     """The data is read once, by the new run's columns, so that both runs see the same."""
     from keras_sscls import console, datasets
     from keras_sscls.storage.run import open_run
@@ -76,7 +87,7 @@ def _read(data: str, new: Path, old: Path | None, reading: Mapping[str, Any]) ->
                 f"{old} was trained on other columns ({listing(theirs.text_columns)}), "
                 f"and is scored on the same text as {new}"
             )
-    return datasets.read_test(data, options)
+    return datasets.read_test(data, options, ours.labels)
 
 
 def _print_scores(scores: Scores) -> None:

@@ -18,23 +18,28 @@ from keras_sscls.errors import SsclsError
 def check_not_input(out: Path | None, inputs: Iterable[str]) -> None:
     if out and out.is_dir():
         raise SsclsError(f"{out} is a folder. Give --out a file's name.")
-    if out and out.exists() and any(Path(name).exists() and out.samefile(name) for name in inputs):
+    paths = [Path("/dev/stdin" if name == "-" else name) for name in inputs]
+    if out and out.exists() and any(path.exists() and out.samefile(path) for path in paths):
         raise SsclsError(f"{out} is also the input. Choose another --out.")
 
 
-def check_json_lines_out(out: Path | None, inputs: Iterable[str]) -> None:
+def check_out(out: Path | None, inputs: Iterable[str], suffixes: Sequence[str] = ()) -> None:
+    """`suffixes` are those that the command writes beside JSON Lines."""
     check_not_input(out, inputs)
-    if out and out.suffix.lower() not in (".jsonl", ".ndjson"):
-        raise SsclsError(f"cannot write {out}. The output is JSON Lines: end its name with .jsonl.")
+    if out and out.suffix.lower() not in (".jsonl", ".ndjson", *suffixes):
+        raise SsclsError(
+            f"cannot write {out}. End its name with {', '.join(['.jsonl', *suffixes])}."
+        )
 
 
-def write_json_lines(records: Iterable[Mapping[str, Any]], out: Path | None) -> None:
-    lines = (_encode(json.dumps(record, ensure_ascii=False)) for record in records)
+def write_json_lines(records: Iterable[Mapping[str, Any]], out: Path | None) -> int:
+    """Returns how many it wrote."""
+    encoder = json.JSONEncoder(ensure_ascii=False, default=str)  # Parquet has dates and decimals
+    lines = (_encode(encoder.encode(record)) for record in records)
     if out is None:
-        sys.stdout.buffer.writelines(lines)
-        return
+        return sum(1 for _ in map(sys.stdout.buffer.write, lines))
     with files.replacing(out) as scratch, scratch.open("wb") as file:
-        file.writelines(lines)
+        return sum(1 for _ in map(file.write, lines))
 
 
 def print_json(content: Mapping[str, Any]) -> None:

@@ -48,11 +48,12 @@ def plot(
     if sum(map(bool, (file, texts, data))) != 1:
         raise click.UsageError("Give one of FILE, --text TEXT and --data NAME.")
 
-    from keras_sscls import api
-    from keras_sscls.commands import inputs, output
+    from keras_sscls import api, console, datasets, formats
+    from keras_sscls.commands import output
     from keras_sscls.documents import sentences_of
     from keras_sscls.plots import attention, document_map, saving
     from keras_sscls.storage.run import open_run
+    from keras_sscls.text.sentences import split
 
     description = open_run(folder).description
     description.require_attention(folder)
@@ -61,11 +62,16 @@ def plot(
     output.check_not_input(out, sources)
     in_context = description.in_context
     options = description.read_options(read_labels=in_context, **reading)
-    given = inputs.read_inputs(sources, texts, options)
-    documents = [record for records in given for record in records if record.has_text]
+    corpus = (
+        datasets.read(sources[0], options, "test")
+        if sources
+        else formats.read(texts, formats.ReadOptions())
+    )
+    console.warn(*corpus.notes)
+    documents = corpus.documents
     most = limit if sources else None
     if in_context:
-        documents = _first(documents, most, "documents")
+        documents = list(map(split, _first(documents, most, "documents")))
         document_map.check_sizes([len(document.sentences) for document in documents])
         explanations = api.load(folder, precision=precision).explain(documents)
         figure = document_map.document_figure(explanations, [d.labels for d in documents])

@@ -1,3 +1,4 @@
+import itertools
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -8,16 +9,22 @@ import click
 from keras_sscls.commands.base import Command, precision_option, reading_options
 
 if TYPE_CHECKING:
-    from keras_sscls.predictions import ContextExplanation, Explanation
+    from keras_sscls.predictions import ContextExplanation, Explanation, Prediction
 
 _TOP = 3  # the most attended words or sentences that a table shows
+_PAGE = 1000  # rows of a table on a terminal
 
 
 @click.command(cls=Command)
 @click.argument("model", metavar="RUN|URL")
 @click.argument("sources", metavar="[FILE|-]...", nargs=-1)
 @click.option("--text", "texts", metavar="TEXT", multiple=True, help="A text to label. May repeat.")
-@click.option("--out", metavar="FILE.jsonl", type=Path, help="Write the predictions here.")
+@click.option(
+    "--out",
+    metavar="FILE",
+    type=Path,
+    help="A .jsonl file; or .csv, .tsv, .xlsx or .parquet, which keep the input's columns.",
+)
 @click.option(
     "--attention",
     is_flag=True,
@@ -56,7 +63,7 @@ def predict(
     Examples:
       sscls predict runs/darlm-trec --text "Who painted the Night Watch?"
       sscls predict runs/sdla-nicta --text "Falls are common. We enrolled 80 patients."
-      sscls predict runs/tickets new.csv --out labelled.jsonl
+      sscls predict runs/tickets new.xlsx --out labelled.xlsx
       cat questions.txt | sscls predict runs/darlm-trec -
       sscls predict http://localhost:8501/v1/models/darlm-trec questions.txt
     """
@@ -72,11 +79,15 @@ def predict(
     if served and precision == "bfloat16":
         raise click.UsageError("A served model computes in float32. Drop --precision.")
 
-    from keras_sscls import api, console
-    from keras_sscls.commands import inputs, output
+    from keras_sscls import api, console, datasets, formats, streaming, tables
+    from keras_sscls.commands import output
     from keras_sscls.storage.run import open_run
+    from keras_sscls.tables import labelled
 
-    output.check_json_lines_out(out, sources)
+    output.check_out(out, sources, tables.SUFFIXES)
+    as_table = out and out.suffix.lower() in tables.SUFFIXES
+    if as_table and attention:
+        raise click.UsageError("A table file has no room for --attention. Write a .jsonl file.")
     client = None
     if served:
         from keras_sscls.client import Client
@@ -86,19 +97,30 @@ def predict(
     if attention:
         description.require_attention(client.url if client else model)
     options = description.read_options(read_labels=False, **reading)
-    given = inputs.read_inputs(sources, texts, options)
-    documents = [record for records in given for record in records]
+    streams = [datasets.stream(source, options) for source in sources]
+    if texts:
+        streams.append(formats.stream(texts, formats.ReadOptions(read_labels=False)))
+    inputs = streaming.Inputs(streams, description)
     classifier = client or api.load(model, precision=precision)
-    results = (classifier.explain if attention else classifier.predict)(documents)
-    predictions = description.flatten(results)
-    predictions = [predictions[index] for index in inputs.input_order(given)]
+    results = inputs.label(classifier.explain if attention else classifier.predict)
 
-    if out or not sys.stdout.isatty():
-        output.write_json_lines((prediction.to_dict() for prediction in predictions), out)
+    predictions = (prediction for _, own in results for prediction in own)
+    if out and as_table:
+        table = labelled.gather(out, [stream.layout for stream in streams], results)
+        tables.write(table)
+        console.note(f"wrote {len(table):,} rows to {out}")
+    elif out or not sys.stdout.isatty():
+        count = output.write_json_lines((prediction.to_dict() for prediction in predictions), out)
         if out:
-            console.note(f"wrote {len(predictions):,} predictions to {out}")
-        return
-    in_context = description.in_context
+            console.note(f"wrote {count:,} predictions to {out}")
+    else:
+        while page := list(itertools.islice(predictions, _PAGE)):
+            _print_table(page, description.in_context, attention)
+
+
+def _print_table(predictions: Iterable["Prediction"], in_context: bool, attention: bool) -> None:
+    from keras_sscls.commands import output
+
     columns: dict[str, Callable[[Any], object]] = {}
     if in_context:
         columns = {"document": lambda p: p.id, "sentence": lambda p: p.index + 1}

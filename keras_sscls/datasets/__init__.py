@@ -1,15 +1,20 @@
 """Data by name or by file, and its train, dev and test splits."""
 
+import itertools
 import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from keras_sscls import console, formats
+from keras_sscls.corpus import Corpus, Stream
 from keras_sscls.datasets.catalogue import CATALOGUE, Dataset
 from keras_sscls.datasets.splits import Splits
-from keras_sscls.documents import Corpus, Document
+from keras_sscls.documents import Document, Row
 from keras_sscls.errors import SsclsError, suggestion
+from keras_sscls.formats import labels
 
-__all__ = ["CATALOGUE", "Dataset", "Splits", "find", "read", "read_test"]
+__all__ = ["CATALOGUE", "Dataset", "Splits", "find", "read", "read_test", "stream"]
 
 
 def find(data: object) -> Dataset | None:
@@ -23,17 +28,41 @@ def read(data: formats.Data, options: formats.ReadOptions, split: str | None = N
         splits = dataset.load()
         records = getattr(splits, split) if split else splits.train + splits.dev + splits.test
         return Corpus(str(data), "built-in", records)
+    _check_name(data)
+    return formats.read(data, options)
+
+
+def stream(data: str, options: formats.ReadOptions) -> Stream:
+    """The records to label: of a built-in dataset, its test split."""
+    if not find(data):
+        _check_name(data)
+        return formats.stream(data, options)
+    return Stream(data, "built-in", _with_rows(read(data, options, "test").records))
+
+
+def read_test(
+    sources: Sequence[formats.Data], options: formats.ReadOptions, known: Sequence[str] = ()
+) -> list[Document]:
+    """The documents to score on, with labels spelled as `known`: of a dataset, its test split."""
+    corpora = [read(data, options, "test") for data in sources]
+    labels.unify(corpora, known)
+    documents = [document for corpus in corpora for document in corpus.labelled()]
+    console.warn(*(note for corpus in corpora for note in corpus.notes))
+    return documents
+
+
+def _with_rows(documents: Sequence[Document]) -> Iterator[Document]:
+    """As from a table with a row a sentence."""
+    numbers = itertools.count()
+    for d in documents:
+        pairs = zip(d.sentences, d.labels or (), strict=True)
+        values = ({"id": d.id, "text": text, "label": label} for text, label in pairs)
+        yield replace(d, rows=tuple(Row(next(numbers), f"id {d.id}", each) for each in values))
+
+
+def _check_name(data: formats.Data) -> None:
     if isinstance(data, str) and re.fullmatch(r"\w[\w-]*", data) and not Path(data).exists():
         raise SsclsError(
             f"{data} is neither a file nor a built-in dataset.{suggestion(data, CATALOGUE)}\n"
             f"The datasets are {', '.join(CATALOGUE)}."
         )
-    return formats.read(data, options)
-
-
-def read_test(data: formats.Data, options: formats.ReadOptions) -> list[Document]:
-    """The labelled documents to score on: of a built-in dataset, its test split."""
-    corpus = read(data, options, "test")
-    documents = corpus.labelled()
-    console.warn(*corpus.notes)
-    return documents

@@ -15,10 +15,14 @@ class Splits:
     test: list[Document]
 
 
+def text_key(document: Document) -> str:
+    """What copies of a text share, whatever their case and spacing."""
+    return " ".join(" ".join(document.sentences).casefold().split())
+
+
 def text_hash(document: Document) -> float:
-    """A number in [0, 1) that depends on the text alone, whatever its case and spacing."""
-    text = " ".join(" ".join(document.sentences).casefold().split())
-    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:6], "big") / 2**48
+    """A number in [0, 1) that depends on `text_key` alone."""
+    return int.from_bytes(hashlib.sha256(text_key(document).encode()).digest()[:6], "big") / 2**48
 
 
 def hold_out(

@@ -1,78 +1,104 @@
 """Readers of users' data. A format is one module with a `read` function, named in `READERS`."""
 
-import gzip
-import sys
-import zlib
-from collections.abc import Callable, Iterable
+import gc
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from keras_sscls.documents import Corpus
+from keras_sscls.corpus import Corpus, Stream
+from keras_sscls.documents import Document
 from keras_sscls.errors import SsclsError, suggestion
-from keras_sscls.formats import json_lines, label_tab, objects, paragraphs, plain_lines, table
-from keras_sscls.formats.source import ReadOptions, Source
+from keras_sscls.formats import (
+    delimited,
+    detection,
+    excel,
+    fasttext,
+    folder,
+    json_values,
+    label_tab,
+    labels,
+    objects,
+    opening,
+    paragraphs,
+    parquet,
+    plain_lines,
+)
+from keras_sscls.formats.options import ReadOptions
+from keras_sscls.formats.source import Source
 
-__all__ = ["READERS", "Data", "ReadOptions", "read"]
+__all__ = ["READERS", "Data", "ReadOptions", "read", "sources_of", "stream"]
 
 Data = str | Path | Iterable[Any]
 
-READERS: dict[str, Callable[[Source], Corpus]] = {
-    "csv": table.read,
-    "tsv": table.read,
-    "jsonl": json_lines.read,
+READERS: dict[str, Callable[[Source], Iterator[Document]]] = {
+    "csv": delimited.read,
+    "tsv": delimited.read,
+    "excel": excel.read,
+    "json": json_values.read,
+    "jsonl": json_values.read,
+    "parquet": parquet.read,
+    "fasttext": fasttext.read,
     "label-tab": label_tab.read,
     "lines": plain_lines.read,
     "paragraphs": paragraphs.read,
 }
-_EXTENSIONS = {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".txt": "lines"}
+_ALIASES = {"xlsx": "excel", "xls": "excel", "ods": "excel", "txt": "lines"}
 
 
 def read(data: Data, options: ReadOptions) -> Corpus:
-    """Read a file, standard input (`-`), or Python objects."""
+    """Read all of a file, a folder, standard input (`-`), or Python objects."""
+    with _uncollected():
+        source, records = _open(data, options, streams=False)
+        corpus = Corpus(source.name, source.format, list(records), source.notes, source.layout)
+        labels.tidy(source, corpus)
+    return corpus
+
+
+def stream(data: Data, options: ReadOptions) -> Stream:
+    """Like `read`, in little memory, for a caller that has no use for labels."""
+    assert not options.read_labels  # they are settled only once all are known
+    source, records = _open(data, options, streams=True)
+    return Stream(source.name, source.format, records, source.notes, source.layout)
+
+
+def sources_of(data: Data) -> list[Data]:
+    """Each file of a list of paths, or of strings of which one is a file; or else `data` alone."""
+    if not isinstance(data, list | tuple) or not all(isinstance(i, str | Path) for i in data):
+        return [data]
+    are_files = any(isinstance(item, Path) or os.path.isfile(item) for item in data)
+    return list(data) if are_files else [data]
+
+
+def _open(data: Data, options: ReadOptions, streams: bool) -> tuple[Source, Iterator[Document]]:
     if not isinstance(data, str | Path):
-        return objects.read(data, options)
-    if options.format and options.format not in READERS:
+        source = Source("the data", options, format="python")
+        return source, objects.read(source, data)
+    if data != "-" and Path(data).is_dir():
+        source = Source(str(data), options, format="folder")
+        return source, folder.read(source)
+    named = options.format and _ALIASES.get(options.format.lower(), options.format.lower())
+    if named and named not in READERS:
         raise SsclsError(
-            f"unknown format {options.format!r}.{suggestion(options.format, READERS)} "
+            f"unknown format {named!r}.{suggestion(named, READERS)} "
             f"The formats are {', '.join(READERS)}."
         )
-    source = _standard_input(options) if data == "-" else _file(Path(data), options)
-    return READERS[options.format or _by_content(source)](source)
+    if data == "-":
+        source = opening.open_standard_input(options)
+    else:
+        source = opening.open_file(Path(data), options)
+    source.format, source.streams = named or detection.detect(source), streams
+    return source, READERS[source.format](source)
 
 
-def _by_content(source: Source) -> str:
-    """The format, where an extension stands for several."""
-    if source.format in ("lines", "tsv") and label_tab.matches(source):
-        return "label-tab"
-    if source.format == "lines" and source.options.splits_text and paragraphs.is_wrapped(source):
-        source.notes.append(
-            f"{source.name}: read as wrapped paragraphs; --format lines reads a text a line"
-        )
-        return "paragraphs"
-    return source.format
-
-
-def _standard_input(options: ReadOptions) -> Source:
-    content = sys.stdin.buffer.read()
-    guess = "jsonl" if json_lines.starts_with_object(content) else "lines"
-    return Source("standard input", options.format or guess, content, options, "utf-8-sig")
-
-
-def _file(path: Path, options: ReadOptions) -> Source:
-    if not path.exists():
-        raise SsclsError(f"{path}: no such file. Check the path.")
-    if path.is_dir():
-        raise SsclsError(f"{path} is a folder. Give a CSV or JSON Lines file.")
-    name = path.name.lower().strip()
-    format_name = options.format or _EXTENSIONS.get(Path(name.removesuffix(".gz")).suffix)
-    if not format_name:
-        raise SsclsError(
-            f"{path}: cannot tell the format from the name. Save it as "
-            f"{', '.join(_EXTENSIONS)}, or pass --format {'|'.join(READERS)}."
-        )
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """Records hold no cycles, and looking for some in a million of them doubles the time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
     try:
-        content = path.read_bytes()
-        content = gzip.decompress(content) if name.endswith(".gz") else content
-    except (OSError, EOFError, zlib.error) as error:
-        raise SsclsError(f"{path} cannot be read ({error}). Check the file.") from error
-    return Source(str(path), format_name, content, options)
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

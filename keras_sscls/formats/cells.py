@@ -3,27 +3,57 @@
 import datetime
 import math
 import numbers
-from typing import Any
+from typing import Any, Self
+
+
+class SheetValue(str):
+    """A spreadsheet's number or date as text, with the `value` to write back."""
+
+    value: Any
+
+    @classmethod
+    def of(cls, value: Any) -> Self:
+        cell = cls(as_text(value))
+        cell.value = value
+        return cell
+
+
+class JsonFloat(float):
+    """A JSON number with its `text`, since 1.1 and 1.10 are two labels."""
+
+    text: str
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        number = cls(text)
+        number.text = text.removesuffix(".0")  # pandas' 3, in a column with gaps
+        return number
 
 
 def as_text(value: Any) -> str:
     if isinstance(value, str):
+        if type(value) is str and value.isascii():
+            return value
         # JSON can hold half of a surrogate pair (a cut emoji), which no UTF-8 output can.
         return value.encode(errors="replace").decode()
     if value is None or type(value).__name__ in ("NAType", "NaTType"):  # pandas' gaps
         return ""
+    if isinstance(value, JsonFloat):
+        return value.text
     if getattr(value, "shape", None) == ():  # NumPy's scalars
         return as_text(value.item())
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, float) and (math.isnan(value) or value.is_integer()):
-        return "" if math.isnan(value) else str(int(value))  # pandas' 3, in a column with gaps
-    if isinstance(value, numbers.Number | datetime.date):
+        return "" if math.isnan(value) else str(int(value))  # Excel's 3, and pandas'
+    if isinstance(value, numbers.Number | datetime.date | datetime.time | datetime.timedelta):
         return str(value)
     raise ValueError(f"found {repr(value)[:40]} where text belongs. Give a string.")
 
 
 def as_list(value: Any) -> list[Any] | None:
+    if isinstance(value, str):
+        return None
     is_list = isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1  # NumPy's too
     return list(value) if is_list else None
 

@@ -1,87 +1,114 @@
 """From a table with a row a sentence to its documents."""
 
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from array import array
+from collections import OrderedDict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
-from keras_sscls.documents import Document, has_context, labels_of, sentences_of
-from keras_sscls.errors import SsclsError
+import numpy as np
+
+from keras_sscls import limits
+from keras_sscls.documents import Document, labels_of, sentences_of
+from keras_sscls.formats.cells import as_number
+from keras_sscls.formats.columns import Columns, id_in
 from keras_sscls.formats.source import Source
+from keras_sscls.spool import Spool
+
+TOO_MANY_SENTENCES = (
+    f"the document is over the limit of {limits.DOCUMENT_SENTENCES:,} sentences. Split it; "
+    "--id-column none keeps a table's rows apart."
+)
 
 
-@dataclass(frozen=True)
-class Member:
-    """One row.
+def group(source: Source, columns: Columns, parts: Iterable[Document]) -> Iterator[Document]:
+    """Join the rows that share an id, wherever they stand. A row with none stays alone.
 
-    Attributes:
-        place: Where it stands, such as "line 7".
-        document: The row as a document of its own.
-        key: Its cell in the document column; `None` if it lists a whole document's sentences.
-        order: Its cell in a column that numbers the sentences, if that is a number.
+    A first pass finds each document's last row, so the second holds only those still open.
     """
-
-    place: str
-    document: Document
-    key: str | None
-    order: float | None
-
-
-def group(source: Source, column: str, members: Sequence[Member]) -> list[Document]:
-    """Join the rows that share a key, wherever they stand. A row with none stays alone."""
-    groups: dict[Hashable, list[int]] = {}
-    for index, member in enumerate(members):
-        groups.setdefault(member.key or index, []).append(index)
-    keyless = [m.place for m in members if m.key == "" and m.document.has_text]
-    if 0 < len(keyless) < len(members):
-        source.notes.append(
-            f"{source.name}: {len(keyless):,} row(s) have no {column} (first: {keyless[0]}), so "
-            "each is a document of its own; to join them to one, fill it in on every row"
+    kept: Any = Spool() if source.streams else []
+    hashes, sizes, keyless, first_keyless = array("q"), array("q"), 0, ""
+    for part in parts:
+        kept.append(part)
+        hashes.append(hash(_key(columns, part)))
+        sizes.append(len(part.sentences))
+        if len(part.sentences) == 1 and part.has_text and not _has_id(columns, part):
+            keyless, first_keyless = keyless + 1, first_keyless or part.place
+    if 0 < keyless < len(hashes):
+        source.note(
+            f"{keyless:,} row(s) have no {columns.document} (first: {first_keyless}), so each is "
+            "a document of its own; to join them to one, fill it in on every row"
         )
-    shared = [indices for indices in groups.values() if len(indices) > 1]
-    if not shared:
-        return [member.document for member in members]
-    _put_in_order(source, members, shared)
-    documents = [_join(source, members, indices) for indices in groups.values()]
-    if has_context(documents):
-        return documents
-    source.notes.append(
-        f"{source.name}: most rows stand alone, but {sum(map(len, shared)):,} that share a "
-        f"{column} were joined (first: {members[shared[0][0]].key!r}); --id-column none keeps "
-        "them apart"
-    )
-    # The others are then whole texts, as in a table where no id repeats.
-    return [
-        document if len(indices) > 1 else replace(members[indices[0]].document, rows=indices)
-        for document, indices in zip(documents, groups.values(), strict=True)
-    ]
-
-
-def _put_in_order(source: Source, members: Sequence[Member], groups: list[list[int]]) -> None:
-    """Sort each group, unless a number is missing or repeats, as one within paragraphs does."""
-    moved = []
-    for indices in groups:
-        if len({members[index].order for index in indices} - {None}) == len(indices):
-            before = list(indices)
-            indices.sort(key=lambda index: members[index].order or 0)
-            if indices != before:
-                moved.append(members[before[0]].key)
+    _, group_of, counts = np.unique(hashes, return_inverse=True, return_counts=True)
+    rows_in = counts[group_of]
+    shared = int((rows_in > 1).sum())
+    in_context = ((rows_in == 1) & (np.asarray(sizes) == 1)).sum() < sum(sizes) / 2
+    moved, first_joined = [], ""
+    for members in _groups(source, columns, kept, rows_in):
+        if len(members) == 1:  # beside joined rows it is a sentence, and not a whole text
+            yield replace(members[0], running=False) if shared and in_context else members[0]
+            continue
+        ordered = _in_order(columns, members)
+        moved += [members[0].id] if ordered != members else []
+        first_joined = first_joined or members[0].id
+        yield _join(source, ordered)
     if moved:
-        source.notes.append(
-            f"{source.name}: the rows of {len(moved):,} document(s) (first: {moved[0]!r}) were "
-            "sorted by the column that numbers them; rename it to keep the file's order"
+        source.note(
+            f"the rows of {len(moved):,} document(s) (first: {moved[0]!r}) were sorted by the "
+            "column that numbers them; rename it to keep the file's order"
+        )
+    if shared and not in_context:
+        source.note(
+            f"most rows stand alone, but {shared:,} that share a {columns.document} were joined "
+            f"(first: {first_joined!r}); --id-column none keeps them apart"
         )
 
 
-def _join(source: Source, members: Sequence[Member], indices: list[int]) -> Document:
-    if any(members[index].document.labels for index in indices):
-        indices = [i for i in indices if members[i].document.labels or members[i].document.has_text]
-        if bare := next((members[i] for i in indices if not members[i].document.labels), None):
-            raise SsclsError(
-                f"{source.name}, {bare.place}: no label, though other rows of document "
-                f"{bare.key!r} have one. Label or delete it, or keep rows apart: --id-column none."
+def _has_id(columns: Columns, part: Document) -> bool:
+    return bool(id_in(part.rows[0].values, columns.document))
+
+
+def _key(columns: Columns, part: Document) -> Hashable:
+    """A row that lists a whole document's sentences stands alone, whatever its id."""
+    return part.id if len(part.sentences) == 1 and _has_id(columns, part) else part.rows[0].number
+
+
+def _groups(
+    source: Source, columns: Columns, parts: Iterable[Document], rows_in: np.ndarray
+) -> Iterator[list[Document]]:
+    """Each document's rows, in the order of their first. `rows_in` counts each row's group."""
+    waiting: OrderedDict[Hashable, list[Document]] = OrderedDict()
+    for part in parts:
+        if rows_in[part.rows[0].number] > limits.DOCUMENT_SENTENCES:
+            raise source.error(part.place, TOO_MANY_SENTENCES)
+        waiting.setdefault(_key(columns, part), []).append(part)
+        while (
+            waiting
+            and len(first := next(iter(waiting.values()))) == rows_in[first[0].rows[0].number]
+        ):
+            yield waiting.popitem(last=False)[1]
+    yield from waiting.values()  # only if two ids had one hash
+
+
+def _in_order(columns: Columns, members: list[Document]) -> list[Document]:
+    """Sorted, unless a number is missing or repeats, as one within paragraphs does."""
+    if not columns.order:
+        return members
+    numbered = {as_number(part.rows[0].values.get(columns.order)): part for part in members}
+    numbers = sorted(number for number in numbered if number is not None)
+    return [numbered[number] for number in numbers] if len(numbers) == len(members) else members
+
+
+def _join(source: Source, parts: list[Document]) -> Document:
+    if any(part.labels for part in parts):
+        parts = [part for part in parts if part.labels or part.has_text]
+        if bare := next((part for part in parts if not part.labels), None):
+            raise source.error(
+                bare.place,
+                f"no label, though other rows of document {bare.id!r} have one. "
+                "Label or delete it, or keep rows apart: --id-column none.",
             )
-    parts = [members[index].document for index in indices]
-    rows = [index for index in indices for _ in members[index].document.sentences]
+    rows = tuple(part.rows[0] for part in parts)
     return Document(parts[0].id, sentences_of(parts), labels_of(parts) or None, _meta(parts), rows)
 
 

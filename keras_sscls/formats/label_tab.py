@@ -1,76 +1,91 @@
 """The layout of PubMed RCT and NICTA: `###id`, lines of `label<TAB>sentence`, a blank line."""
 
-import io
-import itertools
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
-from keras_sscls.documents import Corpus, Document
-from keras_sscls.errors import SsclsError
-from keras_sscls.formats import rows
-from keras_sscls.formats.columns import text_columns
+from keras_sscls import limits
+from keras_sscls.documents import Document, Row
+from keras_sscls.formats import grouping
+from keras_sscls.formats.columns import names_text
 from keras_sscls.formats.source import Source
 
 _ID = re.compile(r"###[ ]*([^\t]*)\s*")
-_ID_FIRST = re.compile(r"\s*###(\w|.*[\r\n]+.*\t)")  # and not a Markdown heading
+_ID_FIRST = re.compile(r"\s*###(\w|.*\n+.*\t)")  # and not a Markdown heading
 _LABELLED = re.compile(r"[^\t]{1,40}\t[^\t]+")
 _SAMPLE = 200  # lines
 _MOSTLY = 0.75  # so that a line which lacks its label gets an error that names it
 
 
-def read(source: Source) -> Corpus:
+@dataclass
+class _Block:
+    id: str
+    start: int
+    lines: list[tuple[int, str]] = field(default_factory=list)
+
+
+def read(source: Source) -> Iterator[Document]:
     """A blank line or an id ends a document. One with no tab in any line has no labels."""
-    blocks: list[tuple[str, list[tuple[int, str]]]] = []
-    ended = True
-    for number, line in enumerate(io.StringIO(source.text(), newline=None), start=1):
-        if heading := _ID.fullmatch(line):
-            blocks.append((heading[1].strip(), []))
-            ended = False
-        elif not line.strip():
-            ended = not blocks or bool(blocks[-1][1])  # a blank line may follow an id
-        else:
-            if ended:
-                blocks.append(("", []))
-                ended = False
-            blocks[-1][1].append((number, line))
-    nameless = [lines[0][0] for given_id, lines in blocks if lines and not given_id]
-    if nameless and any(given_id for given_id, _ in blocks):
-        source.notes.append(
-            f"{source.name}: {len(nameless):,} document(s) have no ###id (first: line "
-            f"{nameless[0]}); if one belongs to the document above, delete the blank line between"
+    named = nameless = first_nameless = done = 0
+    for number, block in enumerate(_blocks(source), start=1):
+        named, nameless = named + bool(block.id), nameless + (not block.id)
+        first_nameless = first_nameless or (0 if block.id else block.start)
+        yield _document(source, block.id or str(number), block, done)
+        done += len(block.lines) or 1
+    if named and nameless:
+        source.note(
+            f"{nameless:,} document(s) have no ###id (first: line {first_nameless}); "
+            "if one belongs to the document above, delete the blank line between"
         )
-    records = [
-        _document(source, given_id or str(number), lines)
-        for number, (given_id, lines) in enumerate(blocks, start=1)
-    ]
-    return Corpus(
-        source.name, "label-tab", records, source.notes + rows.label_notes(source, records)
-    )
 
 
 def matches(source: Source) -> bool:
     """Whether a text starts with `###id`, or is labelled lines in blocks and has no header."""
-    if _ID_FIRST.match(source.text()):
+    start = "".join(source.sample[:_SAMPLE])
+    if _ID_FIRST.match(start):
         return True
-    start = itertools.islice(io.StringIO(source.text(), newline=None), _SAMPLE)
-    lines = "".join(start).strip().split("\n")
+    lines = start.strip().split("\n")
     filled = [line for line in lines if line.strip()]
     return (
         source.format == "lines"
         and 0 < len(filled) < len(lines)
         and sum(bool(_LABELLED.fullmatch(line)) for line in filled) >= _MOSTLY * len(filled)
-        and not text_columns(filled[0].split("\t"), source.options)
+        and not names_text(filled[0].split("\t"), source.options)
     )
 
 
-def _document(source: Source, name: str, lines: list[tuple[int, str]]) -> Document:
-    cells = [line.split("\t", 1) if "\t" in line else ["", line] for _, line in lines]
+def _blocks(source: Source) -> Iterator[_Block]:
+    block = None
+    for number, line in enumerate(source.lines(), start=1):
+        heading = _ID.fullmatch(line)
+        if block and (heading or (block.lines and not line.strip())):  # a blank may follow an id
+            yield block
+            block = None
+        if heading:
+            block = _Block(heading[1].strip(), number)
+        elif line.strip():
+            block = block or _Block("", number)
+            block.lines.append((number, line))
+            if len(block.lines) > limits.DOCUMENT_SENTENCES:
+                raise source.error(f"line {block.start}", grouping.TOO_MANY_SENTENCES)
+    if block:
+        yield block
+
+
+def _document(source: Source, name: str, block: _Block, done: int) -> Document:
+    cells = [line.split("\t", 1) if "\t" in line else ["", line] for _, line in block.lines]
     labels = [label.strip() for label, _ in cells]
     sentences = [sentence.strip() for _, sentence in cells]
+    own = tuple(
+        Row(done + i, f"line {number}", {"id": name, "label": labels[i], "text": sentences[i]})
+        for i, (number, _) in enumerate(block.lines)
+    ) or (Row(done, f"line {block.start}", {"id": name}),)
     if not (source.options.read_labels and any(labels)):
-        return Document(name, sentences)
+        return Document(name, sentences, rows=own)
     if not all(labels):
-        raise SsclsError(
-            f"{source.name}, line {lines[labels.index('')][0]}: no label before a tab, though "
-            "other lines of its document have one. Write LABEL, a tab, then the sentence."
+        raise source.error(
+            own[labels.index("")].place,
+            "no label before a tab, though other lines of its document have one. "
+            "Write LABEL, a tab, then the sentence.",
         )
-    return Document(name, sentences, labels)
+    return Document(name, sentences, labels, rows=own)

@@ -1,25 +1,24 @@
 """Data that is already in Python."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from keras_sscls.documents import Corpus, Document
+from keras_sscls.documents import Document
 from keras_sscls.errors import SsclsError
 from keras_sscls.formats import rows
-from keras_sscls.formats.source import ReadOptions, Source
+from keras_sscls.formats.options import ReadOptions
+from keras_sscls.formats.source import Source
 
 
-def read(data: Iterable[Any], options: ReadOptions) -> Corpus:
+def read(source: Source, data: Iterable[Any]) -> Iterator[Document]:
     """Read a DataFrame, a dict of columns, or items: texts, dicts, or pairs.
 
     A pair is a text and its label, or a list of sentences and a list of labels.
     """
-    source = Source("the data", "python", b"", options)
     items = _items(data)
     if items and all(isinstance(item, Document) for item in items):
-        return Corpus(source.name, source.format, items)
-    body = [(f"item {index}", _values(item)) for index, item in enumerate(items)]
-    return rows.to_corpus(source, rows.keys_of(body), body)
+        return iter(items)
+    return rows.to_documents(source, [(f"item {i}", _values(item)) for i, item in enumerate(items)])
 
 
 def read_document(index: int, item: Any) -> Document:
@@ -27,12 +26,16 @@ def read_document(index: int, item: Any) -> Document:
     if isinstance(item, Document):
         return item
     values = {"id": index + 1} | _values(item if isinstance(item, Mapping) else {"text": item})
-    source = Source("the data", "python", b"", ReadOptions(read_labels=False))
-    return rows.to_corpus(source, list(values), [(f"item {index}", values)]).records[0]
+    source = Source("the data", ReadOptions(read_labels=False), format="python")
+    return next(rows.to_documents(source, [(f"item {index}", values)]))
 
 
 def _items(data: Any) -> list[Any]:
-    if hasattr(data, "to_dict") and hasattr(data, "columns"):  # pandas, without importing it
+    if hasattr(data, "to_dicts"):  # Polars, without importing it
+        return list(data.to_dicts())
+    if hasattr(data, "to_pylist"):  # Arrow
+        return list(data.to_pylist())
+    if hasattr(data, "to_dict") and hasattr(data, "columns"):  # pandas
         return list(data.to_dict("records"))
     if isinstance(data, Mapping):
         if any(isinstance(column, str) for column in data.values()):

@@ -1,22 +1,18 @@
 """Plain text with a text a line and no labels."""
 
-import io
 import re
+from collections.abc import Iterator
 
-from keras_sscls.documents import Corpus, Document
-from keras_sscls.formats.columns import text_columns
+from keras_sscls.documents import Document, Row
+from keras_sscls.formats import names
 from keras_sscls.formats.source import Source
 
 
-def read(source: Source) -> Corpus:
-    lines = io.StringIO(source.text(), newline=None)
-    records = [
-        Document(str(number), [line.removesuffix("\n")], running=True)
-        for number, line in enumerate(lines, start=1)
-    ]
-    first_cells = re.split(r"[,;\t]", records[0].sentences[0].replace('"', "")) if records else []
-    if len(first_cells) > 1 and text_columns(first_cells, source.options):
-        source.notes.append(
-            f"{source.name}: read as a text a line; if line 1 is a header, pass --format csv"
-        )
-    return Corpus(source.name, source.format, records, source.notes)
+def read(source: Source) -> Iterator[Document]:
+    first_cells = re.split(r"[,;\t]", "".join(source.sample[:1]))
+    if not source.options.format and names.among(first_cells, names.OWN_TEXT):
+        source.note("read as a text a line; if line 1 is a header, pass --format csv")
+    for number, line in enumerate(source.lines(), start=1):
+        text = line.removesuffix("\n")
+        row = Row(number - 1, f"line {number}", {"text": text})
+        yield Document(str(number), [text], rows=(row,), running=True)

@@ -1,80 +1,131 @@
-"""What a reader is given: bytes, and the user's word on how to read them."""
+"""What a reader is given: bytes, which it can ask for as lines of text."""
 
-from collections.abc import Sequence
+import codecs
+import io
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import IO
 
 import chardet
 
+from keras_sscls import limits
+from keras_sscls.corpus import Layout
 from keras_sscls.errors import SsclsError
+from keras_sscls.formats.options import ReadOptions
 
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """How to read a file, for when the reader's own guess won't do.
-
-    Attributes:
-        format, encoding, text_column, label_column, id_column: As the flags of those names.
-        read_labels: False for a caller that has no use for labels, nor for their faults.
-        splits_text: Whether the caller splits running text, so that wrapped lines may be joined.
-        remembered_text, remembered_label, remembered_id: A run's own columns, tried before
-            the usual names.
-    """
-
-    format: str | None = None
-    encoding: str | None = None
-    text_column: Sequence[str] = ()
-    label_column: str | None = None
-    id_column: str | None = None
-    read_labels: bool = True
-    splits_text: bool = False
-    remembered_text: Sequence[str] = ()
-    remembered_label: str | None = None
-    remembered_id: str | None = None
-
-    def __post_init__(self) -> None:
-        if isinstance(self.text_column, str):
-            object.__setattr__(self, "text_column", [self.text_column])
+SAMPLE_BYTES = 128_000
+SAMPLE_ROWS = 1000
 
 
 @dataclass
 class Source:
-    """The bytes of one input. `stated_encoding` is for a kind of input that has one."""
+    """One input.
+
+    Attributes:
+        name: What messages call it.
+        options: How to read it.
+        open: Gives its bytes from the start. A pipe can be read past the sample once only.
+        format: The name of its reader.
+        stated_encoding: For a kind of input that has one.
+        streams: Whether its columns must be told from its first rows, and not from all.
+        notes, layout: What its reader finds out.
+    """
 
     name: str
-    format: str
-    content: bytes
     options: ReadOptions
+    open: Callable[[], IO[bytes]] = io.BytesIO
+    format: str = ""
     stated_encoding: str | None = None
+    streams: bool = False
     notes: list[str] = field(default_factory=list)
+    layout: Layout = field(default_factory=Layout)
 
-    def text(self, stated_encoding: str | None = None) -> str:
-        encoding = (
-            self.options.encoding or stated_encoding or self.stated_encoding or self._detected
+    @cached_property
+    def first_bytes(self) -> bytes:
+        with self.open() as file:
+            return file.read(SAMPLE_BYTES)
+
+    @cached_property
+    def sample(self) -> list[str]:
+        """Its first lines, less one that the sample's end cuts."""
+        text = self.first_bytes.decode(self._encoding, "replace").removeprefix("\ufeff")
+        lines = list(io.StringIO(text, newline=None))
+        return lines if len(self.first_bytes) < SAMPLE_BYTES else lines[:-1] or lines
+
+    def lines(self) -> Iterator[str]:
+        """Every line, with any line end as a line feed."""
+        with self.text() as text:
+            number = 0
+            while line := text.readline(limits.RECORD_CHARACTERS + 1):
+                number += 1
+                if len(line) > limits.RECORD_CHARACTERS:
+                    raise self.too_long(f"line {number}")
+                yield line if number > 1 else line.removeprefix("\ufeff")
+
+    @contextmanager
+    def text(self) -> Iterator[IO[str]]:
+        encoding = self._encoding
+        with io.TextIOWrapper(self.open(), encoding) as text:
+            try:
+                yield text
+            except UnicodeError as error:
+                raise SsclsError(
+                    f"{self.name}{self._undecodable(text)}: not {encoding} text. "
+                    "Save it as UTF-8, or name its encoding with --encoding."
+                ) from error
+
+    def error(self, place: str, message: object) -> SsclsError:
+        return SsclsError(f"{self.name}, {place}: {message}")
+
+    def too_long(self, place: str) -> SsclsError:
+        return self.error(
+            place,
+            f"the record is over the limit of {limits.RECORD_CHARACTERS:,} characters. "
+            "Split it, or look for a quote that is not closed.",
         )
+
+    def note(self, message: str) -> None:
+        self.notes.append(f"{self.name}: {message}")
+
+    @property
+    def _encoding(self) -> str:
+        encoding = self.options.encoding or self.stated_encoding or self._detected
         try:
-            return self.content.decode(encoding).removeprefix("\ufeff")
+            "".encode(encoding)
+            codecs.lookup(encoding)
         except LookupError as error:
             raise SsclsError(
                 f"unknown encoding {encoding!r}. Try --encoding utf-8 or cp1252."
             ) from error
-        except UnicodeDecodeError as error:
-            line = self.content.count(b"\n", 0, error.start) + 1
-            raise SsclsError(
-                f"{self.name}, line {line}: not {error.encoding} text. "
-                "Save it as UTF-8, or name its encoding with --encoding."
-            ) from error
+        return encoding
 
     @cached_property
     def _detected(self) -> str:
+        with self.open() as file:
+            content = file.read()
         encoding = chardet.detect(
-            self.content,
-            max_bytes=len(self.content) or 1,
+            content,
+            max_bytes=len(content) or 1,
             prefer_superset=True,
             encoding_era=chardet.EncodingEra.MODERN_WEB,
         )["encoding"]
         if encoding is None:
             raise SsclsError(f"{self.name} is not text. Save it as CSV, or pass --encoding.")
-        if not (encoding.lower().startswith("utf-8") or self.content.isascii()):
-            self.notes.append(f"{self.name}: read as {encoding}; --encoding names another")
+        if not (encoding.lower().startswith("utf-8") or content.isascii()):
+            self.note(f"read as {encoding}; --encoding names another")
         return encoding
+
+    def _undecodable(self, text: io.TextIOWrapper) -> str:
+        """Such as ", line 7", where the bytes can be read again."""
+        if text.seekable():
+            with io.TextIOWrapper(self.open(), text.encoding, "surrogateescape") as again:
+                try:
+                    for number, line in enumerate(again, start=1):  # noqa: B007
+                        line.encode()
+                except UnicodeEncodeError:
+                    return f", line {number}"
+                except UnicodeError:  # UTF-16 has faults that no escape stands for
+                    pass
+        return ""

@@ -32,6 +32,13 @@ def names_checkpoint(name: str) -> bool:
 
 def find_checkpoint(name: str) -> Checkpoint:
     """Find `minilm`, `hf://OWNER/NAME` or a folder. Weights download only if the rest fits."""
+    vocabulary = find_vocabulary(name)
+    positions = _read_json(_required(name, "config.json")).get("max_position_embeddings", 512)
+    return Checkpoint(name, _required(name, "model.safetensors").parent, vocabulary, positions)
+
+
+def find_vocabulary(name: str) -> Vocabulary:
+    """That of a checkpoint that the encoder can load."""
     if not names_checkpoint(name):
         raise SsclsError(
             f"unknown encoder {name!r}.{suggestion(name, [*ALIASES, 'words'])} "
@@ -45,9 +52,7 @@ def find_checkpoint(name: str) -> Checkpoint:
     ):
         if config.get(key) not in allowed:
             raise SsclsError(f"{name} has {key} {config.get(key)!r}: not supported.\n{_WAY_OUT}")
-    vocabulary = _vocabulary(name)
-    folder = _required(name, "model.safetensors").parent
-    return Checkpoint(name, folder, vocabulary, config.get("max_position_embeddings", 512))
+    return _vocabulary(name)
 
 
 def _vocabulary(name: str) -> Vocabulary:

@@ -2,7 +2,9 @@
 
 from dataclasses import replace
 
+from keras_sscls import limits
 from keras_sscls.documents import Document
+from keras_sscls.errors import SsclsError
 
 
 def split(document: Document) -> Document:
@@ -13,5 +15,10 @@ def split(document: Document) -> Document:
 
     [text] = document.sentences
     offsets = list(nupunkt.load("default").spans(text))
+    if len(offsets) > limits.DOCUMENT_SENTENCES:
+        raise SsclsError(
+            f"the text at {document.place} has {len(offsets):,} sentences, over the limit of "
+            f"{limits.DOCUMENT_SENTENCES:,} a document. Split it."
+        )
     sentences = [text[start:end] for start, end in offsets]
     return replace(document, sentences=sentences, offsets=offsets, running=False)

@@ -8,9 +8,9 @@ from typing import Any
 from keras_sscls import config as configs
 from keras_sscls import datasets, formats
 from keras_sscls.config import Config
+from keras_sscls.corpus import Corpus
 from keras_sscls.datasets.splits import Splits, hold_out
 from keras_sscls.documents import (
-    Corpus,
     Document,
     count_labels,
     has_context,
@@ -109,7 +109,7 @@ def _check_labels(documents: Sequence[Document], name: str) -> list[str]:
 def _check_documents(documents: Sequence[Document], corpus: Corpus) -> None:
     if any(len(document.sentences) > 1 for document in documents):
         return
-    found = f" (no two rows share a {corpus.id_column})" if corpus.id_column else ""
+    found = f" (no two rows share a {corpus.layout.document})" if corpus.layout.document else ""
     if len({document.id for document in documents}) < len(documents):
         found = " (rows that share an `id` are joined only with --id-column id)"
     raise SsclsError(

@@ -96,9 +96,9 @@ def _manifest(job: Job, pieces: Vocabulary, encoder: Encoder) -> runs.Manifest:
     return runs.Manifest(
         labels=job.labels,
         data_fingerprint={name: fingerprint(split) for name, split in vars(job.splits).items()},
-        text_columns=job.source.text_columns,
-        label_column=job.source.label_column,
-        id_column=job.source.id_column,
+        text_columns=job.source.layout.text,
+        label_column=job.source.layout.label,
+        id_column=job.source.layout.document,
         tokenizer=runs.TokenizerSettings(
             style=pieces.style, lowercase=pieces.lowercase, pieces=len(pieces.pieces)
         ),

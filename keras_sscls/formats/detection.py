@@ -1,0 +1,55 @@
+"""Which format an input has: by its content where that tells, or else by its name."""
+
+import re
+from pathlib import Path
+
+from keras_sscls.errors import SsclsError
+from keras_sscls.formats import delimited, fasttext, json_values, label_tab, paragraphs
+from keras_sscls.formats.source import Source
+
+_SIGNATURES = {b"PK\x03\x04": "excel", b"\xd0\xcf\x11\xe0": "excel", b"PAR1\x15": "parquet"}
+_EXTENSIONS = {
+    **dict.fromkeys([".csv", ".xls"], "csv"),  # many a web application's .xls is delimited text
+    **dict.fromkeys([".tsv", ".tab"], "tsv"),
+    **dict.fromkeys([".xlsx", ".xlsm", ".xlsb", ".ods"], "excel"),
+    ".json": "json",
+    **dict.fromkeys([".jsonl", ".ndjson"], "jsonl"),
+    ".parquet": "parquet",
+    **dict.fromkeys([".txt", ".text", ""], "lines"),
+}
+_MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)", re.IGNORECASE)
+
+
+def detect(source: Source) -> str:
+    start = source.first_bytes
+    if signed := [name for mark, name in _SIGNATURES.items() if start.startswith(mark)]:
+        return signed[0]
+    suffix = Path(Path(source.name).name.lower().strip().removesuffix(".gz").strip()).suffix
+    named = _EXTENSIONS.get(suffix)
+    source.format = named or "lines"
+    if named in ("excel", "parquet", "json", "jsonl"):
+        return source.format
+    if _MARKUP.match(start) and named != "lines":
+        raise SsclsError(f"{source.name} is HTML or XML. Open it, and save it as CSV or .xlsx.")
+    if json_values.matches(source):
+        return "json" if b"[" in start.partition(b'"')[0] else "jsonl"
+    if named == "csv":
+        return named
+    if fasttext.matches(source):
+        return "fasttext"
+    if label_tab.matches(source):
+        return "label-tab"
+    if named == "tsv":
+        return named
+    if delimited.has_header(source):
+        source.note("read as a table with a header; --format lines reads a text a line")
+        return "tsv" if "\t" in "".join(source.sample[:20]) else "csv"
+    if not named:
+        raise SsclsError(
+            f"{source.name}: cannot tell the format. Save it as CSV, .xlsx or JSON, "
+            "or name its format, such as --format lines."
+        )
+    if source.options.splits_text and paragraphs.is_wrapped(source):
+        source.note("read as wrapped paragraphs; --format lines reads a text a line")
+        return "paragraphs"
+    return named

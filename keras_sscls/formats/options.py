@@ -1,0 +1,43 @@
+"""The user's word on how to read an input."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from keras_sscls.errors import SsclsError
+
+SEVERAL_LABELS = ("first", "join", "skip")
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a file, for when the reader's own guess won't do.
+
+    Attributes:
+        format, encoding, text_column, label_column, id_column, sheet, several_labels: As the
+            flags of those names.
+        read_labels: False for a caller that has no use for labels, nor for their faults.
+        splits_text: Whether the caller splits running text, so that wrapped lines may be joined.
+        remembered_text, remembered_label, remembered_id: A run's own columns, tried before
+            the usual names.
+    """
+
+    format: str | None = None
+    encoding: str | None = None
+    text_column: Sequence[str] = ()
+    label_column: str | None = None
+    id_column: str | None = None
+    sheet: str | int | None = None
+    several_labels: str | None = None
+    read_labels: bool = True
+    splits_text: bool = False
+    remembered_text: Sequence[str] = ()
+    remembered_label: str | None = None
+    remembered_id: str | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.text_column, str):
+            object.__setattr__(self, "text_column", [self.text_column])
+        if self.several_labels not in (None, *SEVERAL_LABELS):
+            raise SsclsError(
+                f"several_labels is {self.several_labels!r}. Use {', '.join(SEVERAL_LABELS)}."
+            )

@@ -1,0 +1,14 @@
+"""The most that an input may hold. `docs/data.md` states each of these."""
+
+RECORD_CHARACTERS = 10_000_000  # in a line, a row, a JSON object or a file of a folder
+DOCUMENT_SENTENCES = 100_000
+NESTING = 100  # levels of JSON
+LABELS = 10_000
+SDLA_LABELS = 500  # its CRF weighs every pair of them at each sentence
+UNPACKED_RATIO = 100
+UNPACKED_BYTES = 256_000_000  # allowed at any ratio
+
+
+def unpacked_bytes(packed_bytes: int) -> int:
+    """What a gzip file or a workbook of this size may unpack to."""
+    return max(UNPACKED_BYTES, UNPACKED_RATIO * packed_bytes)

@@ -1,0 +1,24 @@
+"""Writing rows as a table file: CSV, TSV, .xlsx or Parquet."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from keras_sscls import files
+from keras_sscls.tables import delimited, parquet, workbook
+from keras_sscls.tables.table import Table
+
+__all__ = ["SUFFIXES", "Table", "write"]
+
+_WRITERS: dict[str, Callable[[Table, Path], None]] = {
+    ".csv": delimited.write,
+    ".tsv": delimited.write,
+    ".xlsx": workbook.write,
+    ".parquet": parquet.write,
+}
+SUFFIXES = tuple(_WRITERS)
+
+
+def write(table: Table) -> None:
+    """The file at `table.path` appears whole, or stays as it was."""
+    with files.replacing(table.path) as scratch:
+        _WRITERS[table.path.suffix.lower()](table, scratch)

@@ -1,0 +1,66 @@
+"""An .xlsx file, in which text is always text."""
+
+import datetime
+import decimal
+import math
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from keras_sscls.formats.cells import SheetValue
+from keras_sscls.tables.table import Table, as_cell
+
+_EXACT = 10**15  # Excel keeps 15 digits
+_TIME_FORMATS = {
+    datetime.datetime: "yyyy-mm-dd hh:mm:ss",
+    datetime.date: "yyyy-mm-dd",
+    datetime.time: "hh:mm:ss",
+    datetime.timedelta: "[h]:mm:ss",
+}
+_WIDTH = 22  # characters, so that a date and our headings show whole
+
+
+def write(table: Table, path: Path) -> None:
+    import xlsxwriter
+
+    with tempfile.TemporaryDirectory() as scratch:
+        options = {"constant_memory": True, "use_zip64": True, "tmpdir": scratch}
+        book = xlsxwriter.Workbook(path, options)
+        sheet = book.add_worksheet()
+        styles = {
+            kind: book.add_format({"num_format": code}) for kind, code in _TIME_FORMATS.items()
+        }
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(0, len(table.columns) - 1, _WIDTH)
+        for column, each in enumerate(table.columns.values()):
+            _write_text(sheet, 0, column, as_cell(each.heading))
+        for row, values in enumerate(table, start=1):
+            for column, value in enumerate(values):
+                _write(sheet, row, column, value, styles)
+        try:
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from error  # the OSError within
+
+
+def _write(sheet: Any, row: int, column: int, value: Any, styles: dict[Any, Any]) -> None:
+    value = value.value if isinstance(value, SheetValue) else value
+    kind = next((kind for kind in styles if isinstance(value, kind)), None)
+    if isinstance(value, bool):
+        sheet.write_boolean(row, column, value)
+    elif isinstance(value, int) and abs(value) < _EXACT:
+        sheet.write_number(row, column, value)
+    elif isinstance(value, float | decimal.Decimal) and math.isfinite(value):
+        sheet.write_number(row, column, float(value))
+    elif kind and not getattr(value, "tzinfo", None) and getattr(value, "year", 1900) >= 1900:
+        sheet.write_datetime(row, column, value, styles[kind])
+    elif text := as_cell(value):
+        _write_text(sheet, row, column, text)
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):  # XlsxWriter would take it for its XML
+        status = sheet.write_rich_string(row, column, text[0], text[1], text[2:])
+    else:
+        status = sheet.write_string(row, column, text)
+    assert not status, "`Table` refuses what a sheet cannot hold"
