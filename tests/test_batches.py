@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -55,3 +56,15 @@ def test_each_epoch_has_the_same_shapes_in_a_new_order():
     first, again, second = (shapes.plan(np.random.default_rng(seed)) for seed in (0, 0, 1))
     assert first[0].members.tolist() == again[0].members.tolist() != second[0].members.tolist()
     assert {b.packed_shape for b in first} == {b.packed_shape for b in second}
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_later_parts_of_a_stream_add_a_shape_only_for_a_longer_sentence(packed):
+    rng, compiled, seen = np.random.default_rng(0), {}, []
+    for longest in (20, 18, 5, 21, 30, 20):
+        lengths = [longest, *rng.integers(0, longest, 300)]
+        plan = FixedShapes(lengths, 8, packed, compiled=compiled).plan()
+        assert sorted(np.concatenate([batch.members for batch in plan])) == list(range(301))
+        assert all(lengths[m] <= batch.shape[1] for batch in plan for m in batch.members)
+        seen += [(batch.shape, batch.packed_shape) for batch in plan]
+    assert [shape[1] for shape, _ in dict.fromkeys(seen)] == [20, 32]

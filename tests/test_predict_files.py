@@ -3,7 +3,6 @@
 import csv
 import datetime
 import subprocess
-import zipfile
 
 import openpyxl
 import pandas as pd
@@ -91,7 +90,8 @@ def test_text_that_starts_like_a_formula_stays_text(tmp_path):
     assert (header[1], rows[0][2]) == ("'=B1", "'=4")
     book = write(tmp_path / "out.xlsx", source)
     assert [row[0] for row in cells_of(book)[1:]] == texts
-    assert b"<f" not in zipfile.ZipFile(book).read("xl/worksheets/sheet1.xml")
+    kinds = {cell.data_type for row in openpyxl.load_workbook(book).active["A:C"] for cell in row}
+    assert ("s" in kinds, "f" in kinds) == (True, False)
 
 
 def test_numbers_and_dates_keep_their_types(tmp_path):

@@ -15,6 +15,8 @@ _PACKED_SHAPE_COST = 500_000
 SHORTEST_ROW = 64  # tokens; shorter rows pack badly, and longer ones make attention dear
 LOOKAHEAD = 8  # members that may fail to fit before a packed batch closes
 
+Shapes = tuple[tuple[int, int], tuple[int, int] | None]  # a `Batch`'s shape and packed shape
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -72,35 +74,54 @@ class FixedShapes:
         packed: Whether to plan packed rows too. They hold `batch_size` sentences of the
             width's mean length, so a batch of longer ones has fewer.
         passes: How often the data will be read, which decides how many widths pay.
+        compiled: The shapes of earlier data, by width. They are used again, and any new one
+            is added, so that a long stream of parts compiles no more than its first.
     """
 
     def __init__(
-        self, lengths: Sequence[int], batch_size: int, packed: bool, passes: int = 1
+        self,
+        lengths: Sequence[int],
+        batch_size: int,
+        packed: bool,
+        passes: int = 1,
+        compiled: dict[int, Shapes] | None = None,
     ) -> None:
         self._lengths = np.asarray(lengths)
-        self._batch_size = batch_size
-        self._packed = packed
-        shape_cost = (_PACKED_SHAPE_COST if packed else _SHAPE_COST) / passes
-        self.widths = _choose_widths(self._lengths, shape_cost)
+        self._shapes = {} if compiled is None else compiled
+        widths, longest = sorted(self._shapes), int(self._lengths.max())
+        if not widths:
+            shape_cost = (_PACKED_SHAPE_COST if packed else _SHAPE_COST) / passes
+            widths = _choose_widths(self._lengths, shape_cost)
+        elif longest > widths[-1]:  # with room to spare, for a still longer one
+            widths.append(2 ** math.ceil(math.log2(longest)))
+        self.widths = widths
+        self._group_of = np.searchsorted(widths, self._lengths)
+        row_length = max(SHORTEST_ROW, widths[-1])
+        for group, width in enumerate(widths):
+            if width not in self._shapes:
+                own = self._lengths[self._group_of == group]
+                size = min(batch_size, len(own))
+                rows = max(1, round(size * own.mean() / row_length))
+                self._shapes[width] = (size, width), ((rows, row_length) if packed else None)
 
     def plan(self, rng: np.random.Generator | None = None) -> list[Batch]:
         """One pass over every sentence; shuffled if `rng` is given."""
-        group_of = np.searchsorted(self.widths, self._lengths)
         batches: list[Batch] = []
         for group, width in enumerate(self.widths):
-            members = np.flatnonzero(group_of == group)
+            members = np.flatnonzero(self._group_of == group)
             members = rng.permutation(members) if rng else members
-            shape = (min(self._batch_size, len(members)), width)
-            if self._packed:
-                batches += self._pack(members, shape)
-            else:
-                parts = np.array_split(members, math.ceil(len(members) / self._batch_size))
+            shape, packed_shape = self._shapes[width]
+            if packed_shape:
+                batches += self._pack(members, shape, packed_shape)
+            elif len(members):
+                parts = np.array_split(members, math.ceil(len(members) / shape[0]))
                 batches += [Batch(part, shape) for part in parts]
         return [batches[i] for i in rng.permutation(len(batches))] if rng else batches
 
-    def _pack(self, members: np.ndarray, shape: tuple[int, int]) -> Iterator[Batch]:
-        row_length = max(SHORTEST_ROW, self.widths[-1])
-        rows = max(1, round(shape[0] * self._lengths[members].mean() / row_length))
+    def _pack(
+        self, members: np.ndarray, shape: tuple[int, int], packed_shape: tuple[int, int]
+    ) -> Iterator[Batch]:
+        rows, row_length = packed_shape
         waiting = deque(members.tolist())
         while waiting:
             used = np.zeros(rows, dtype=int)

@@ -4,18 +4,21 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import keras
 import numpy as np
 
 from keras_sscls import console, scores
-from keras_sscls.batches.sentences import Batch, FixedShapes, own_shapes
+from keras_sscls.batches.sentences import Batch, FixedShapes, Shapes, own_shapes
 from keras_sscls.encoders import Encoder
 
 _BATCH_SIZE = 64
 # Below this many tokens, compiling takes longer than it saves. A transformer gains sooner.
 _BULK_TOKENS = 30_000
 _PACKED_BULK_TOKENS = 4_000
+
+_COMPILED: WeakKeyDictionary[keras.Model, dict[int, Shapes]] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -98,7 +101,8 @@ def run_batches(
     bulk = sum(lengths) >= (_PACKED_BULK_TOKENS if packs else _BULK_TOKENS)
     if bulk:
         compiled.jit_compile = True
-        batches = FixedShapes(lengths, _BATCH_SIZE, packs).plan()
+        shapes = _COMPILED.setdefault(compiled, {})
+        batches = FixedShapes(lengths, _BATCH_SIZE, packs, compiled=shapes).plan()
     else:
         batches = own_shapes(lengths, _BATCH_SIZE)
     with console.quietly(not bulk), console.progress("reading", len(sequences)) as update:
