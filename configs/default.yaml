@@ -6,8 +6,9 @@ data: []                      # a built-in dataset, or files
 dev: null                     # the data that chooses the epoch; null: part of `data`
 test: null                    # data to score at the end
 dev_fraction: 0.1             # how much of `data` that part is
-format: null                  # these five are the flags of the same names; null: guess
+format: null                  # these six are the flags of the same names; null: guess
 encoding: null
+sheet: null
 text_column: []
 label_column: null
 id_column: null
@@ -53,11 +54,17 @@ shortcut: true                # sdla: a sentence's own vector adds to its emissi
 document_window: 32           # sdla: a document with more sentences goes in windows of this many
 
 # Training
-epochs: null                  # null: enough for min_steps, from 3 to 20
+init: null                    # an earlier run whose model to go on from
+class_weight: null            # balanced, or weights by label, as {bug: 3}; null: all count alike
+epochs: null                  # null: enough for min_steps, from min_epochs to max_epochs
 min_steps: 600
+min_epochs: 2
+max_epochs: 20
+stop_on: accuracy             # the dev score that chooses the epoch: accuracy or macro_f1
 patience: 5                   # stop after this many epochs with no better dev score; null: never
 dev_margin: 0.0               # keep the last epoch that is less than this below the best on dev
 batch_size: 32                # sentences; for sdla, documents or windows
+batch_tokens: 1600            # long texts go fewer to a batch, to about this; null: no limit; not sdla
 optimizer: adamw              # adamw or rmsprop
 learning_rate: 3.0e-3
 encoder_learning_rate: 1.0e-4 # null: learning_rate

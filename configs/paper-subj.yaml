@@ -24,6 +24,7 @@ encoder_dropout: 0.5
 dropout: 0.5
 init_range: 0.1
 detach: false
+batch_tokens: null
 optimizer: rmsprop
 encoder_learning_rate: null
 schedule: constant

@@ -6,6 +6,7 @@ encoder_dropout: 0.05
 token_dropout: 0.15
 units: 200
 dropout: 0.3
+min_epochs: 3
 dev_margin: 0.01
 batch_size: 4
 learning_rate: 1.0e-3

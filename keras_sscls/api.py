@@ -1,15 +1,20 @@
 """The two entry points. Each checks its input before it imports TensorFlow."""
 
 import os
-from collections.abc import Mapping
+import signal
+import threading
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from keras_sscls import console, startup
+from keras_sscls.errors import SsclsError
 from keras_sscls.formats import Data
-from keras_sscls.storage import partial
+from keras_sscls.storage import partial, publishing
 from keras_sscls.storage.run import open_run
 from keras_sscls.training import job as jobs
+from keras_sscls.training import origin, resuming
 
 if TYPE_CHECKING:
     from keras_sscls.classifier import Classifier
@@ -40,7 +45,7 @@ def train(
         overwrite: Replace the run at `out`, once the new one is whole.
         quiet: Show warnings only.
         **settings: Any setting of `configs/default.yaml`, such as `model`, `encoder`,
-            `epochs` or `seed`.
+            `epochs`, `seed`, or `init` (an earlier run to go on from).
 
     Raises:
         SsclsError: For bad input, with its cause and the way out.
@@ -55,7 +60,14 @@ def train(
         elif source is not None:
             given[split], objects[split] = ([] if split == "data" else None), source
     with console.quietly(quiet):
-        folder = train_run(given, objects, config, out, resume, overwrite)
+        try:
+            folder = train_run(given, objects, config, out, resume, overwrite)
+        except partial.Interrupted as stop:
+            console.warn(
+                f"to go on, repeat this call on the same data with out={str(stop.out)!r}, "
+                "resume=True and no overwrite"
+            )
+            raise
     return load(folder, precision=open_run(folder).config.precision)
 
 
@@ -68,17 +80,59 @@ def train_run(
     overwrite: bool,
 ) -> Path:
     """Train, and return the run folder. `objects` holds any split that is not a file."""
-    if out:  # before the data is read, which may be slow
-        partial.check_free(Path(out), resume, overwrite)
-    job = jobs.prepare(recipe, settings, objects)
-    folder = Path(out or partial.default_folder(job.config.run_name, resume, overwrite))
-    partial.check_free(folder, resume, overwrite)
-    with partial.working_folder(folder, resume, overwrite) as working:
-        startup.import_tensorflow()
-        from keras_sscls.training import trainer
+    if resume and overwrite:
+        raise SsclsError("resume and overwrite exclude each other. Drop one.")
+    given_out = Path(out) if out else None
+    if given_out:  # before the data is read, which may be slow
+        partial.check_free(given_out, resume, overwrite)
+    started = resuming.started_runs(given_out) if resume else []
+    job = jobs.prepare(recipe, settings, objects, started)
+    if given_out:
+        return _train_in(given_out, job, resume, overwrite)
+    name = job.config.run_name
+    choices = resuming.choices(job, started) if resume else partial.default_folders(name, overwrite)
+    for folder in choices:
+        try:
+            return _train_in(folder, job, resume, overwrite)
+        except partial.TakenError as error:  # by a training that runs beside this one
+            refusal = error
+    raise refusal
 
-        trainer.train(job, working)
-    return folder
+
+def _train_in(out: Path, job: jobs.Job, resume: bool, overwrite: bool) -> Path:
+    origin.check_apart(job.config.init, out)
+    partial.check_free(out, resume, overwrite)
+    if resume and partial.is_finished(out):
+        resuming.check_same_job(open_run(out), job)
+        publishing.complete(out, partial.partial_of(out))
+        console.note(f"{out} is already finished: there is nothing to resume")
+        return out
+    with partial.working_folder(out, resume, overwrite) as folder:
+        started = resuming.open_started(folder, job)
+        if resume and not partial.has_checkpoint(folder):
+            console.note(f"{folder} has no finished epoch, so this starts from the first")
+        with _interrupt_held():
+            startup.import_tensorflow()
+            from keras_sscls.training import trainer
+        trainer.train(job, folder, started)
+    return out
+
+
+@contextmanager
+def _interrupt_held() -> Iterator[None]:
+    """Put Ctrl-C off to the block's end. Within TensorFlow's import it is lost, or a crash."""
+    usual = signal.getsignal(signal.SIGINT)
+    if threading.current_thread() is not threading.main_thread() or not callable(usual):
+        yield
+        return
+    held: list[int] = []
+    signal.signal(signal.SIGINT, lambda number, _: held.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    if held:
+        usual(signal.SIGINT, None)
 
 
 def load(run: str | Path, *, precision: str = "auto") -> "Classifier":

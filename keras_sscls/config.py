@@ -22,8 +22,30 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, str | int) else value
 
 
+def _named_by_text(value: object) -> object:
+    return {str(key): each for key, each in value.items()} if isinstance(value, Mapping) else value
+
+
+class _Loader(yaml.SafeLoader):
+    """Plain YAML whose keys stay as typed, since `007` and `no` may be labels."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        self.flatten_mapping(node)
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                key.tag = self.DEFAULT_SCALAR_TAG
+        return super().construct_mapping(node, deep)
+
+
 Names = Annotated[list[str], BeforeValidator(_listed)]
 Fraction = Annotated[float, Field(ge=0, lt=1)]
+ClassWeight = Annotated[
+    Literal["balanced"] | dict[str, PositiveFloat] | None, BeforeValidator(_named_by_text)
+]
+
+# The settings that name a file or folder, and those that only say how to read the data.
+PLACES = ("data", "dev", "test", "encoder", "vectors", "init")
+READING = ("format", "encoding", "sheet", "text_column", "label_column", "id_column")
 
 
 class Config(pydantic.BaseModel):
@@ -39,6 +61,7 @@ class Config(pydantic.BaseModel):
     dev_fraction: Annotated[float, Field(gt=0, lt=1)]
     format: str | None
     encoding: str | None
+    sheet: str | None
     text_column: Names
     label_column: str | None
     id_column: str | None
@@ -81,11 +104,17 @@ class Config(pydantic.BaseModel):
     shortcut: bool
     document_window: Annotated[int, Field(ge=2, le=512)]
 
+    init: str | None
+    class_weight: ClassWeight
     epochs: PositiveInt | None
     min_steps: PositiveInt
+    min_epochs: PositiveInt
+    max_epochs: PositiveInt
+    stop_on: Literal["accuracy", "macro_f1"]
     patience: PositiveInt | None
     dev_margin: Fraction
     batch_size: PositiveInt
+    batch_tokens: PositiveInt | None
     optimizer: Literal["adamw", "rmsprop"]
     learning_rate: PositiveFloat
     encoder_learning_rate: PositiveFloat | None
@@ -120,8 +149,8 @@ def read_recipe(name: str | Path) -> dict[str, Any]:
             f"The recipes are {', '.join(recipe_names())}."
         )
     try:
-        settings = yaml.safe_load(path.read_bytes()) or {}
-    except yaml.YAMLError as error:
+        settings = yaml.load(path.read_bytes(), _Loader) or {}
+    except (yaml.YAMLError, ValueError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         line = f", line {mark.line + 1}" if mark else ""
         raise SsclsError(
@@ -141,7 +170,7 @@ def parse_assignments(assignments: Iterable[str]) -> dict[str, Any]:
         if not equals:
             raise SsclsError(f"--set {assignment} has no value. Write --set KEY=VALUE.")
         try:
-            settings[key.strip()] = yaml.safe_load(value)
+            settings[key.strip()] = yaml.load(value, _Loader)
         except yaml.YAMLError as error:
             raise SsclsError(
                 f"--set {assignment}: cannot read the value. Write a word, a number or [a, list]."
@@ -177,17 +206,32 @@ def resolve(settings: Mapping[str, Any]) -> Config:
     try:
         config = Config(**(defaults | dict(settings)))
     except pydantic.ValidationError as error:
-        fault = error.errors()[0]
-        key = str(fault["loc"][0])
-        form = " Write a list as [1,2]." if len(fault["loc"]) > 1 else ""
-        raise SsclsError(f"setting {key}={settings.get(key)!r}: {fault['msg']}.{form}") from error
+        raise _bad_value(error, settings) from error
+    _check_together(config)
+    return config
+
+
+def _bad_value(error: pydantic.ValidationError, settings: Mapping[str, Any]) -> SsclsError:
+    fault = error.errors()[0]
+    key = str(fault["loc"][0])
+    advice = f"{fault['msg']}." + (" Write a list as [1,2]." if len(fault["loc"]) > 1 else "")
+    if key == "class_weight":
+        advice = "write null, balanced, or weights above 0 as {bug: 3, praise: 0.5}."
+    return SsclsError(f"setting {key}={settings.get(key)!r}: {advice}")
+
+
+def _check_together(config: Config) -> None:
+    if config.min_epochs > config.max_epochs:
+        raise SsclsError(
+            f"min_epochs ({config.min_epochs}) is above max_epochs ({config.max_epochs}). "
+            "Set both, or give --epochs N alone."
+        )
     if config.vectors and config.encoder != "words":
         raise SsclsError(f"--vectors starts the `words` encoder. Drop --encoder {config.encoder}.")
-    if config.encoder == "words" and config.freeze and not config.vectors:
+    if config.encoder == "words" and config.freeze and not (config.vectors or config.init):
         raise SsclsError("--freeze would keep a random table. Add --vectors, or drop --freeze.")
     if config.encoder == "words" and config.pooling == "cls":
         raise SsclsError("the `words` encoder has no [CLS] token. Use --set pooling=mean.")
-    return config
 
 
 def _places(names: object) -> list[Path]:

@@ -1,15 +1,22 @@
 """Writing a file so that it appears whole or not at all, and taking turns at a folder."""
 
+import errno
 import fcntl
 import os
+import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Yield a scratch path that becomes `path` if the block ends without an error."""
+    """Yield a scratch path that becomes `path` if the block ends without an error.
+
+    A failure to write the scratch is raised as one to write `path`.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{os.getpid()}.{path.name}")
     try:
@@ -19,13 +26,34 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.chmod(usual_mode)  # safetensors writes files that only their owner can read
         sync(scratch)
         scratch.replace(path)
+    except OSError as error:
+        if str(error.filename) == str(scratch) or (not error.filename and error.errno in _NO_ROOM):
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        raise
     finally:
         scratch.unlink(missing_ok=True)
+    sync_names(path.parent)
+
+
+def rename(source: Path, target: Path) -> None:
+    """Move a file or folder, so that the move outlasts a power cut."""
+    source.rename(target)
+    for folder in {source.parent, target.parent}:
+        sync_names(folder)
 
 
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="")
+
+
+def checksum(path: Path) -> int:
+    """The CRC-32 of a file of any size."""
+    total = 0
+    with path.open("rb") as file:
+        while block := file.read(2**20):
+            total = zlib.crc32(block, total)
+    return total
 
 
 def sync(path: Path) -> None:
@@ -34,12 +62,17 @@ def sync(path: Path) -> None:
         os.fsync(descriptor)
 
 
+def sync_names(folder: Path) -> None:
+    with suppress(OSError):  # some file systems cannot sync a folder
+        sync(folder)
+
+
 @contextmanager
-def locked(folder: Path, wait: bool = True) -> Iterator[None]:
+def locked(folder: Path, wait: bool = True) -> Iterator[int]:
     """Hold an OS lock, which ends with the process. Not to `wait` may raise `BlockingIOError`."""
     with _opened(folder) as descriptor:
         fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-        yield
+        yield descriptor
 
 
 @contextmanager

@@ -61,6 +61,10 @@ def test_new_data_drops_the_recipes_dev_and_test(tmp_path, monkeypatch):
         ({"model": "lstm"}, "'darlm', 'arlm', 'pooled' or 'sdla'"),
         ({"vectors": "minilm", "encoder": "minilm"}, "Drop --encoder"),
         ({"encoder": "words", "freeze": True}, "Add --vectors"),
+        ({"min_epochs": 30}, "above max_epochs"),
+        ({"stop_on": "loss"}, "'accuracy' or 'macro_f1'"),
+        ({"class_weight": "balance"}, "null, balanced, or weights"),
+        ({"class_weight": {"bug": 0}}, "above 0"),
     ],
 )
 def test_bad_values_are_named(given, message):

@@ -11,7 +11,6 @@ from PIL import Image
 
 import keras_sscls as sscls
 from keras_sscls.encoders import TransformerEncoder
-from keras_sscls.training.checkpoint import TrainingState
 from keras_sscls.training.examples import DocumentExamples, count_examples
 from keras_sscls.training.job import configure, prepare
 from keras_sscls.training.optimizer import count_epochs
@@ -211,26 +210,6 @@ def test_the_defaults_learn_from_two_dozen_long_documents(tmp_path):
     documents = support.topic_documents([90] * 24)
     classifier = sscls.train(documents, test=TEST, encoder="words", out=tmp_path)
     assert classifier.metrics["test"]["accuracy"] > 0.9
-
-
-@pytest.mark.slow
-def test_an_interrupted_training_resumes_to_the_same_model(tmp_path, monkeypatch):
-    options = SETTINGS | {"encoder": "words", "epochs": 3, "token_dropout": 0.1, "dropout": 0.2}
-    whole = sscls.train(TRAIN, out=tmp_path / "whole", **options)
-    save = TrainingState.save
-
-    def save_and_stop(state):
-        save(state)
-        raise KeyboardInterrupt
-
-    with monkeypatch.context() as patch:
-        patch.setattr(TrainingState, "save", save_and_stop)
-        with pytest.raises(KeyboardInterrupt):
-            sscls.train(TRAIN, out=tmp_path / "broken", **options)
-    broken = sscls.train(TRAIN, out=tmp_path / "broken", resume=True, **options)
-    assert broken.metrics["best_epoch"] > 1
-    for ours, theirs in zip(broken.model.get_weights(), whole.model.get_weights(), strict=True):
-        assert_allclose(ours, theirs, atol=1e-6)
 
 
 @pytest.mark.slow

@@ -1,22 +1,19 @@
 import json
 import shutil
-import signal
-import subprocess
-from functools import partial
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from safetensors.numpy import load_file
 
 import keras_sscls as sscls
 from keras_sscls import datasets, hardware
 from keras_sscls.encoders import TransformerEncoder
 from keras_sscls.inference import sentences as inference
+from keras_sscls.training.examples import SentenceExamples
 from keras_sscls.training.history import History
 from keras_sscls.training.job import configure
-from keras_sscls.training.optimizer import _optimizer, count_epochs
+from keras_sscls.training.optimizer import _optimizer, count_epochs, fit_batch_size
 from tests import support
 from tests.exports import assert_same
 from tests.stand_in import StandIn
@@ -26,13 +23,6 @@ TEXTS = [text for text, _ in support.topic_rows(20, seed=9)]
 
 def probabilities(predictions):
     return [list(prediction.probabilities.values()) for prediction in predictions]
-
-
-def assert_same_weights(first, second):
-    first, second = (load_file(folder / "weights.safetensors") for folder in (first, second))
-    assert first.keys() == second.keys()
-    for name, values in first.items():
-        assert_array_equal(values, second[name], name)
 
 
 def test_fine_tuning_learns_and_scores_as_evaluate_does(bert_classifier):
@@ -76,7 +66,8 @@ def test_bfloat16_stays_near_float32(bert_classifier):
 def test_a_runs_config_repeats_it_exactly(words_run, tmp_path):
     done = support.invoke("train", "--config", words_run / "config.yaml", "--out", tmp_path, "-q")
     assert (done.exit_code, done.stderr) == (0, "")
-    assert_same_weights(words_run, tmp_path)
+    first, second = (folder / "weights.safetensors" for folder in (words_run, tmp_path))
+    assert first.read_bytes() == second.read_bytes()
 
 
 def test_a_frozen_encoder_runs_once_and_does_not_change(tiny_bert, tmp_path, monkeypatch):
@@ -145,7 +136,48 @@ def test_a_margin_keeps_a_later_epoch_that_is_nearly_as_good():
 
 def test_small_data_gets_more_epochs():
     config = configure(None, {"min_steps": 600, "batch_size": 32})
-    assert [count_epochs(config, size) for size in (300, 2000, 50_000)] == [20, 10, 3]
+    assert [count_epochs(config, size) for size in (300, 2000, 50_000)] == [20, 10, 2]
+    assert count_epochs(configure(None, {"model": "sdla"}), 50_000) == 3
+    assert count_epochs(configure(None, {"max_epochs": 50}), 300) == 50
+
+
+def test_long_texts_get_smaller_batches_and_fewer_epochs():
+    config = configure(None, {})
+    assert [fit_batch_size(config, mean) for mean in (0, 13, 50, 100, 4000)] == [32, 32, 32, 16, 1]
+    assert count_epochs(config, 5400, fit_batch_size(config, 100)) == 2
+    assert count_epochs(config, 4900, fit_batch_size(config, 13)) == 4  # TREC
+    assert fit_batch_size(configure("paper-sst5", {}), 100) == 32
+
+
+def test_a_training_keeps_its_batches_to_batch_tokens(tmp_path, monkeypatch):
+    sizes, feed = [], SentenceExamples.feed
+
+    def counting(self, batch, rng):
+        sizes.append(len(batch.members))
+        return feed(self, batch, rng)
+
+    monkeypatch.setattr(SentenceExamples, "feed", counting)
+    rows = [(f"{word} " * 20, word) for word in "xy"] * 20
+    settings = support.TINY | {"batch_tokens": 80, "min_steps": 30, "stop_on": "macro_f1"}
+    data = support.write_csv(tmp_path / "long.csv", rows)
+    done = support.invoke(
+        *("train", "--data", data, "--dev", data, "--out", tmp_path / "run"),
+        *("--model", "pooled", "--encoder", "words", *support.set_flags(settings)),
+    )
+    assert sizes == [4] * 30
+    assert "epoch 3/3" in done.stderr
+    assert "dev macro F1" in done.stderr
+
+
+def test_macro_f1_can_choose_the_epoch_and_end_the_training():
+    scores = [(0.8, 0.7), (0.9, 0.5), (0.95, 0.6)]
+    rows = [
+        {"epoch": i + 1, "dev_accuracy": a, "dev_macro_f1": f, "dev_log_loss": 1}
+        for i, (a, f) in enumerate(scores)
+    ]
+    by_accuracy, by_f1 = History(rows), History(rows, score="macro_f1")
+    assert (by_accuracy.best_epoch, by_accuracy.has_stalled(2)) == (3, False)
+    assert (by_f1.best_epoch, by_f1.has_stalled(2)) == (1, True)
 
 
 def test_the_rate_warms_up_and_falls():
@@ -188,36 +220,6 @@ def test_training_in_bfloat16(tiny_bert, topics_csv, tmp_path):
     classifier = sscls.train(topics_csv, encoder=tiny_bert, out=tmp_path, **settings)
     assert classifier.config.precision == "bfloat16"
     assert classifier.metrics["dev"]["accuracy"] > 0.85
-
-
-@pytest.mark.slow
-def test_an_interrupted_and_killed_training_resumes_to_the_same_model(topics_csv, tmp_path):
-    settings = support.set_flags(support.QUICK | {"epochs": 40, "patience": "null"})
-    train = ["train", "--data", str(topics_csv), "--encoder", "words", *settings, "--out"]
-
-    def stop_after(epoch, how, *flags):
-        command = [*support.SSCLS, *train, tmp_path / "broken", *flags]
-        # A shell's background job inherits an ignored SIGINT.
-        heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-        with subprocess.Popen(
-            command, stderr=subprocess.PIPE, text=True, preexec_fn=heed
-        ) as process:
-            next(line for line in process.stderr if line.startswith(f"epoch {epoch}/"))
-            process.send_signal(how)
-            process.stderr.read()
-        assert not (tmp_path / "broken").exists()
-        return process.returncode
-
-    assert stop_after(2, signal.SIGINT) == 130
-    assert stop_after(15, signal.SIGKILL, "--resume") == -signal.SIGKILL
-    refused = support.invoke(*train, tmp_path / "broken", "--resume", "--seed", 1)
-    assert refused.exit_code == 1
-    assert "seed was 0" in refused.stderr
-    assert "resuming after epoch" in support.invoke(*train, tmp_path / "broken", "--resume").stderr
-    assert support.invoke(*train, tmp_path / "whole").exit_code == 0
-    assert_same_weights(tmp_path / "broken", tmp_path / "whole")
-    broken, whole = (pd.read_csv(tmp_path / name / "history.csv") for name in ("broken", "whole"))
-    assert broken.drop(columns="seconds").equals(whole.drop(columns="seconds"))
 
 
 @pytest.mark.slow

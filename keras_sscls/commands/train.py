@@ -1,12 +1,14 @@
+import sys
 from pathlib import Path
 from typing import Any
 
 import click
 
-from keras_sscls.commands.base import Command, precision_option, reading_options
+from keras_sscls.commands.base import precision_option, reading_options
+from keras_sscls.commands.repeating import RepeatableCommand, way_on
 
 
-@click.command(cls=Command)
+@click.command(cls=RepeatableCommand)
 @click.option(
     "--data",
     metavar="NAME|FILE",
@@ -27,9 +29,10 @@ from keras_sscls.commands.base import Command, precision_option, reading_options
 @click.option("--vectors", metavar="V", help="Start `words` from a file of vectors, or minilm's.")
 @click.option("--freeze", is_flag=True, default=None, help="Keep the pretrained encoder fixed.")
 @click.option("--max-tokens", metavar="N", type=int, help="Cut texts here. Default: 128.")
+@click.option("--init", metavar="RUN", help="Go on from this run's model, with new data or labels.")
 @click.option("--config", "recipe", metavar="NAME|FILE", help="A recipe, or a YAML file.")
 @click.option("--set", "assignments", metavar="KEY=VALUE", multiple=True, help="Change a setting.")
-@click.option("--epochs", metavar="N", type=int, help="Default: 3 to 20, by the data's size.")
+@click.option("--epochs", metavar="N", type=int, help="Default: 2 to 20, by the data's size.")
 @click.option("--seed", metavar="N", type=int, help="Default: 0.")
 @click.option("--resume", is_flag=True, help="Go on with a training that was stopped.")
 @click.option("--overwrite", is_flag=True, help="Replace the run at --out.")
@@ -58,13 +61,34 @@ def train(
     if not ("data" in given or recipe or assignments):
         raise click.UsageError("Missing option '--data'.")
 
+    try:
+        folder = _train(given, assignments, recipe, out, resume, overwrite)
+    except KeyboardInterrupt as stop:
+        click.echo(way_on(click.get_current_context(), getattr(stop, "out", None)), err=True)
+        sys.exit(130)
+    _report(folder)
+
+
+def _train(
+    given: dict[str, Any],
+    assignments: tuple[str, ...],
+    recipe: str | None,
+    out: Path | None,
+    resume: bool,
+    overwrite: bool,
+) -> Path:
     from keras_sscls import api, config
-    from keras_sscls.commands import allocator, output
-    from keras_sscls.storage.run import open_run
+    from keras_sscls.commands import allocator
 
     allocator.keep_freed_memory()
     settings = config.parse_assignments(assignments) | given
-    folder = api.train_run(settings, {}, recipe, out, resume, overwrite)
+    return api.train_run(settings, {}, recipe, out, resume, overwrite)
+
+
+def _report(folder: Path) -> None:
+    from keras_sscls.commands import output
+    from keras_sscls.storage.run import open_run
+
     metrics = open_run(folder).metrics()
     click.echo(f"dev:  {output.score_line(metrics['dev'])}, on the data used for tuning")
     if metrics["test"]:

@@ -30,21 +30,34 @@ def build_model(config: Config, encoder: Encoder, num_labels: int) -> EncoderMod
 def describe_encoder(encoder: Encoder) -> dict[str, Any]:
     """The plain values from which `rebuild_model` makes the same shape again."""
     [kind] = [kind for kind, cls in _ENCODERS.items() if isinstance(encoder, cls)]
-    arguments = inspect.signature(_ENCODERS[kind].__init__).parameters
+    arguments = _own_arguments(_ENCODERS[kind])
     return {"kind": kind} | {k: v for k, v in encoder.get_config().items() if k in arguments}
 
 
 def load_model(run: Run) -> EncoderModel:
     model = rebuild_model(run)
-    weights.load(run.folder / WEIGHTS, weights.by_path(model.weights))
+    weights.load(run.folder / WEIGHTS, weights.by_path(model.weights), run.manifest.run_id)
     return model
 
 
 def rebuild_model(run: Run) -> EncoderModel:
     """A run's model, before its weights are loaded."""
-    arguments = dict(run.manifest.encoder)
+    return build_model(run.config, rebuild_encoder(run), len(run.manifest.labels))
+
+
+def rebuild_encoder(run: Run, **changes: Any) -> Encoder:
+    """A run's encoder with fresh weights. Keras's own arguments, such as `dtype`, are refused."""
+    arguments: dict[str, Any] = run.manifest.encoder | changes
     try:
-        encoder = _ENCODERS[arguments.pop("kind")](**arguments, name=ENCODER_NAME)
+        encoder_class = _ENCODERS[arguments.pop("kind")]
+        if unknown := sorted(arguments.keys() - _own_arguments(encoder_class)):
+            raise ValueError(f"no encoder has {unknown[0]!r}")
+        encoder = encoder_class(**arguments, name=ENCODER_NAME)
+        encoder.build((None, None))  # freezing reaches only the sublayers that exist
     except (KeyError, TypeError, ValueError) as error:
         raise damaged(run.folder / MANIFEST, error) from error
-    return build_model(run.config, encoder, len(run.manifest.labels))
+    return encoder
+
+
+def _own_arguments(encoder_class: Any) -> set[str]:
+    return inspect.signature(encoder_class.__init__).parameters.keys() - {"self", "kwargs"}

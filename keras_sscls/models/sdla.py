@@ -165,13 +165,20 @@ class SDLA(EncoderModel):
         There, `layout` [B, N] indexes S sentences, with -1 for padding, and `places` [B, N]
         is where each stands in its whole document. `sentences` holds the encoder's
         arguments for them or, if that is frozen, what `encode` gave.
+
+        Optional `emission_offsets` [K] are added to the emissions that the loss reads. With
+        -log w, the model learns emissions that favour each label by its weight w.
         """
         if not (isinstance(inputs, dict) and "layout" in inputs):
             return dict(super().call(inputs, training=training))
         sentences, layout = inputs["sentences"], inputs["layout"]
         vectors = self.encode(sentences) if isinstance(sentences, dict) else sentences
         vectors = ops.take(vectors, ops.maximum(layout, 0), axis=0)
-        return self.read(vectors, layout >= 0, inputs["places"])
+        outputs = self.read(vectors, layout >= 0, inputs["places"])
+        if "emission_offsets" in inputs:
+            offsets = ops.cast(inputs["emission_offsets"], "float32")
+            outputs["emissions"] = zero_padding(outputs["emissions"] + offsets, layout >= 0)
+        return outputs
 
     def loss_terms(
         self, labels: Tensor, outputs: Outputs, sample_weight: Tensor = None

@@ -1,1 +1,1 @@
-"""The run folder: finished (`run`), being written (`partial`), and its weights."""
+"""The run folder: finished (`run`), being written (`partial`, `publishing`), and its weights."""

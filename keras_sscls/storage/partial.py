@@ -1,120 +1,158 @@
 """The folder that a training works in, so that a run appears whole or not at all."""
 
 import itertools
-import re
-import shutil
-import tempfile
-from collections.abc import Container, Iterator
-from contextlib import ExitStack, contextmanager
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from keras_sscls import console, files
+from keras_sscls import files
 from keras_sscls.errors import SsclsError, listing
-from keras_sscls.storage import run
+from keras_sscls.storage import publishing, run
+from keras_sscls.storage.publishing import CHECKPOINT, MAY_REPLACE, is_ours, is_taken
 
-CHECKPOINT = "checkpoint.safetensors"
+RUNS = Path("runs")
+SUFFIX = ".partial"
+
+
+class TakenError(SsclsError):
+    """The folder belongs to another training."""
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, at a point from which the run `out` can be resumed."""
+
+    def __init__(self, out: Path) -> None:
+        super().__init__()
+        self.out = out
 
 
 def partial_of(out: Path) -> Path:
-    return Path(f"{out}.partial")
+    return Path(f"{out}{SUFFIX}")
 
 
-def default_folder(name: str, resume: bool, overwrite: bool) -> Path:
-    """`runs/NAME`, numbered on a repeat; to resume, the last of those that is unfinished."""
-    first = Path("runs", name)
+def out_of(folder: Path) -> Path:
+    return Path(str(folder).removesuffix(SUFFIX))
+
+
+def has_checkpoint(folder: Path) -> bool:
+    return (folder / CHECKPOINT).exists()
+
+
+def default_folders(name: str, overwrite: bool) -> Iterator[Path]:
+    """Where a new training may go: `runs/NAME`, numbered on a repeat."""
+    first = RUNS / name
     if overwrite:
-        return first
+        return iter([first])
     numbered = itertools.chain([first], (Path(f"{first}-{n}") for n in itertools.count(2)))
-    unfinished = first
-    for out in numbered:
-        if partial_of(out).exists():
-            unfinished = out
-        elif not out.exists():
-            break
-    return unfinished if resume else out
+    return (out for out in numbered if not (out.exists() or has_checkpoint(partial_of(out))))
+
+
+def is_finished(out: Path) -> bool:
+    """Whether `out` is a run, with no training under way that is to replace it."""
+    folder = partial_of(out)
+    return is_taken(out) and not (has_checkpoint(folder) or (folder / MAY_REPLACE).exists())
 
 
 def check_free(out: Path, resume: bool, overwrite: bool) -> None:
     """Refuse a training that would discard something, or that has nothing to resume."""
+    folder = partial_of(out)
     if out.is_symlink() or Path.cwd().is_relative_to(out.resolve()):
         raise SsclsError(f"{out} is a link or holds the current folder. Choose another --out.")
-    resumable = partial_of(out).is_dir()
-    if _is_taken(out):
-        if not run.is_run(out):
-            raise SsclsError(f"{out} exists and is no run folder. Choose another --out.")
-        if not (overwrite or (resume and resumable)):
-            raise SsclsError(f"{out} already exists. Choose another --out, or add --overwrite.")
-    for folder in (out, partial_of(out)):
-        if folder.is_dir() and (others := [p.name for p in folder.iterdir() if not _is_ours(p)]):
-            raise SsclsError(
-                f"{folder} also holds {listing(sorted(others), 3)}, which a training would "
-                "discard. Move that away, or choose another --out."
-            )
-    if resume and not resumable:
-        raise SsclsError(f"there is no {partial_of(out)} to resume. Check --out, or drop --resume.")
+    if out.name.endswith(SUFFIX):
+        raise SsclsError(f"{out} names a training's working folder. Use --out {out_of(out)}.")
+    if is_taken(out):
+        _check_replaceable(out, resume, overwrite)
+    elif resume and not folder.is_dir():
+        raise SsclsError(f"there is no {folder} to resume. Check --out, or drop --resume.")
+    if not (resume and is_finished(out)):
+        for each in (out, folder):
+            _check_all_ours(each)
 
 
 @contextmanager
 def working_folder(out: Path, resume: bool, overwrite: bool) -> Iterator[Path]:
     """Yield `OUT.partial`, locked. It becomes `out` if the block ends without an error."""
     folder = partial_of(out)
-    folder.mkdir(parents=True, exist_ok=True)
-    with _locked(folder):
-        check_free(out, resume, overwrite)  # again: another training may have just ended
-        if not resume and (folder / CHECKPOINT).exists():
-            if not overwrite:
-                raise SsclsError(
-                    f"{folder} holds an unfinished training. "
-                    "Add --resume to go on with it, or --overwrite to discard it."
-                )
-            _remove_ours(folder)
+    with _locked(folder, create=not resume):
+        if not resume:
+            _begin(out, overwrite)
         try:
             yield folder
-        except BaseException as error:
-            if not (folder / CHECKPOINT).exists():  # no epoch is done: nothing to resume
-                shutil.rmtree(folder)
-            elif isinstance(error, KeyboardInterrupt):
-                console.warn(f"{folder} is kept: to go on, repeat with --resume and no --overwrite")
+            publishing.publish(folder, out)
+        except KeyboardInterrupt as error:
+            raise Interrupted(out) from error
+        except OSError as error:
+            raise _failed(folder, error) from error
+        except Exception:
+            if not (resume or has_checkpoint(folder)):  # no epoch is done: nothing to resume
+                with suppress(OSError):
+                    publishing.clear(folder)
+                    folder.rmdir()
             raise
-        _publish(folder, out)
 
 
-def _is_ours(path: Path) -> bool:
-    """A run's file, the scratch of a write that a kill cut short, or the Finder's note."""
-    name = re.sub(r"^\.\d+\.", "", path.name)
-    return name in (*run.FILES, CHECKPOINT, ".DS_Store") or name.startswith(".tmp")
+def _check_replaceable(out: Path, resume: bool, overwrite: bool) -> None:
+    folder = partial_of(out)
+    is_damaged_run = out.is_dir() and (out / run.WEIGHTS).exists() and (out / run.HISTORY).exists()
+    if not (run.is_run(out) or is_damaged_run):
+        raise TakenError(f"{out} exists and is no run folder. Choose another --out.")
+    if not (overwrite or resume):
+        raise TakenError(f"{out} already exists. Choose another --out, or add --overwrite.")
+    if resume and has_checkpoint(folder) and not (folder / MAY_REPLACE).exists():
+        raise publishing.in_the_way(out, folder)
 
 
-def _is_taken(out: Path) -> bool:
-    return out.exists() and (not out.is_dir() or any(out.iterdir()))
+def _check_all_ours(folder: Path) -> None:
+    if folder.is_dir() and (others := [p.name for p in folder.iterdir() if not is_ours(p)]):
+        raise TakenError(
+            f"{folder} also holds {listing(sorted(others), 3)}, which a training would "
+            "discard. Move that away, or choose another --out."
+        )
 
 
-def _remove_ours(folder: Path, keep: Container[str] = ()) -> None:
-    for path in list(folder.iterdir()):
-        if _is_ours(path) and path.name not in keep:
-            path.unlink()
+def _begin(out: Path, overwrite: bool) -> None:
+    """Empty the locked folder for a new training."""
+    folder = partial_of(out)
+    try:
+        check_free(out, False, overwrite)  # again: another training may have just ended
+    except SsclsError:
+        with suppress(OSError):
+            folder.rmdir()
+        raise
+    if has_checkpoint(folder) and not overwrite:
+        raise TakenError(
+            f"{folder} holds an unfinished training. "
+            "Add --resume to go on with it, or --overwrite to discard it."
+        )
+    publishing.put_back(folder, out)
+    publishing.clear(folder)
+    if is_taken(out):
+        (folder / MAY_REPLACE).touch()
+    files.sync_names(folder.parent)
+
+
+def _failed(folder: Path, error: OSError) -> SsclsError:
+    kept = f"{folder} keeps the last saved epoch" if has_checkpoint(folder) else "Nothing is lost"
+    return SsclsError(
+        f"{error.filename or folder}: {error.strerror or error}.\n{kept}: check the free space "
+        "and the permissions, then repeat with --resume and no --overwrite."
+    )
 
 
 @contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def _locked(folder: Path, create: bool) -> Iterator[None]:
+    if create:
+        folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         try:
-            stack.enter_context(files.locked(folder, wait=False))
-        except BlockingIOError as error:
-            raise SsclsError(
+            descriptor = stack.enter_context(files.locked(folder, wait=False))
+            # Its last holder may have published it between our opening and our locking.
+            held = os.path.samestat(os.fstat(descriptor), folder.stat())
+        except (BlockingIOError, FileNotFoundError):
+            held = False
+        if not held:
+            raise TakenError(
                 f"another training is writing {folder}. Wait for it, or choose another --out."
-            ) from error
+            )
         yield
-
-
-def _publish(folder: Path, out: Path) -> None:
-    replaced = None
-    if _is_taken(out):
-        replaced = out.rename(tempfile.mkdtemp(prefix=f"{out.name}.old-", dir=out.parent))
-    folder.rename(out)
-    _remove_ours(out, keep=run.FILES)
-    if replaced:
-        _remove_ours(replaced)
-        for added in list(replaced.iterdir()):  # put there while the training ran
-            added.rename(out / added.name)
-        replaced.rmdir()

@@ -1,5 +1,6 @@
 """A finished run folder. `docs/run-format.md` describes its files."""
 
+import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import pydantic
+from pydantic import StrictBool, StrictFloat, StrictInt, StrictStr
 
 from keras_sscls import files
 from keras_sscls.config import Config, read_recipe, resolve
@@ -26,15 +28,25 @@ METRICS = "metrics.json"
 HISTORY = "history.csv"
 FILES = (MANIFEST, CONFIG, VOCABULARY, WEIGHTS, METRICS, HISTORY)
 
+# No mapping, since Keras reads one as an object to import.
+Plain = StrictBool | StrictInt | StrictFloat | StrictStr | list[StrictInt] | None
+
 
 class TokenizerSettings(pydantic.BaseModel):
     style: Literal["bert", "words"]
     lowercase: bool
     pieces: int
+    fingerprint: str | None = None
 
 
 class Manifest(pydantic.BaseModel):
-    """What a run learned of its data and its encoder, beside its settings."""
+    """What a run learned of its data and its encoder, beside its settings.
+
+    Attributes:
+        run_id: Tells its weights from those of any other job.
+        start_fingerprint: That of the encoder, vectors or run that it started from.
+        automatic: The settings that the training chose, and not the user.
+    """
 
     format_version: int = FORMAT_VERSION
     package_version: str = __version__
@@ -44,7 +56,25 @@ class Manifest(pydantic.BaseModel):
     label_column: str | None
     id_column: str | None = None
     tokenizer: TokenizerSettings
-    encoder: dict[str, Any]
+    encoder: dict[str, Plain]
+    run_id: str | None = None
+    start_fingerprint: str | None = None
+    backend: str | None = None
+    automatic: list[str] = []
+
+    @pydantic.field_validator("labels")
+    @classmethod
+    def _two_or_more_and_distinct(cls, labels: list[str]) -> list[str]:
+        if len(set(labels)) < max(len(labels), 2):
+            raise ValueError("one is repeated or missing")
+        return labels
+
+
+class _Metrics(pydantic.BaseModel):
+    best_epoch: int
+    epochs: int
+    dev: dict[str, Any]
+    test: dict[str, Any] | None
 
 
 @dataclass(frozen=True)
@@ -62,7 +92,12 @@ class Run:
         write_json(self.folder / MANIFEST, self.manifest.model_dump())
 
     def metrics(self) -> dict[str, Any]:
-        return _read_json(self.folder / METRICS)
+        content = _read_json(self.folder / METRICS)
+        try:
+            _Metrics(**content)
+        except pydantic.ValidationError as error:
+            raise damaged(self.folder / METRICS, error) from error
+        return content
 
     @cached_property
     def description(self) -> Description:
@@ -78,6 +113,11 @@ class Run:
             label_column=manifest.label_column,
             id_column=manifest.id_column or config.id_column,
         )
+
+
+def digest(content: object) -> str:
+    """A short fingerprint of what JSON can hold."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def is_run(folder: Path) -> bool:
@@ -98,30 +138,18 @@ def open_run(folder: Path) -> Run:
             raise SsclsError("only `predict` and `Client` take a URL. Give a run folder.")
         cause = f"is no run folder: it has no {MANIFEST}" if folder.exists() else "does not exist"
         raise SsclsError(f"{folder} {cause}. Give the folder that `sscls train` wrote.")
-    content = _read_json(folder / MANIFEST)
-    version = content.get("format_version")
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise SsclsError(
-            f"{folder / MANIFEST} has format version {version}, and this keras-sscls reads up to "
-            f"{FORMAT_VERSION}. Upgrade keras-sscls."
-        )
-    try:
-        manifest = Manifest(**content)
-    except pydantic.ValidationError as error:
-        raise damaged(folder / MANIFEST, error) from error
-    try:
-        pieces = read_pieces(folder / VOCABULARY)
-    except (OSError, ValueError) as error:
-        raise damaged(folder / VOCABULARY, error) from error
-    if len(pieces) != manifest.tokenizer.pieces:
-        raise damaged(folder / VOCABULARY, ValueError("pieces are missing or added"))
-    vocabulary = Vocabulary(pieces, manifest.tokenizer.lowercase, manifest.tokenizer.style)
+    manifest = _read_manifest(folder / MANIFEST)
+    vocabulary = _read_vocabulary(folder / VOCABULARY, manifest.tokenizer)
     return Run(folder, manifest, _read_config(folder / CONFIG), vocabulary)
 
 
 def damaged(path: Path, error: Exception) -> SsclsError:
-    cause = f"is damaged ({first_line(error)})" if path.exists() else "is missing"
-    return SsclsError(f"{path} {cause}. Restore it from a copy, or train again.")
+    gist = first_line(error)
+    if isinstance(error, pydantic.ValidationError):
+        fault = error.errors()[0]
+        gist = f"{'.'.join(map(str, fault['loc'][:2]))}: {fault['msg']}"
+    cause = f"is damaged ({gist})" if path.exists() else "is missing"
+    return SsclsError(f"{path} {cause}. Restore it from a copy, or train again with --overwrite.")
 
 
 def write_json(path: Path, content: Mapping[str, Any]) -> None:
@@ -131,8 +159,34 @@ def write_json(path: Path, content: Mapping[str, Any]) -> None:
 def _read_json(path: Path) -> dict[str, Any]:
     try:
         return dict(json.loads(path.read_bytes()))
-    except (OSError, ValueError, TypeError) as error:
+    except (OSError, ValueError, TypeError, RecursionError) as error:
         raise damaged(path, error) from error
+
+
+def _read_manifest(path: Path) -> Manifest:
+    content = _read_json(path)
+    version = content.get("format_version")
+    if type(version) is not int or version < 1:
+        raise damaged(path, ValueError("format_version is not a whole number from 1"))
+    if version > FORMAT_VERSION:
+        raise SsclsError(
+            f"{path} has format version {version}, and this keras-sscls reads up to "
+            f"{FORMAT_VERSION}. Upgrade keras-sscls."
+        )
+    try:
+        return Manifest(**content)
+    except pydantic.ValidationError as error:
+        raise damaged(path, error) from error
+
+
+def _read_vocabulary(path: Path, tokenizer: TokenizerSettings) -> Vocabulary:
+    try:
+        pieces = read_pieces(path)
+    except (OSError, ValueError) as error:
+        raise damaged(path, error) from error
+    if len(pieces) != tokenizer.pieces or tokenizer.fingerprint not in (None, digest(pieces)):
+        raise damaged(path, ValueError(f"its pieces are not those that {MANIFEST} records"))
+    return Vocabulary(pieces, tokenizer.lowercase, tokenizer.style)
 
 
 def _read_config(path: Path) -> Config:
@@ -140,8 +194,8 @@ def _read_config(path: Path) -> Config:
         settings = read_recipe(path)
         # A setting that is newer than the run takes its default.
         config = resolve(settings)
-    except SsclsError as error:
+    except (SsclsError, OSError) as error:
         raise damaged(path, error) from error
-    if "seed" not in settings or not config.model:  # every run has both; the seed is near the end
+    if "precision" not in settings or not config.model:  # every run has both; precision is last
         raise damaged(path, ValueError("it is cut short"))
     return config

@@ -5,15 +5,14 @@ from collections import defaultdict
 from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 from keras_sscls import console, scores
-from keras_sscls.config import Config
 from keras_sscls.errors import SsclsError
 from keras_sscls.models.encoder_model import EncoderModel
-from keras_sscls.storage.partial import CHECKPOINT
+from keras_sscls.storage.partial import has_checkpoint
+from keras_sscls.storage.run import Run
 from keras_sscls.training.checkpoint import TrainingState
 from keras_sscls.training.examples import Examples, Feed
 from keras_sscls.training.history import History
@@ -21,22 +20,21 @@ from keras_sscls.training.optimizer import compile_model
 
 
 class EpochLoop:
-    """Trains a model in `folder`, where it leaves the best epoch's weights."""
+    """Trains a model in the run's folder, where it leaves the best epoch's weights."""
 
-    def __init__(
-        self, model: EncoderModel, config: Config, train: Examples, dev: Examples, folder: Path
-    ) -> None:
+    def __init__(self, model: EncoderModel, run: Run, train: Examples, dev: Examples) -> None:
+        config = run.config
         assert config.epochs
         self._model, self._config, self._train, self._dev = model, config, train, dev
         self._plans = train.plan(config.epochs)
         compile_model(model, config, steps=sum(map(len, self._plans)))
         self._step_seconds: list[float] = []
-        history = History(margin=config.dev_margin)
-        self._state = TrainingState(folder, model, history, np.zeros(len(train), "int8"))
+        history = History(margin=config.dev_margin, score=config.stop_on)
+        self._state = TrainingState(run, model, history, np.zeros(len(train), "int8"))
 
     def run(self) -> History:
         state, epochs = self._state, len(self._plans)
-        if (state.folder / CHECKPOINT).exists():
+        if has_checkpoint(state.run.folder):
             state.restore()
             console.note(f"resuming after epoch {len(state.history.rows)}")
         done = len(state.history.rows)
@@ -50,7 +48,7 @@ class EpochLoop:
                 row = self._run_epoch(epoch, partial(update, advance=1, description=title))
                 state.history.rows.append(row)
                 state.save()
-                console.note(f"{title}  {_summary(row)}{self._time_left(epoch)}")
+                console.note(f"{title}  {_summary(state.history)}{self._time_left(epoch)}")
         return state.history
 
     def _run_epoch(self, epoch: int, on_step: Callable[[], None]) -> dict[str, float]:
@@ -107,8 +105,9 @@ def _check_skipped(skipped: int, steps: int, epoch: int) -> None:
         console.warn(f"{message}, which were skipped")
 
 
-def _summary(row: dict[str, float]) -> str:
-    text = f"loss {row['loss']:.3f}  dev accuracy {row['dev_accuracy']:.1%}"
+def _summary(history: History) -> str:
+    row, name = history.rows[-1], history.score.replace("_f1", " F1")
+    text = f"loss {row['loss']:.3f}  dev {name} {history.score_of(row):.1%}"
     if "stability" in row:
         text += f"  stability {row['stability']:.2f}"
     return f"{text}  {row['seconds']:.0f} s"

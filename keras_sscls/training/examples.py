@@ -1,6 +1,11 @@
 """A split as each kind of model reads it: its batches, and its scores."""
 
+import errno
+import os
+import shutil
+import tempfile
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +18,8 @@ from keras_sscls.config import Config
 from keras_sscls.documents import Document, labels_of, sentences_of
 from keras_sscls.inference.documents import SentenceEncoder, run_documents
 from keras_sscls.inference.sentences import encode_once, run_model
+from keras_sscls.training.class_weights import weigh
+from keras_sscls.training.optimizer import fit_batch_size
 
 Feed = tuple[dict[str, Any], np.ndarray, np.ndarray]  # a step's inputs, label ids and weights
 
@@ -45,6 +52,14 @@ class Examples:
     def __len__(self) -> int:
         return len(self._ids)
 
+    @property
+    def batch_size(self) -> int:
+        return self._config.batch_size
+
+    @cached_property
+    def _class_weights(self) -> np.ndarray:
+        return weigh(self._config.class_weight, self._labels, self._truth)
+
     def plan(self, epochs: int) -> Sequence[Sequence[Any]]:
         """Each epoch's batches. A batch's `members` are what `batch_size` counts."""
         raise NotImplementedError
@@ -72,21 +87,38 @@ class Examples:
 class SentenceExamples(Examples):
     def __init__(self, classifier: Classifier, documents: Sequence[Document], kind: str) -> None:
         super().__init__(classifier, documents, kind)
-        self._vectors = encode_once(self._model.encoder, self._ids) if self._frozen else None
+        self._vectors = self._encode_once() if self._frozen else None
+
+    @property
+    def batch_size(self) -> int:
+        return fit_batch_size(self._config, float(self._lengths.mean()))
 
     def plan(self, epochs: int) -> list[list[Batch]]:
-        shapes = FixedShapes(self._lengths.tolist(), self._config.batch_size, self._packed, epochs)
+        shapes = FixedShapes(self._lengths.tolist(), self.batch_size, self._packed, epochs)
         return [shapes.plan(rng) for rng in self._generators(epochs)]
 
     def feed(self, batch: Batch, rng: np.random.Generator) -> Feed:
+        targets = self._targets[batch.members]
         return (
             batch.inputs(self._ids, self._vectors) if self._frozen else self._tokens(batch, rng),
-            batch.column(self._targets[batch.members]),
-            batch.column(np.ones(len(batch.members), "float32")),
+            batch.column(targets),
+            batch.column(self._class_weights[targets]),
         )
 
     def score(self) -> dict[str, Any]:
         return run_model(self._model, self._ids, self._vectors).score(self._truth, self._labels)
+
+    def _encode_once(self) -> list[np.ndarray]:
+        """The vectors go to a mapped file, which a full disk would answer with a crash."""
+        folder, encoder = tempfile.gettempdir(), self._model.encoder
+        size = 4 * encoder.width * int(self._lengths.sum())
+        try:
+            if shutil.disk_usage(folder).free < size:
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            return encode_once(encoder, self._ids)
+        except OSError as error:
+            what = f"--freeze's {size / 1e6:,.1f} MB of vectors in {folder} (TMPDIR)"
+            raise OSError(error.errno, error.strerror, what) from error
 
 
 class DocumentExamples(Examples):
@@ -102,7 +134,7 @@ class DocumentExamples(Examples):
         for rng in self._generators(epochs):
             windows = [w for d in self._documents for w in windowing.cut_windows(d, size, rng)]
             shuffled.append([windows[index] for index in rng.permutation(len(windows))])
-        return plan_epochs(shuffled, self._lengths, self._config.batch_size, self._packed)
+        return plan_epochs(shuffled, self._lengths, self.batch_size, self._packed)
 
     def feed(self, batch: DocumentBatch, rng: np.random.Generator) -> Feed:
         sentences, layout = batch.sentences, batch.layout()
@@ -113,6 +145,8 @@ class DocumentExamples(Examples):
             "layout": layout,
             "places": windowing.spread(batch.members, batch.shape, self._places),
         }
+        if self._config.class_weight:
+            inputs["emission_offsets"] = -np.log(self._class_weights)
         targets = windowing.spread(batch.members, batch.shape, self._targets)
         return inputs, targets, (layout[:, 0] >= 0).astype("float32")
 

@@ -7,23 +7,27 @@ from dataclasses import dataclass, field
 
 @dataclass
 class History:
-    """A row an epoch, as in `history.csv`. `margin` is the setting `dev_margin`."""
+    """A row an epoch, as in `history.csv`. `margin` and `score` are `dev_margin` and `stop_on`."""
 
     rows: list[dict[str, float]] = field(default_factory=list)
     margin: float = 0.0
+    score: str = "accuracy"
 
     @property
     def peak_epoch(self) -> int:
-        """The epoch with the best dev accuracy. A small dev set ties often: log loss decides."""
-        peak = max(self.rows, key=lambda row: (row["dev_accuracy"], -row["dev_log_loss"]))
+        """The epoch with the best dev score. A small dev set ties often: log loss decides."""
+        peak = max(self.rows, key=lambda row: (self.score_of(row), -row["dev_log_loss"]))
         return int(peak["epoch"])
 
     @property
     def best_epoch(self) -> int:
         """The one to keep: the last within `margin` of the peak, whose lead may be chance."""
-        floor = max(row["dev_accuracy"] for row in self.rows) - self.margin
-        close = (int(row["epoch"]) for row in self.rows if row["dev_accuracy"] > floor)
+        floor = max(map(self.score_of, self.rows)) - self.margin
+        close = (int(row["epoch"]) for row in self.rows if self.score_of(row) > floor)
         return max(close, default=self.peak_epoch)
+
+    def score_of(self, row: dict[str, float]) -> float:
+        return row[f"dev_{self.score}"]
 
     def has_stalled(self, patience: int | None) -> bool:
         return bool(patience and self.rows and len(self.rows) - self.peak_epoch >= patience)

@@ -1,18 +1,22 @@
 """All that a training needs, read and checked before TensorFlow is imported."""
 
+import os
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from keras_sscls import config as configs
-from keras_sscls import datasets, formats
+from keras_sscls import datasets, files, formats
 from keras_sscls.config import Config
 from keras_sscls.corpus import Corpus
 from keras_sscls.datasets.splits import Splits, hold_out
 from keras_sscls.documents import (
     Document,
     count_labels,
+    fingerprint,
     has_context,
     labels_of,
     sentences_of,
@@ -20,6 +24,9 @@ from keras_sscls.documents import (
 from keras_sscls.errors import SsclsError, listing
 from keras_sscls.pretrained.checkpoint import ALIASES, Checkpoint, find_checkpoint
 from keras_sscls.pretrained.vectors import Vectors, load_vectors
+from keras_sscls.storage.run import Run, digest
+from keras_sscls.training import class_weights
+from keras_sscls.training.origin import Origin, find_origin
 
 
 @dataclass(frozen=True)
@@ -29,9 +36,9 @@ class Job:
     Attributes:
         config: Its settings.
         splits: Its data.
-        labels: The labels of the training split, sorted.
+        labels: The labels of the training split, and of the run that it goes on from.
         source: The first training file, whose columns the run remembers.
-        pretrained: What its encoder starts from, if anything.
+        pretrained: What its encoder, or its whole model, starts from, if anything.
         warnings: What the user should know of the data.
     """
 
@@ -39,8 +46,25 @@ class Job:
     splits: Splits
     labels: list[str]
     source: Corpus
-    pretrained: Checkpoint | Vectors | None
+    pretrained: Checkpoint | Vectors | Origin | None
     warnings: list[str]
+
+    @cached_property
+    def data_fingerprint(self) -> dict[str, str]:
+        return {name: fingerprint(split) for name, split in vars(self.splits).items()}
+
+    @cached_property
+    def start_fingerprint(self) -> str | None:
+        """Of the content of `pretrained`, wherever its files lie."""
+        start = self.pretrained
+        if start is None or isinstance(start, Origin):
+            return start.fingerprint if start else None
+        if isinstance(start, Vectors):
+            sums = [zlib.crc32(start.table.tobytes())]
+        else:
+            names = ("config.json", "model.safetensors")
+            sums = [files.checksum(start.folder / name) for name in names]
+        return digest([sums, start.vocabulary.pieces, start.vocabulary.lowercase])
 
 
 def configure(recipe: str | Path | None, given: Mapping[str, Any]) -> Config:
@@ -56,19 +80,29 @@ def configure(recipe: str | Path | None, given: Mapping[str, Any]) -> Config:
 
 
 def prepare(
-    recipe: str | Path | None, given: Mapping[str, Any], objects: Mapping[str, formats.Data]
+    recipe: str | Path | None,
+    given: Mapping[str, Any],
+    objects: Mapping[str, formats.Data],
+    started: Sequence[Run] = (),
 ) -> Job:
-    """Read the data and find the encoder. `objects` holds any split that is not a file."""
-    config = configure(recipe, given)
+    """Read the data and find the encoder. `objects` holds any split that is not a file.
+
+    `started` are the trainings that this may resume, which can stand in for a lost `init`.
+    """
+    asked = configs.overlay(configs.read_recipe(recipe) if recipe else {}, given)
+    origin = find_origin(str(asked["init"]), started) if asked.get("init") else None
+    config = origin.configure(asked) if origin else configure(recipe, given)
     options = formats.ReadOptions(
         config.format, config.encoding, config.text_column, config.label_column, config.id_column
     )
+    options = origin.remembering(options) if origin else options
     sources: Sequence[formats.Data] = [objects["data"]] if "data" in objects else config.data
     if not sources:
         raise SsclsError("no data to train on. Pass --data FILE, or a name from `sscls data list`.")
     corpora = [datasets.read(source, options, "train") for source in sources]
     train = [document for corpus in corpora for document in corpus.labelled()]
-    labels = _check_labels(train, corpora[0].name)
+    labels = origin.labels_with(train) if origin else _check_labels(train, corpora[0].name)
+    class_weights.check(config.class_weight, labels)
     if not config.model:
         config = configure(recipe, {**given, "model": "sdla" if has_context(train) else "darlm"})
     elif config.model == "sdla":
@@ -92,7 +126,8 @@ def prepare(
     if config.model == "sdla":
         for corpus in corpora[len(sources) :]:
             _check_documents(corpus.documents, corpus)
-    pretrained = _find_pretrained(config, train)
+    warnings += origin.warnings(train) if origin else []
+    pretrained = origin or _find_pretrained(config, train)
     return Job(_with_absolute_paths(config), splits, labels, corpora[0], pretrained, warnings)
 
 
@@ -155,4 +190,5 @@ def _with_absolute_paths(config: Config) -> Config:
         return str(Path(name).absolute()) if Path(name).exists() else name
 
     paths = {key: absolute(getattr(config, key)) for key in ("dev", "test", "encoder", "vectors")}
+    paths["init"] = config.init and os.path.abspath(config.init)
     return config.model_copy(update={**paths, "data": [absolute(name) for name in config.data]})

@@ -7,14 +7,19 @@ import keras
 from keras_sscls.config import Config
 from keras_sscls.models.train_step import LossTermModel
 
-_FEWEST_EPOCHS, _MOST_EPOCHS = 3, 20
+
+def fit_batch_size(config: Config, mean_length: float) -> int:
+    """`batch_size`, or fewer sentences where they would hold more than `batch_tokens`."""
+    if not config.batch_tokens or mean_length * config.batch_size <= config.batch_tokens:
+        return config.batch_size
+    return max(1, round(config.batch_tokens / mean_length))
 
 
-def count_epochs(config: Config, examples: int) -> int:
+def count_epochs(config: Config, examples: int, batch_size: int | None = None) -> int:
     """`epochs` if it is set; or else enough for `min_steps`, so small data gets more."""
-    steps_per_epoch = math.ceil(examples / config.batch_size)
+    steps_per_epoch = math.ceil(examples / (batch_size or config.batch_size))
     enough = math.ceil(config.min_steps / steps_per_epoch)
-    return config.epochs or min(max(enough, _FEWEST_EPOCHS), _MOST_EPOCHS)
+    return config.epochs or min(max(enough, config.min_epochs), config.max_epochs)
 
 
 def compile_model(model: LossTermModel, config: Config, steps: int) -> None:

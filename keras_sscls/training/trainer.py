@@ -1,62 +1,47 @@
 """From a checked job to the files of a run."""
 
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import keras
 
-from keras_sscls import console, hardware, vocabulary
+from keras_sscls import console, hardware
 from keras_sscls.classifier import Classifier
-from keras_sscls.documents import fingerprint, sentences_of
-from keras_sscls.encoders import Encoder, TransformerEncoder, WordsEncoder
-from keras_sscls.errors import SsclsError, listing
+from keras_sscls.config import PLACES
+from keras_sscls.documents import sentences_of
+from keras_sscls.hardware import Hardware
 from keras_sscls.models import factory
-from keras_sscls.pretrained.checkpoint import Checkpoint
+from keras_sscls.models.encoder_model import EncoderModel
+from keras_sscls.storage import partial, publishing, weights
 from keras_sscls.storage import run as runs
-from keras_sscls.storage import weights
-from keras_sscls.storage.partial import CHECKPOINT
+from keras_sscls.training import checkpoint, resuming
 from keras_sscls.training.epochs import EpochLoop
-from keras_sscls.training.examples import (
-    DocumentExamples,
-    SentenceExamples,
-    count_examples,
-)
+from keras_sscls.training.examples import DocumentExamples, SentenceExamples, count_examples
 from keras_sscls.training.job import Job
 from keras_sscls.training.optimizer import count_epochs
+from keras_sscls.training.start import start_model
 from keras_sscls.vocabulary import Vocabulary
 
 
-def train(job: Job, folder: Path) -> None:
-    """Train in `folder`, going on from its checkpoint if it has one."""
+def train(job: Job, folder: Path, started: runs.Run | None) -> None:
+    """Train in `folder`. `started` is the same job as it was begun there, if it was."""
     machine = hardware.detect(job.config.precision)
-    sizes = {name: len(sentences_of(split)) for name, split in vars(job.splits).items()}
-    epochs = count_epochs(job.config, count_examples(job.config, job.splits.train))
-    chosen = {"precision": machine.precision, "epochs": epochs}
-    config = job.config.model_copy(update=chosen)
-    console.note(str(machine))
-    console.note(
-        f"model {config.model}, encoder {config.encoder}{' (frozen)' if config.freeze else ''}, "
-        f"{len(job.labels)} labels; sentences: "
-        + ", ".join(f"{size:,} {name}" for name, size in sizes.items() if size)
-    )
-    console.warn(*job.warnings)
-
-    keras.utils.set_random_seed(config.seed)
-    with machine.building():
-        pieces, encoder = _start_encoder(job)
-        model = factory.build_model(config, encoder, len(job.labels))
-    run = runs.Run(folder, _manifest(job, pieces, encoder), config, pieces)
-    if (folder / CHECKPOINT).exists():
-        _check_same_job(runs.open_run(folder), run)
-    run.write()
+    if started:
+        resuming.check_same_machine(started, machine.backend, machine.precision)
+    _announce(job, machine)
+    run, model = _build(job, folder, started, machine)
 
     classifier = Classifier(run, model)
-    examples = DocumentExamples if config.model == "sdla" else SentenceExamples
+    examples = DocumentExamples if run.config.model == "sdla" else SentenceExamples
     train_examples = examples(classifier, job.splits.train, "training texts")
     dev = examples(classifier, job.splits.dev, "dev texts")
-    history = EpochLoop(model, config, train_examples, dev, folder).run()
+    run = _with_epochs(run, count_examples(run.config, job.splits.train), train_examples.batch_size)
+    run = run if run.manifest.run_id else _with_id(run)
+    publishing.clear_scratch(folder)
+    run.write()
+    history = EpochLoop(model, run, train_examples, dev).run()
 
-    weights.load(folder / runs.WEIGHTS, weights.by_path(model.weights))
+    weights.load(folder / runs.WEIGHTS, weights.by_path(model.weights), run.manifest.run_id)
     test = examples(classifier, job.splits.test, "test texts") if job.splits.test else None
     scores = {"dev": dev.score(), "test": test.score() if test else None}
     metrics = {
@@ -68,55 +53,66 @@ def train(job: Job, folder: Path) -> None:
     runs.write_json(folder / runs.METRICS, metrics | scores)
 
 
-def _start_encoder(job: Job) -> tuple[Vocabulary, Encoder]:
-    config, pretrained = job.config, job.pretrained
-    options: dict[str, Any] = {"dropout": config.encoder_dropout, "name": factory.ENCODER_NAME}
-    if isinstance(pretrained, Checkpoint):
-        transformer = TransformerEncoder.from_checkpoint(
-            pretrained, config.encoder_depth, **options
+def _announce(job: Job, machine: Hardware) -> None:
+    config = job.config
+    sizes = {name: len(sentences_of(split)) for name, split in vars(job.splits).items()}
+    console.note(str(machine))
+    console.note(
+        f"model {config.model}, encoder {config.encoder}{' (frozen)' if config.freeze else ''}, "
+        f"{len(job.labels)} labels; sentences: "
+        + ", ".join(f"{size:,} {name}" for name, size in sizes.items() if size)
+    )
+    console.warn(*job.warnings)
+
+
+def _build(
+    job: Job, folder: Path, started: runs.Run | None, machine: Hardware
+) -> tuple[runs.Run, EncoderModel]:
+    """The run and its model: as the last checkpoint has them, or else new."""
+    config = job.config.model_copy(update={"precision": machine.precision})
+    keras.utils.set_random_seed(config.seed)
+    with machine.building():
+        if started and partial.has_checkpoint(folder):
+            model = factory.rebuild_model(started)
+            checkpoint.load_model(started, model)  # now, as a frozen encoder runs before the loop
+            return replace(started, config=config), model
+        pieces, model = start_model(job)
+    return runs.Run(folder, _manifest(job, pieces, model, machine), config, pieces), model
+
+
+def _with_epochs(run: runs.Run, examples: int, batch_size: int) -> runs.Run:
+    if batch_size < run.config.batch_size:
+        console.note(
+            f"long texts: {batch_size} a batch, for batch_tokens {run.config.batch_tokens}"
         )
-        return pretrained.vocabulary, transformer
-    if pretrained:
-        console.note(f"vectors: {pretrained.coverage}")
-        pieces, width = pretrained.vocabulary, pretrained.table.shape[1]
-    else:
-        texts = sentences_of(job.splits.train)
-        pieces = vocabulary.learn(texts, config.vocabulary_size, config.lowercase)
-        width = config.embedding_size
-    # Frozen position vectors would stay noise.
-    positions = config.max_tokens if config.positions and not config.freeze else 0
-    encoder = WordsEncoder(len(pieces.pieces), width, positions, **options)
-    if pretrained:
-        encoder.build((None, None))
-        encoder.tokens.embeddings.assign(pretrained.table)
-    return pieces, encoder
+    epochs = count_epochs(run.config, examples, batch_size)
+    return replace(run, config=run.config.model_copy(update={"epochs": epochs}))
 
 
-def _manifest(job: Job, pieces: Vocabulary, encoder: Encoder) -> runs.Manifest:
+def _with_id(run: runs.Run) -> runs.Run:
+    """The id follows from the job, so that a repeat writes the very same weights file."""
+    manifest, settings = run.manifest, run.config.model_dump(exclude=set(PLACES))
+    run_id = runs.digest([settings, manifest.data_fingerprint, manifest.start_fingerprint])
+    return replace(run, manifest=manifest.model_copy(update={"run_id": run_id}))
+
+
+def _manifest(
+    job: Job, pieces: Vocabulary, model: EncoderModel, machine: Hardware
+) -> runs.Manifest:
     return runs.Manifest(
         labels=job.labels,
-        data_fingerprint={name: fingerprint(split) for name, split in vars(job.splits).items()},
+        data_fingerprint=job.data_fingerprint,
         text_columns=job.source.layout.text,
         label_column=job.source.layout.label,
         id_column=job.source.layout.document,
         tokenizer=runs.TokenizerSettings(
-            style=pieces.style, lowercase=pieces.lowercase, pieces=len(pieces.pieces)
+            style=pieces.style,
+            lowercase=pieces.lowercase,
+            pieces=len(pieces.pieces),
+            fingerprint=runs.digest(pieces.pieces),
         ),
-        encoder=factory.describe_encoder(encoder),
+        encoder=factory.describe_encoder(model.encoder),
+        start_fingerprint=job.start_fingerprint,
+        backend=machine.backend,
+        automatic=[k for k, v in resuming.AUTOMATIC.items() if getattr(job.config, k) == v],
     )
-
-
-def _check_same_job(started: runs.Run, now: runs.Run) -> None:
-    changed = [
-        f"{key} was {old!r}" for key, old in started.config if old != getattr(now.config, key)
-    ]
-    changed += [
-        f"the {split} data differs"
-        for split, old in started.manifest.data_fingerprint.items()
-        if old != now.manifest.data_fingerprint[split]
-    ]
-    if changed:
-        raise SsclsError(
-            f"cannot resume {started.folder}: {listing(changed)}.\n"
-            "Repeat its command as it was, or start again with --overwrite."
-        )

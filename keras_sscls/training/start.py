@@ -1,0 +1,83 @@
+"""The model and the vocabulary that a training starts from."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from keras_sscls import console, vocabulary
+from keras_sscls.documents import sentences_of
+from keras_sscls.encoders import Encoder, TransformerEncoder, WordsEncoder
+from keras_sscls.models import factory
+from keras_sscls.models.encoder_model import EncoderModel
+from keras_sscls.pretrained.checkpoint import Checkpoint
+from keras_sscls.pretrained.vectors import Vectors
+from keras_sscls.storage import weights
+from keras_sscls.storage.run import WEIGHTS, Run, open_run
+from keras_sscls.training import growth
+from keras_sscls.training.job import Job
+from keras_sscls.vocabulary import Vocabulary
+
+
+def start_model(job: Job) -> tuple[Vocabulary, EncoderModel]:
+    if job.config.init:
+        return _go_on_from(open_run(Path(job.config.init)), job)
+    pieces, encoder = _start_encoder(job)
+    return pieces, factory.build_model(job.config, encoder, len(job.labels))
+
+
+def _start_encoder(job: Job) -> tuple[Vocabulary, Encoder]:
+    config, pretrained = job.config, job.pretrained
+    options: dict[str, Any] = {"dropout": config.encoder_dropout, "name": factory.ENCODER_NAME}
+    if isinstance(pretrained, Checkpoint):
+        transformer = TransformerEncoder.from_checkpoint(
+            pretrained, config.encoder_depth, **options
+        )
+        return pretrained.vocabulary, transformer
+    if isinstance(pretrained, Vectors):
+        console.note(f"vectors: {pretrained.coverage}")
+        pieces, width = pretrained.vocabulary, pretrained.table.shape[1]
+    else:
+        texts = sentences_of(job.splits.train)
+        pieces = vocabulary.learn(texts, config.vocabulary_size, config.lowercase)
+        width = config.embedding_size
+    # Frozen position vectors would stay noise.
+    positions = config.max_tokens if config.positions and not config.freeze else 0
+    encoder = WordsEncoder(len(pieces.pieces), width, positions, **options)
+    if isinstance(pretrained, Vectors):
+        encoder.build((None, None))
+        encoder.tokens.embeddings.assign(pretrained.table)
+    return pieces, encoder
+
+
+def _go_on_from(old: Run, job: Job) -> tuple[Vocabulary, EncoderModel]:
+    config, pieces = job.config, old.vocabulary
+    changes: dict[str, Any] = {"dropout": config.encoder_dropout}
+    piece_sources: growth.Sources = []
+    if config.encoder == "words" and not (config.vectors or config.freeze):
+        texts = sentences_of(job.splits.train)
+        pieces, piece_sources = growth.grow_vocabulary(pieces, texts, config.vocabulary_size)
+        changes["vocabulary_size"] = len(pieces.pieces)
+    model = factory.build_model(config, factory.rebuild_encoder(old, **changes), len(job.labels))
+    _copy_weights(old, model, piece_sources, growth.label_sources(old.manifest.labels, job.labels))
+    console.note(
+        f"going on from {old.folder}: {len(job.labels) - len(old.manifest.labels)} new label(s), "
+        f"{len(pieces.pieces) - len(old.vocabulary.pieces):,} new piece(s)"
+    )
+    return pieces, model
+
+
+def _copy_weights(
+    old: Run, model: EncoderModel, pieces: growth.Sources, labels: growth.Sources
+) -> None:
+    """By name. An axis that grew counts pieces within the encoder, and labels outside it."""
+    stored = weights.read(old.folder / WEIGHTS, old.manifest.run_id)
+    if stored.notes.get("labels", len(old.manifest.labels)) != len(old.manifest.labels):
+        raise stored.misfit("it has another number of labels")
+    variables, in_encoder = weights.by_path(model.weights), weights.by_path(model.encoder.weights)
+    arrays = {
+        name: growth.grow_array(
+            stored.arrays[name], variables[name].shape, pieces if name in in_encoder else labels
+        )
+        for name in variables.keys() & stored.arrays.keys()
+    }
+    replace(stored, arrays=arrays).assign_to(variables)
