@@ -1,6 +1,5 @@
 """The two entry points. Each checks its input before it imports TensorFlow."""
 
-import os
 import signal
 import threading
 from collections.abc import Iterator, Mapping
@@ -8,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from keras_sscls import console, startup
+from keras_sscls import console, formats, startup
 from keras_sscls.errors import SsclsError
 from keras_sscls.formats import Data
 from keras_sscls.storage import partial, publishing
@@ -55,7 +54,7 @@ def train(
     for split, source in (("data", data), ("dev", dev), ("test", test)):
         if isinstance(source, str | Path):
             given[split] = str(source)
-        elif source is not None and split == "data" and _is_list_of_files(source):
+        elif source is not None and split == "data" and formats.are_files(source):
             given[split] = [str(file) for file in source]
         elif source is not None:
             given[split], objects[split] = ([] if split == "data" else None), source
@@ -142,10 +141,3 @@ def load(run: str | Path, *, precision: str = "auto") -> "Classifier":
     from keras_sscls import classifier
 
     return classifier.from_run(opened, precision)
-
-
-def _is_list_of_files(source: object) -> bool:
-    """Paths, or strings of which one at least is a file. Other strings are unlabelled texts."""
-    if not isinstance(source, list | tuple) or not all(isinstance(i, str | Path) for i in source):
-        return False
-    return any(isinstance(item, Path) or os.path.isfile(item) for item in source)

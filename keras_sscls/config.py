@@ -45,7 +45,15 @@ ClassWeight = Annotated[
 
 # The settings that name a file or folder, and those that only say how to read the data.
 PLACES = ("data", "dev", "test", "encoder", "vectors", "init")
-READING = ("format", "encoding", "sheet", "text_column", "label_column", "id_column")
+READING = (
+    "format",
+    "encoding",
+    "sheet",
+    "text_column",
+    "label_column",
+    "id_column",
+    "several_labels",
+)
 
 
 class Config(pydantic.BaseModel):
@@ -65,6 +73,7 @@ class Config(pydantic.BaseModel):
     text_column: Names
     label_column: str | None
     id_column: str | None
+    several_labels: Literal["first", "join", "skip"] | None
 
     encoder: str
     vectors: str | None

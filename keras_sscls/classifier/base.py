@@ -70,7 +70,8 @@ class Classifier:
             The fields of `sscls evaluate --json`.
         """
         options = self.description.read_options(**read_options)
-        documents = datasets.read_test(formats.sources_of(data), options, self.labels)
+        sources = data if isinstance(data, list | tuple) and formats.are_files(data) else [data]
+        documents = datasets.read_test(sources, options, self.labels)
         unseen = {k: n for k, n in count_labels(documents).items() if k not in self.labels}
         if unseen:
             console.warn(

@@ -28,7 +28,7 @@ from keras_sscls.formats import (
 from keras_sscls.formats.options import ReadOptions
 from keras_sscls.formats.source import Source
 
-__all__ = ["READERS", "Data", "ReadOptions", "read", "sources_of", "stream"]
+__all__ = ["READERS", "Data", "ReadOptions", "are_files", "read", "stream"]
 
 Data = str | Path | Iterable[Any]
 
@@ -63,12 +63,11 @@ def stream(data: Data, options: ReadOptions) -> Stream:
     return Stream(source.name, source.format, records, source.notes, source.layout)
 
 
-def sources_of(data: Data) -> list[Data]:
-    """Each file of a list of paths, or of strings of which one is a file; or else `data` alone."""
+def are_files(data: Data) -> bool:
+    """Paths, or strings of which one at least is a file. Other strings are unlabelled texts."""
     if not isinstance(data, list | tuple) or not all(isinstance(i, str | Path) for i in data):
-        return [data]
-    are_files = any(isinstance(item, Path) or os.path.isfile(item) for item in data)
-    return list(data) if are_files else [data]
+        return False
+    return any(isinstance(item, Path) or os.path.isfile(item) for item in data)
 
 
 def _open(data: Data, options: ReadOptions, streams: bool) -> tuple[Source, Iterator[Document]]:

@@ -53,7 +53,7 @@ def to_documents(source: Source, lines: Iterable[Line], overflow: str = "") -> I
     if not first:
         return iter(())
     cells = [cells for _, cells in first[:HEADER_SEARCH]]
-    if _is_numbered(source.options, cells):
+    if numbered := _is_numbered(source.options, cells):
         source.note(f"the columns were given by number, so {first[0][0]} is read as data")
         headings = [str(number + 1) for number in range(max(len(row) for _, row in first))]
     else:
@@ -82,6 +82,8 @@ def to_documents(source: Source, lines: Iterable[Line], overflow: str = "") -> I
 
     documents = rows.to_documents(source, map(named, itertools.chain(first, lines)))
     _check_unique(source)
+    if numbered:  # nothing for a run to remember: in another file, a cell "1" is no heading
+        source.layout.text, source.layout.label = [], None
     return documents
 
 

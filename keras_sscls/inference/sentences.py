@@ -70,7 +70,10 @@ def encode_once(encoder: Encoder, sequences: Sequence[np.ndarray]) -> list[np.nd
     """A packing encoder's vectors for each sentence. They live in a temporary file."""
     ends = np.cumsum([len(ids) for ids in sequences])
     with tempfile.TemporaryFile() as file:
-        table = np.memmap(file, "float32", "w+", shape=(int(ends[-1]), encoder.width))
+        for ids in sequences:  # a full disk is an error here, and a crash once the file is mapped
+            file.write(bytes(4 * encoder.width * len(ids)))
+        file.flush()
+        table = np.memmap(file, "float32", "r+", shape=(int(ends[-1]), encoder.width))
     vectors = np.split(table, ends[:-1])
 
     def encode(tokens: dict[str, Any]) -> Any:

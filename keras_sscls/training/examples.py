@@ -1,8 +1,5 @@
 """A split as each kind of model reads it: its batches, and its scores."""
 
-import errno
-import os
-import shutil
 import tempfile
 from collections.abc import Sequence
 from functools import cached_property
@@ -109,14 +106,11 @@ class SentenceExamples(Examples):
         return run_model(self._model, self._ids, self._vectors).score(self._truth, self._labels)
 
     def _encode_once(self) -> list[np.ndarray]:
-        """The vectors go to a mapped file, which a full disk would answer with a crash."""
         folder, encoder = tempfile.gettempdir(), self._model.encoder
-        size = 4 * encoder.width * int(self._lengths.sum())
         try:
-            if shutil.disk_usage(folder).free < size:
-                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
             return encode_once(encoder, self._ids)
         except OSError as error:
+            size = 4 * encoder.width * int(self._lengths.sum())
             what = f"--freeze's {size / 1e6:,.1f} MB of vectors in {folder} (TMPDIR)"
             raise OSError(error.errno, error.strerror, what) from error
 

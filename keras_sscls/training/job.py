@@ -11,21 +11,18 @@ from typing import Any
 from keras_sscls import config as configs
 from keras_sscls import datasets, files, formats
 from keras_sscls.config import Config
-from keras_sscls.corpus import Corpus
-from keras_sscls.datasets.splits import Splits, hold_out
+from keras_sscls.corpus import Layout
+from keras_sscls.datasets.splits import Splits
 from keras_sscls.documents import (
     Document,
-    count_labels,
     fingerprint,
-    has_context,
-    labels_of,
     sentences_of,
 )
-from keras_sscls.errors import SsclsError, listing
+from keras_sscls.errors import SsclsError
 from keras_sscls.pretrained.checkpoint import ALIASES, Checkpoint, find_checkpoint
 from keras_sscls.pretrained.vectors import Vectors, load_vectors
 from keras_sscls.storage.run import Run, digest
-from keras_sscls.training import class_weights
+from keras_sscls.training import class_weights, data
 from keras_sscls.training.origin import Origin, find_origin
 
 
@@ -37,7 +34,7 @@ class Job:
         config: Its settings.
         splits: Its data.
         labels: The labels of the training split, and of the run that it goes on from.
-        source: The first training file, whose columns the run remembers.
+        layout: The first training file's columns, which the run remembers.
         pretrained: What its encoder, or its whole model, starts from, if anything.
         warnings: What the user should know of the data.
     """
@@ -45,7 +42,7 @@ class Job:
     config: Config
     splits: Splits
     labels: list[str]
-    source: Corpus
+    layout: Layout
     pretrained: Checkpoint | Vectors | Origin | None
     warnings: list[str]
 
@@ -92,78 +89,13 @@ def prepare(
     asked = configs.overlay(configs.read_recipe(recipe) if recipe else {}, given)
     origin = find_origin(str(asked["init"]), started) if asked.get("init") else None
     config = origin.configure(asked) if origin else configure(recipe, given)
-    options = formats.ReadOptions(
-        config.format, config.encoding, config.text_column, config.label_column, config.id_column
-    )
-    options = origin.remembering(options) if origin else options
-    sources: Sequence[formats.Data] = [objects["data"]] if "data" in objects else config.data
-    if not sources:
-        raise SsclsError("no data to train on. Pass --data FILE, or a name from `sscls data list`.")
-    corpora = [datasets.read(source, options, "train") for source in sources]
-    train = [document for corpus in corpora for document in corpus.labelled()]
-    labels = origin.labels_with(train) if origin else _check_labels(train, corpora[0].name)
-    class_weights.check(config.class_weight, labels)
+    found = data.read(config, objects, origin)
+    class_weights.check(config.class_weight, found.labels)
     if not config.model:
-        config = configure(recipe, {**given, "model": "sdla" if has_context(train) else "darlm"})
-    elif config.model == "sdla":
-        _check_documents(train, corpora[0])
-
-    held_out: dict[str, list[Document]] = {}
-    own = next((source for source in sources if datasets.find(source)), None)
-    for split in ("dev", "test"):
-        if (source := objects.get(split, getattr(config, split) or own)) is not None:
-            corpora.append(datasets.read(source, options, split))
-            held_out[split] = corpora[-1].labelled()
-    if "dev" not in held_out:
-        train, held_out["dev"] = hold_out(train, config.dev_fraction)
-        if not held_out["dev"]:
-            raise _nothing_to_tune_on(train, corpora[0].name)
-    splits = Splits(train, held_out["dev"], held_out.get("test", []))
-
-    warnings = [message for corpus in corpora for message in corpus.notes]
-    if unseen := sorted(set(labels_of(splits.dev + splits.test)) - set(labels)):
-        warnings.append(f"labels that the training data lacks count as wrong: {listing(unseen)}")
-    if config.model == "sdla":
-        for corpus in corpora[len(sources) :]:
-            _check_documents(corpus.documents, corpus)
-    warnings += origin.warnings(train) if origin else []
-    pretrained = origin or _find_pretrained(config, train)
-    return Job(_with_absolute_paths(config), splits, labels, corpora[0], pretrained, warnings)
-
-
-def _check_labels(documents: Sequence[Document], name: str) -> list[str]:
-    labels = list(count_labels(documents))
-    if len(labels) < 2:
-        raise SsclsError(
-            f"{name} has one label only, {labels[0]!r}. "
-            "Add rows with another, or name the right column with --label-column."
-        )
-    return labels
-
-
-def _check_documents(documents: Sequence[Document], corpus: Corpus) -> None:
-    if any(len(document.sentences) > 1 for document in documents):
-        return
-    found = f" (no two rows share a {corpus.layout.document})" if corpus.layout.document else ""
-    if len({document.id for document in documents}) < len(documents):
-        found = " (rows that share an `id` are joined only with --id-column id)"
-    raise SsclsError(
-        f"{corpus.name} has lone sentences{found}, and sdla labels documents.\n"
-        "Give each row its document's id in a `doc_id` column (or name yours with --id-column), "
-        "or use --model darlm."
-    )
-
-
-def _nothing_to_tune_on(train: Sequence[Document], name: str) -> SsclsError:
-    if has_context(train):
-        return SsclsError(
-            f"{name} has {len(train)} document(s), and none to spare for tuning. "
-            "Add documents or pass --dev FILE; --id-column none keeps every row apart."
-        )
-    return SsclsError(
-        f"{name} has one text a label, which leaves none to tune on. "
-        "Add rows, or check --label-column."
-    )
+        config = configure(recipe, {**given, "model": found.model})
+    pretrained = origin or _find_pretrained(config, found.splits.train)
+    config = _with_absolute_paths(config)
+    return Job(config, found.splits, found.labels, found.layout, pretrained, found.warnings)
 
 
 def _find_pretrained(config: Config, train: Sequence[Document]) -> Checkpoint | Vectors | None:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import keras
 
-from keras_sscls import console, hardware
+from keras_sscls import console, coverage, hardware
 from keras_sscls.classifier import Classifier
 from keras_sscls.config import PLACES
 from keras_sscls.documents import sentences_of
@@ -32,6 +32,12 @@ def train(job: Job, folder: Path, started: runs.Run | None) -> None:
     run, model = _build(job, folder, started, machine)
 
     classifier = Classifier(run, model)
+    sample = coverage.sample_of(sentences_of(job.splits.train))
+    console.warn(
+        *coverage.vocabulary_warnings(
+            classifier.tokenizer, sample, run.config.vectors or run.config.encoder
+        )
+    )
     examples = DocumentExamples if run.config.model == "sdla" else SentenceExamples
     train_examples = examples(classifier, job.splits.train, "training texts")
     dev = examples(classifier, job.splits.dev, "dev texts")
@@ -102,9 +108,9 @@ def _manifest(
     return runs.Manifest(
         labels=job.labels,
         data_fingerprint=job.data_fingerprint,
-        text_columns=job.source.layout.text,
-        label_column=job.source.layout.label,
-        id_column=job.source.layout.document,
+        text_columns=job.layout.text,
+        label_column=job.layout.label,
+        id_column=job.layout.document,
         tokenizer=runs.TokenizerSettings(
             style=pieces.style,
             lowercase=pieces.lowercase,

@@ -1,0 +1,102 @@
+"""A training's data: read, checked, and divided into its splits."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from keras_sscls import audit, datasets, formats, limits
+from keras_sscls.config import READING, Config
+from keras_sscls.corpus import Corpus, Layout
+from keras_sscls.datasets.splits import Splits, hold_out
+from keras_sscls.documents import Document, count_labels, has_context, labels_of
+from keras_sscls.errors import SsclsError, listing
+from keras_sscls.formats.labels import unify
+from keras_sscls.training.origin import Origin
+
+
+@dataclass(frozen=True)
+class TrainingData:
+    """The `splits`, the model that they call for, and what `Job` says of the other fields."""
+
+    splits: Splits
+    model: str
+    labels: list[str]
+    layout: Layout
+    warnings: list[str]
+
+
+def read(
+    config: Config, objects: Mapping[str, formats.Data], origin: Origin | None
+) -> TrainingData:
+    """`objects` holds any split that is not a file."""
+    options = formats.ReadOptions(**{key: getattr(config, key) for key in READING})
+    options = origin.remembering(options) if origin else options
+    sources: Sequence[formats.Data] = [objects["data"]] if "data" in objects else config.data
+    if not sources:
+        raise SsclsError("no data to train on. Pass --data FILE, or a name from `sscls data list`.")
+    corpora = [datasets.read(source, options, "train") for source in sources]
+    unify(corpora, origin.run.manifest.labels if origin else ())
+    first, train = corpora[0], [document for corpus in corpora for document in corpus.labelled()]
+    labels = origin.labels_with(train) if origin else list(count_labels(train))
+    model = config.model or ("sdla" if has_context(train) else "darlm")
+    _check_labels(labels, model, first.name)
+    if model == "sdla":
+        _check_documents(train, first)
+
+    held_out: dict[str, list[Document]] = {}
+    own = next((source for source in sources if datasets.find(source)), None)
+    for split in ("dev", "test"):
+        if (source := objects.get(split, getattr(config, split) or own)) is not None:
+            corpora.append(corpus := datasets.read(source, options, split))
+            unify([corpus], labels)
+            held_out[split] = corpus.labelled()
+            if model == "sdla":
+                _check_documents(held_out[split], corpus)
+    warnings = [note for corpus in corpora for note in corpus.notes]
+    warnings += audit.warnings(train, held_out)
+    if "dev" not in held_out:
+        train, held_out["dev"] = hold_out(train, config.dev_fraction)
+        if not held_out["dev"]:
+            raise _nothing_to_tune_on(train, first.name)
+    splits = Splits(train, held_out["dev"], held_out.get("test", []))
+    if unseen := sorted(set(labels_of(splits.dev + splits.test)) - set(labels)):
+        warnings.append(f"labels that the training data lacks count as wrong: {listing(unseen)}")
+    warnings += origin.warnings(train) if origin else []
+    return TrainingData(splits, model, labels, first.layout, warnings)
+
+
+def _check_labels(labels: Sequence[str], model: str, name: str) -> None:
+    if len(labels) < 2:
+        raise SsclsError(
+            f"{name} has one label only, {labels[0]!r}. "
+            "Add rows with another, or name the right column with --label-column."
+        )
+    if len(labels) > (most := limits.SDLA_LABELS if model == "sdla" else limits.LABELS):
+        raise SsclsError(
+            f"{name} has {len(labels):,} labels, over {model}'s limit of {most:,}. "
+            "Merge some, or name the right column with --label-column."
+        )
+
+
+def _check_documents(documents: Sequence[Document], corpus: Corpus) -> None:
+    if any(len(document.sentences) > 1 for document in documents):
+        return
+    found = f" (no two rows share a {corpus.layout.document})" if corpus.layout.document else ""
+    if len({document.id for document in documents}) < len(documents):
+        found = " (rows that share an `id` are joined only with --id-column id)"
+    raise SsclsError(
+        f"{corpus.name} has lone sentences{found}, and sdla labels documents.\n"
+        "Give each row its document's id in a `doc_id` column (or name yours with --id-column), "
+        "or use --model darlm."
+    )
+
+
+def _nothing_to_tune_on(train: Sequence[Document], name: str) -> SsclsError:
+    if has_context(train):
+        return SsclsError(
+            f"{name} has {len(train)} document(s), and none to spare for tuning. "
+            "Add documents or pass --dev FILE; --id-column none keeps every row apart."
+        )
+    return SsclsError(
+        f"{name} has one text a label, which leaves none to tune on. "
+        "Add rows, or check --label-column."
+    )
