@@ -1,5 +1,6 @@
 # Every setting, with its default. Change one with --set KEY=VALUE, or several with --config FILE.
 # With `model: sdla` or `encoder: words`, those of sdla.yaml or words.yaml take the place of these.
+# So do those of taught.yaml, for `words` with no sdla, no vectors and no `teacher_copies: 0`.
 
 # Data
 data: []                      # a built-in dataset, or files
@@ -27,6 +28,7 @@ vocabulary_size: 8000         # words: pieces to learn, or a vectors file's word
 embedding_size: 128           # words: the table's width, unless vectors set it
 lowercase: true               # words: unless vectors set it
 positions: false              # words: add a vector for each position, unless frozen
+teacher_copies: 0             # words, not sdla: made-up copies of each text that a linear model labels
 
 # Model
 model: null                   # darlm, arlm, pooled or sdla; null: sdla for documents, or else darlm

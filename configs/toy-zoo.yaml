@@ -1,6 +1,7 @@
 # Toy Zoo (DARLM, section 4.2). Its label is a place in the sentence, so it needs positions.
 data: toy-zoo
 encoder: words
+teacher_copies: 0
 positions: true
 embedding_size: 32
 windows: [7]                  # "very very big animal-16" is six tokens

@@ -7,7 +7,14 @@ from typing import Annotated, Any, Literal
 
 import pydantic
 import yaml
-from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+)
 
 from keras_sscls.errors import SsclsError, first_line, suggestion
 
@@ -87,6 +94,7 @@ class Config(pydantic.BaseModel):
     embedding_size: PositiveInt
     lowercase: bool
     positions: bool
+    teacher_copies: NonNegativeInt
 
     model: Literal["darlm", "arlm", "pooled", "sdla"] | None
     windows: Annotated[list[PositiveInt], BeforeValidator(_listed), Field(min_length=1)]
@@ -212,6 +220,9 @@ def resolve(settings: Mapping[str, Any]) -> Config:
         defaults |= read_recipe("sdla")
     if settings.get("encoder") == "words":
         defaults |= read_recipe("words")
+        learns_table = settings.get("model") != "sdla" and not settings.get("vectors")
+        if learns_table and settings.get("teacher_copies") != 0:
+            defaults |= read_recipe("taught")
     try:
         config = Config(**(defaults | dict(settings)))
     except pydantic.ValidationError as error:

@@ -12,8 +12,11 @@ _EDGE = 1e-6  # the Beta density is infinite at 0 for a < 1, and at 1 for b < 1
 def target_log_probability(logits: Tensor, labels: Tensor) -> Tensor:
     """log p_t [B] from logits [B, K] and label ids [B]. Its negative is equation 10.
 
-    An id outside 0 to K - 1 gives NaN, so that it cannot pass for a loss of 0.
+    An id outside 0 to K - 1 gives NaN, so that it cannot pass for a loss of 0. Labels may
+    also be distributions [B, K], which give the mean log p under each.
     """
+    if len(labels.shape) == 2 and labels.shape[-1] == logits.shape[-1]:
+        return ops.sum(ops.log_softmax(logits) * labels, axis=-1)
     targets = ops.one_hot(ops.reshape(ops.cast(labels, "int32"), (-1,)), logits.shape[-1])
     log_p = ops.sum(ops.log_softmax(logits) * targets, axis=-1)
     return ops.where(ops.sum(targets, axis=-1) > 0, log_p, math.nan)

@@ -271,7 +271,7 @@ def test_a_full_disk_at_each_write(frozen, tmp_path, monkeypatch):
         assert (done.exit_code, "--resume" in way_out) == (1, True)
     assert "keeps the last saved epoch" in way_out
     with monkeypatch.context() as patch:
-        patch.setattr(examples, "encode_once", lambda *_: full(home))
+        patch.setattr(examples, "encode_once", lambda *_: full(home / name))
         assert "(TMPDIR): No space left" in frozen.resume(home).stderr
     assert frozen.resume(home).exit_code == 0
     frozen.assert_repeated_in(home / "run")

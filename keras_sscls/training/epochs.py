@@ -62,7 +62,8 @@ class EpochLoop:
             logs = self._step(self._train.feed(batch, rng))
             size = len(batch.members)
             if "suited_subnet" in logs:
-                suited[batch.members] = np.atleast_1d(logs["suited_subnet"])[:size]
+                real = batch.members < len(suited)  # and not made up
+                suited[batch.members[real]] = np.atleast_1d(logs["suited_subnet"])[:size][real]
             if logs["skipped_steps"]:
                 skipped += 1
             else:

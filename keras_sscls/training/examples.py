@@ -69,9 +69,11 @@ class Examples:
         """The scores of the model as it now is."""
         raise NotImplementedError
 
-    def _tokens(self, batch: Batch, rng: np.random.Generator) -> dict[str, np.ndarray]:
+    def _tokens(
+        self, batch: Batch, sequences: Sequence[np.ndarray], rng: np.random.Generator
+    ) -> dict[str, np.ndarray]:
         """The encoder's arguments, with `token_dropout` of the text's tokens hidden."""
-        inputs = batch.inputs(self._ids)
+        inputs = batch.inputs(sequences)
         ids = inputs["token_ids"]
         is_text = (inputs["padding_mask"] > 0) & ~np.isin(ids, self._model.encoder.frame_ids)
         ids[is_text & (rng.random(ids.shape) < self._config.token_dropout)] = self._hiding_id
@@ -97,7 +99,9 @@ class SentenceExamples(Examples):
     def feed(self, batch: Batch, rng: np.random.Generator) -> Feed:
         targets = self._targets[batch.members]
         return (
-            batch.inputs(self._ids, self._vectors) if self._frozen else self._tokens(batch, rng),
+            batch.inputs(self._ids, self._vectors)
+            if self._frozen
+            else self._tokens(batch, self._ids, rng),
             batch.column(targets),
             batch.column(self._class_weights[targets]),
         )
@@ -133,7 +137,7 @@ class DocumentExamples(Examples):
     def feed(self, batch: DocumentBatch, rng: np.random.Generator) -> Feed:
         sentences, layout = batch.sentences, batch.layout()
         inputs = {
-            "sentences": self._tokens(sentences, rng)
+            "sentences": self._tokens(sentences, self._ids, rng)
             if self._vectors is None
             else sentences.column(self._vectors[sentences.members]),
             "layout": layout,

@@ -20,6 +20,7 @@ from keras_sscls.training.examples import DocumentExamples, SentenceExamples, co
 from keras_sscls.training.job import Job
 from keras_sscls.training.optimizer import count_epochs
 from keras_sscls.training.start import start_model
+from keras_sscls.training.taught import TaughtExamples, count_copies
 from keras_sscls.vocabulary import Vocabulary
 
 
@@ -39,9 +40,14 @@ def train(job: Job, folder: Path, started: runs.Run | None) -> None:
         )
     )
     examples = DocumentExamples if run.config.model == "sdla" else SentenceExamples
-    train_examples = examples(classifier, job.splits.train, "training texts")
+    copies = count_copies(run.config, job.splits.train)
+    kind = TaughtExamples if copies else examples
+    train_examples = kind(classifier, job.splits.train, "training texts")
+    if isinstance(train_examples, TaughtExamples) and not job.pretrained:
+        train_examples.start_table()  # a checkpoint's weights then take its place
     dev = examples(classifier, job.splits.dev, "dev texts")
-    run = _with_epochs(run, count_examples(run.config, job.splits.train), train_examples.batch_size)
+    an_epoch = (1 + copies) * count_examples(run.config, job.splits.train)
+    run = _with_epochs(run, an_epoch, train_examples.batch_size)
     run = run if run.manifest.run_id else _with_id(run)
     publishing.clear_scratch(folder)
     run.write()

@@ -1,0 +1,80 @@
+"""Training texts, each with made-up copies that a `Teacher` labels."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from keras_sscls import console
+from keras_sscls.batches.sentences import Batch, FixedShapes
+from keras_sscls.classifier import Classifier
+from keras_sscls.config import Config
+from keras_sscls.documents import Document, count_labels
+from keras_sscls.training.examples import Feed, SentenceExamples
+
+_MOST_TEXTS = 200_000  # made up in an epoch: large data needs fewer copies, and in the end none
+_MOST_LABELS = 500  # the teacher fits one SVM for each
+_MOST_SWAPPED = 0.5  # the share of a copy's tokens
+
+
+def count_copies(config: Config, documents: Sequence[Document]) -> int:
+    """How many made-up copies of each training text an epoch has."""
+    labels = count_labels(documents)
+    if config.encoder != "words" or config.model == "sdla" or not 1 < len(labels) <= _MOST_LABELS:
+        return 0
+    return min(config.teacher_copies, _MOST_TEXTS // sum(labels.values()))
+
+
+class TaughtExamples(SentenceExamples):
+    """Member i of a batch is text i if there is one, or else a new copy of text i modulo N."""
+
+    def __init__(self, classifier: Classifier, documents: Sequence[Document], kind: str) -> None:
+        from keras_sscls.training.teacher import Teacher  # scikit-learn takes a second to import
+
+        super().__init__(classifier, documents, kind)
+        self._copies = count_copies(self._config, documents)
+        console.note(f"a linear teacher labels {self._copies} made-up copies of each text an epoch")
+        self._pieces = classifier.tokenizer.vocabulary.pieces
+        self._all_tokens = np.concatenate(self._ids)
+        self._teacher = Teacher(self._pieces, self._ids, self._targets, len(self._labels))
+
+    def start_table(self) -> None:
+        """Give the encoder's random table what the teacher knows of each piece."""
+        encoder, rng = self._model.encoder, np.random.default_rng(self._config.seed)
+        noise = 0.1 * encoder.tokens.embeddings.numpy()
+        encoder.tokens.embeddings.assign(noise + self._teacher.table(encoder.width, rng))
+
+    def plan(self, epochs: int) -> list[list[Batch]]:
+        lengths = self._lengths.tolist() * (1 + self._copies)
+        shapes = FixedShapes(lengths, self.batch_size, False, epochs)
+        return [shapes.plan(rng) for rng in self._generators(epochs)]
+
+    def feed(self, batch: Batch, rng: np.random.Generator) -> Feed:
+        texts, is_real = batch.members % len(self), batch.members < len(self)
+        sequences = [
+            self._ids[text] if real else self._made_up(self._ids[text], rng)
+            for text, real in zip(texts, is_real, strict=True)
+        ]
+        targets = self._teacher.probabilities(sequences)
+        targets[is_real] = self._targets[texts[is_real], None] == np.arange(len(self._labels))
+        targets *= self._class_weights
+        weights = targets.sum(axis=1)
+        own = replace(batch, members=np.arange(len(texts)))
+        return (
+            self._tokens(own, sequences, rng),
+            own.column(targets / weights[:, None]),
+            own.column(weights),
+        )
+
+    def _made_up(self, ids: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """A stretch of another text takes the place of one of this, and some tokens are swapped."""
+        ids, tokens = ids.copy(), self._all_tokens
+        first, last = np.sort(rng.integers(len(ids) + 1, size=2))
+        start = rng.integers(len(tokens) - (last - first) + 1)
+        ids[first:last] = tokens[start : start + last - first]
+        swapped = np.flatnonzero(rng.random(len(ids)) < _MOST_SWAPPED * rng.random())
+        # Half are as common as in the data. The others reach pieces that only new text will use.
+        common = tokens[rng.integers(len(tokens), size=len(swapped))]
+        any_piece = rng.integers(1, len(self._pieces), size=len(swapped))
+        ids[swapped] = np.where(rng.random(len(swapped)) < 0.5, common, any_piece)
+        return ids

@@ -1,0 +1,105 @@
+"""A linear SVM on the TF-IDF of n-grams, which teaches a `words` model.
+
+A network that starts from a random table learns its training texts by heart, and falls well
+short of such an SVM on new ones. It does not if it must also agree with the SVM on made-up texts.
+"""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+from scipy import sparse, special
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.svm import LinearSVC
+
+_CHARACTER_GRAMS = (2, 5)
+_COST = 0.5  # the SVM's C
+_SHARPNESS = 4.0  # turns the SVM's margins into logits
+_MOST_WEIGHTS = 50_000_000  # features times labels; the rarest features go first
+_TABLE_DEVIATION = 0.1
+
+
+class Teacher:
+    """It reads token ids: the pieces, pairs of them, and the character n-grams within each.
+
+    Args:
+        pieces: The vocabulary.
+        sequences, targets: The training texts' token ids, and their label ids.
+        num_labels: The number of labels, K.
+    """
+
+    def __init__(
+        self,
+        pieces: Sequence[str],
+        sequences: Sequence[np.ndarray],
+        targets: np.ndarray,
+        num_labels: int,
+    ) -> None:
+        self._size, self._num_labels = len(pieces), num_labels
+        spelled = [p.removeprefix("##") if p.startswith("##") else f" {p}" for p in pieces]
+        counter = CountVectorizer(analyzer="char", ngram_range=_CHARACTER_GRAMS, lowercase=False)
+        self._grams_of = counter.fit_transform(spelled).astype("float32")
+        pairs, counts = np.unique(self._flatten(sequences)[2], return_counts=True)
+        commonest = np.argsort(-counts, kind="stable")[: _MOST_WEIGHTS // num_labels]
+        self._pairs = np.sort(pairs[commonest])
+        self._rarities = [_rarity(block) for block in self._counts(sequences)]
+        svm = LinearSVC(C=_COST, random_state=0)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", ConvergenceWarning)
+            warnings.simplefilter("ignore", UserWarning)  # of many labels with few texts each
+            svm.fit(self._features(sequences), targets)
+        sides = np.array([[-1], [1]]) if len(svm.classes_) == 2 else np.ones((1, 1))
+        self._weights = np.ascontiguousarray((sides * svm.coef_).T, "float32")
+        self._biases, self._known = sides[:, 0] * svm.intercept_, svm.classes_
+
+    def probabilities(self, sequences: Sequence[np.ndarray]) -> np.ndarray:
+        """[N, K]."""
+        margins = self._features(sequences) @ self._weights + self._biases
+        probabilities = np.zeros((len(sequences), self._num_labels), "float32")
+        probabilities[:, self._known] = special.softmax(_SHARPNESS * margins, axis=1)
+        return probabilities
+
+    def table(self, width: int, rng: np.random.Generator) -> np.ndarray:
+        """Token vectors to start from [pieces, width]: what each says alone of the labels."""
+        margins = self._features(list(np.arange(self._size)[:, None])) @ self._weights
+        margins -= margins.mean(axis=1, keepdims=True)
+        table = margins @ rng.normal(size=(margins.shape[1], width))
+        return _TABLE_DEVIATION * table / (table.std() or 1)
+
+    def _flatten(self, sequences: Sequence[np.ndarray]) -> tuple[np.ndarray, ...]:
+        """Each token's text, its id, and a number for it with the token before, if any."""
+        rows = np.repeat(np.arange(len(sequences)), [len(ids) for ids in sequences])
+        ids = np.concatenate(sequences).astype("int64")
+        previous = np.where(np.diff(rows, prepend=-1) == 0, np.roll(ids, 1), 0)
+        return rows, ids, previous * self._size + ids
+
+    def _counts(self, sequences: Sequence[np.ndarray]) -> list[sparse.csr_array]:
+        rows, ids, pairs = self._flatten(sequences)
+        places = np.searchsorted(self._pairs, pairs).clip(max=len(self._pairs) - 1)
+        seen = self._pairs[places] == pairs
+
+        def count(rows: np.ndarray, columns: np.ndarray, width: int) -> sparse.csr_array:
+            indices = rows.astype("int32"), columns.astype("int32")
+            return sparse.csr_array(
+                (np.ones(len(rows), "float32"), indices), (len(sequences), width)
+            )
+
+        singles = count(rows, ids, self._size)
+        doubles = count(rows[seen], places[seen], len(self._pairs))
+        return [sparse.hstack([singles, doubles], "csr"), singles @ self._grams_of]
+
+    def _features(self, sequences: Sequence[np.ndarray]) -> sparse.csr_array:
+        """Sublinear TF-IDF, of unit length for the pieces and again for the characters."""
+        blocks = self._counts(sequences)
+        for block, rarity in zip(blocks, self._rarities, strict=True):
+            block.data = (1 + np.log(block.data)) * rarity[block.indices]
+            lengths = np.sqrt(block.power(2).sum(axis=1)).clip(1e-9)
+            block.data /= np.repeat(lengths, np.diff(block.indptr))
+        return sparse.hstack(blocks, "csr")
+
+
+def _rarity(counts: sparse.csr_array) -> np.ndarray:
+    """Each feature's smoothed IDF; 0 for one that no training text has."""
+    texts = np.bincount(counts.indices, minlength=counts.shape[1])
+    return ((texts > 0) * (1 + np.log((1 + counts.shape[0]) / (1 + texts)))).astype("float32")
