@@ -28,6 +28,7 @@ vocabulary_size: 8000         # words: pieces to learn, or a vectors file's word
 embedding_size: 128           # words: the table's width, unless vectors set it
 lowercase: true               # words: unless vectors set it
 positions: false              # words: add a vector for each position, unless frozen
+pair_buckets: 0               # words: add a vector for each pair of tokens, hashed into this many rows
 teacher_copies: 0             # words, not sdla: made-up copies of each text that a linear model labels
 
 # Model

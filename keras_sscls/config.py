@@ -94,6 +94,7 @@ class Config(pydantic.BaseModel):
     embedding_size: PositiveInt
     lowercase: bool
     positions: bool
+    pair_buckets: NonNegativeInt
     teacher_copies: NonNegativeInt
 
     model: Literal["darlm", "arlm", "pooled", "sdla"] | None

@@ -79,7 +79,7 @@ def test_what_is_inherited(tmp_path):
     config = job.config
     assert (config.model, config.dropout, config.learning_rate) == ("pooled", 0.4, 0.5)
     assert (config.epochs, config.precision, config.class_weight) == (None, "auto", None)
-    assert job.source.text_columns == ["body"]
+    assert job.layout.text == ["body"]
     (tmp_path / "again.yaml").write_text(config.to_yaml())
     assert prepare(tmp_path / "again.yaml", {}, {}).config == config
 

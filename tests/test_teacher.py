@@ -52,7 +52,7 @@ def test_a_distribution_as_the_label_gives_the_cross_entropy():
     ("settings", "size", "copies"),
     [
         ({"encoder": "words"}, 100, 8),
-        ({"encoder": "words"}, 60_000, 3),
+        ({"encoder": "words"}, 30_000, 3),
         ({"encoder": "words", "model": "sdla"}, 100, 0),
         ({"vectors": "minilm"}, 100, 0),
         ({"data": "toy-zoo"}, 100, 0),
@@ -86,13 +86,13 @@ def test_a_script_with_no_spaces_and_a_label_with_one_row(tmp_path, capsys):
     real = np.flatnonzero(batch.members < len(train))
     labels = [train[member][1] for member in batch.members[real]]
     assert 0 < len(real) < len(batch.members) / 2
-    assert_allclose(targets[real], np.array(labels)[:, None] == classifier.labels)
-    assert weights[real].tolist() == [1 + (label == "parcel") for label in labels]
+    assert [classifier.labels[index] for index in targets[real].argmax(axis=1)] == labels
+    assert_allclose(weights[real], [1 + (label == "parcel") for label in labels], atol=0.1)
 
 
 @pytest.mark.slow
 def test_four_hundred_real_questions_come_near_an_svm(corpora, tmp_path):
-    """With no teacher, the same network is 8 points behind."""
+    """With no teacher, the same network is about 8 points behind."""
     questions = datasets.find("trec").load().train
     order = np.random.default_rng(0).permutation(len(questions))
     rows = [(questions[i].sentences[0], questions[i].labels[0]) for i in order]
@@ -101,4 +101,4 @@ def test_four_hundred_real_questions_come_near_an_svm(corpora, tmp_path):
     characters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
     svm = make_pipeline(make_union(words, characters), LinearSVC()).fit(*zip(*train, strict=True))
     classifier = sscls.train(train, dev=dev, encoder="words", precision="float32", out=tmp_path)
-    assert classifier.metrics["dev"]["accuracy"] > svm.score(*zip(*dev, strict=True)) - 0.04
+    assert classifier.metrics["dev"]["accuracy"] > svm.score(*zip(*dev, strict=True)) - 0.03

@@ -6,6 +6,8 @@ from keras import ops
 from keras_sscls.encoders.encoder import Encoder
 from keras_sscls.layers.masking import Shape, Tensor
 
+_PAIR_PRIME = 9973
+
 
 @keras.saving.register_keras_serializable(package="keras_sscls")
 class WordsEncoder(Encoder):
@@ -17,6 +19,8 @@ class WordsEncoder(Encoder):
         max_positions: How many places get a vector of their own, added to the token's.
             Later places share the last. With 0, word order is left to the convolution.
         dropout: The dropout rate on the vectors.
+        pair_buckets: The rows of a second table, into which each token is hashed together with
+            the one before it, as in fastText. That vector is added too. With 0 there is none.
 
     Example:
 
@@ -31,15 +35,19 @@ class WordsEncoder(Encoder):
         width: int = 300,
         max_positions: int = 0,
         dropout: float = 0.0,
+        pair_buckets: int = 0,
         **kwargs: Any,
     ) -> None:
         super().__init__(width, **kwargs)
         self.vocabulary_size = vocabulary_size
         self.max_positions = max_positions
         self.dropout = dropout
+        self.pair_buckets = pair_buckets
         self.tokens = self._table("tokens", vocabulary_size)
         if max_positions:
             self.positions = self._table("positions", max_positions)
+        if pair_buckets:
+            self.pairs = self._table("pairs", pair_buckets)
         self.vector_dropout = keras.layers.Dropout(dropout, dtype=self.dtype_policy, name="dropout")
 
     def _table(self, name: str, rows: int) -> keras.layers.Embedding:
@@ -52,12 +60,21 @@ class WordsEncoder(Encoder):
         self.tokens.build(token_ids_shape)
         if self.max_positions:
             self.positions.build(token_ids_shape)
+        if self.pair_buckets:
+            self.pairs.build(token_ids_shape)
+
+    def bucket(self, previous_ids: Tensor, token_ids: Tensor) -> Tensor:
+        """The rows of `pairs`. A text's first token follows id 0."""
+        return (previous_ids * _PAIR_PRIME + token_ids) % self.pair_buckets
 
     def call(self, token_ids: Tensor, padding_mask: Tensor, training: bool | None = None) -> Tensor:
         vectors = self.tokens(token_ids)
         if self.max_positions:
             places = ops.minimum(ops.arange(ops.shape(token_ids)[1]), self.max_positions - 1)
             vectors = vectors + self.positions(places)
+        if self.pair_buckets:
+            previous_ids = ops.pad(token_ids, [[0, 0], [1, 0]])[:, :-1]
+            vectors = vectors + self.pairs(self.bucket(previous_ids, token_ids))
         return self.vector_dropout(vectors, training=training)
 
     def get_config(self) -> dict[str, Any]:
@@ -67,4 +84,5 @@ class WordsEncoder(Encoder):
             "width": self.width,
             "max_positions": self.max_positions,
             "dropout": self.dropout,
+            "pair_buckets": self.pair_buckets,
         }

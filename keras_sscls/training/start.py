@@ -40,9 +40,10 @@ def _start_encoder(job: Job) -> tuple[Vocabulary, Encoder]:
         texts = sentences_of(job.splits.train)
         pieces = vocabulary.learn(texts, config.vocabulary_size, config.lowercase)
         width = config.embedding_size
-    # Frozen position vectors would stay noise.
+    # Frozen position and pair vectors would stay noise.
     positions = config.max_tokens if config.positions and not config.freeze else 0
-    encoder = WordsEncoder(len(pieces.pieces), width, positions, **options)
+    buckets = 0 if config.freeze else config.pair_buckets
+    encoder = WordsEncoder(len(pieces.pieces), width, positions, pair_buckets=buckets, **options)
     if isinstance(pretrained, Vectors):
         encoder.build((None, None))
         encoder.tokens.embeddings.assign(pretrained.table)

@@ -12,9 +12,11 @@ from keras_sscls.config import Config
 from keras_sscls.documents import Document, count_labels
 from keras_sscls.training.examples import Feed, SentenceExamples
 
-_MOST_TEXTS = 200_000  # made up in an epoch: large data needs fewer copies, and in the end none
+_MOST_TEXTS = 100_000  # made up in an epoch: large data needs fewer copies, and in the end none
 _MOST_LABELS = 500  # the teacher fits one SVM for each
 _MOST_SWAPPED = 0.5  # the share of a copy's tokens
+_TABLE_DEVIATION = 0.3
+_NOISE = 0.1  # the share of the random table that stays
 
 
 def count_copies(config: Config, documents: Sequence[Document]) -> int:
@@ -38,11 +40,19 @@ class TaughtExamples(SentenceExamples):
         self._all_tokens = np.concatenate(self._ids)
         self._teacher = Teacher(self._pieces, self._ids, self._targets, len(self._labels))
 
-    def start_table(self) -> None:
-        """Give the encoder's random table what the teacher knows of each piece."""
+    def start_tables(self) -> None:
+        """Fill the encoder's tables with the teacher's evidence, a direction for each label."""
         encoder, rng = self._model.encoder, np.random.default_rng(self._config.seed)
-        noise = 0.1 * encoder.tokens.embeddings.numpy()
-        encoder.tokens.embeddings.assign(noise + self._teacher.table(encoder.width, rng))
+        pieces, pairs, pair_ids = self._teacher.evidence()
+        labels, size = pieces.shape[1], max(pieces.shape[1], encoder.width)
+        directions = np.linalg.qr(rng.normal(size=(size, size)))[0][:labels, : encoder.width]
+        directions *= _TABLE_DEVIATION / ((pieces @ directions).std() or 1)
+        noise = _NOISE * encoder.tokens.embeddings.numpy()
+        encoder.tokens.embeddings.assign(pieces @ directions + noise)
+        if encoder.pair_buckets:
+            table = np.zeros(encoder.pairs.embeddings.shape)
+            np.add.at(table, encoder.bucket(*pair_ids), pairs @ directions)
+            encoder.pairs.embeddings.assign(table)
 
     def plan(self, epochs: int) -> list[list[Batch]]:
         lengths = self._lengths.tolist() * (1 + self._copies)
@@ -56,7 +66,8 @@ class TaughtExamples(SentenceExamples):
             for text, real in zip(texts, is_real, strict=True)
         ]
         targets = self._teacher.probabilities(sequences)
-        targets[is_real] = self._targets[texts[is_real], None] == np.arange(len(self._labels))
+        truth = self._targets[texts[is_real], None] == np.arange(len(self._labels))
+        targets[is_real] = (targets[is_real] + truth) / 2
         targets *= self._class_weights
         weights = targets.sum(axis=1)
         own = replace(batch, members=np.arange(len(texts)))

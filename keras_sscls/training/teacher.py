@@ -17,7 +17,6 @@ _CHARACTER_GRAMS = (2, 5)
 _COST = 0.5  # the SVM's C
 _SHARPNESS = 4.0  # turns the SVM's margins into logits
 _MOST_WEIGHTS = 50_000_000  # features times labels; the rarest features go first
-_TABLE_DEVIATION = 0.1
 
 
 class Teacher:
@@ -43,7 +42,9 @@ class Teacher:
         pairs, counts = np.unique(self._flatten(sequences)[2], return_counts=True)
         commonest = np.argsort(-counts, kind="stable")[: _MOST_WEIGHTS // num_labels]
         self._pairs = np.sort(pairs[commonest])
-        self._rarities = [_rarity(block) for block in self._counts(sequences)]
+        blocks = self._counts(sequences)
+        self._rarities = [_rarity(block) for block in blocks]
+        self._usual = [max(np.median(lengths), 1) for lengths in self._weigh(blocks)]
         svm = LinearSVC(C=_COST, random_state=0)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)
@@ -60,12 +61,15 @@ class Teacher:
         probabilities[:, self._known] = special.softmax(_SHARPNESS * margins, axis=1)
         return probabilities
 
-    def table(self, width: int, rng: np.random.Generator) -> np.ndarray:
-        """Token vectors to start from [pieces, width]: what each says alone of the labels."""
-        margins = self._features(list(np.arange(self._size)[:, None])) @ self._weights
-        margins -= margins.mean(axis=1, keepdims=True)
-        table = margins @ rng.normal(size=(margins.shape[1], width))
-        return _TABLE_DEVIATION * table / (table.std() or 1)
+    def evidence(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """What each piece [V, K] and each pair [P, K] adds to a usual text's margins.
+
+        Last come the pairs' ids [2, P].
+        """
+        scales = np.concatenate([r / n for r, n in zip(self._rarities, self._usual, strict=True)])
+        weights = scales[:, None] * (self._weights - self._weights.mean(axis=1, keepdims=True))
+        pieces, pairs, grams = np.split(weights, [self._size, self._size + len(self._pairs)])
+        return pieces + self._grams_of @ grams, pairs, np.array(np.divmod(self._pairs, self._size))
 
     def _flatten(self, sequences: Sequence[np.ndarray]) -> tuple[np.ndarray, ...]:
         """Each token's text, its id, and a number for it with the token before, if any."""
@@ -92,11 +96,15 @@ class Teacher:
     def _features(self, sequences: Sequence[np.ndarray]) -> sparse.csr_array:
         """Sublinear TF-IDF, of unit length for the pieces and again for the characters."""
         blocks = self._counts(sequences)
+        for block, lengths in zip(blocks, self._weigh(blocks), strict=True):
+            block.data /= np.repeat(lengths.clip(1e-9), np.diff(block.indptr))
+        return sparse.hstack(blocks, "csr")
+
+    def _weigh(self, blocks: Sequence[sparse.csr_array]) -> list[np.ndarray]:
+        """Turn counts into TF-IDF in place, and give each block's lengths [N]."""
         for block, rarity in zip(blocks, self._rarities, strict=True):
             block.data = (1 + np.log(block.data)) * rarity[block.indices]
-            lengths = np.sqrt(block.power(2).sum(axis=1)).clip(1e-9)
-            block.data /= np.repeat(lengths, np.diff(block.indptr))
-        return sparse.hstack(blocks, "csr")
+        return [np.sqrt(block.power(2).sum(axis=1)) for block in blocks]
 
 
 def _rarity(counts: sparse.csr_array) -> np.ndarray:

@@ -44,7 +44,7 @@ def train(job: Job, folder: Path, started: runs.Run | None) -> None:
     kind = TaughtExamples if copies else examples
     train_examples = kind(classifier, job.splits.train, "training texts")
     if isinstance(train_examples, TaughtExamples) and not job.pretrained:
-        train_examples.start_table()  # a checkpoint's weights then take its place
+        train_examples.start_tables()  # a checkpoint's weights then take its place
     dev = examples(classifier, job.splits.dev, "dev texts")
     an_epoch = (1 + copies) * count_examples(run.config, job.splits.train)
     run = _with_epochs(run, an_epoch, train_examples.batch_size)
