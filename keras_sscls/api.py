@@ -56,6 +56,8 @@ def train(
             given[split] = str(source)
         elif source is not None and split == "data" and formats.are_files(source):
             given[split] = [str(file) for file in source]
+        elif source is not None and formats.are_files(source):
+            raise SsclsError(f"{split} takes one file. Join them with `sscls data convert`.")
         elif source is not None:
             given[split], objects[split] = ([] if split == "data" else None), source
     with console.quietly(quiet):

@@ -99,8 +99,8 @@ class Corpus:
     def _way_to_labels(self) -> str:
         if self.format == "lines":
             return (
-                ": it was read as a text a line.\nSave it as a CSV with `text` and `label`, "
-                "or pass --format label-tab for LABEL<tab>SENTENCE."
+                ": it was read as a text a line.\nFor lines of LABEL<tab>TEXT, pass "
+                "--text-column 2 --label-column 1; or, if they form documents, --format label-tab."
             )
         if self.format == "folder":
             return ". Put its files in a folder for each label."

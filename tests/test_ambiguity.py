@@ -36,6 +36,12 @@ from tests.saving import pairs
             {"text_column": "2", "label_column": "1"},
             [("How do I pay for it?", "question"), ("It came in a day or so", "praise")],
         ),
+        (
+            "My feedback\nid,Antwort\n1,a\n",
+            "'id', 'Antwort'",
+            {"text_column": "antwort"},
+            [("a", None)],
+        ),
         (",0,1\n0,a,x\n", "no `text`", {"text_column": "0", "label_column": "1"}, [("a", "x")]),
     ],
 )
@@ -50,6 +56,7 @@ def test_a_flag_settles_what_is_refused(reading, content, message, options, expe
     [
         ("title,text,label\nHi,a,x\n", "the text is 'text' and not 'title'; --text-column"),
         ("text,label,category\na,x,y\n", "the label is 'label' and not 'category'; --label-column"),
+        ("content,complaint,label\na,my card is gone,x\n", "the text is 'content'"),
         ("ticketText,label\na,x\n", "the text is 'ticketText'"),
         ("text,Issue Category\na,x\n", "the label is 'Issue Category'"),
         ("sentence,text,label,label_text\n1,a,x,y\n", None),
@@ -60,6 +67,13 @@ def test_a_guess_is_told(reading, content, note):
     corpus = reading(content)
     assert pairs(corpus) == [("a", "x")]
     assert [note in each for each in corpus.notes] == ([True] if note else [])
+
+
+def test_numbers_make_a_table_of_a_text_file(reading):
+    assert pairs(reading("x\ta\n\ny\tb\n", "a.txt", text_column="2", label_column="1")) == [
+        ("a", "x"),
+        ("b", "y"),
+    ]
 
 
 def test_a_runs_columns_come_first_and_prediction_needs_no_label_column(reading):

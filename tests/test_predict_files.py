@@ -115,6 +115,17 @@ def test_several_files_a_late_column_and_an_earlier_prediction(tmp_path):
     assert table.iloc[-1][["predicted_label", "predicted_label_2"]].tolist() == ["x", "=1"]
 
 
+def test_columns_of_another_case_an_empty_one_and_huge_numbers(tmp_path):
+    first = support.write_csv(tmp_path / "a.csv", [("1", "", "a")], ("ID", "", "Text"))
+    (tmp_path / "b.jsonl").write_text(f'{{"text": "b", "id": 2, "n": {10**22}}}')
+    rows = cells_of(write(tmp_path / "out.parquet", first, tmp_path / "b.jsonl"))
+    assert [row[:4] for row in rows] == [
+        ["ID", "column 2", "Text", "n"],
+        ["1", "", "a", ""],
+        ["2", "", "b", str(10**22)],
+    ]
+
+
 def test_a_row_that_is_split_is_repeated_for_each_sentence(tmp_path):
     text = "It rained. We left."
     source = support.write_csv(tmp_path / "a.csv", [("7", text)], ("id", "text"))

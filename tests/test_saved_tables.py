@@ -127,6 +127,7 @@ def test_a_table_away_from_the_corner_with_a_merged_label(reading):
     book.save(file)
     corpus = reading(file.getvalue(), "named-wrongly.csv")
     assert (pairs(corpus), corpus.records[1].place) == ([("a", "x"), ("b", "x")], "row 5")
+    assert pairs(reading(file.getvalue(), text_column="4", label_column="3"))[1] == ("a", "x")
 
 
 def test_parquets_other_columns_convert(tmp_path):
@@ -193,6 +194,27 @@ def test_a_quote_late_in_a_long_tsv_is_text(reading):
     rows = [('"quoted"', "x")] + [("plain", "x")] * 20_000 + [('"Hi" he said', "y")]
     content = "text\tlabel\n" + "".join(f"{text}\t{label}\n" for text, label in rows)
     assert pairs(reading(content, "a.tsv")) == rows
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "texts"),
+    [
+        ("a.tsv", 'Export\ntext\tlabel\n"a\tx\nb\nc 5"\ty\t\n', ['"a', "b", 'c 5"']),
+        ("a.csv", "Tickets May\ntext\na\nb\n", ["a", "b"]),
+        ("a.csv", "Title,May tickets\nAuthor,Bob\n\ntext,date\na,1\n", ["a"]),
+        ("a.csv", "Subject:,May\nCategory:,all\n\nmessage,queue\na,x\n", ["a"]),
+        ("a.csv", "\ufefftext,label\na,x\n\ufeffText,Label\nb,y\n", ["a", "b"]),
+        ("a.csv", '"text","label"\n"1","a","x"\n"2","b","y"\n', ["a", "b"]),
+        ("a.csv", "text\na, b\nc, d\n", ["a, b", "c, d"]),
+        ("a.txt", "Quick question, hi\na, b\nc, d\n", ["Quick question, hi", "a, b", "c, d"]),
+        ("a.json", '{"message": "OK", "results": [{"text": "a"}], "links": [{"n": 1}]}', ["a"]),
+        ("a.json", '{"messages": [{"text": "a"}, {"text": "b"}]}', ["a", "b"]),
+        ("a.json", '{"text": ["a", "b"], "label": ["x", "y"]}', ["a", "b"]),
+        ("a.json", '{"text": "a", "spans": [{"text": "b"}]}', ["a"]),
+    ],
+)
+def test_what_stands_around_the_records(reading, name, content, texts):
+    assert [text for text, _ in pairs(reading(content, name))] == texts
 
 
 def test_joined_files_and_spaces_after_commas(reading):

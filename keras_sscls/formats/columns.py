@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from enum import IntEnum
 from re import Pattern
 from statistics import fmean
 from typing import Any
@@ -29,15 +30,27 @@ class Columns:
     index: str | None  # pandas' row numbers
 
 
-def names_text(cells: Sequence[str], options: ReadOptions) -> bool:
-    """Whether these could be the header of a table of texts."""
+class Naming(IntEnum):
+    """How plainly some cells name a text column: as `text`, `title`, `ticket text` or not."""
+
+    CLEAR = 0
+    LESSER = 1
+    LOOSE = 2
+    NONE = 3
+
+
+def text_naming(cells: Sequence[str], options: ReadOptions) -> Naming:
     if options.text_column:
-        return bool(_find(cells, options.text_column))
-    return bool(
-        _find(cells, options.remembered_text)
-        or names.among(cells, names.TEXT)
-        or names.ending_in(cells, names.TEXT)
-    )
+        return Naming.CLEAR if _find(cells, options.text_column) else Naming.NONE
+    if _find(cells, options.remembered_text) or names.among(cells, names.MAIN_TEXT):
+        return Naming.CLEAR
+    if names.among(cells, names.TEXT):
+        return Naming.LESSER
+    return Naming.LOOSE if names.ending_in(cells, names.TEXT) else Naming.NONE
+
+
+def names_text(cells: Sequence[str], options: ReadOptions) -> bool:
+    return text_naming(cells, options) != Naming.NONE
 
 
 def names_label(cells: Sequence[str], options: ReadOptions) -> bool:
@@ -104,7 +117,7 @@ def _usual_text(source: Source, columns: Sequence[str], rows: Sequence[Values]) 
     [text] = main or likely
     if passed := [column for column in likely if column != text]:
         source.note(f"the text is {text!r} and not {_quoted(passed)}; --text-column names others")
-    elif names.plain(text) not in names.MAIN_TEXT:
+    elif not main or (not own and _is_dwarfed(text, columns, rows)):
         source.note(f"the text is {text!r}; --text-column names another column")
     return [text]
 

@@ -9,6 +9,8 @@ from dataclasses import dataclass, replace
 from keras_sscls import limits
 from keras_sscls.documents import Document
 from keras_sscls.formats import grid, opening
+from keras_sscls.formats.columns import Naming
+from keras_sscls.formats.header import HEADER_SEARCH, Header, find_header
 from keras_sscls.formats.source import SAMPLE_ROWS, Source
 
 _DELIMITERS = ",;\t|"
@@ -30,8 +32,8 @@ class _Dialect:
 
 
 def read(source: Source) -> Iterator[Document]:
-    dialect, _ = _find_dialect(source)
-    if dialect.delimiter in ("\t", _NO_DELIMITER) and _quotes_are_text(source, dialect):
+    dialect, header = _find_dialect(source)
+    if dialect.delimiter in ("\t", _NO_DELIMITER) and _quotes_are_text(source, dialect, header):
         dialect = replace(dialect, quoted=False)
     way_out = f"Put text that holds {dialect.delimiter!r} in double quotes."
     return grid.to_documents(source, _lines(source, dialect), way_out)
@@ -40,27 +42,34 @@ def read(source: Source) -> Iterator[Document]:
 def has_header(source: Source) -> bool:
     """Whether a text of no stated kind is a table of several columns, one named as text."""
     dialect, header = _find_dialect(source)
-    if header.lacks_text or dialect.delimiter == _NO_DELIMITER:
+    if header.naming > Naming.LESSER or dialect.delimiter == _NO_DELIMITER:
         return False
-    heading, *body = _first_rows(source, dialect, SAMPLE_ROWS)[header.above :]
+    heading, *body = filter(None, _first_rows(source, dialect, SAMPLE_ROWS)[header.above :])
     fitting = sum(len(cells) == len(heading) for cells in body)
-    return not header.lacks_label or fitting >= max(2, _MOSTLY * len(body))
+    if header.lacks_label:  # then "Question, anyone?" must not pass for one
+        return header.naming == Naming.CLEAR and fitting >= max(2, _MOSTLY * len(body))
+    return header.naming == Naming.CLEAR or fitting >= _MOSTLY * len(body)
 
 
-def _find_dialect(source: Source) -> tuple[_Dialect, grid.Header]:
+def _find_dialect(source: Source) -> tuple[_Dialect, Header]:
     delimiters, skip = ("\t" if source.format == "tsv" else "") + _DELIMITERS, 0
     if source.sample and (hint := _EXCEL_HINT.fullmatch(source.sample[0])):
         delimiters, skip = hint[1], 1
-    headers = {}
-    for dialect in (_Dialect(delimiter, skip, spaced=True) for delimiter in delimiters):
-        first_rows = _first_rows(source, dialect, grid.HEADER_SEARCH)
-        header = grid.find_header(first_rows, source.options)
-        # A header that is narrow under one delimiter is not so under one that cuts nothing.
-        wide = header.minus_width < -1
-        headers[dialect] = (header.lacks_text, header.lacks_label, not wide, *header[2:]), header
-    dialect = min(headers, key=lambda dialect: headers[dialect][0])
-    header = headers[dialect][1]
-    plain = replace(dialect, spaced=False)
+    dialects = [_Dialect(delimiter, skip, spaced=True) for delimiter in delimiters]
+    first_rows = {dialect: _first_rows(source, dialect, HEADER_SEARCH) for dialect in dialects}
+    headers = {dialect: find_header(first_rows[dialect], source.options) for dialect in dialects}
+
+    def rank(dialect: _Dialect) -> tuple[int, ...]:
+        header = headers[dialect]
+        lone = header.width < 2
+        # Under a delimiter that cuts nothing, a title such as "Customer feedback" heads a column.
+        is_title = (
+            lone and header.naming != Naming.CLEAR and any(map(_is_even, first_rows.values()))
+        )
+        return header.lacks_text or is_title, header.lacks_label, lone, *header[2:5], -header.width
+
+    dialect = min(dialects, key=rank)
+    header, plain = headers[dialect], replace(dialect, spaced=False)
     heading, *body = _first_rows(source, plain, SAMPLE_ROWS)[header.above :] or [[]]
     if len(heading) == 1:  # a program that writes semicolons leaves a lone column's commas bare
         return replace(plain, delimiter=_NO_DELIMITER), header
@@ -70,26 +79,37 @@ def _find_dialect(source: Source) -> tuple[_Dialect, grid.Header]:
     return (dialect if spaced else plain), header
 
 
+def _is_even(rows: list[list[str]]) -> bool:
+    """Whether those after the first are several, and all have the same few cells."""
+    widths = [len(cells) for cells in rows if cells][1:]
+    return len(widths) > 1 and min(widths) == max(widths) > 1
+
+
 def _first_rows(source: Source, dialect: _Dialect, count: int) -> list[list[str]]:
     parsed = _parse(source.sample, dialect, strict=False)
     return [cells for _, cells in itertools.islice(parsed, count)]
 
 
-def _quotes_are_text(source: Source, dialect: _Dialect) -> bool:
-    """Many programs write TSV with no quoting at all. Only the whole file tells."""
+def _quotes_are_text(source: Source, dialect: _Dialect, header: Header) -> bool:
+    """Many programs write TSV with no quoting at all. Only the whole file tells.
+
+    Quotes are text if they do not parse, or if each cell of several lines swallows whole rows.
+    """
     opening.make_rereadable(source)
     if not any('"' in line for line in source.lines()):
         return False
     try:
-        quoted_rows = sum(1 for _ in _parse(source.lines(), dialect))
+        rows = ("\t".join(cells) for _, cells in _parse(source.lines(), dialect))
+        swallows = {
+            sum(line.count("\t") >= header.width - 1 for line in row.split("\n")) > 1
+            for row in rows
+            if "\n" in row
+        }
     except csv.Error:
         return True
-    lines = itertools.islice(source.lines(), dialect.skip, None)
-    tabs = [line.count("\t") for line in lines if line.strip("\n")]
-    if len(tabs) > quoted_rows and len(set(tabs)) == 1 and tabs[0]:
+    if are_text := swallows == {True} and header.width > 1:
         source.note("each line is a whole row, so quotes were read as text")
-        return True
-    return False
+    return are_text
 
 
 def _lines(source: Source, dialect: _Dialect) -> Iterator[grid.Line]:
@@ -110,7 +130,7 @@ def _lines(source: Source, dialect: _Dialect) -> Iterator[grid.Line]:
 def _parse(
     lines: Iterable[str], dialect: _Dialect, strict: bool = True
 ) -> Iterator[tuple[int, list[str]]]:
-    """Each row with the line that it starts on. A bare line is a row only in a lone column."""
+    """Each row with the line that it starts on."""
     reader = csv.reader(
         itertools.islice(lines, dialect.skip, None),
         delimiter=dialect.delimiter,
@@ -118,12 +138,10 @@ def _parse(
         skipinitialspace=dialect.spaced,
         quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
     )
-    number, started = dialect.skip + 1, False
+    number = dialect.skip + 1
     try:
         for cells in reader:
-            if cells or (started and dialect.delimiter == _NO_DELIMITER):
-                yield number, cells
-                started = True
+            yield number, cells
             number = dialect.skip + reader.line_num + 1
     except csv.Error as error:
         raise csv.Error(number) from error

@@ -37,13 +37,17 @@ def detect(source: Source) -> str:
         return named
     if fasttext.matches(source):
         return "fasttext"
-    if label_tab.matches(source):
+    is_numbered = any(name.isdecimal() for name in source.options.text_column)
+    if label_tab.matches(source) and not is_numbered:
         return "label-tab"
     if named == "tsv":
         return named
+    table = "tsv" if "\t" in "".join(source.sample[:20]) else "csv"
+    if is_numbered:
+        return table
     if delimited.has_header(source):
         source.note("read as a table with a header; --format lines reads a text a line")
-        return "tsv" if "\t" in "".join(source.sample[:20]) else "csv"
+        return table
     if not named:
         raise SsclsError(
             f"{source.name}: cannot tell the format. Save it as CSV, .xlsx or JSON, "

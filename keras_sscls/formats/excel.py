@@ -14,6 +14,7 @@ from keras_sscls.documents import Document
 from keras_sscls.errors import SsclsError, first_line, listing, suggestion
 from keras_sscls.formats import grid, opening
 from keras_sscls.formats.cells import SheetValue
+from keras_sscls.formats.header import HEADER_SEARCH, find_header
 from keras_sscls.formats.source import Source
 
 
@@ -80,23 +81,22 @@ def _sheet_name(source: Source, names: list[str]) -> str:
 
 
 def _has_texts(source: Source, sheet: calamine.CalamineSheet) -> bool:
-    first_rows = [cells for _, cells in itertools.islice(_lines(sheet), grid.HEADER_SEARCH)]
-    return not grid.find_header(first_rows, source.options).lacks_text
+    first_rows = [cells for _, cells in itertools.islice(_lines(sheet), HEADER_SEARCH)]
+    return not find_header(first_rows, source.options).lacks_text
 
 
 def _lines(sheet: calamine.CalamineSheet) -> Iterator[grid.Line]:
     """A cell that is merged down several rows stands in each of them."""
-    assert sheet.start or not sheet.height
     first_row, first_column = sheet.start or (0, 0)
     merged_from = defaultdict(list)
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        if bottom > top and 0 <= left - first_column < sheet.width:
-            merged_from[top].append((left - first_column, bottom))
+        if bottom > top and left < first_column + sheet.width:
+            merged_from[top].append((left, bottom))
     carried: list[tuple[int, int, str]] = []
     for index, values in enumerate(sheet.iter_rows() if sheet.height else ()):
         if index < first_row:
             continue
-        cells = [_as_cell(value) for value in values]
+        cells = [""] * first_column + [_as_cell(value) for value in values]
         if carried:
             carried = [each for each in carried if each[1] >= index]
             for column, _, cell in carried:

@@ -1,49 +1,17 @@
-"""From the cells of a CSV file or a sheet to rows of named values: where the header is."""
+"""From the cells of a CSV file or a sheet to rows of named values."""
 
 import itertools
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
 
 from keras_sscls.documents import Document
 from keras_sscls.errors import SsclsError
 from keras_sscls.formats import rows
-from keras_sscls.formats.columns import names_label, names_text
+from keras_sscls.formats.header import HEADER_SEARCH, extent, find_header
 from keras_sscls.formats.options import ReadOptions
 from keras_sscls.formats.source import SAMPLE_ROWS, Source
 
-Line = tuple[str, list[str]]  # where it stands ("line 7"), and its cells
-
-HEADER_SEARCH = 50  # rows: a title may stand above the header
-
-
-class Header(NamedTuple):
-    """A row that may be the header. The likeliest sorts first."""
-
-    lacks_text: bool
-    lacks_label: bool
-    too_narrow: bool
-    above: int
-    minus_width: int
-
-
-def find_header(first_rows: Sequence[list[str]], options: ReadOptions) -> Header:
-    """The row that names a text column, and is wider than any title above it or names a label.
-
-    Failing that, the first row that is as wide as most.
-    """
-    extents = [_extent(cells) for cells in first_rows]
-    usual = Counter(filter(None, extents)).most_common(1)
-    candidates: list[Header] = []
-    widest = 0
-    for above, (cells, extent) in enumerate(zip(first_rows, extents, strict=True)):
-        has_text = names_text(cells, options)
-        has_label = has_text and extent > 1 and names_label(cells, options)
-        if extent > widest or (has_label and all(c.lacks_text or c.too_narrow for c in candidates)):
-            narrow = extent < usual[0][0]
-            candidates.append(Header(not has_text, not has_label, narrow, above, -extent))
-            widest = max(widest, extent)
-    return min(candidates, default=Header(True, True, True, 0, 0))
+Line = tuple[str, list[str]]  # where it stands ("line 7"), and its cells: none for a bare line
 
 
 def to_documents(source: Source, lines: Iterable[Line], overflow: str = "") -> Iterator[Document]:
@@ -54,24 +22,27 @@ def to_documents(source: Source, lines: Iterable[Line], overflow: str = "") -> I
         return iter(())
     cells = [cells for _, cells in first[:HEADER_SEARCH]]
     if numbered := _is_numbered(source.options, cells):
-        source.note(f"the columns were given by number, so {first[0][0]} is read as data")
+        source.note("the columns were given by number, so the first row is read as data")
         headings = [str(number + 1) for number in range(max(len(row) for _, row in first))]
     else:
         above = find_header(cells, source.options).above
         (place, headings), first = first[above], first[above + 1 :]
-        if any(map(_extent, cells[:above])):
+        if any(map(extent, cells[:above])):
             source.note(f"skipped what is above the header, {place}")
-        lines = _without_repeats(source, headings, itertools.chain(first, lines))
-        first = list(itertools.islice(lines, SAMPLE_ROWS))
+        if _has_row_names(headings, [cells for _, cells in first if cells]):
+            headings = ["", *headings]
+    lines = _body(source, headings, itertools.chain(first, lines))
+    first = list(itertools.islice(lines, SAMPLE_ROWS))
     columns = _name_columns(headings)
     used = {i for _, row in [("", headings), *first] for i, cell in enumerate(row) if cell.strip()}
-    source.layout.columns = {c: headings[i] for i, c in enumerate(columns) if i in used}
-    unused = [column for column in columns if column not in source.layout.columns]
+    within = range(min(used), min(max(used) + 1, len(columns)))
+    source.layout.columns = {columns[i]: headings[i] for i in within}
+    unused = [column for i, column in enumerate(columns) if i not in used]
 
     def named(line: Line) -> rows.Named:
         place, cells = line
         values = dict(zip(columns, cells, strict=False))
-        if len(cells) > len(columns) and _extent(cells) > len(columns):
+        if len(cells) > len(columns) and extent(cells) > len(columns):
             rows.to_documents(source, [(place, values)])  # a missing column is the likelier cause
             counts = f"{len(cells)} cells under {len(columns)} column(s)."
             raise source.error(place, f"{counts} {overflow}")
@@ -90,12 +61,18 @@ def to_documents(source: Source, lines: Iterable[Line], overflow: str = "") -> I
 def _is_numbered(options: ReadOptions, first_rows: Sequence[list[str]]) -> bool:
     """Whether the flags give the columns' places. pandas' own header of numbers gives names."""
     given = [*options.text_column, *filter(None, [options.label_column])]
-    width = max(map(len, first_rows))
+    width, first = max(map(len, first_rows)), next(filter(extent, first_rows), [""])
     return (
         bool(options.text_column)
         and all(name.isdecimal() and 1 <= int(name) <= width for name in given)
-        and not all(cell.strip().isdecimal() for cell in first_rows[0] if cell.strip())
+        and not all(cell.strip().isdecimal() for cell in first if cell.strip())
     )
+
+
+def _has_row_names(headings: Sequence[str], body: Sequence[list[str]]) -> bool:
+    """R's `write.table` numbers each row, and gives that column no cell in the header."""
+    numbered = (len(row) == len(headings) + 1 and row[0].isdecimal() and row[-1] for row in body)
+    return bool(body) and all(numbered)
 
 
 def _name_columns(headings: Sequence[str]) -> list[str]:
@@ -122,16 +99,23 @@ def _check_unique(source: Source) -> None:
             )
 
 
-def _without_repeats(source: Source, headings: list[str], lines: Iterable[Line]) -> Iterator[Line]:
-    """Files that were joined end to end repeat their header."""
-    repeats = []
-    for line in lines:
-        if len(headings) > 1 and line[1] == headings:
-            repeats.append(line[0])
-        else:
-            yield line
+def _body(source: Source, headings: list[str], lines: Iterable[Line]) -> Iterator[Line]:
+    """A bare line is a row only in a lone column. Files joined end to end repeat their header."""
+    if len(headings) == 1:
+        yield from lines
+        return
+    header, repeats = list(map(_loosely, headings)), []
+    for place, cells in lines:
+        if cells and _loosely(cells[-1]) == header[-1] and list(map(_loosely, cells)) == header:
+            repeats.append(place)
+        elif cells:
+            yield place, cells
     if repeats:
         source.note(f"skipped {len(repeats):,} repeat(s) of the header (first: {repeats[0]})")
+
+
+def _loosely(heading: str) -> str:
+    return heading.strip('\ufeff" ').casefold()
 
 
 def _without_blank_end(lines: Iterable[Line]) -> Iterator[Line]:
@@ -144,8 +128,3 @@ def _without_blank_end(lines: Iterable[Line]) -> Iterator[Line]:
             yield from blanks
             blanks.clear()
         yield line
-
-
-def _extent(cells: Sequence[str]) -> int:
-    """The number of cells up to the last that is filled."""
-    return max((index + 1 for index, cell in enumerate(cells) if cell.strip()), default=0)

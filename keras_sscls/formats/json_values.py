@@ -47,6 +47,11 @@ def _records_within(source: Source, whole: Any) -> list[Any] | None:
     if not isinstance(whole, dict) or not whole:
         return None
     parts = list(whole.values())
+    arrays = [k for k, v in whole.items() if isinstance(v, list) and v and isinstance(v[0], dict)]
+    arrays = [key for key in arrays if names_text(list(whole[key][0]), source.options)] or arrays
+    if len(arrays) == 1 and "text" not in whole:
+        source.note(f"read the records under {arrays[0]!r}")
+        return list(whole[arrays[0]])
     if {"columns", "data"} <= whole.keys() <= {"columns", "index", "data"}:
         return [dict(zip(map(str, whole["columns"]), row, strict=False)) for row in whole["data"]]
     if all(isinstance(part, dict) for part in parts):
@@ -54,16 +59,10 @@ def _records_within(source: Source, whole: Any) -> list[Any] | None:
             return [{name: part.get(key) for name, part in whole.items()} for key in parts[0]]
         if names_text(list(parts[0]), source.options):  # a record a key
             return [{"id": key} | part for key, part in whole.items()]
-    if names_text(list(whole), source.options):
-        are_columns = all(isinstance(p, list) and len(p) == len(parts[0]) for p in parts)
-        if not are_columns or "sentences" in whole:
-            return None
+    are_columns = all(isinstance(p, list) and len(p) == len(parts[0]) for p in parts)
+    if are_columns and not arrays and "sentences" not in whole:
         return [dict(zip(whole, row, strict=True)) for row in zip(*parts, strict=True)]
-    arrays = [k for k, v in whole.items() if isinstance(v, list) and v and isinstance(v[0], dict)]
-    if len(arrays) != 1:
-        return None
-    source.note(f"read the records under {arrays[0]!r}")
-    return list(whole[arrays[0]])
+    return None
 
 
 def _values(source: Source) -> Iterator[tuple[str, Any]]:

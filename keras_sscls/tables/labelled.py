@@ -20,24 +20,36 @@ def gather(
 ) -> Table:
     """A row that gave several sentences is repeated for each."""
     table = Table(path)
-    for layout in layouts:
-        for name, heading in layout.columns.items():
-            column = table.columns.setdefault(name, Column(heading, layout.types.get(name)))
-            if column.arrow_type != layout.types.get(name):
-                column.arrow_type = None
+    aliases = _add_columns(table, layouts)
     for row, predictions in results:
+        own = {aliases.get(k, k): v for k, v in row.values.items()} if aliases else row.values
         if not predictions:
-            table.append(row.values)
+            table.append(own)
         for prediction in predictions:
             values: dict[Hashable, object] = {_LABEL: prediction.label}
             if prediction.status != "empty":
                 values[_CONFIDENCE] = prediction.confidence
             if len(predictions) > 1 or prediction.start is not None:
                 values |= {_INDEX: prediction.index, _TEXT: prediction.text}
-            values.update(row.values)
+            values.update(own)
             table.append(values)
     _put_ours_last(table)
     return table
+
+
+def _add_columns(table: Table, layouts: Iterable[Layout]) -> dict[str, str]:
+    """Returns the names that an earlier input has in another case, each with that name."""
+    aliases: dict[str, str] = {}
+    for layout in layouts:
+        earlier = {str(key).casefold(): str(key) for key in table.columns.keys() - layout.columns}
+        for name, heading in layout.columns.items():
+            if name not in table.columns and name.casefold() in earlier:
+                aliases[name] = earlier.pop(name.casefold())
+            stated = layout.types.get(name)
+            column = table.columns.setdefault(aliases.get(name, name), Column(heading, stated))
+            if column.arrow_type != stated:
+                column.arrow_type = None
+    return aliases
 
 
 def _put_ours_last(table: Table) -> None:

@@ -15,7 +15,9 @@ def write(table: Table, path: Path) -> None:
     import pyarrow.parquet
 
     # Parquet's names must differ, and a source's own name for a column does.
-    names = [key if isinstance(key, str) else c.heading for key, c in table.columns.items()]
+    names = [
+        as_cell(key) if isinstance(key, str) else c.heading for key, c in table.columns.items()
+    ]
     types = [_arrow_type(column) for column in table.columns.values()]
     schema, rows = pyarrow.schema(zip(names, types, strict=True)), iter(table)
     with pyarrow.parquet.ParquetWriter(path, schema) as writer:
@@ -30,6 +32,7 @@ def write(table: Table, path: Path) -> None:
 def _arrow_type(column: Column) -> Any:
     if column.arrow_type is not None:
         return column.arrow_type
-    if column.types in ({bool}, {int}):
+    if column.types in ({bool}, {int}) and column.largest < 2**63:
         return "bool" if bool in column.types else "int64"
-    return "float64" if column.types and column.types <= {int, float, JsonFloat} else "string"
+    are_numbers = column.types and column.types <= {int, float, JsonFloat}
+    return "float64" if are_numbers and column.largest <= 2**53 else "string"

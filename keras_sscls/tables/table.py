@@ -15,11 +15,15 @@ _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_575, 16_384, 32_767
 
 @dataclass
 class Column:
-    """Its `heading`, the `arrow_type` that its source stated, and the `types` of its values."""
+    """Its `heading`, the `arrow_type` that its source stated, and the `types` of its values.
+
+    `largest` is the size of its largest integer.
+    """
 
     heading: str
     arrow_type: Any = None
     types: set[type] = field(default_factory=set)
+    largest: int = 0
 
 
 class Table:
@@ -40,7 +44,9 @@ class Table:
             column = self.columns.get(key) or self.columns.setdefault(key, Column(str(key)))
             if value is not None:
                 column.types.add(type(value))
-            if isinstance(value, str | list | dict):
+            if isinstance(value, int):
+                column.largest = max(column.largest, abs(value))
+            elif isinstance(value, str | list | dict):
                 text = as_cell(value)
                 self.is_ascii = self.is_ascii and text.isascii()
                 if self._is_sheet and len(text) > _CELL_CHARACTERS:

@@ -40,7 +40,7 @@ def read(
     model = config.model or ("sdla" if has_context(train) else "darlm")
     _check_labels(labels, model, first.name)
     if model == "sdla":
-        _check_documents(train, first)
+        _check_documents(train, first, "train without --init" if origin else "use --model darlm")
 
     held_out: dict[str, list[Document]] = {}
     own = next((source for source in sources if datasets.find(source)), None)
@@ -50,7 +50,7 @@ def read(
             unify([corpus], labels)
             held_out[split] = corpus.labelled()
             if model == "sdla":
-                _check_documents(held_out[split], corpus)
+                _check_documents(held_out[split], corpus, "leave it out")
     warnings = [note for corpus in corpora for note in corpus.notes]
     warnings += audit.warnings(train, held_out)
     if "dev" not in held_out:
@@ -77,7 +77,7 @@ def _check_labels(labels: Sequence[str], model: str, name: str) -> None:
         )
 
 
-def _check_documents(documents: Sequence[Document], corpus: Corpus) -> None:
+def _check_documents(documents: Sequence[Document], corpus: Corpus, or_else: str) -> None:
     if any(len(document.sentences) > 1 for document in documents):
         return
     found = f" (no two rows share a {corpus.layout.document})" if corpus.layout.document else ""
@@ -86,7 +86,7 @@ def _check_documents(documents: Sequence[Document], corpus: Corpus) -> None:
     raise SsclsError(
         f"{corpus.name} has lone sentences{found}, and sdla labels documents.\n"
         "Give each row its document's id in a `doc_id` column (or name yours with --id-column), "
-        "or use --model darlm."
+        f"or {or_else}."
     )
 
 
@@ -94,7 +94,7 @@ def _nothing_to_tune_on(train: Sequence[Document], name: str) -> SsclsError:
     if has_context(train):
         return SsclsError(
             f"{name} has {len(train)} document(s), and none to spare for tuning. "
-            "Add documents or pass --dev FILE; --id-column none keeps every row apart."
+            "Add documents or pass --dev FILE; --id-column none keeps a table's rows apart."
         )
     return SsclsError(
         f"{name} has one text a label, which leaves none to tune on. "
