@@ -15,4 +15,4 @@ dev_margin: 0.02
 batch_size: 64
 batch_tokens: 3200
 learning_rate: 6.0e-3
-encoder_learning_rate: 1.0e-3
+encoder_learning_rate: 2.0e-3

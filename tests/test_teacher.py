@@ -52,7 +52,7 @@ def test_a_distribution_as_the_label_gives_the_cross_entropy():
     ("settings", "size", "copies"),
     [
         ({"encoder": "words"}, 100, 8),
-        ({"encoder": "words"}, 30_000, 3),
+        ({"encoder": "words"}, 60_000, 3),
         ({"encoder": "words", "model": "sdla"}, 100, 0),
         ({"vectors": "minilm"}, 100, 0),
         ({"data": "toy-zoo"}, 100, 0),

@@ -12,7 +12,7 @@ from keras_sscls.config import Config
 from keras_sscls.documents import Document, count_labels
 from keras_sscls.training.examples import Feed, SentenceExamples
 
-_MOST_TEXTS = 100_000  # made up in an epoch: large data needs fewer copies, and in the end none
+_MOST_TEXTS = 200_000  # made up in an epoch: large data needs fewer copies, and in the end none
 _MOST_LABELS = 500  # the teacher fits one SVM for each
 _MOST_SWAPPED = 0.5  # the share of a copy's tokens
 _TABLE_DEVIATION = 0.3

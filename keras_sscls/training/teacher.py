@@ -16,7 +16,7 @@ from sklearn.svm import LinearSVC
 _CHARACTER_GRAMS = (2, 5)
 _COST = 0.5  # the SVM's C
 _SHARPNESS = 4.0  # turns the SVM's margins into logits
-_MOST_WEIGHTS = 50_000_000  # features times labels; the rarest features go first
+_MOST_PAIRS = 30_000  # the commonest; more would crowd the student's hashed table
 
 
 class Teacher:
@@ -40,7 +40,7 @@ class Teacher:
         counter = CountVectorizer(analyzer="char", ngram_range=_CHARACTER_GRAMS, lowercase=False)
         self._grams_of = counter.fit_transform(spelled).astype("float32")
         pairs, counts = np.unique(self._flatten(sequences)[2], return_counts=True)
-        commonest = np.argsort(-counts, kind="stable")[: _MOST_WEIGHTS // num_labels]
+        commonest = np.argsort(-counts, kind="stable")[:_MOST_PAIRS]
         self._pairs = np.sort(pairs[commonest])
         blocks = self._counts(sequences)
         self._rarities = [_rarity(block) for block in blocks]
