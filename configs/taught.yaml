@@ -5,6 +5,7 @@ pair_buckets: 32749
 embedding_size: 32
 encoder_dropout: 0.1
 filters: 64
+batch_norm: false             # batches of like lengths differ too much in their statistics
 units: 128
 dropout: 0.1
 min_steps: 2500

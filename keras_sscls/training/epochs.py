@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from datetime import timedelta
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -14,9 +15,11 @@ from keras_sscls.models.encoder_model import EncoderModel
 from keras_sscls.storage.partial import has_checkpoint
 from keras_sscls.storage.run import Run
 from keras_sscls.training.checkpoint import TrainingState
-from keras_sscls.training.examples import Examples, Feed
+from keras_sscls.training.examples import Examples
 from keras_sscls.training.history import History
 from keras_sscls.training.optimizer import compile_model
+
+_COMPILING = 10  # a step that takes this many times the median is
 
 
 class EpochLoop:
@@ -59,7 +62,7 @@ class EpochLoop:
         counted = skipped = 0
         rng = np.random.default_rng([self._config.seed, epoch, 1])  # not the plan's stream
         for batch in plan:
-            logs = self._step(self._train.feed(batch, rng))
+            logs = self._step(batch, rng)
             size = len(batch.members)
             if "suited_subnet" in logs:
                 real = batch.members < len(suited)  # and not made up
@@ -80,15 +83,17 @@ class EpochLoop:
         row |= self._dev_scores()
         return row | {"skipped_steps": skipped, "seconds": round(time.monotonic() - started, 1)}
 
-    def _step(self, feed: Feed) -> dict[str, np.ndarray]:
+    def _step(self, batch: Any, rng: np.random.Generator) -> dict[str, np.ndarray]:
         started = time.monotonic()
-        logs = self._model.train_on_batch(*feed, return_dict=True)
+        logs = self._model.train_on_batch(*self._train.feed(batch, rng), return_dict=True)
         self._step_seconds.append(time.monotonic() - started)
         return logs
 
     def _time_left(self, epoch: int) -> str:
-        """By the median step, since the first step of each shape also compiles."""
-        seconds = np.median(self._step_seconds) * sum(map(len, self._plans[epoch:]))
+        """By the mean step, less the first of each shape, which also compiles."""
+        steps = np.array(self._step_seconds)
+        usual = steps[steps <= _COMPILING * np.median(steps)].mean()
+        seconds = usual * sum(map(len, self._plans[epoch:]))
         return f"  (about {timedelta(seconds=round(seconds))} left)" if seconds else ""
 
     def _dev_scores(self) -> dict[str, float]:
