@@ -22,7 +22,7 @@ def write_random_run(folder, model, encoder, labels=LABELS, columns=("text",), *
     config = configs.resolve(given | ({"encoder": "words"} if encoder == "words" else {}))
     if encoder == "words":
         vocabulary = vocabularies.learn([*support.PIECES[5:], "café नमस्ते"], 60, True)
-        layer = WordsEncoder(len(vocabulary.pieces), 12, 24, name="encoder")
+        layer = WordsEncoder(len(vocabulary.pieces), 12, 24, pair_buckets=31, name="encoder")
     else:
         vocabulary = vocabularies.Vocabulary(support.PIECES, True, "bert")
         layer = TransformerEncoder(

@@ -71,3 +71,13 @@ def test_words_adds_positions_and_later_places_share_the_last():
     vectors = encoder(ids, np.ones_like(ids))
     tokens, positions = encoder.get_weights()
     assert_allclose(vectors[0], tokens[ids[0]] + positions[[0, 1, 2, 2, 2]])
+
+
+def test_words_adds_a_vector_for_each_pair_of_tokens():
+    encoder, ids = WordsEncoder(9, 4, pair_buckets=5), np.array([[3, 8, 3, 8, 1]], "int32")
+    vectors = encoder(ids, np.ones_like(ids))[0]
+    tokens, pairs = encoder.get_weights()
+    buckets = [
+        (before * 9973 + token) % 5 for before, token in [(0, 3), (3, 8), (8, 3), (3, 8), (8, 1)]
+    ]
+    assert_allclose(vectors, tokens[ids[0]] + pairs[buckets], atol=1e-6)

@@ -29,7 +29,7 @@ CLOSE = {"atol": 2e-5, "rtol": 2e-4}
 def encoder(request, tiny_bert):
     keras.utils.set_random_seed(0)
     if request.param == "words":
-        return WordsEncoder(40, 6, max_positions=8, dropout=0.1)
+        return WordsEncoder(40, 6, max_positions=8, dropout=0.1, pair_buckets=7)
     return TransformerEncoder.from_checkpoint(tiny_bert)
 
 

@@ -82,6 +82,14 @@ def sdla(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
+def taught(tmp_path_factory):
+    root = tmp_path_factory.mktemp("taught")
+    settings = SETTINGS | {"model": "pooled", "teacher_copies": 2, "dev_margin": 0.99}
+    data = support.write_csv(root / "rows.csv", ROWS)
+    return record(root, "--data", data, *support.set_flags(settings))
+
+
+@pytest.fixture(scope="module")
 def frozen(tmp_path_factory):
     root = tmp_path_factory.mktemp("frozen")
     data = support.write_csv(root / "rows.csv", ROWS)
@@ -114,6 +122,7 @@ def test_a_kill_at_any_moment_from_the_last_epoch_to_the_end_of_publishing(darlm
         ("darlm", "weights.safetensors", 1),
         ("sdla", CHECKPOINT, 2),
         ("sdla", "weights.safetensors", 3),
+        ("taught", CHECKPOINT, 2),
         ("frozen", "history.csv", 1),
     ],
 )
