@@ -67,7 +67,7 @@ class Document:
 
 
 def has_text(sentence: str) -> bool:
-    return any(character.isprintable() and character != " " for character in sentence)
+    return sentence[:1].isalnum() or any(c.isprintable() and c != " " for c in sentence)
 
 
 def has_context(documents: Iterable[Document]) -> bool:

@@ -32,7 +32,9 @@ from keras_sscls.commands.repeating import RepeatableCommand, way_on
 @click.option("--init", metavar="RUN", help="Go on from this run's model, with new data or labels.")
 @click.option("--config", "recipe", metavar="NAME|FILE", help="A recipe, or a YAML file.")
 @click.option("--set", "assignments", metavar="KEY=VALUE", multiple=True, help="Change a setting.")
-@click.option("--epochs", metavar="N", type=int, help="Default: 2 to 20, by the data's size.")
+@click.option(
+    "--epochs", metavar="N", type=int, help="Default: more for small data than for large."
+)
 @click.option("--seed", metavar="N", type=int, help="Default: 0.")
 @click.option("--resume", is_flag=True, help="Go on with a training that was stopped.")
 @click.option("--overwrite", is_flag=True, help="Replace the run at --out.")

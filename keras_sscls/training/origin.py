@@ -17,17 +17,8 @@ from keras_sscls.storage.run import METRICS, WEIGHTS, Run, digest, open_run
 _NOT_INHERITED = ("data", "dev", "test", "init", "epochs", "precision", *configs.READING)
 _ARCHITECTURE = (
     *("model", "encoder", "vectors", "encoder_depth", "embedding_size", "lowercase", "positions"),
-    *(
-        "pair_buckets",
-        "windows",
-        "filters",
-        "batch_norm",
-        "units",
-        "hops",
-        "hop_pooling",
-        "pooling",
-    ),
-    *("local_attention", "window_form", "project_values"),
+    *("pair_buckets", "windows", "filters", "batch_norm", "units", "hops", "hop_pooling"),
+    *("pooling", "local_attention", "window_form", "project_values"),
     *("sentence_norm", "sentence_places", "shortcut"),
 )
 
