@@ -31,7 +31,7 @@ def as_workbook(suffix, **sheets):
     else:
         with pd.ExcelWriter(file, {"xlsx": "openpyxl", "ods": "odf"}[suffix]) as writer:
             for name, rows in sheets.items():
-                frame = pd.DataFrame(rows, dtype=object)
+                frame = pd.DataFrame([dict(enumerate(cells)) for cells in rows], dtype=object)
                 frame.to_excel(writer, sheet_name=name, header=False, index=False)
     return file.getvalue()
 

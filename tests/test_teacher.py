@@ -8,6 +8,7 @@ from sklearn.svm import LinearSVC
 
 import keras_sscls as sscls
 from keras_sscls import Document, datasets, losses
+from keras_sscls.storage.run import open_run
 from keras_sscls.training.job import configure
 from keras_sscls.training.taught import TaughtExamples, count_copies
 from keras_sscls.training.teacher import Teacher
@@ -102,3 +103,19 @@ def test_four_hundred_real_questions_come_near_an_svm(corpora, tmp_path):
     svm = make_pipeline(make_union(words, characters), LinearSVC()).fit(*zip(*train, strict=True))
     classifier = sscls.train(train, dev=dev, encoder="words", precision="float32", out=tmp_path)
     assert classifier.metrics["dev"]["accuracy"] > svm.score(*zip(*dev, strict=True)) - 0.03
+
+
+@pytest.mark.slow
+def test_init_has_a_teacher_for_a_new_label_and_none_for_a_small_update(tmp_path, capsys):
+    tickets = datasets.find("example-tickets").load().train
+    rows = [(ticket.sentences[0], ticket.labels[0]) for ticket in tickets]
+    train, dev = rows[:300], rows[300:]
+    known = [row for row in train if row[1] != "technical"]
+    old = sscls.train(known, dev=dev, encoder="words", epochs=4, out=tmp_path / "old")
+    capsys.readouterr()
+    same = sscls.train(known[:99], dev=dev, init=old.folder, epochs=1, out=tmp_path / "same")
+    assert "linear teacher" not in capsys.readouterr().err
+    assert open_run(same.folder).manifest.train_size == len(known)
+    scores = sscls.train(train, dev=dev, init=same.folder, epochs=10, out=tmp_path / "new").metrics
+    assert scores["dev"]["per_label"]["technical"]["f1"] > 0.3
+    assert scores["dev"]["macro_f1"] > old.metrics["dev"]["macro_f1"]

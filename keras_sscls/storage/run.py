@@ -45,6 +45,8 @@ class Manifest(pydantic.BaseModel):
     Attributes:
         run_id: Tells its weights from those of any other job.
         start_fingerprint: That of the encoder, vectors or run that it started from.
+        train_size: The most training sentences that it, or a run that it goes on from, had.
+        small_update: Whether it had fewer than the run of `--init`, and no new label.
         automatic: The settings that the training chose, and not the user.
     """
 
@@ -59,6 +61,8 @@ class Manifest(pydantic.BaseModel):
     encoder: dict[str, Plain]
     run_id: str | None = None
     start_fingerprint: str | None = None
+    train_size: int = 0
+    small_update: bool = False
     backend: str | None = None
     automatic: list[str] = []
 

@@ -50,6 +50,21 @@ class Job:
     def data_fingerprint(self) -> dict[str, str]:
         return {name: fingerprint(split) for name, split in vars(self.splits).items()}
 
+    @property
+    def train_size(self) -> int:
+        """In sentences: its own, or the largest that its model has trained on before."""
+        start = self.pretrained
+        earlier = start.run.manifest.train_size if isinstance(start, Origin) else 0
+        return max(earlier, len(sentences_of(self.splits.train)))
+
+    @property
+    def is_small_update(self) -> bool:
+        """Whether it brings less data than the run of `--init` had, and no new label."""
+        if not isinstance(self.pretrained, Origin):
+            return False
+        old = self.pretrained.run.manifest
+        return self.labels == old.labels and len(sentences_of(self.splits.train)) < old.train_size
+
     @cached_property
     def start_fingerprint(self) -> str | None:
         """Of the content of `pretrained`, wherever its files lie."""

@@ -35,7 +35,6 @@ class Origin:
         inherited = self.run.config.model_dump(exclude=set(_NOT_INHERITED))
         if isinstance(inherited["class_weight"], dict):
             del inherited["class_weight"]
-        inherited["teacher_copies"] = 0  # a teacher of the new data alone would undo the old
         for key in ("model", "encoder", "vectors"):  # first, as other settings' faults may follow
             name = asked.get(key)
             if name and inherited[key] not in (name, str(Path(str(name)).absolute())):

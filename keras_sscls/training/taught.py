@@ -41,18 +41,19 @@ class TaughtExamples(SentenceExamples):
         self._teacher = Teacher(self._pieces, self._ids, self._targets, len(self._labels))
 
     def start_tables(self) -> None:
-        """Fill the encoder's tables with the teacher's evidence, a direction for each label."""
+        """Add to the encoder's tables the teacher's evidence, a direction for each label."""
         encoder, rng = self._model.encoder, np.random.default_rng(self._config.seed)
         pieces, pairs, pair_ids = self._teacher.evidence()
         labels, size = pieces.shape[1], max(pieces.shape[1], encoder.width)
         directions = np.linalg.qr(rng.normal(size=(size, size)))[0][:labels, : encoder.width]
         directions *= _TABLE_DEVIATION / ((pieces @ directions).std() or 1)
-        noise = _NOISE * encoder.tokens.embeddings.numpy()
-        encoder.tokens.embeddings.assign(pieces @ directions + noise)
+        kept = (1 if self._config.init else _NOISE) * encoder.tokens.embeddings.numpy()
+        encoder.tokens.embeddings.assign(pieces @ directions + kept)
         if encoder.pair_buckets:
             table = np.zeros(encoder.pairs.embeddings.shape)
             np.add.at(table, encoder.bucket(*pair_ids), pairs @ directions)
-            encoder.pairs.embeddings.assign(table)
+            earlier = encoder.pairs.embeddings.numpy() if self._config.init else 0
+            encoder.pairs.embeddings.assign(table + earlier)
 
     def plan(self, epochs: int) -> list[list[Batch]]:
         lengths = self._lengths.tolist() * (1 + self._copies)

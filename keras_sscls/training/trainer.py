@@ -40,10 +40,11 @@ def train(job: Job, folder: Path, started: runs.Run | None) -> None:
         )
     )
     examples = DocumentExamples if run.config.model == "sdla" else SentenceExamples
-    copies = count_copies(run.config, job.splits.train)
+    # A teacher of a small update would know less than the model does.
+    copies = 0 if run.manifest.small_update else count_copies(run.config, job.splits.train)
     kind = TaughtExamples if copies else examples
     train_examples = kind(classifier, job.splits.train, "training texts")
-    if isinstance(train_examples, TaughtExamples) and not job.pretrained:
+    if isinstance(train_examples, TaughtExamples) and not (run.config.vectors or run.config.freeze):
         train_examples.start_tables()  # a checkpoint's weights then take its place
     dev = examples(classifier, job.splits.dev, "dev texts")
     an_epoch = (1 + copies) * count_examples(run.config, job.splits.train)
@@ -125,6 +126,8 @@ def _manifest(
         ),
         encoder=factory.describe_encoder(model.encoder),
         start_fingerprint=job.start_fingerprint,
+        train_size=job.train_size,
+        small_update=job.is_small_update,
         backend=machine.backend,
         automatic=[k for k, v in resuming.AUTOMATIC.items() if getattr(job.config, k) == v],
     )
