@@ -232,6 +232,12 @@ def resolve(settings: Mapping[str, Any]) -> Config:
     return config
 
 
+def check_max_tokens(config: Config, most: int, name: object) -> None:
+    """`name` is what the message calls the encoder that has `most` positions."""
+    if config.max_tokens > most:
+        raise SsclsError(f"{name} reads at most {most} tokens. Pass --max-tokens {most} or less.")
+
+
 def _bad_value(error: pydantic.ValidationError, settings: Mapping[str, Any]) -> SsclsError:
     fault = error.errors()[0]
     key = str(fault["loc"][0])

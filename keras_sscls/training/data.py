@@ -28,8 +28,8 @@ def read(
     config: Config, objects: Mapping[str, formats.Data], origin: Origin | None
 ) -> TrainingData:
     """`objects` holds any split that is not a file."""
-    options = formats.ReadOptions(**{key: getattr(config, key) for key in READING})
-    options = origin.remembering(options) if origin else options
+    reading = {key: getattr(config, key) for key in READING}
+    options = origin.read_options(**reading) if origin else formats.ReadOptions(**reading)
     sources: Sequence[formats.Data] = [objects["data"]] if "data" in objects else config.data
     if not sources:
         raise SsclsError("no data to train on. Pass --data FILE, or a name from `sscls data list`.")

@@ -93,7 +93,7 @@ class SentenceExamples(Examples):
         return fit_batch_size(self._config, float(self._lengths.mean()))
 
     def plan(self, epochs: int) -> list[list[Batch]]:
-        shapes = FixedShapes(self._lengths.tolist(), self.batch_size, self._packed, epochs)
+        shapes = FixedShapes(self._member_lengths(), self.batch_size, self._packed, epochs)
         return [shapes.plan(rng) for rng in self._generators(epochs)]
 
     def feed(self, batch: Batch, rng: np.random.Generator) -> Feed:
@@ -108,6 +108,10 @@ class SentenceExamples(Examples):
 
     def score(self) -> dict[str, Any]:
         return run_model(self._model, self._ids, self._vectors).score(self._truth, self._labels)
+
+    def _member_lengths(self) -> list[int]:
+        """In tokens, of all that an epoch has."""
+        return list(self._lengths.tolist())
 
     def _encode_once(self) -> list[np.ndarray]:
         folder, encoder = tempfile.gettempdir(), self._model.encoder

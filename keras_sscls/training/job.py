@@ -13,12 +13,7 @@ from keras_sscls import datasets, files, formats
 from keras_sscls.config import Config
 from keras_sscls.corpus import Layout
 from keras_sscls.datasets.splits import Splits
-from keras_sscls.documents import (
-    Document,
-    fingerprint,
-    sentences_of,
-)
-from keras_sscls.errors import SsclsError
+from keras_sscls.documents import Document, fingerprint, sentences_of
 from keras_sscls.pretrained.checkpoint import ALIASES, Checkpoint, find_checkpoint
 from keras_sscls.pretrained.vectors import Vectors, load_vectors
 from keras_sscls.storage.run import Run, digest
@@ -120,11 +115,7 @@ def _find_pretrained(config: Config, train: Sequence[Document]) -> Checkpoint | 
     if config.encoder == "words":
         return None
     checkpoint = find_checkpoint(config.encoder)
-    if config.max_tokens > checkpoint.max_positions:
-        raise SsclsError(
-            f"{config.encoder} reads at most {checkpoint.max_positions} tokens. "
-            f"Pass --max-tokens {checkpoint.max_positions} or less."
-        )
+    configs.check_max_tokens(config, checkpoint.max_positions, config.encoder)
     return checkpoint
 
 

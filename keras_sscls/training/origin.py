@@ -44,14 +44,9 @@ class Origin:
         self._check_fits(config)
         return config
 
-    def remembering(self, options: ReadOptions) -> ReadOptions:
-        known = self.run.description
-        return replace(
-            options,
-            remembered_text=known.text_columns,
-            remembered_label=known.label_column,
-            remembered_id=known.id_column,
-        )
+    def read_options(self, **options: Any) -> ReadOptions:
+        """As for a prediction with the run, except that a training splits no text."""
+        return replace(self.run.description.read_options(**options), splits_text=False)
 
     def labels_with(self, documents: Sequence[Document]) -> list[str]:
         old = self.run.manifest.labels
@@ -75,10 +70,8 @@ class Origin:
         if config.model == "sdla" and bool(config.span_weight) != bool(old.span_weight):
             raise _fixed(config.init, "span_weight", old.span_weight)  # at 0 there is no span head
         most = self.run.manifest.encoder.get("max_positions")
-        if config.encoder != "words" and isinstance(most, int) and config.max_tokens > most:
-            raise SsclsError(
-                f"{config.init} reads at most {most} tokens. Pass --max-tokens {most} or less."
-            )
+        if config.encoder != "words" and isinstance(most, int):
+            configs.check_max_tokens(config, most, config.init)
 
 
 def find_origin(name: str, started: Sequence[Run]) -> Origin:

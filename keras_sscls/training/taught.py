@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from keras_sscls import console
-from keras_sscls.batches.sentences import Batch, FixedShapes
+from keras_sscls.batches.sentences import Batch
 from keras_sscls.classifier import Classifier
 from keras_sscls.config import Config
 from keras_sscls.documents import Document, count_labels
@@ -55,11 +55,6 @@ class TaughtExamples(SentenceExamples):
             earlier = encoder.pairs.embeddings.numpy() if self._config.init else 0
             encoder.pairs.embeddings.assign(table + earlier)
 
-    def plan(self, epochs: int) -> list[list[Batch]]:
-        lengths = self._lengths.tolist() * (1 + self._copies)
-        shapes = FixedShapes(lengths, self.batch_size, False, epochs)
-        return [shapes.plan(rng) for rng in self._generators(epochs)]
-
     def feed(self, batch: Batch, rng: np.random.Generator) -> Feed:
         texts, is_real = batch.members % len(self), batch.members < len(self)
         sequences = [
@@ -77,6 +72,9 @@ class TaughtExamples(SentenceExamples):
             own.column(targets / weights[:, None]),
             own.column(weights),
         )
+
+    def _member_lengths(self) -> list[int]:
+        return super()._member_lengths() * (1 + self._copies)
 
     def _made_up(self, ids: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """A stretch of another text takes the place of one of this, and some tokens are swapped."""

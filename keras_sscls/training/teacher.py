@@ -44,19 +44,21 @@ class Teacher:
         self._pairs = np.sort(pairs[commonest])
         blocks = self._counts(sequences)
         self._rarities = [_rarity(block) for block in blocks]
-        self._usual = [max(np.median(lengths), 1) for lengths in self._weigh(blocks)]
+        features, lengths = self._features(blocks)
+        self._usual = [max(np.median(each), 1) for each in lengths]
         svm = LinearSVC(C=_COST, random_state=0)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore", ConvergenceWarning)
             warnings.simplefilter("ignore", UserWarning)  # of many labels with few texts each
-            svm.fit(self._features(sequences), targets)
+            svm.fit(features, targets)
         sides = np.array([[-1], [1]]) if len(svm.classes_) == 2 else np.ones((1, 1))
         self._weights = np.ascontiguousarray((sides * svm.coef_).T, "float32")
         self._biases, self._known = sides[:, 0] * svm.intercept_, svm.classes_
 
     def probabilities(self, sequences: Sequence[np.ndarray]) -> np.ndarray:
         """[N, K]."""
-        margins = self._features(sequences) @ self._weights + self._biases
+        features, _ = self._features(self._counts(sequences))
+        margins = features @ self._weights + self._biases
         probabilities = np.zeros((len(sequences), self._num_labels), "float32")
         probabilities[:, self._known] = special.softmax(_SHARPNESS * margins, axis=1)
         return probabilities
@@ -93,18 +95,19 @@ class Teacher:
         doubles = count(rows[seen], places[seen], len(self._pairs))
         return [sparse.hstack([singles, doubles], "csr"), singles @ self._grams_of]
 
-    def _features(self, sequences: Sequence[np.ndarray]) -> sparse.csr_array:
-        """Sublinear TF-IDF, of unit length for the pieces and again for the characters."""
-        blocks = self._counts(sequences)
-        for block, lengths in zip(blocks, self._weigh(blocks), strict=True):
-            block.data /= np.repeat(lengths.clip(1e-9), np.diff(block.indptr))
-        return sparse.hstack(blocks, "csr")
+    def _features(
+        self, blocks: Sequence[sparse.csr_array]
+    ) -> tuple[sparse.csr_array, list[np.ndarray]]:
+        """Sublinear TF-IDF, of unit length for the pieces and again for the characters.
 
-    def _weigh(self, blocks: Sequence[sparse.csr_array]) -> list[np.ndarray]:
-        """Turn counts into TF-IDF in place, and give each block's lengths [N]."""
+        It overwrites the counts, and also gives each block's lengths [N] before that scaling.
+        """
+        lengths = []
         for block, rarity in zip(blocks, self._rarities, strict=True):
             block.data = (1 + np.log(block.data)) * rarity[block.indices]
-        return [np.sqrt(block.power(2).sum(axis=1)) for block in blocks]
+            lengths.append(np.sqrt(block.power(2).sum(axis=1)))
+            block.data /= np.repeat(lengths[-1].clip(1e-9), np.diff(block.indptr))
+        return sparse.hstack(blocks, "csr"), lengths
 
 
 def _rarity(counts: sparse.csr_array) -> np.ndarray:
