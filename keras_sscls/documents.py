@@ -24,6 +24,30 @@ class Row(NamedTuple):
     values: Mapping[str, Any]
 
 
+class Heading(NamedTuple):
+    """An author's heading as it was typed, and the label that it stands for, if any."""
+
+    text: str
+    label: str | None
+
+
+class Article(NamedTuple):
+    """What a literature export says of an abstract.
+
+    Attributes:
+        title, year, doi, pmid: `None` where the record has none.
+        source_file: The export's path, as it was given.
+        duplicate_of: The id of an earlier record of the same article.
+    """
+
+    title: str | None = None
+    year: int | None = None
+    doi: str | None = None
+    pmid: str | None = None
+    source_file: str | None = None
+    duplicate_of: str | None = None
+
+
 @dataclass(frozen=True, slots=True)
 class Document:
     """Sentences that belong together. A lone sentence is a document of one.
@@ -36,6 +60,9 @@ class Document:
         rows: The source's row that it came from, or one a sentence if it was joined from several.
         running: Whether its one "sentence" is running text, which SDLA splits to predict.
         offsets: Each sentence's start and end in the text that it was split from.
+        text: That text.
+        headings: The heading that each sentence stood under in that text, if any.
+        article: For an abstract, its title and its ids.
     """
 
     id: str
@@ -45,6 +72,9 @@ class Document:
     rows: tuple[Row, ...] = field(default=(), compare=False, repr=False)
     running: bool = field(default=False, compare=False)
     offsets: list[tuple[int, int]] | None = None
+    text: str | None = field(default=None, repr=False)
+    headings: list[Heading | None] | None = None
+    article: Article | None = None
 
     def __post_init__(self) -> None:
         if isinstance(self.sentences, str) or (
@@ -63,7 +93,17 @@ class Document:
 
     def to_dict(self) -> dict[str, Any]:
         """The fields of a line of `sscls data convert`."""
-        return {name: getattr(self, name) for name in ("id", "sentences", "labels", "meta")}
+        fields = {name: getattr(self, name) for name in ("id", "sentences", "labels", "meta")}
+        if self.article is None:
+            return fields
+        cited = self.article._asdict()
+        del cited["duplicate_of"]
+        return fields | {
+            "meta": self.meta | cited,
+            "headings": [heading and heading.text for heading in self.headings or ()],
+            "offsets": self.offsets,
+            "abstract": self.text,
+        }
 
 
 def has_text(sentence: str) -> bool:

@@ -1,24 +1,127 @@
-"""Splitting running text into sentences."""
+"""Where the sentences of English prose end.
 
-from dataclasses import replace
+Rules for scientific prose settle the full stops that they are sure of, and nupunkt all the rest.
+Its model was learned from legal text: alone it runs on after "cancer." and stops after "b.i.d.".
+"""
 
-from keras_sscls import limits
-from keras_sscls.documents import Document
-from keras_sscls.errors import SsclsError
+import re
+from functools import cache
+from typing import Any
+
+Span = tuple[int, int]
 
 
-def split(document: Document) -> Document:
-    """Running text as its sentences and their offsets. Any other document is left as it is."""
-    if not (document.running and document.has_text):
-        return document
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_NEVER_LAST = _words(
+    "vs Vs VS v e.g E.g eg i.e I.e ie cf Cf viz approx Approx ca incl excl Fig Figs fig figs FIG "
+    "Eq Eqs eq eqs Ref Refs Suppl suppl Tab Dr Drs Prof Mr Mrs Ms St Mt"
+)
+_BEFORE_NUMBERS = _words(
+    "no nos vol ref refs exp expt p pp jan feb mar apr jun jul aug sep sept oct nov dec"
+)
+_UNITS = _words(
+    "s sec secs ms min mins h hr hrs d wk wks mo mos y yr yrs g mg kg ng mcg µg l ml dl m cm mm "
+    "nm mmol mol gy lb lbs oz ft wt pt pts"
+)
+_SHORTENED = _words(
+    "al etc tel sp spp ssp subsp var cv bv pv sv nov gen aff str resp temp conc ave avg max "
+    "inc ltd co corp dept univ jr"
+)
+_DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]{1,2}")  # b.i.d, U.S, Ph.D
+_LETTERED = _words(
+    "group groups arm vitamin vitamins hepatitis type grade phase stage class factor protein "
+    "influenza troponin cystatin cyclosporine cyclosporin amphotericin degrees"
+)
+_OPENERS = _words(
+    "A An The This These That Those There It Its We Our They Their He She In On At Of For From "
+    "To By With Within Without After Before During Among Between As If When While Although "
+    "However Thus Therefore Moreover Furthermore Finally Overall Here All Both Each Most Many "
+    "Some No None One Two Three Compared Patients Participants Subjects Data Results Further"
+)
+# Names that keep their lower case at the start of a sentence: mRNA, p53, c-Myc, β-blockers.
+_SYMBOL = re.compile(
+    r"[a-z]{1,5}[A-Z]|[a-z]{1,4}-?\d|[a-z]{1,3}-[A-Z]|[\u03b1-\u03c9]|(?:alpha|beta|gamma)[-(\d]"
+)
+_POWER = re.compile(r"[a-zA-Z]{1,4}(?:\(-?\d\)|[-\u2212]\d\b)|[cm]?m[23]\b")  # kg(-1), min-1, m2
+_DECIMALS = re.compile(r"0\d")  # the rest of "P<0. 05"
+_NUMERAL = re.compile(r"(?:[IVX]+|[B-Z])\b")
+_STOP = re.compile(r"\.([\"')\]\u201d\u2019]*)(?:\s+(?=(\S{1,30}))|(?=[A-Z][a-z]+,?\s))")
+_GLUED_AFTER = re.compile(r"[a-z-]{3,}|\S*[)%]")
+_BREAK = re.compile(r"\n[^\S\n]*\n")
+_OTHER_END = re.compile(r"[?!\u2026\n]")
+_ALPHANUMERIC = re.compile(r"[^\W_]")
+_FIRST_WORD = re.compile(r"[^\W\d_]*")
+_OPENING = "([{\"'\u201c\u2018"
+_REACH = 40  # characters before a stop that tell about it
+
+
+def spans(text: str) -> list[Span]:
+    """Each sentence's start and end. Only white space lies outside them."""
+    found: list[Span] = []
+    start = 0
+    for end in sorted({*_ends(text), len(text)}):
+        piece = text[start:end]
+        first, last = end - len(piece.lstrip()), start + len(piece.rstrip())
+        if first < last and found and not _ALPHANUMERIC.search(piece):  # a stray stop or bracket
+            found[-1] = found[-1][0], last
+        elif first < last:
+            found.append((first, last))
+        start = end
+    return found
+
+
+def _ends(text: str) -> set[int]:
+    stops = [(stop, _ends_sentence(text, stop)) for stop in _STOP.finditer(text)]
+    ends = {stop.end(1) for stop, verdict in stops if verdict}
+    if any(verdict is None for _, verdict in stops) or _OTHER_END.search(text.rstrip()):
+        inner = [s for s, verdict in stops if verdict is False and not _BREAK.search(s[0])]
+        proposed = {end for _, end in _tokenizer().spans(text)}
+        ends |= proposed.difference(*(stop.span(1) for stop in inner))
+    return ends
+
+
+@cache
+def _tokenizer() -> Any:
     import nupunkt
 
-    [text] = document.sentences
-    offsets = list(nupunkt.load("default").spans(text))
-    if len(offsets) > limits.DOCUMENT_SENTENCES:
-        raise SsclsError(
-            f"the text at {document.place} has {len(offsets):,} sentences, over the limit of "
-            f"{limits.DOCUMENT_SENTENCES:,} a document. Split it."
-        )
-    sentences = [text[start:end] for start, end in offsets]
-    return replace(document, sentences=sentences, offsets=offsets, running=False)
+    return nupunkt.load("default")
+
+
+def _ends_sentence(text: str, stop: re.Match[str]) -> bool | None:
+    """`None` leaves it to nupunkt."""
+    before = text[max(0, stop.start() - _REACH) : stop.start()].rsplit(None, 2)
+    if not before or before[-1].endswith("."):
+        return None
+    word, following = before[-1].lstrip(_OPENING), stop[2]
+    if following is None:  # no space follows, as where an export has joined paragraphs
+        return bool(_GLUED_AFTER.fullmatch(word)) and word not in _NEVER_LAST
+    if word in _NEVER_LAST and not stop[1]:
+        return False
+    if len(word) > 5 and not word[0].isupper() and "." not in word and following[:2].istitle():
+        return following[0].isupper() or None  # the usual case, told quickly
+    is_first = len(before) == 1 or before[-2].endswith((".", ":", ";"))
+    if is_first and word.isdigit() and len(word) < 3:  # the number of a list's item
+        return False
+    is_unit = word.rpartition("/")[2].lstrip("0123456789").lower() in _UNITS
+    is_initial = len(word) == 1 and word.isupper()
+    is_short = is_initial or word.lower() in _SHORTENED or bool(_DOTTED.fullmatch(word))
+    if following[0].islower():
+        if is_short or is_unit or _POWER.match(following):
+            return False
+        return bool(_SYMBOL.match(following)) or None
+    if not following[0].isupper():
+        numbered = following[0].isdigit() and word.lower() in _BEFORE_NUMBERS
+        is_decimal = word.endswith(("<", ">", "=")) or bool(_DECIMALS.match(following))
+        return False if numbered or is_short or is_decimal else None
+    next_word = _FIRST_WORD.match(following)[0]  # type: ignore[index]  # it matches anything
+    opens = next_word in _OPENERS and not following.startswith("A.")
+    if is_initial:
+        return opens or (len(before) > 1 and before[-2].lower() in _LETTERED)
+    if is_short:
+        return opens or (word.islower() and next_word.istitle() and len(next_word) > 2)
+    if word.istitle():  # "Fed. Reg."
+        return opens or None
+    return None if _NUMERAL.match(following) else True

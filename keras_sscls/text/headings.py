@@ -1,0 +1,159 @@
+"""Finding the authors' headings in running text."""
+
+import re
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+from keras_sscls.text.heading_table import HeadingTable, built_in, key_of
+
+_WORD = r"[^\W\d_]++(?:['\u2019][^\W\d_]*|-[a-z]+|\([sS]\))?+"
+_PHRASE = rf"{_WORD}(?:(?:,? | ?[,/&] ?){_WORD}){{0,7}}"
+_TAG = r"(?:b|bold|strong|i|em|italic|h\d|(?:jats:)?title)>"
+_OPEN, _CLOSE = rf"(?:<{_TAG}\s*)?", rf"(?:\s*</{_TAG})"
+_NAME = r"(?P<name>[^\W\d_](?:[^\W\d_]|[ ,/&'\u2019-]|\([sS]\)){1,80}+)"
+_FIRST = rf"(?={_OPEN}([^\W\d_a-z][^\W\d_]+))"  # the first word, if it has a capital
+_START = re.compile(_FIRST)
+_PLACE = re.compile(rf"[.?!\n][\"')\]\u201d]*\s*{_FIRST}")
+_TAGGED = re.compile(rf"(?=<(?:h\d|bold|jats:title)>){_FIRST}")
+_BY_COLON = re.compile(rf"{_OPEN}{_NAME}(?:{_CLOSE}?\s?[:\uff1a]{_CLOSE}?|\.?{_CLOSE})\s*")
+_BY_STOP = re.compile(
+    rf"(?P<name>{_PHRASE})"
+    r"(?:\.?[^\S\n]*(?:[\u2013\u2014]|--)|\.?-(?=\s|[A-Z])| -\s|\.(?=\s|[A-Z])|[^\S\n]*\n)\s*"
+)
+_BARE = re.compile(_PHRASE)
+_BARE_END = re.compile(r"(?<=[^\W\d_]{3})(?:\s+(?=[A-Z\d])|(?=[A-Z][a-z]|A\s))")
+_COLON = re.compile(r":\s*")
+_CAPITAL = re.compile(r"(?<!\S)[A-Z]")
+_NO_HEADING = re.compile(
+    r"\s*(?:(?:ABSTRACT|Abstract|UNLABELL?ED|SUMMARY|Summary)(?:\s*[:.]\s*|\s+(?=[A-Z])))?"
+)
+_LONGEST = 70  # characters
+_LEAST_UNSURE = 3  # headings in an abstract, before one with no punctuation is believed
+
+
+class Sign(IntEnum):
+    """What shows that some words are a heading, from the surest."""
+
+    STATED = 0  # the file says so
+    COLON = 1
+    STOP = 2  # a full stop, a dash or a line's end
+    MIDWAY = 3  # a colon, but no sentence ends before it
+    BARE = 4
+
+
+class Found(NamedTuple):
+    """A heading, whose `end` is after its punctuation. An empty `name` starts a bare section."""
+
+    start: int
+    end: int
+    name: str
+    label: str | None
+    sign: Sign = Sign.STATED
+
+
+def find(
+    text: str, table: HeadingTable, stated: Sequence[Found] = (), is_abstract: bool = False
+) -> list[Found]:
+    """The headings in order, with those `stated` among them."""
+    lead = _NO_HEADING.match(text).end()  # type: ignore[union-attr]  # it matches anything
+    found = sorted([*stated, *_candidates(text, lead, table)], key=lambda f: (f.start, f.sign))
+    known = [f for f in found if f.label is not None or f.sign == Sign.STATED]
+    is_structured = any(f.sign <= Sign.STOP for f in known) or (is_abstract and len(found) > 1)
+    if any(f.name for f in stated) or not is_structured:
+        found = known
+    headings = _in_order(found)
+    if len(headings) < _LEAST_UNSURE:
+        headings = [f for f in headings if f.sign <= Sign.COLON or _stands_alone(f)]
+    elif sum(f.sign <= Sign.STOP for f in headings) >= _LEAST_UNSURE:
+        headings = [f for f in headings if f.sign != Sign.BARE or _is_plain(f)]
+    starts_bare = not headings or headings[0].start >= lead
+    if text[:lead].strip() and starts_bare and (is_abstract or headings):
+        return [Found(0, lead, "", None), *headings]
+    return headings
+
+
+def _candidates(text: str, lead: int, table: HeadingTable) -> Iterator[Found]:
+    """One that no table knows has the label `None`."""
+    places = [*filter(None, [_START.match(text, lead)]), *_PLACE.finditer(text, lead)]
+    taken = set()
+    for place in (*places, *(_TAGGED.finditer(text) if "</" in text else ())):
+        word = place[1]
+        is_likely = word.isupper() or table.may_start(word)
+        if is_likely and (found := _at_start(text, place.end(), table)):
+            taken.add(found.end)
+            yield found
+    for colon in _COLON.finditer(text):
+        if colon.end() not in taken and (found := _before(colon, table)):
+            yield found
+
+
+def _at_start(text: str, start: int, table: HeadingTable) -> Found | None:
+    for pattern, sign in ((_BY_COLON, Sign.COLON), (_BY_STOP, Sign.STOP)):
+        if marked := pattern.match(text, start):
+            name = marked["name"].strip()
+            label = table.recognize(name)
+            if label is not None or (sign == Sign.COLON and _is_unknown_heading(name, text)):
+                return Found(start, marked.end(), name, label, sign)
+    phrase = _BARE.match(text, start)
+    for end in reversed(list(_BARE_END.finditer(text, start, phrase.end() + 3 if phrase else 0))):
+        if (label := table.recognize(name := text[start : end.start()])) is not None:
+            return Found(start, end.end(), name, label, Sign.BARE)
+    return None
+
+
+def _before(colon: re.Match[str], table: HeadingTable) -> Found | None:
+    """The longest known heading that ends at this colon."""
+    text, end = colon.string, colon.start()
+    last = text[max(0, end - _LONGEST) : end].rstrip().rpartition(" ")[2]
+    for capital in _CAPITAL.finditer(text, max(0, end - _LONGEST), end if last.isalpha() else 0):
+        name = text[capital.start() : end].rstrip()
+        if _BARE.fullmatch(name) and (label := table.recognize(name)) is not None:
+            sign = Sign.COLON if name.isupper() else Sign.MIDWAY
+            return Found(capital.start(), colon.end(), name, label, sign)
+    return None
+
+
+def _is_unknown_heading(name: str, text: str) -> bool:
+    """In capitals, and no acronym: one of those is short, or stands elsewhere in the text too."""
+    return (
+        name.isupper()
+        and len(name) > 4
+        and max(map(len, name.split())) > 3
+        and (" " in name or text.count(name) == 1)
+    )
+
+
+def _in_order(found: Sequence[Found]) -> list[Found]:
+    """Less those that overlap, and the unsure ones that would repeat or go back a section."""
+    ranks = built_in().labels
+    kept: list[Found] = []
+    end, reached, seen = 0, 0, set()
+    for each in found:
+        usual = built_in().look_up(each.name)
+        rank = max(1, ranks.index(usual)) if usual else reached  # the first two come either way
+        if each.start < end or (kept and each.start == end and kept[-1].name and each.sign > 1):
+            continue
+        if each.sign > Sign.STOP and (rank < reached or key_of(each.name) in seen):
+            continue
+        if each.sign and rank < reached and reached > 2 and not _is_plain(each):
+            continue  # such as "Primary outcome:" among the results
+        kept.append(each)
+        end, reached = each.end, rank
+        seen.add(key_of(each.name))
+    return kept
+
+
+def _stands_alone(heading: Found) -> bool:
+    """Whether it is a heading even where the text has no others."""
+    if heading.sign == Sign.BARE:
+        return heading.name.isupper() and _names_label(heading.name)
+    return heading.sign == Sign.STOP and _is_plain(heading)
+
+
+def _is_plain(heading: Found) -> bool:
+    return heading.name.isupper() or _names_label(heading.name)
+
+
+def _names_label(name: str) -> bool:
+    return key_of(name) in map(key_of, built_in().labels)
