@@ -16,6 +16,7 @@ class Layout:
         columns: Each one's name, which is unique, with its heading as the source has it.
         text, label, document: Those that gave the text and the labels, and that joined rows.
         types: Each one's Arrow type, if the source states it.
+        is_export: Whether the source is a literature export, whose records are articles.
     """
 
     columns: dict[str, str] = field(default_factory=dict)
@@ -23,6 +24,7 @@ class Layout:
     label: str | None = None
     document: str | None = None
     types: Mapping[str, Any] = field(default_factory=dict)
+    is_export: bool = False
 
 
 @dataclass
@@ -34,6 +36,7 @@ class Stream:
     records: Iterator[Document]
     notes: list[str] = field(default_factory=list)
     layout: Layout = field(default_factory=Layout)
+    damaged: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -46,6 +49,7 @@ class Corpus:
         records: The documents, in the source's order.
         notes: What the user should know of how it was read.
         layout: Its columns.
+        damaged: The places of an export's records that could not be read, which it lacks.
     """
 
     name: str
@@ -53,6 +57,7 @@ class Corpus:
     records: list[Document]
     notes: list[str] = field(default_factory=list)
     layout: Layout = field(default_factory=Layout)
+    damaged: list[str] = field(default_factory=list)
 
     @property
     def documents(self) -> list[Document]:
@@ -80,10 +85,10 @@ class Corpus:
         return labelled
 
     def skipped(self) -> dict[str, list[Document]]:
-        """The records that training leaves out, by reason."""
+        """The records that training leaves out, by reason. Articles are counted elsewhere."""
         skipped: dict[str, list[Document]] = {"no text": [], "no label": []}
         labelled = any(record.labels for record in self.records)
-        for record in self.records:
+        for record in (record for record in self.records if not record.article):
             if not record.has_text:
                 skipped["no text"].append(record)
             elif labelled and not record.labels:

@@ -2,7 +2,7 @@
 
 import pickle
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Generic, TypeVar
 
 Item = TypeVar("Item")
@@ -23,6 +23,10 @@ class Spool(Generic[Item]):
         if len(self._last) == _BATCH:
             pickle.dump(self._last, self._file, pickle.HIGHEST_PROTOCOL)
             self._batches, self._last = self._batches + 1, []
+
+    def extend(self, items: Iterable[Item]) -> None:
+        for item in items:
+            self.append(item)
 
     def __iter__(self) -> Iterator[Item]:
         with self._file as file:

@@ -2,7 +2,7 @@
 
 import gc
 import os
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -16,6 +16,7 @@ from keras_sscls.formats import (
     excel,
     fasttext,
     folder,
+    heading_file,
     json_values,
     label_tab,
     labels,
@@ -25,10 +26,11 @@ from keras_sscls.formats import (
     parquet,
     plain_lines,
 )
+from keras_sscls.formats.literature import medline, ovid, pubmed_xml, ris
 from keras_sscls.formats.options import ReadOptions
 from keras_sscls.formats.source import Source
 
-__all__ = ["READERS", "Data", "ReadOptions", "are_files", "read", "stream"]
+__all__ = ["READERS", "Data", "ReadOptions", "are_files", "read", "read_options", "scan", "stream"]
 
 Data = str | Path | Iterable[Any]
 
@@ -43,24 +45,44 @@ READERS: dict[str, Callable[[Source], Iterator[Document]]] = {
     "label-tab": label_tab.read,
     "lines": plain_lines.read,
     "paragraphs": paragraphs.read,
+    "pubmed-xml": pubmed_xml.read,
+    "medline": medline.read,
+    "ris": ris.read,
+    "ovid": ovid.read,
 }
-_ALIASES = {"xlsx": "excel", "xls": "excel", "ods": "excel", "txt": "lines"}
+_ALIASES = {
+    **dict.fromkeys(["xlsx", "xls", "ods"], "excel"),
+    "txt": "lines",
+    "xml": "pubmed-xml",
+    "nbib": "medline",
+}
+
+
+def read_options(
+    headings: str | Path | Mapping[str, str] | None = None, **flags: Any
+) -> ReadOptions:
+    """The options that these flags stand for. `headings` may name a file."""
+    table = heading_file.read(Path(headings)) if isinstance(headings, str | Path) else headings
+    return ReadOptions(headings=table, **flags)
 
 
 def read(data: Data, options: ReadOptions) -> Corpus:
     """Read all of a file, a folder, standard input (`-`), or Python objects."""
     with _uncollected():
+        return _whole(*_open(data, options, streams=False))
+
+
+def scan(data: Data, options: ReadOptions) -> Corpus | Stream:
+    """Like `read`, but a literature export is streamed, since its labels need no settling."""
+    with _uncollected():
         source, records = _open(data, options, streams=False)
-        corpus = Corpus(source.name, source.format, list(records), source.notes, source.layout)
-        labels.tidy(source, corpus)
-    return corpus
+        return (_streamed if source.layout.is_export else _whole)(source, records)
 
 
-def stream(data: Data, options: ReadOptions) -> Stream:
+def stream(data: Data | Source, options: ReadOptions) -> Stream:
     """Like `read`, in little memory, for a caller that has no use for labels."""
     assert not options.read_labels  # they are settled only once all are known
-    source, records = _open(data, options, streams=True)
-    return Stream(source.name, source.format, records, source.notes, source.layout)
+    return _streamed(*_open(data, options, streams=True))
 
 
 def are_files(data: Data) -> bool:
@@ -70,11 +92,25 @@ def are_files(data: Data) -> bool:
     return any(isinstance(item, Path) or os.path.isfile(item) for item in data)
 
 
-def _open(data: Data, options: ReadOptions, streams: bool) -> tuple[Source, Iterator[Document]]:
-    if not isinstance(data, str | Path):
+def _whole(source: Source, records: Iterator[Document]) -> Corpus:
+    corpus = Corpus(
+        source.name, source.format, list(records), source.notes, source.layout, source.damaged
+    )
+    labels.tidy(source, corpus)
+    return corpus
+
+
+def _streamed(source: Source, records: Iterator[Document]) -> Stream:
+    return Stream(source.name, source.format, records, source.notes, source.layout, source.damaged)
+
+
+def _open(
+    data: Data | Source, options: ReadOptions, streams: bool
+) -> tuple[Source, Iterator[Document]]:
+    if not isinstance(data, str | Path | Source):
         source = Source("the data", options, format="python")
         return source, objects.read(source, data)
-    if data != "-" and Path(data).is_dir():
+    if not isinstance(data, Source) and data != "-" and Path(data).is_dir():
         source = Source(str(data), options, format="folder")
         return source, folder.read(source)
     named = options.format and _ALIASES.get(options.format.lower(), options.format.lower())
@@ -83,7 +119,9 @@ def _open(data: Data, options: ReadOptions, streams: bool) -> tuple[Source, Iter
             f"unknown format {named!r}.{suggestion(named, READERS)} "
             f"The formats are {', '.join(READERS)}."
         )
-    if data == "-":
+    if isinstance(data, Source):
+        source = data
+    elif data == "-":
         source = opening.open_standard_input(options)
     else:
         source = opening.open_file(Path(data), options)

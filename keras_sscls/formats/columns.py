@@ -41,8 +41,10 @@ class Naming(IntEnum):
 
 def text_naming(cells: Sequence[str], options: ReadOptions) -> Naming:
     if options.text_column:
-        return Naming.CLEAR if _find(cells, options.text_column) else Naming.NONE
-    if _find(cells, options.remembered_text) or names.among(cells, names.MAIN_TEXT):
+        return Naming.CLEAR if find_columns(cells, options.text_column) else Naming.NONE
+    if find_columns(cells, options.remembered_text) or names.among(cells, names.MAIN_TEXT):
+        return Naming.CLEAR
+    if names.abstracts(cells):
         return Naming.CLEAR
     if names.among(cells, names.TEXT):
         return Naming.LESSER
@@ -63,12 +65,14 @@ def choose_columns(source: Source, columns: Sequence[str], rows: Sequence[Values
     apart = (options.id_column or options.remembered_id) == _NO_COLUMN
     label_column = options.label_column if options.read_labels else None
     for name in (*options.text_column, label_column, None if apart else options.id_column):
-        if name and not _find(columns, [name]):
+        if name and not find_columns(columns, [name]):
             raise SsclsError(
                 f"{source.name} has no column {name!r}. Its columns are {_quoted(columns)}."
             )
     label = _one_of(columns, options.label_column, options.remembered_label)
-    text = _find(columns, options.text_column) or _find(columns, options.remembered_text)
+    text = find_columns(columns, options.text_column) or find_columns(
+        columns, options.remembered_text
+    )
     text = text or _usual_text(source, [c for c in columns if c != label], rows)
     label = label or _usual_label(source, [c for c in columns if c not in text], rows)
     others = [column for column in columns if column not in (*text, label)]
@@ -167,7 +171,7 @@ def _texts(column: str, rows: Sequence[Values]) -> Iterable[str]:
     return (str(row[column]) for row in spread if row.get(column) is not None)
 
 
-def _find(columns: Sequence[str], wanted: Sequence[str]) -> list[str]:
+def find_columns(columns: Sequence[str], wanted: Sequence[str]) -> list[str]:
     """The columns with these names, in any case; none unless all are there."""
     loose = {column.strip().casefold(): column for column in columns}
     found = [name if name in columns else loose.get(name.strip().casefold()) for name in wanted]
@@ -175,7 +179,9 @@ def _find(columns: Sequence[str], wanted: Sequence[str]) -> list[str]:
 
 
 def _one_of(columns: Sequence[str], *wanted: str | None) -> str | None:
-    return next((found[0] for name in wanted if name and (found := _find(columns, [name]))), None)
+    return next(
+        (found[0] for name in wanted if name and (found := find_columns(columns, [name]))), None
+    )
 
 
 def _quoted(columns: Iterable[str]) -> str:

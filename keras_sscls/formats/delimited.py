@@ -11,6 +11,7 @@ from keras_sscls.documents import Document
 from keras_sscls.formats import grid, opening
 from keras_sscls.formats.columns import Naming
 from keras_sscls.formats.header import HEADER_SEARCH, Header, find_header
+from keras_sscls.formats.literature import articles, table
 from keras_sscls.formats.source import SAMPLE_ROWS, Source
 
 _DELIMITERS = ",;\t|"
@@ -36,7 +37,8 @@ def read(source: Source) -> Iterator[Document]:
     if dialect.delimiter in ("\t", _NO_DELIMITER) and _quotes_are_text(source, dialect, header):
         dialect = replace(dialect, quoted=False)
     way_out = f"Put text that holds {dialect.delimiter!r} in double quotes."
-    return grid.to_documents(source, _lines(source, dialect), way_out)
+    lines = _lines(source, dialect, _is_export(source, dialect, header))
+    return grid.to_documents(source, lines, way_out)
 
 
 def has_header(source: Source) -> bool:
@@ -44,6 +46,8 @@ def has_header(source: Source) -> bool:
     dialect, header = _find_dialect(source)
     if header.naming > Naming.LESSER or dialect.delimiter == _NO_DELIMITER:
         return False
+    if header.width > 2 and header.naming == Naming.CLEAR and _is_export(source, dialect, header):
+        return True
     heading, *body = filter(None, _first_rows(source, dialect, SAMPLE_ROWS)[header.above :])
     fitting = sum(len(cells) == len(heading) for cells in body)
     if header.lacks_label:  # then "Question, anyone?" must not pass for one
@@ -79,6 +83,11 @@ def _find_dialect(source: Source) -> tuple[_Dialect, Header]:
     return (dialect if spaced else plain), header
 
 
+def _is_export(source: Source, dialect: _Dialect, header: Header) -> bool:
+    rows = _first_rows(source, dialect, header.above + 1)
+    return bool(rows and table.choose(rows[-1], source.options))
+
+
 def _is_even(rows: list[list[str]]) -> bool:
     """Whether those after the first are several, and all have the same few cells."""
     widths = [len(cells) for cells in rows if cells][1:]
@@ -112,14 +121,16 @@ def _quotes_are_text(source: Source, dialect: _Dialect, header: Header) -> bool:
     return are_text
 
 
-def _lines(source: Source, dialect: _Dialect) -> Iterator[grid.Line]:
+def _lines(source: Source, dialect: _Dialect, is_export: bool) -> Iterator[grid.Line]:
     try:
-        for number, cells in _parse(source.lines(), dialect):
+        for number, cells in _parse(source.lines(), dialect, goes_on=is_export):
             yield f"line {number}", cells
     except csv.Error as error:
         place = f"line {error}"
         if "limit" in str(error.__cause__):
             raise source.too_long(place) from error
+        if is_export:
+            raise articles.cut_off(source, place, "this row, whose quote is not closed") from error
         raise source.error(
             place,
             "a quote is not closed, or text follows it. "
@@ -128,9 +139,9 @@ def _lines(source: Source, dialect: _Dialect) -> Iterator[grid.Line]:
 
 
 def _parse(
-    lines: Iterable[str], dialect: _Dialect, strict: bool = True
+    lines: Iterable[str], dialect: _Dialect, strict: bool = True, goes_on: bool = False
 ) -> Iterator[tuple[int, list[str]]]:
-    """Each row with the line that it starts on."""
+    """Each row with the line that it starts on. A stray quote raises, unless it `goes_on`."""
     reader = csv.reader(
         itertools.islice(lines, dialect.skip, None),
         delimiter=dialect.delimiter,
@@ -139,9 +150,14 @@ def _parse(
         quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
     )
     number = dialect.skip + 1
-    try:
-        for cells in reader:
-            yield number, cells
-            number = dialect.skip + reader.line_num + 1
-    except csv.Error as error:
-        raise csv.Error(number) from error
+    while True:
+        try:
+            for cells in reader:
+                yield number, cells
+                number = dialect.skip + reader.line_num + 1
+            return
+        except csv.Error as error:
+            if not (goes_on and "expected after" in str(error)):
+                raise csv.Error(number) from error
+        yield number, grid.UNREADABLE
+        number = dialect.skip + reader.line_num + 1

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from keras_sscls.errors import SsclsError
 from keras_sscls.formats import delimited, fasttext, json_values, label_tab, paragraphs
+from keras_sscls.formats.literature import medline, others, ovid, pubmed_xml, ris
 from keras_sscls.formats.source import Source
 
 _SIGNATURES = {b"PK\x03\x04": "excel", b"\xd0\xcf\x11\xe0": "excel", b"PAR1\x15": "parquet"}
@@ -15,8 +16,12 @@ _EXTENSIONS = {
     ".json": "json",
     **dict.fromkeys([".jsonl", ".ndjson"], "jsonl"),
     ".parquet": "parquet",
+    ".ris": "ris",
+    **dict.fromkeys([".nbib", ".medline"], "medline"),
     **dict.fromkeys([".txt", ".text", ""], "lines"),
 }
+_TAGGED = {"medline": medline.START, "ris": ris.START, "ovid": ovid.START}
+_PREFACE = 10_000  # characters that may stand before a tagged export's first record
 _MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)", re.IGNORECASE)
 
 
@@ -27,13 +32,21 @@ def detect(source: Source) -> str:
     suffix = Path(Path(source.name).name.lower().strip().removesuffix(".gz").strip()).suffix
     named = _EXTENSIONS.get(suffix)
     source.format = named or "lines"
+    if pubmed_xml.matches(source):
+        return "pubmed-xml"
     if named in ("excel", "parquet", "json", "jsonl"):
         return source.format
     if _MARKUP.match(start) and named != "lines":
-        raise SsclsError(f"{source.name} is HTML or XML. Open it, and save it as CSV or .xlsx.")
+        raise SsclsError(
+            f"{source.name} is HTML, or XML that is not PubMed's. "
+            "Save a table as CSV or .xlsx, and export references as RIS."
+        )
     if json_values.matches(source):
         return "json" if b"[" in start.partition(b'"')[0] else "jsonl"
-    if named == "csv":
+    if tagged := _tagged(source, _PREFACE if named not in ("csv", "tsv") else 0):
+        return tagged
+    others.refuse(source)
+    if named in ("csv", "ris", "medline"):
         return named
     if fasttext.matches(source):
         return "fasttext"
@@ -57,3 +70,10 @@ def detect(source: Source) -> str:
         source.note("read as wrapped paragraphs; --format lines reads a text a line")
         return "paragraphs"
     return named
+
+
+def _tagged(source: Source, preface: int) -> str | None:
+    """The kind of the first record, if at most `preface` characters stand before it."""
+    sample = "".join(source.sample).lstrip()
+    starts = [(found.start(), name) for name, s in _TAGGED.items() if (found := s.search(sample))]
+    return min(starts)[1] if starts and min(starts)[0] <= preface else None

@@ -11,7 +11,7 @@ from keras_sscls.documents import Document
 from keras_sscls.formats import rows
 from keras_sscls.formats.cells import JsonFloat
 from keras_sscls.formats.columns import names_text
-from keras_sscls.formats.source import Source
+from keras_sscls.formats.source import Named, Source
 
 _DECODER = json.JSONDecoder(parse_float=JsonFloat.of, strict=False)
 _START = re.compile(r'\s*(\[\s*)?\{\s*"|\s*\[\s*".*"\s*(,\s*"|\])')
@@ -36,7 +36,7 @@ def matches(source: Source) -> bool:
     return bool(_START.match(start.decode(json.detect_encoding(start), "replace")))
 
 
-def _named(source: Source, place: str, value: Any) -> rows.Named:
+def _named(source: Source, place: str, value: Any) -> Named:
     if not isinstance(value, dict | str):
         raise source.error(place, f"not an object. {_EXAMPLE}")
     return place, value if isinstance(value, dict) else {"text": value}

@@ -26,6 +26,7 @@ TEXT = MAIN_TEXT | _names(
     "question query phrase input prompt sms betreff beschreibung kommentar commentaire objet "
     "asunto descripción comentario"
 )
+ABSTRACT = ("abstract", "abstractnote", "abstracttext", "articleabstract", "abstracts")
 OWN_LABEL = _names("label labels")
 LABEL = OWN_LABEL | _names(
     "category categories class classes intent target sentiment polarity emotion topic tag tags "
@@ -45,6 +46,13 @@ PANDAS_INDEX = re.compile(r"|unnamed0|indexlevel0")
 
 def among(columns: Iterable[str], names: frozenset[str]) -> list[str]:
     return [column for column in columns if plain(column) in names]
+
+
+def abstracts(columns: Iterable[str]) -> list[str]:
+    """Those that hold an abstract, from the likeliest. `AB` does so only beside `TI`."""
+    by_name = {plain(column): column for column in reversed(list(columns))}
+    wanted = (*ABSTRACT, "ab") if "ti" in by_name else ABSTRACT
+    return [by_name[name] for name in wanted if name in by_name]
 
 
 def ending_in(columns: Iterable[str], names: frozenset[str]) -> list[str]:

@@ -21,12 +21,12 @@ def read(source: Source, data: Iterable[Any]) -> Iterator[Document]:
     return rows.to_documents(source, [(f"item {i}", _values(item)) for i, item in enumerate(items)])
 
 
-def read_document(index: int, item: Any) -> Document:
+def read_document(index: int, item: Any, options: ReadOptions) -> Document:
     """One unlabelled document of a list: running text, a list of sentences, or a dict."""
     if isinstance(item, Document):
         return item
     values = {"id": index + 1} | _values(item if isinstance(item, Mapping) else {"text": item})
-    source = Source("the data", ReadOptions(read_labels=False), format="python")
+    source = Source("the data", options, format="python")
     return next(rows.to_documents(source, [(f"item {index}", values)]))
 
 

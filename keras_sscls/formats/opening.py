@@ -26,10 +26,15 @@ def open_file(path: Path, options: ReadOptions) -> Source:
         raise SsclsError(f"{path}: no such file. Check the path.")
     opener: Opener = partial(_binary, path)
     try:
-        source = Source(str(path), options, opener if path.is_file() else _saved(opener))
-        return _unpacked(source) if source.first_bytes.startswith(_GZIP) else source
+        return open_bytes(str(path), opener if path.is_file() else _saved(opener), options)
     except OSError as error:
         raise SsclsError(f"{path} cannot be read ({error.strerror}). Check the file.") from error
+
+
+def open_bytes(name: str, opener: Opener, options: ReadOptions) -> Source:
+    """`opener` gives the same seekable bytes each time."""
+    source = Source(name, options, opener)
+    return _unpacked(source) if source.first_bytes.startswith(_GZIP) else source
 
 
 def open_standard_input(options: ReadOptions) -> Source:
@@ -84,14 +89,19 @@ def _unpacked(source: Source) -> Source:
         unpacking.myfileobj = file  # type: ignore[assignment]  # it then closes that too
         return unpacking
 
-    room = limits.unpacked_bytes(packed_bytes)
+    size, line = 0, 1
     try:
         with opener() as file:
-            while block := file.read(1_000_000):
-                if (room := room - len(block)) < 0:
+            while block := file.read1(1_000_000):
+                size, line = size + len(block), line + block.count(b"\n")
+                if size > limits.unpacked_bytes(packed_bytes):
                     raise too_large(source.name, packed_bytes)
     except (OSError, EOFError, zlib.error) as error:
-        raise SsclsError(f"{source.name} cannot be read ({error}). Get it again.") from error
+        cause = "it is cut off" if isinstance(error, EOFError) else error
+        raise source.error(
+            f"line {line} (byte {size:,} when unpacked)",
+            f"the file cannot be read past here ({cause}). Get it again.",
+        ) from error
     return Source(source.name, source.options, opener, stated_encoding=source.stated_encoding)
 
 

@@ -1,9 +1,11 @@
 """The user's word on how to read an input."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from keras_sscls.errors import SsclsError
+from keras_sscls.text.heading_table import HeadingTable, table_of
 
 SEVERAL_LABELS = ("first", "join", "skip")
 
@@ -15,6 +17,7 @@ class ReadOptions:
     Attributes:
         format, encoding, text_column, label_column, id_column, sheet, several_labels: As the
             flags of those names.
+        headings: A label for each heading, in place of the built-in table.
         read_labels: False for a caller that has no use for labels, nor for their faults.
         splits_text: Whether the caller splits running text, so that wrapped lines may be joined.
         remembered_text, remembered_label, remembered_id: A run's own columns, tried before
@@ -28,6 +31,7 @@ class ReadOptions:
     id_column: str | None = None
     sheet: str | int | None = None
     several_labels: str | None = None
+    headings: Mapping[str, str] | None = None
     read_labels: bool = True
     splits_text: bool = False
     remembered_text: Sequence[str] = ()
@@ -41,3 +45,7 @@ class ReadOptions:
             raise SsclsError(
                 f"several_labels is {self.several_labels!r}. Use {', '.join(SEVERAL_LABELS)}."
             )
+
+    @cached_property
+    def heading_table(self) -> HeadingTable:
+        return table_of(self.headings)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from keras_sscls.documents import Document
 from keras_sscls.errors import SsclsError, first_line
 from keras_sscls.formats import opening, rows
-from keras_sscls.formats.source import Source
+from keras_sscls.formats.source import Named, Source
 
 _BATCH = 256  # rows
 
@@ -22,7 +22,7 @@ def read(source: Source) -> Iterator[Document]:
     return rows.to_documents(source, _rows(source))
 
 
-def _rows(source: Source) -> Iterator[rows.Named]:
+def _rows(source: Source) -> Iterator[Named]:
     import pyarrow.parquet
 
     with _reading(source), source.open() as file:

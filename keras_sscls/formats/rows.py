@@ -12,9 +12,8 @@ from keras_sscls.formats import grouping, labels
 from keras_sscls.formats.cells import as_list, as_text
 from keras_sscls.formats.columns import Columns, choose_columns, id_in
 from keras_sscls.formats.grouping import TOO_MANY_SENTENCES
-from keras_sscls.formats.source import SAMPLE_ROWS, Source
-
-Named = tuple[str, Mapping[str, Any]]  # where a row stands ("line 7"), and its values
+from keras_sscls.formats.literature import converted, table
+from keras_sscls.formats.source import SAMPLE_ROWS, Named, Source
 
 _WRITTEN_LIST = re.compile(r"\[['\"].*['\"]\]$", re.DOTALL)
 
@@ -25,9 +24,14 @@ def to_documents(source: Source, rows: Iterable[Named]) -> Iterator[Document]:
     The columns are chosen at once: those of `source.layout`, or else the rows' keys.
     """
     rows, layout = iter(rows), source.layout
-    first = list(itertools.islice(rows, SAMPLE_ROWS if source.streams else None))
-    if not layout.columns:
-        layout.columns = {key: key for _, values in first for key in values}
+    first = list(itertools.islice(rows, SAMPLE_ROWS))
+    are_stated = bool(layout.columns)
+    layout.columns = layout.columns or _keys_of(first)
+    if export := table.choose(list(layout.columns), source.options):
+        return table.to_documents(source, export, itertools.chain(first, rows))
+    if not source.streams:
+        first += rows
+        layout.columns = layout.columns if are_stated else _keys_of(first)
     if not layout.columns:
         return iter(())
     columns = choose_columns(source, list(layout.columns), [values for _, values in first])
@@ -37,9 +41,13 @@ def to_documents(source: Source, rows: Iterable[Named]) -> Iterator[Document]:
     return grouping.group(source, columns, documents) if columns.document else documents
 
 
+def _keys_of(rows: Iterable[Named]) -> dict[str, str]:
+    return {key: key for _, values in rows for key in values}
+
+
 def _documents(source: Source, columns: Columns, rows: Iterable[Named]) -> Iterator[Document]:
     # A row as `data convert` writes it may stand among rows with `text`.
-    converted = replace(columns, text=["sentences"], label=columns.label and "labels")
+    listed = replace(columns, text=["sentences"], label=columns.label and "labels")
     count = 0
     for number, (place, values) in enumerate(rows):
         is_converted = "sentences" in values and values.keys().isdisjoint(columns.text)
@@ -48,11 +56,11 @@ def _documents(source: Source, columns: Columns, rows: Iterable[Named]) -> Itera
         count += filled or source.format == "python"
         own = str(count) if filled or source.format == "python" else ""
         try:
-            yield _document(
-                source, Row(number, place, values), own, converted if is_converted else columns
-            )
+            row = Row(number, place, values)
+            document = _document(source, row, own, listed if is_converted else columns)
         except ValueError as error:
             raise source.error(place, error) from error
+        yield converted.restore(source, document) if converted.is_article(values) else document
 
 
 def _document(source: Source, row: Row, number: str, columns: Columns) -> Document:

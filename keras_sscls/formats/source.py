@@ -2,11 +2,11 @@
 
 import codecs
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import IO
+from typing import IO, Any
 
 import chardet
 
@@ -14,6 +14,8 @@ from keras_sscls import limits
 from keras_sscls.corpus import Layout
 from keras_sscls.errors import SsclsError
 from keras_sscls.formats.options import ReadOptions
+
+Named = tuple[str, Mapping[str, Any]]  # where a row stands ("line 7"), and its values
 
 SAMPLE_BYTES = 128_000
 SAMPLE_ROWS = 1000
@@ -30,7 +32,7 @@ class Source:
         format: The name of its reader.
         stated_encoding: For a kind of input that has one.
         streams: Whether its columns must be told from its first rows, and not from all.
-        notes, layout: What its reader finds out.
+        notes, layout, damaged: What its reader finds out.
     """
 
     name: str
@@ -41,6 +43,7 @@ class Source:
     streams: bool = False
     notes: list[str] = field(default_factory=list)
     layout: Layout = field(default_factory=Layout)
+    damaged: list[str] = field(default_factory=list)
 
     @cached_property
     def first_bytes(self) -> bytes:

@@ -1,0 +1,1 @@
+"""Readers of literature exports, whose records are articles and whose texts are abstracts."""
