@@ -7,13 +7,14 @@ data: []                      # a built-in dataset, or files
 dev: null                     # the data that chooses the epoch; null: part of `data`
 test: null                    # data to score at the end
 dev_fraction: 0.1             # how much of `data` that part is
-format: null                  # these seven are the flags of the same names; null: guess
+format: null                  # these eight are the flags of the same names; null: guess
 encoding: null
 sheet: null
 text_column: []
 label_column: null
 id_column: null
 several_labels: null
+headings: null
 
 # Encoder
 encoder: minilm               # minilm, words, hf://OWNER/NAME or a folder

@@ -17,7 +17,7 @@ from keras_sscls.version import __version__
 
 if TYPE_CHECKING:
     from keras_sscls import encoders, layers, losses, models, plots
-    from keras_sscls.api import load, train
+    from keras_sscls.api import load, read, train
     from keras_sscls.classifier import Classifier
     from keras_sscls.client import Client
     from keras_sscls.documents import Document
@@ -40,6 +40,7 @@ __all__ = [
     "losses",
     "models",
     "plots",
+    "read",
     "train",
 ]
 
@@ -52,6 +53,7 @@ _HOMES = {
     "Explanation": "predictions",
     "Prediction": "predictions",
     "load": "api",
+    "read": "api",
     "train": "api",
 }
 

@@ -1,4 +1,4 @@
-"""The two entry points. Each checks its input before it imports TensorFlow."""
+"""The entry points. Each checks its input before it imports TensorFlow."""
 
 import signal
 import threading
@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from keras_sscls import console, formats, startup
+from keras_sscls import console, formats, repeats, startup
+from keras_sscls.documents import Document
 from keras_sscls.errors import SsclsError
 from keras_sscls.formats import Data
 from keras_sscls.storage import partial, publishing
@@ -134,6 +135,21 @@ def _interrupt_held() -> Iterator[None]:
         signal.signal(signal.SIGINT, usual)
     if held:
         usual(signal.SIGINT, None)
+
+
+def read(*files: str | Path, **read_options: Any) -> list[Document]:
+    """Read files as the commands do: the records with text, in order.
+
+    An article of a literature export has its sentences and `article`, with any `duplicate_of`.
+
+    Args:
+        *files: Files of any format.
+        **read_options: The flags of a command that reads a file, such as `text_column`.
+    """
+    options, seen = formats.read_options(**read_options), repeats.Index()
+    corpora = [formats.read(file, options) for file in files]
+    console.warn(*(note for corpus in corpora for note in corpus.notes))
+    return [seen.mark(document) for corpus in corpora for document in corpus.documents]
 
 
 def load(run: str | Path, *, precision: str = "auto") -> "Classifier":

@@ -51,7 +51,7 @@ ClassWeight = Annotated[
 ]
 
 # The settings that name a file or folder, and those that only say how to read the data.
-PLACES = ("data", "dev", "test", "encoder", "vectors", "init")
+PLACES = ("data", "dev", "test", "encoder", "vectors", "init", "headings")
 READING = (
     "format",
     "encoding",
@@ -60,6 +60,7 @@ READING = (
     "label_column",
     "id_column",
     "several_labels",
+    "headings",
 )
 
 
@@ -81,6 +82,7 @@ class Config(pydantic.BaseModel):
     label_column: str | None
     id_column: str | None
     several_labels: Literal["first", "join", "skip"] | None
+    headings: str | None
 
     encoder: str
     vectors: str | None

@@ -4,6 +4,7 @@ from typing import Any
 
 import pydantic
 
+from keras_sscls import formats
 from keras_sscls.errors import SsclsError
 from keras_sscls.formats import ReadOptions
 from keras_sscls.version import __version__
@@ -18,6 +19,7 @@ class Description(pydantic.BaseModel):
         attends: Whether it has attention to show.
         max_tokens, max_characters: Where a sentence is cut.
         text_columns, label_column, id_column: The columns that it was trained on.
+        headings: The table of headings that it was trained with, if not the built-in one.
         max_sentences, max_document_bytes: Where an export of `sdla` cuts a document.
         package_version: The keras-sscls that wrote this.
     """
@@ -30,6 +32,7 @@ class Description(pydantic.BaseModel):
     text_columns: list[str]
     label_column: str | None
     id_column: str | None
+    headings: dict[str, str] | None = None
     max_sentences: int = 1000
     max_document_bytes: int = 500_000
     package_version: str = __version__
@@ -45,8 +48,8 @@ class Description(pydantic.BaseModel):
 
     def read_options(self, **options: Any) -> ReadOptions:
         """Options that look first for the columns that the model was trained on."""
-        return ReadOptions(
-            **options,
+        return formats.read_options(
+            **options | {"headings": options.get("headings") or self.headings},
             splits_text=self.in_context,
             remembered_text=self.text_columns,
             remembered_label=self.label_column,

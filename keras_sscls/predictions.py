@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
-from keras_sscls.documents import Document
+from keras_sscls.documents import Article, Document
 
 # A label's id and each label's probability; `None` for an empty sentence.
 Answer = tuple[int, Sequence[float]] | None
@@ -27,6 +27,8 @@ class Prediction:
         status: `ok`, or `empty` where the text has no token.
         truncated: Whether the model read only the start of the text.
         start, end: Its offsets in the running text that it was split from, if it was.
+        heading: The author's heading that it stood under in that text, if any.
+        article: For a sentence of an abstract, the article's title, year, ids and file.
     """
 
     id: str
@@ -39,11 +41,17 @@ class Prediction:
     truncated: bool
     start: int | None = field(default=None, kw_only=True)
     end: int | None = field(default=None, kw_only=True)
+    heading: str | None = field(default=None, kw_only=True)
+    article: Article | None = field(default=None, kw_only=True)
 
     def to_dict(self) -> dict[str, Any]:
         """The fields of a line of `sscls predict`."""
-        absent = ("start", "end") if self.start is None else ()
-        return {f.name: getattr(self, f.name) for f in fields(Prediction) if f.name not in absent}
+        line = {f.name: getattr(self, f.name) for f in fields(Prediction) if not f.kw_only}
+        if self.start is not None:
+            line |= {"start": self.start, "end": self.end}
+        if self.start is not None or self.article:
+            line["heading"] = self.heading
+        return line | (self.article._asdict() if self.article else {})
 
 
 @dataclass(frozen=True)
@@ -133,6 +141,7 @@ def prediction_of(
     """The prediction for one sentence of a document."""
     tag, probabilities = answer or (0, [0.0] * len(labels))
     start, end = document.offsets[index] if document.offsets else (None, None)
+    heading = document.headings[index] if document.headings else None
     return Prediction(
         document.id,
         index,
@@ -144,6 +153,8 @@ def prediction_of(
         truncated=bool(truncated),
         start=start,
         end=end,
+        heading=heading.text if heading else None,
+        article=document.article,
     )
 
 

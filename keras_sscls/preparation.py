@@ -8,7 +8,7 @@ from keras_sscls.description import Description
 from keras_sscls.documents import Document, has_context
 from keras_sscls.errors import SsclsError
 from keras_sscls.formats import objects
-from keras_sscls.text import sentences
+from keras_sscls.text import splitting
 
 Texts = str | Iterable[str | Sequence[str] | Document]
 
@@ -16,7 +16,8 @@ Texts = str | Iterable[str | Sequence[str] | Document]
 def prepare(texts: Texts, description: Description) -> list[Document]:
     """For a model that reads documents, running text is split into sentences."""
     if description.in_context:
-        documents = list(map(sentences.split, _documents(texts, description)))
+        options = description.read_options(read_labels=False)
+        documents = [splitting.split(d, options.heading_table) for d in _documents(texts, options)]
         warn_of_lone_sentences(documents)
         return documents
     by_columns = description.read_options(read_labels=False, id_column="none")  # a row a text
@@ -32,7 +33,8 @@ def prepare(texts: Texts, description: Description) -> list[Document]:
 
 
 def warn_of_lone_sentences(documents: Sequence[Document]) -> None:
-    if sum(document.has_text for document in documents) > 2 and not has_context(documents):
+    filled = [document for document in documents if document.has_text]
+    if len(filled) > 2 and not has_context(filled):
         console.warn(
             "most sentences stand alone, so SDLA has no context to read. Give a document as one "
             "text or list; join a table's rows with a doc_id column, and a text file's lines "
@@ -48,14 +50,15 @@ def warn_of_cuts(cut: int, total: int, max_tokens: int, kind: str = "texts") -> 
         )
 
 
-def _documents(texts: Texts, description: Description) -> list[Document]:
+def _documents(texts: Texts, options: formats.ReadOptions) -> list[Document]:
     if hasattr(texts, "columns"):
-        corpus = formats.read(texts, description.read_options(read_labels=False))
+        corpus = formats.read(texts, options)
         console.warn(*corpus.notes)
         return corpus.records
     if isinstance(texts, Mapping):
         raise SsclsError("give a list of documents, or a DataFrame with a row a sentence.")
-    return [objects.read_document(*pair) for pair in enumerate(_items(texts))]
+    plain = formats.ReadOptions(read_labels=False, headings=options.headings)
+    return [objects.read_document(*pair, plain) for pair in enumerate(_items(texts))]
 
 
 def _items(texts: Texts) -> list[Any]:

@@ -11,7 +11,18 @@ PACKAGE = ROOT / "keras_sscls"
 # A part imports only from the parts before it.
 PLAIN = [
     *["version", "errors", "limits", "console", "files", "spool", "config", "documents", "corpus"],
-    *["predictions", "text", "formats", "tables", "datasets", "audit"],
+    *[
+        "predictions",
+        "text",
+        "formats",
+        "repeats",
+        "selection",
+        "census",
+        "review",
+        "tables",
+        "datasets",
+        "audit",
+    ],
     *["scores", "segmentation", "plots", "vocabulary", "pretrained"],
     *["description", "preparation", "streaming", "client", "batches", "storage"],
 ]
@@ -19,7 +30,7 @@ ORDER = [
     *PLAIN,
     *["startup", "tokenizer", "coverage", "hardware"],
     *["layers", "losses", "encoders", "models", "inference"],
-    *["export", "classifier", "training", "api", "commands", "__main__", "__init__"],
+    *["export", "classifier", "training", "api", "beam", "commands", "__main__", "__init__"],
 ]
 FILES = sorted(PACKAGE.rglob("*.py"))
 

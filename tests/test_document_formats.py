@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from keras_sscls import Document, SsclsError, formats
-from keras_sscls.text.sentences import split
+from keras_sscls.text import heading_table, splitting
 from tests import support
 
 EXPECTED = [("7", ["One.", "Two."], ["aim", "study design"]), ("9", ["Three."], ["aim"])]
@@ -203,12 +203,12 @@ def test_every_layout_converts_to_the_same(documents):
 )
 def test_only_running_text_is_split(tmp_path, name, content, sentences):
     record = read(tmp_path, name, content, read_labels=False).records[0]
-    assert len(split(record).sentences) == sentences
+    assert len(splitting.split(record, heading_table.built_in()).sentences) == sentences
 
 
 @given(st.lists(st.sampled_from(["It rained.", "é", " ", "\n", "\n\n", "Dr.", "?", "😀", "\r\n"])))
 def test_offsets_index_the_original_and_no_text_is_lost(parts):
     text = "A" + "".join(parts)
-    document = split(Document("1", [text], running=True))
+    document = splitting.split(Document("1", [text], running=True), heading_table.built_in())
     assert [text[start:end] for start, end in document.offsets] == document.sentences
     assert "".join("".join(document.sentences).split()) == "".join(text.split())

@@ -67,6 +67,6 @@ class DocumentClassifier(Classifier):
             if row is not None:
                 rows, weights = results.attention[row]
                 nearby = {kept[r] - own.start: float(w) for r, w in zip(rows, weights, strict=True)}
-            return ContextExplanation(**prediction.to_dict(), nearby=nearby, document_size=len(own))
+            return ContextExplanation(**vars(prediction), nearby=nearby, document_size=len(own))
 
         return [[label(d, own, i) for i in own] for d, own in zip(documents, ranges, strict=True)]

@@ -37,7 +37,7 @@ class SentenceClassifier(Classifier):
             subnet, answers = (0, []) if prediction.status == "empty" else self._votes(results, row)
             explanations.append(
                 Explanation(
-                    **prediction.to_dict(),
+                    **vars(prediction),
                     tokens=[pieces[token] for token in unframed(tokenized.ids[row])],
                     offsets=offsets[row],
                     attention=unframed(results.attention[row]).tolist(),

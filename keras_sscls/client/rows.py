@@ -36,7 +36,7 @@ def read_sentence(document: Document, index: int, row: Row) -> Prediction:
         return prediction
     size = sum(map(bool, row["tokens"]))
     return Explanation(
-        **prediction.to_dict(),
+        **vars(prediction),
         tokens=row["tokens"][:size],
         offsets=[(start, end) for start, end in row["offsets"][:size]],
         attention=[weights[:size] for weights in row["attention"]],
@@ -64,7 +64,7 @@ def read_document(document: Document, row: Row, description: Description) -> lis
         prediction = replace(prediction, confidence=confidence)
         if "attention" not in row:
             return prediction
-        return ContextExplanation(**prediction.to_dict(), nearby=nearby, document_size=size)
+        return ContextExplanation(**vars(prediction), nearby=nearby, document_size=size)
 
     return list(map(read, range(size)))
 

@@ -2,6 +2,7 @@
 
 import click
 
+from keras_sscls.commands.beam import beam
 from keras_sscls.commands.data import data
 from keras_sscls.commands.evaluate import evaluate
 from keras_sscls.commands.export import export
@@ -13,7 +14,7 @@ from keras_sscls.version import __version__
 
 @click.group(
     "sscls",
-    commands=[train, evaluate, predict, plot, export, data],
+    commands=[train, evaluate, predict, plot, export, data, beam],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="keras-sscls")

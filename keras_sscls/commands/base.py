@@ -59,7 +59,8 @@ def reading_options(function: Function) -> Function:
         click.option(
             "--format",
             metavar="NAME",
-            help="csv, tsv, excel, json, jsonl, parquet, fasttext, label-tab, lines or paragraphs.",
+            help="csv, tsv, excel, json, jsonl, parquet, fasttext, label-tab, lines, paragraphs, "
+            "pubmed-xml, medline, ris or ovid.",
         ),
         click.option("--sheet", metavar="NAME", help="A workbook's sheet, or its number from 1."),
         click.option("--encoding", metavar="NAME", help="The file's encoding, such as cp1252."),
@@ -79,6 +80,11 @@ def reading_options(function: Function) -> Function:
             "--several-labels",
             type=click.Choice(["first", "join", "skip"]),
             help="For a text with several labels: take the first, join them as one, or skip it.",
+        ),
+        click.option(
+            "--headings",
+            metavar="FILE",
+            help="Your own table of abstracts' headings and their labels: see `data headings`.",
         ),
     )
     for option in reversed(options):

@@ -48,15 +48,35 @@ def convert(sources: tuple[str, ...], out: Path | None, **reading: Any) -> None:
     """
     from keras_sscls import console, datasets, formats
     from keras_sscls.commands import output
+    from keras_sscls.corpus import Corpus
     from keras_sscls.formats import labels
+    from keras_sscls.spool import Spool
 
     output.check_out(out, sources)
-    corpora = [datasets.read(source, formats.ReadOptions(**reading)) for source in sources]
-    labels.unify(corpora)
-    documents = [document for corpus in corpora for document in corpus.require_text()]
+    options = formats.read_options(**reading)
+    corpora = [datasets.scan(source, options) for source in sources]
+    labels.unify([corpus for corpus in corpora if isinstance(corpus, Corpus)])
+    lines: Spool[dict[str, Any]] = Spool()  # so that a fault leaves no output
     for corpus in corpora:
-        corpus.note_skipped({k: v for k, v in corpus.skipped().items() if k == "no text"})
+        if isinstance(corpus, Corpus):
+            corpus.require_text()
+            corpus.note_skipped({k: v for k, v in corpus.skipped().items() if k == "no text"})
+        lines.extend(record.to_dict() for record in corpus.records if record.has_text)
         console.warn(*corpus.notes)
-    output.write_json_lines((document.to_dict() for document in documents), out)
+    count = output.write_json_lines(lines, out)
     if out:
-        console.note(f"wrote {len(documents):,} documents to {out}")
+        console.note(f"wrote {count:,} documents to {out}")
+
+
+@data.command(cls=Command)
+def headings() -> None:
+    """Print the table that maps an abstract's headings to labels, as CSV to edit.
+
+    \b
+    Example:
+      sscls data headings > mine.csv
+      sscls train --data export.nbib --headings mine.csv
+    """
+    from keras_sscls.text.heading_table import BUILT_IN
+
+    click.echo(BUILT_IN.read_text(encoding="utf-8"), nl=False)

@@ -1,13 +1,14 @@
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from keras_sscls.commands.base import Command, reading_options
+from keras_sscls.errors import SsclsError
 
 if TYPE_CHECKING:
-    from keras_sscls.corpus import Corpus
+    from keras_sscls.census import Census
     from keras_sscls.documents import Document
 
 _MOST_ROWS = 200  # labels in the table
@@ -42,48 +43,36 @@ def inspect(
       sscls data inspect tickets.xlsx --test held-out.xlsx --encoder minilm
     """
     from keras_sscls import audit, console, datasets, formats
+    from keras_sscls.census import Census
     from keras_sscls.commands import output
+    from keras_sscls.corpus import Corpus
     from keras_sscls.formats import labels
 
-    options = formats.ReadOptions(**reading)
-    corpora = [datasets.read(source, options) for source in sources]
-    labels.unify(corpora)
-    documents = [document for corpus in corpora for document in corpus.documents]
-    summary = _summarize(corpora, documents)
-    train, held_out = documents, {}
+    options = formats.read_options(**reading)
+    read = datasets.read if test or encoder else datasets.scan
+    corpora = [read(source, options) for source in sources]
+    labels.unify([corpus for corpus in corpora if isinstance(corpus, Corpus)])
+    census = Census()
+    for corpus in corpora:
+        census.add(corpus)
+    train, held_out = census.documents, {}
     if dataset := len(sources) == 1 and datasets.find(sources[0]):
         splits = dataset.load()
         train, held_out = splits.train, {"dev": splits.dev, "test": splits.test}
     if test:
-        corpora.append(datasets.read(test, options, "test"))
-        held_out["test"] = corpora[-1].documents
+        corpora.append(tested := datasets.read(test, options, "test"))
+        held_out["test"] = tested.documents
     warnings = [note for corpus in corpora for note in corpus.notes]
-    warnings += audit.warnings(train, held_out)
-    if encoder and documents:
-        warnings += _encoder_warnings(documents, encoder, max_tokens)
+    warnings += census.selection.warnings() + audit.warnings(train, held_out)
+    if encoder and census.documents:
+        warnings += _encoder_warnings(census.documents, encoder, max_tokens)
     console.warn(*warnings)
     if as_json:
-        output.print_json(summary | {"warnings": warnings})
+        output.print_json(census.to_dict() | {"warnings": warnings})
     else:
-        _print_summary(", ".join(corpus.name for corpus in corpora[: len(sources)]), summary)
-
-
-def _summarize(corpora: Sequence["Corpus"], documents: Sequence["Document"]) -> dict[str, Any]:
-    """The skipped records' places go into each corpus's notes."""
-    from keras_sscls.documents import count_labels
-
-    skipped: Counter[str] = Counter()
-    for corpus in corpora:
-        corpus.note_skipped(own := corpus.skipped())
-        skipped.update({reason: len(records) for reason, records in own.items()})
-    return {
-        "format": ", ".join(dict.fromkeys(corpus.format for corpus in corpora)),
-        "records": sum(len(corpus.records) for corpus in corpora),
-        "documents": len(documents),
-        "sentences": sum(len(document.sentences) for document in documents),
-        "labels": count_labels(documents),
-        "skipped": dict(skipped),
-    }
+        _print_summary(", ".join(corpus.name for corpus in corpora[: len(sources)]), census)
+    if census.refusals:
+        raise SsclsError(census.refusals[0])
 
 
 def _encoder_warnings(
@@ -113,17 +102,21 @@ def _encoder_warnings(
     ]
 
 
-def _print_summary(name: str, summary: Mapping[str, Any]) -> None:
+def _print_summary(name: str, census: "Census") -> None:
     from keras_sscls.commands import output
 
+    summary = census.to_dict()
     click.echo(
         f"{name} ({summary['format']}): {summary['records']:,} records, "
         f"{summary['documents']:,} with text, {summary['sentences']:,} sentences"
     )
     for reason, count in summary["skipped"].items():
         click.echo(f"training skips {count:,} with {reason}")
+    if census.selection.abstracts:
+        click.echo(census.selection.report())
     if not (labels := Counter(summary["labels"])):
-        click.echo("It has no labels. If it should, name their column with --label-column.")
+        if not (census.selection.abstracts or census.refusals):
+            click.echo("It has no labels. If it should, name their column with --label-column.")
         return
     click.echo()
     total, shown = labels.total(), sorted(labels.most_common(_MOST_ROWS))

@@ -53,7 +53,7 @@ def plot(
     from keras_sscls.documents import sentences_of
     from keras_sscls.plots import attention, document_map, saving
     from keras_sscls.storage.run import open_run
-    from keras_sscls.text.sentences import split
+    from keras_sscls.text import splitting
 
     description = open_run(folder).description
     description.require_attention(folder)
@@ -71,7 +71,8 @@ def plot(
     documents = corpus.documents
     most = limit if sources else None
     if in_context:
-        documents = list(map(split, _first(documents, most, "documents")))
+        first = _first(documents, most, "documents")
+        documents = [splitting.split(document, options.heading_table) for document in first]
         document_map.check_sizes([len(document.sentences) for document in documents])
         explanations = api.load(folder, precision=precision).explain(documents)
         figure = document_map.document_figure(explanations, [d.labels for d in documents])

@@ -1,6 +1,6 @@
 import itertools
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,10 +9,7 @@ import click
 from keras_sscls.commands.base import Command, precision_option, reading_options
 
 if TYPE_CHECKING:
-    from keras_sscls.predictions import ContextExplanation, Explanation, Prediction
-
-_TOP = 3  # the most attended words or sentences that a table shows
-_PAGE = 1000  # rows of a table on a terminal
+    from keras_sscls.tables import Table
 
 
 @click.command(cls=Command)
@@ -30,6 +27,12 @@ _PAGE = 1000  # rows of a table on a terminal
     is_flag=True,
     help="Add the attention over each text's tokens; for sdla, over its document.",
 )
+@click.option(
+    "--by-document",
+    is_flag=True,
+    help="Give a row a document, with a column of sentences for each label.",
+)
+@click.option("--only", metavar="LABELS", help="Keep these labels alone, as METHODS,RESULTS.")
 @precision_option()
 @click.option(
     "--timeout",
@@ -50,6 +53,8 @@ def predict(
     texts: tuple[str, ...],
     out: Path | None,
     attention: bool,
+    by_document: bool,
+    only: str | None,
     precision: str,
     timeout: float | None,
     batch_size: int | None,
@@ -64,6 +69,7 @@ def predict(
       sscls predict runs/darlm-trec --text "Who painted the Night Watch?"
       sscls predict runs/sdla-nicta --text "Falls are common. We enrolled 80 patients."
       sscls predict runs/tickets new.xlsx --out labelled.xlsx
+      sscls predict runs/mine pubmed.nbib scopus.ris --by-document --out review.xlsx
       cat questions.txt | sscls predict runs/darlm-trec -
       sscls predict http://localhost:8501/v1/models/darlm-trec questions.txt
     """
@@ -78,11 +84,13 @@ def predict(
         raise click.UsageError("--timeout and --batch-size go with a URL, not with a run folder.")
     if served and precision == "bfloat16":
         raise click.UsageError("A served model computes in float32. Drop --precision.")
+    if by_document and attention:
+        raise click.UsageError("--by-document has no room for --attention. Drop one.")
 
-    from keras_sscls import api, console, datasets, formats, streaming, tables
-    from keras_sscls.commands import output
+    from keras_sscls import api, datasets, formats, review, streaming, tables
+    from keras_sscls.commands import output, terminal
     from keras_sscls.storage.run import open_run
-    from keras_sscls.tables import labelled
+    from keras_sscls.tables import labelled, sheet
 
     output.check_out(out, sources, tables.SUFFIXES)
     as_table = out and out.suffix.lower() in tables.SUFFIXES
@@ -96,57 +104,49 @@ def predict(
     description = (client or open_run(Path(model))).description
     if attention:
         description.require_attention(client.url if client else model)
+    wanted = None if only is None else review.find_labels(only, description.labels)
     options = description.read_options(read_labels=False, **reading)
     streams = [datasets.stream(source, options) for source in sources]
     if texts:
         streams.append(formats.stream(texts, formats.ReadOptions(read_labels=False)))
-    inputs = streaming.Inputs(streams, description)
+    inputs = streaming.Inputs(streams, description, options.heading_table)
     classifier = client or api.load(model, precision=precision)
-    results = inputs.label(classifier.explain if attention else classifier.predict)
+    if by_document:
+        columns = review.Review(description.labels, options.heading_table, wanted)
+        rows = itertools.starmap(columns.row, inputs.label_documents(classifier.predict))
+        if out and as_table:
+            _write_table(sheet.gather(out, columns, rows))
+        elif out or not sys.stdout.isatty():
+            _write_lines(rows, out, "documents")
+        else:
+            terminal.print_documents(rows, columns)
+        return
 
+    results = inputs.label(classifier.explain if attention else classifier.predict)
+    if wanted:
+        results = (
+            (r, kept) for r, own in results if (kept := [p for p in own if p.label in wanted])
+        )
     predictions = (prediction for _, own in results for prediction in own)
     if out and as_table:
-        table = labelled.gather(out, [stream.layout for stream in streams], results)
-        tables.write(table)
-        console.note(f"wrote {len(table):,} rows to {out}")
+        _write_table(labelled.gather(out, [stream.layout for stream in streams], results))
     elif out or not sys.stdout.isatty():
-        count = output.write_json_lines((prediction.to_dict() for prediction in predictions), out)
-        if out:
-            console.note(f"wrote {count:,} predictions to {out}")
+        _write_lines((prediction.to_dict() for prediction in predictions), out, "predictions")
     else:
-        while page := list(itertools.islice(predictions, _PAGE)):
-            _print_table(page, description.in_context, attention)
+        terminal.print_predictions(predictions, description.in_context, attention)
 
 
-def _print_table(predictions: Iterable["Prediction"], in_context: bool, attention: bool) -> None:
+def _write_table(table: "Table") -> None:
+    from keras_sscls import console, tables
+
+    tables.write(table)
+    console.note(f"wrote {len(table):,} rows to {table.path}")
+
+
+def _write_lines(lines: Iterable[Mapping[str, Any]], out: Path | None, kind: str) -> None:
+    from keras_sscls import console
     from keras_sscls.commands import output
 
-    columns: dict[str, Callable[[Any], object]] = {}
-    if in_context:
-        columns = {"document": lambda p: p.id, "sentence": lambda p: p.index + 1}
-    columns |= {
-        "label": lambda p: p.label or f"({p.status})",
-        "confidence": lambda p: f"{p.confidence:.1%}",
-        "text": lambda p: p.text,
-    }
-    if attention:
-        columns["most attended"] = _top_sentences if in_context else _top_words
-    rows = ([cell(prediction) for cell in columns.values()] for prediction in predictions)
-    output.print_table(list(columns), rows, numbers=[1, 3] if in_context else [1])
-
-
-def _top_words(explanation: "Explanation") -> str:
-    """Those of the chosen subnet, or of ARLM's last hop."""
-    words, rows = explanation.words()
-    return _top(
-        zip(rows[explanation.subnet - 1 if explanation.answers else -1], words, strict=True)
-    )
-
-
-def _top_sentences(explanation: "ContextExplanation") -> str:
-    return _top((weight, f"#{index + 1}") for index, weight in explanation.nearby.items())
-
-
-def _top(weighted: Iterable[tuple[float, str]]) -> str:
-    top = sorted(weighted, reverse=True)[:_TOP]
-    return ", ".join(f"{name} {weight:.0%}" for weight, name in top)
+    count = output.write_json_lines(lines, out)
+    if out:
+        console.note(f"wrote {count:,} {kind} to {out}")

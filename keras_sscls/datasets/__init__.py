@@ -11,10 +11,21 @@ from keras_sscls.corpus import Corpus, Stream
 from keras_sscls.datasets.catalogue import CATALOGUE, Dataset
 from keras_sscls.datasets.splits import Splits
 from keras_sscls.documents import Document, Row
-from keras_sscls.errors import SsclsError, suggestion
+from keras_sscls.errors import SsclsError, listing, suggestion
 from keras_sscls.formats import labels
+from keras_sscls.selection import Selection
 
-__all__ = ["CATALOGUE", "Dataset", "Splits", "find", "read", "read_test", "stream"]
+__all__ = [
+    "CATALOGUE",
+    "Dataset",
+    "Splits",
+    "find",
+    "labelled",
+    "read",
+    "read_test",
+    "scan",
+    "stream",
+]
 
 
 def find(data: object) -> Dataset | None:
@@ -32,6 +43,14 @@ def read(data: formats.Data, options: formats.ReadOptions, split: str | None = N
     return formats.read(data, options)
 
 
+def scan(data: str, options: formats.ReadOptions) -> Corpus | Stream:
+    """Like `read`, but a literature export is streamed."""
+    if find(data):
+        return read(data, options)
+    _check_name(data)
+    return formats.scan(data, options)
+
+
 def stream(data: str, options: formats.ReadOptions) -> Stream:
     """The records to label: of a built-in dataset, its test split."""
     if not find(data):
@@ -45,9 +64,30 @@ def read_test(
 ) -> list[Document]:
     """The documents to score on, with labels spelled as `known`: of a dataset, its test split."""
     corpora = [read(data, options, "test") for data in sources]
-    labels.unify(corpora, known)
-    documents = [document for corpus in corpora for document in corpus.labelled()]
+    documents = labelled(corpora, known)
     console.warn(*(note for corpus in corpora for note in corpus.notes))
+    return documents
+
+
+def labelled(
+    corpora: Sequence[Corpus], known: Sequence[str] = (), selection: Selection | None = None
+) -> list[Document]:
+    """The documents to train or score on, with labels spelled as `known`.
+
+    Abstracts go through `selection`. A caller that passes none needs one of them at least.
+    """
+    chosen = selection or Selection()
+    of_articles = [any(record.article for record in corpus.records) for corpus in corpora]
+    chosen.narrow([corpus for corpus, own in zip(corpora, of_articles, strict=True) if own])
+    labels.unify(corpora, known)
+    kept = [c for c, own in zip(corpora, of_articles, strict=True) if c.records or not own]
+    documents = [document for corpus in kept for document in corpus.labelled()]
+    if chosen.abstracts:
+        report = f"{listing(corpus.name for corpus in corpora)}: {chosen.report()}"
+        if not (documents or selection):
+            raise SsclsError(f"{report}. Give an export with structured abstracts.")
+        console.note(report)
+        corpora[-1].notes += chosen.warnings()
     return documents
 
 

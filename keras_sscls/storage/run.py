@@ -43,6 +43,7 @@ class Manifest(pydantic.BaseModel):
     """What a run learned of its data and its encoder, beside its settings.
 
     Attributes:
+        headings: The table of headings that it was trained with, if not the built-in one.
         run_id: Tells its weights from those of any other job.
         start_fingerprint: That of the encoder, vectors or run that it started from.
         train_size: The most training sentences that it, or a run that it goes on from, had.
@@ -57,6 +58,7 @@ class Manifest(pydantic.BaseModel):
     text_columns: list[str]
     label_column: str | None
     id_column: str | None = None
+    headings: dict[str, str] | None = None
     tokenizer: TokenizerSettings
     encoder: dict[str, Plain]
     run_id: str | None = None
@@ -116,6 +118,7 @@ class Run:
             text_columns=manifest.text_columns,
             label_column=manifest.label_column,
             id_column=manifest.id_column or config.id_column,
+            headings=manifest.headings,
         )
 
 

@@ -6,13 +6,15 @@ from pathlib import Path
 
 from keras_sscls import console
 from keras_sscls.corpus import Layout
-from keras_sscls.documents import Row
+from keras_sscls.documents import Article, Row
 from keras_sscls.predictions import Prediction
 from keras_sscls.tables.table import Column, Table
 
 # Our columns, as their name and type: no input's column can have such a key.
 _INDEX, _TEXT = ("sentence_index", "int64"), ("sentence_text", "string")
+_HEADING = ("heading", "string")
 _LABEL, _CONFIDENCE = ("predicted_label", "string"), ("predicted_confidence", "float64")
+_CITED = [(name, "int64" if name == "year" else "string") for name in ("id", *Article._fields)]
 
 
 def gather(
@@ -30,6 +32,11 @@ def gather(
             if prediction.status != "empty":
                 values[_CONFIDENCE] = prediction.confidence
             if len(predictions) > 1 or prediction.start is not None:
+                values |= {_INDEX: prediction.index, _TEXT: prediction.text}
+            if prediction.heading or prediction.article:
+                values[_HEADING] = prediction.heading
+            if prediction.article:
+                values |= zip(_CITED, (prediction.id, *prediction.article), strict=True)
                 values |= {_INDEX: prediction.index, _TEXT: prediction.text}
             values.update(own)
             table.append(values)
@@ -54,7 +61,9 @@ def _add_columns(table: Table, layouts: Iterable[Layout]) -> dict[str, str]:
 
 def _put_ours_last(table: Table) -> None:
     """An input that was labelled before keeps its columns, and ours are numbered."""
-    ours = [*([_INDEX, _TEXT] if _TEXT in table.columns else []), _LABEL, _CONFIDENCE]
+    cited = [key for key in _CITED if table.columns.pop(key, None)]
+    ours = [key for key in (_INDEX, _TEXT, _HEADING) if key in table.columns]
+    ours += [_LABEL, _CONFIDENCE]
     for key in ours:
         table.columns.pop(key, None)
     taken = {str(key).casefold() for key in table.columns}
@@ -64,4 +73,7 @@ def _put_ours_last(table: Table) -> None:
         console.warn(
             f"the input has columns named as ours, so the new label is {_LABEL[0]}{suffix}"
         )
+    for name, kind in cited:  # an export has a title of its own, but another may lack one
+        own = f"article_{name}{suffix}" if name in taken else name
+        table.columns[name, kind] = Column(own, kind)
     table.columns |= {key: Column(key[0] + suffix, key[1]) for key in ours}

@@ -17,13 +17,15 @@ _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_575, 16_384, 32_767
 class Column:
     """Its `heading`, the `arrow_type` that its source stated, and the `types` of its values.
 
-    `largest` is the size of its largest integer.
+    `largest` is the size of its largest integer. With a `wrap`, a sheet wraps its text at so many
+    characters.
     """
 
     heading: str
     arrow_type: Any = None
     types: set[type] = field(default_factory=set)
     largest: int = 0
+    wrap: int | None = None
 
 
 class Table:

@@ -31,8 +31,12 @@ def write(table: Table, path: Path) -> None:
             kind: book.add_format({"num_format": code}) for kind, code in _TIME_FORMATS.items()
         }
         sheet.freeze_panes(1, 0)
-        sheet.set_column(0, len(table.columns) - 1, _WIDTH)
+        wraps = any(each.wrap for each in table.columns.values())
+        wrapped = book.add_format({"text_wrap": True, "valign": "top"}) if wraps else None
+        if wraps:
+            sheet.autofilter(0, 0, len(table), len(table.columns) - 1)
         for column, each in enumerate(table.columns.values()):
+            sheet.set_column(column, column, each.wrap or _WIDTH, wrapped)
             _write_text(sheet, 0, column, as_cell(each.heading))
         for row, values in enumerate(table, start=1):
             for column, value in enumerate(values):

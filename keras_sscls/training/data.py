@@ -3,14 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from keras_sscls import audit, datasets, formats, limits
+from keras_sscls import audit, console, datasets, formats, limits
 from keras_sscls.config import READING, Config
 from keras_sscls.corpus import Corpus, Layout
 from keras_sscls.datasets.splits import Splits, hold_out
 from keras_sscls.documents import Document, count_labels, has_context, labels_of
 from keras_sscls.errors import SsclsError, listing
-from keras_sscls.formats.labels import unify
+from keras_sscls.selection import Selection
 from keras_sscls.training.origin import Origin
+
+_LEAST_ABSTRACTS, _FEW_ABSTRACTS = 20, 200
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,7 @@ class TrainingData:
     model: str
     labels: list[str]
     layout: Layout
+    headings: dict[str, str] | None
     warnings: list[str]
 
 
@@ -29,13 +32,21 @@ def read(
 ) -> TrainingData:
     """`objects` holds any split that is not a file."""
     reading = {key: getattr(config, key) for key in READING}
-    options = origin.read_options(**reading) if origin else formats.ReadOptions(**reading)
+    options = origin.read_options(**reading) if origin else formats.read_options(**reading)
     sources: Sequence[formats.Data] = [objects["data"]] if "data" in objects else config.data
     if not sources:
         raise SsclsError("no data to train on. Pass --data FILE, or a name from `sscls data list`.")
     corpora = [datasets.read(source, options, "train") for source in sources]
-    unify(corpora, origin.run.manifest.labels if origin else ())
-    first, train = corpora[0], [document for corpus in corpora for document in corpus.labelled()]
+    first, selection = corpora[0], Selection()
+    train = datasets.labelled(corpora, origin.run.manifest.labels if origin else (), selection)
+    if selection.abstracts and len(train) < (1 if origin else _LEAST_ABSTRACTS):
+        console.warn(*(note for corpus in corpora for note in corpus.notes))
+        raise SsclsError(
+            f"{len(train)} abstract(s) with headings are too few to learn from: it takes "
+            f"{_LEAST_ABSTRACTS}, and some hundreds to do well. {_built_in_instead()}"
+        )
+    if selection.abstracts and len(train) < _FEW_ABSTRACTS and not origin:
+        first.notes.append(f"{len(train)} abstracts are few to learn from. {_built_in_instead()}")
     labels = origin.labels_with(train) if origin else list(count_labels(train))
     model = config.model or ("sdla" if has_context(train) else "darlm")
     _check_labels(labels, model, first.name)
@@ -47,8 +58,7 @@ def read(
     for split in ("dev", "test"):
         if (source := objects.get(split, getattr(config, split) or own)) is not None:
             corpora.append(corpus := datasets.read(source, options, split))
-            unify([corpus], labels)
-            held_out[split] = corpus.labelled()
+            held_out[split] = datasets.labelled([corpus], labels)
             if model == "sdla":
                 _check_documents(held_out[split], corpus, "leave it out")
     warnings = [note for corpus in corpora for note in corpus.notes]
@@ -61,7 +71,17 @@ def read(
     if unseen := sorted(set(labels_of(splits.dev + splits.test)) - set(labels)):
         warnings.append(f"labels that the training data lacks count as wrong: {listing(unseen)}")
     warnings += origin.warnings(train) if origin else []
-    return TrainingData(splits, model, labels, first.layout, warnings)
+    headings = None if options.headings is None else dict(options.headings)
+    return TrainingData(splits, model, labels, first.layout, headings, warnings)
+
+
+def _built_in_instead() -> str:
+    commands = (
+        f"\n  sscls train --model sdla --data {dataset.name} --freeze    # {dataset.summary}"
+        for dataset in datasets.CATALOGUE.values()
+        if dataset.labels_sections
+    )
+    return f"Add exports with --data, or train on a built-in corpus:{''.join(commands)}"
 
 
 def _check_labels(labels: Sequence[str], model: str, name: str) -> None:

@@ -30,6 +30,7 @@ class Job:
         splits: Its data.
         labels: The labels of the training split, and of the run that it goes on from.
         layout: The first training file's columns, which the run remembers.
+        headings: The table of headings, if not the built-in one, which it remembers too.
         pretrained: What its encoder, or its whole model, starts from, if anything.
         warnings: What the user should know of the data.
     """
@@ -38,6 +39,7 @@ class Job:
     splits: Splits
     labels: list[str]
     layout: Layout
+    headings: dict[str, str] | None
     pretrained: Checkpoint | Vectors | Origin | None
     warnings: list[str]
 
@@ -105,7 +107,9 @@ def prepare(
         config = configure(recipe, {**given, "model": found.model})
     pretrained = origin or _find_pretrained(config, found.splits.train)
     config = _with_absolute_paths(config)
-    return Job(config, found.splits, found.labels, found.layout, pretrained, found.warnings)
+    return Job(
+        config, found.splits, found.labels, found.layout, found.headings, pretrained, found.warnings
+    )
 
 
 def _find_pretrained(config: Config, train: Sequence[Document]) -> Checkpoint | Vectors | None:
@@ -127,6 +131,7 @@ def _with_absolute_paths(config: Config) -> Config:
             return name
         return str(Path(name).absolute()) if Path(name).exists() else name
 
-    paths = {key: absolute(getattr(config, key)) for key in ("dev", "test", "encoder", "vectors")}
+    keys = ("dev", "test", "encoder", "vectors", "headings")
+    paths = {key: absolute(getattr(config, key)) for key in keys}
     paths["init"] = config.init and os.path.abspath(config.init)
     return config.model_copy(update={**paths, "data": [absolute(name) for name in config.data]})

@@ -118,6 +118,7 @@ def _manifest(
         text_columns=job.layout.text,
         label_column=job.layout.label,
         id_column=job.layout.document,
+        headings=job.headings,
         tokenizer=runs.TokenizerSettings(
             style=pieces.style,
             lowercase=pieces.lowercase,

@@ -1,0 +1,71 @@
+"""A run folder as Beam's `RunInference` wants it."""
+
+import shutil
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, Any
+
+from apache_beam.io.filesystem import CompressionTypes
+from apache_beam.io.filesystems import FileSystems
+from apache_beam.metrics import Metrics
+from apache_beam.ml.inference.base import ModelHandler
+
+from keras_sscls import api, console
+from keras_sscls.documents import Document
+from keras_sscls.storage.run import FILES
+
+NAMESPACE = "keras_sscls"
+Part = tuple[str, list[Document]]  # some documents, with their file's name
+
+_TURN = threading.Lock()  # a worker's threads share its model, which uses every core by itself
+
+
+class RunHandler(ModelHandler):
+    """Turns a `Part` into the lines that `predict` gives. Beam loads the model once a worker."""
+
+    def __init__(self, run: str, precision: str) -> None:
+        super().__init__()
+        self._run, self._precision = run, precision
+
+    def load_model(self) -> Any:
+        Metrics.counter(NAMESPACE, "model_loads").inc()
+        with local_folder(self._run) as folder:
+            return api.load(folder, precision=self._precision)
+
+    def batch_elements_kwargs(self) -> dict[str, int]:
+        return {"min_batch_size": 1, "max_batch_size": 1}  # a part is a batch already
+
+    def run_inference(
+        self, batch: Sequence[Part], model: Any, inference_args: Any = None
+    ) -> Iterable[list[dict[str, Any]]]:
+        return [_lines(model, *part) for part in batch]
+
+
+def open_bytes(name: str) -> IO[bytes]:
+    """A file on any of Beam's file systems, as it is stored."""
+    return FileSystems.open(name, compression_type=CompressionTypes.UNCOMPRESSED)
+
+
+@contextmanager
+def local_folder(run: str) -> Iterator[Path]:
+    """The run folder, or a copy of one that is in a bucket."""
+    if FileSystems.get_scheme(run) is None:
+        yield Path(run)
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        for name in FILES:
+            if FileSystems.exists(remote := FileSystems.join(run, name)):
+                with open_bytes(remote) as file, Path(folder, name).open("wb") as copy:
+                    shutil.copyfileobj(file, copy)
+        yield Path(folder)
+
+
+def _lines(model: Any, name: str, documents: list[Document]) -> list[dict[str, Any]]:
+    with _TURN, console.quietly(), console.unwarned():
+        predictions = model.description.flatten(model.predict(documents))
+    Metrics.counter(NAMESPACE, "sentences").inc(sum(p.status != "empty" for p in predictions))
+    Metrics.counter(NAMESPACE, "truncated").inc(sum(p.truncated for p in predictions))
+    return [{"source_file": name} | prediction.to_dict() for prediction in predictions]

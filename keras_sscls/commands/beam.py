@@ -1,0 +1,63 @@
+import importlib.util
+import itertools
+from collections.abc import Mapping
+from typing import Any
+
+import click
+
+from keras_sscls.commands.base import Command, precision_option, reading_options
+from keras_sscls.errors import SsclsError
+
+
+@click.command(cls=Command, context_settings={"ignore_unknown_options": True})
+@click.argument("folder", metavar="RUN")
+@click.argument("words", metavar="PATTERN... [RUNNER OPTIONS]", nargs=-1, type=click.UNPROCESSED)
+@click.option("--out", metavar="FOLDER", required=True, help="For predictions-* and errors-*.")
+@click.option("--overwrite", is_flag=True, help="Replace an earlier job's output.")
+@precision_option()
+@reading_options
+def beam(folder: str, words: tuple[str, ...], out: str, overwrite: bool, **options: Any) -> None:
+    """Label many files with Apache Beam, on this machine or on many.
+
+    Options that are not listed here go to Beam. With no --runner, it runs on this machine.
+
+    \b
+    Example:
+      sscls beam runs/mine 'baseline/*.xml.gz' --out labelled \\
+        --direct_num_workers=2 --direct_running_mode=multi_processing
+    """
+    patterns = list(itertools.takewhile(lambda word: not word.startswith("-"), words))
+    if not patterns:
+        raise click.UsageError("Give a PATTERN of files, before the runner's options.")
+    if not importlib.util.find_spec("apache_beam"):
+        raise SsclsError('Apache Beam is not installed. In a clone, run: pip install ".[beam]"')
+
+    from keras_sscls.beam import LabelFiles, job
+
+    arguments = words[len(patterns) :]
+    runner = job.pipeline_options(arguments)
+    if unknown := job.unknown_options(arguments, runner):
+        raise click.UsageError(f"Neither sscls beam nor Beam has the option {unknown[0]}.")
+    _report(job.run(patterns, LabelFiles(folder, **options), out, overwrite, runner), out)
+
+
+def _report(counts: Mapping[str, int], out: str) -> None:
+    from keras_sscls import console
+
+    click.echo(
+        f"labelled {counts['sentences']:,} sentences of {counts['records']:,} records in "
+        f"{counts['files']:,} file(s), with {counts['model_loads']:,} model load(s); "
+        f"wrote {out}/predictions-*.jsonl"
+    )
+    console.note(
+        f"{counts['no_text']:,} record(s) have no text, {counts['repeats']:,} repeat an earlier "
+        f"one, and {counts['truncated']:,} sentence(s) were cut"
+    )
+    if counts["unread_files"] or counts["damaged"]:
+        message = (
+            f"skipped {counts['unread_files']:,} file(s) and {counts['damaged']:,} record(s) "
+            f"that cannot be read: see {out}/errors-*.jsonl"
+        )
+        if not counts["files"]:
+            raise SsclsError(message)
+        console.warn(message)
