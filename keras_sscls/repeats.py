@@ -13,6 +13,7 @@ from keras_sscls.documents import Document
 MOST_ALIKE = 20  # of the records with one key, the first that later ones are compared with
 
 _NOT_LETTER = re.compile(r"[\W_]+")
+_START = 24  # letters
 _OPENING = 60  # letters of an abstract, which with the title tell an article
 _TELLING = 100  # letters: a shorter abstract may be a stock phrase
 
@@ -22,18 +23,18 @@ class Fingerprint(NamedTuple):
 
     Attributes:
         id, pmid, doi: The record's.
-        title, text: Digests of its title and of its abstract, by their letters alone.
+        title_start, text_start: The first letters of its title and of its abstract.
+        text: A digest of its abstract's letters.
         opening: A digest of the title with the abstract's start, as databases edit its end.
-        has_text: Whether it has an abstract.
     """
 
     id: str
     pmid: str
     doi: str
-    title: str
+    title_start: str
+    text_start: str
     text: str
     opening: str
-    has_text: bool
 
     @classmethod
     def of(cls, document: Document) -> Self:
@@ -44,10 +45,10 @@ class Fingerprint(NamedTuple):
             document.id,
             document.article.pmid or "",
             (document.article.doi or "").casefold(),
-            title and _digest(title),
+            title[:_START],
+            text[:_START],
             _digest(text) if len(text) >= _TELLING else "",
             title and text and _digest(title + text[:_OPENING]),
-            bool(text),
         )
 
     def look_up_keys(self) -> list[str]:
@@ -57,13 +58,15 @@ class Fingerprint(NamedTuple):
 
     def repeats(self, earlier: Self) -> bool:
         """A record with an abstract never repeats one without, so dropping repeats loses none."""
-        if self.has_text and not earlier.has_text:
+        if self.text_start and not earlier.text_start:
             return False
         if self.pmid and earlier.pmid:
             return self.pmid == earlier.pmid
         if self.doi and earlier.doi:  # all the abstracts of a meeting may share one DOI
-            differ = _differ(self.title, earlier.title) and _differ(self.text, earlier.text)
-            return self.doi == earlier.doi and not differ
+            is_other = _differ(self.title_start, earlier.title_start) and not _agree(
+                self.text_start, earlier.text_start
+            )
+            return self.doi == earlier.doi and not is_other
         return _agree(self.text, earlier.text) or _agree(self.opening, earlier.opening)
 
 

@@ -1,8 +1,11 @@
 """The pipeline of `sscls beam`: from a pattern of files to a folder of JSON Lines."""
 
 import json
+import os
+import tempfile
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import apache_beam as beam
@@ -16,20 +19,25 @@ from keras_sscls.beam.transform import LabelFiles
 from keras_sscls.errors import SsclsError, first_line
 
 _LOCAL_RUNNER = "FnApiRunner"  # Beam's own default downloads a program
+_OPTIONS_FILE = "PIPELINE_OPTIONS_FILE"  # which a worker reads as it starts
 _OUTPUTS = ("predictions", "errors")
 
 
 def pipeline_options(arguments: Sequence[str]) -> Any:
-    options = PipelineOptions(list(arguments))
+    options = PipelineOptions(["--default_sdk_harness_log_level=ERROR", *arguments])
     standard = options.view_as(StandardOptions)
     standard.runner = standard.runner or _LOCAL_RUNNER
     FileSystems.set_options(options)
     return options
 
 
+def is_local(options: Any) -> bool:
+    return options.view_as(StandardOptions).runner == _LOCAL_RUNNER
+
+
 def unknown_options(arguments: Sequence[str], options: Any) -> list[str]:
     """Beam would drop them with a line in its log. Another runner may know more than Beam does."""
-    if options.view_as(StandardOptions).runner != _LOCAL_RUNNER:
+    if not is_local(options):
         return []
     known = options.get_all_options(retain_unknown_options=False)
     given = (word[2:].partition("=")[0] for word in arguments if word.startswith("--"))
@@ -60,13 +68,27 @@ def run(
     for kind in _OUTPUTS:
         write = beam.io.WriteToText(FileSystems.join(out, kind + stem), ".jsonl")
         _ = found[kind] | f"Encode {kind}" >> beam.Map(_as_json) | f"Write {kind}" >> write
-    result = pipeline.run()
-    result.wait_until_finish()
+    with _options_for_local_workers(options):
+        result = pipeline.run()
+        result.wait_until_finish()
     FileSystems.delete(earlier)
     counts: Counter[str] = Counter()
     for each in result.metrics().query(MetricsFilter().with_namespace(NAMESPACE))["counters"]:
         counts[each.key.metric.name] += each.result
     return counts
+
+
+@contextmanager
+def _options_for_local_workers(options: Any) -> Iterator[None]:
+    """The local runner gives its processes no options, so they would log every step."""
+    with tempfile.NamedTemporaryFile("w") as file:
+        json.dump({"options": options.get_all_options(drop_default=True)}, file, default=str)
+        file.flush()
+        os.environ[_OPTIONS_FILE] = file.name
+        try:
+            yield
+        finally:
+            del os.environ[_OPTIONS_FILE]
 
 
 def _unused_number(earlier: Sequence[str]) -> int:

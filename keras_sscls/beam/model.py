@@ -20,7 +20,27 @@ from keras_sscls.storage.run import FILES
 NAMESPACE = "keras_sscls"
 Part = tuple[str, list[Document]]  # some documents, with their file's name
 
-_TURN = threading.Lock()  # a worker's threads share its model, which uses every core by itself
+
+class _Model:
+    """A worker's classifier. Its threads take turns, since one of them can use every core."""
+
+    def __init__(self, classifier: Any) -> None:
+        self._classifier = classifier
+        self._turn = threading.Lock()
+        self._is_new = True
+
+    def label(self, name: str, documents: list[Document]) -> list[dict[str, Any]]:
+        with self._turn, console.quietly(), console.unwarned():
+            # Counted here, because Beam drops what is counted while a worker is set up.
+            is_new, self._is_new = self._is_new, False
+            results = self._classifier.predict(documents)
+        predictions = self._classifier.description.flatten(results)
+        count(
+            model_loads=int(is_new),
+            sentences=sum(p.status != "empty" for p in predictions),
+            truncated=sum(p.truncated for p in predictions),
+        )
+        return [{"source_file": name} | prediction.to_dict() for prediction in predictions]
 
 
 class RunHandler(ModelHandler):
@@ -30,18 +50,23 @@ class RunHandler(ModelHandler):
         super().__init__()
         self._run, self._precision = run, precision
 
-    def load_model(self) -> Any:
-        Metrics.counter(NAMESPACE, "model_loads").inc()
+    def load_model(self) -> _Model:
         with local_folder(self._run) as folder:
-            return api.load(folder, precision=self._precision)
+            return _Model(api.load(folder, precision=self._precision))
 
     def batch_elements_kwargs(self) -> dict[str, int]:
         return {"min_batch_size": 1, "max_batch_size": 1}  # a part is a batch already
 
     def run_inference(
-        self, batch: Sequence[Part], model: Any, inference_args: Any = None
+        self, batch: Sequence[Part], model: _Model, inference_args: Any = None
     ) -> Iterable[list[dict[str, Any]]]:
-        return [_lines(model, *part) for part in batch]
+        return [model.label(*part) for part in batch]
+
+
+def count(**amounts: int) -> None:
+    """Add to the job's counters."""
+    for name, amount in amounts.items():
+        Metrics.counter(NAMESPACE, name).inc(amount)
 
 
 def open_bytes(name: str) -> IO[bytes]:
@@ -61,11 +86,3 @@ def local_folder(run: str) -> Iterator[Path]:
                 with open_bytes(remote) as file, Path(folder, name).open("wb") as copy:
                     shutil.copyfileobj(file, copy)
         yield Path(folder)
-
-
-def _lines(model: Any, name: str, documents: list[Document]) -> list[dict[str, Any]]:
-    with _TURN, console.quietly(), console.unwarned():
-        predictions = model.description.flatten(model.predict(documents))
-    Metrics.counter(NAMESPACE, "sentences").inc(sum(p.status != "empty" for p in predictions))
-    Metrics.counter(NAMESPACE, "truncated").inc(sum(p.truncated for p in predictions))
-    return [{"source_file": name} | prediction.to_dict() for prediction in predictions]

@@ -6,11 +6,10 @@ from functools import partial
 from typing import Any
 
 import apache_beam as beam
-from apache_beam.metrics import Metrics
 from apache_beam.ml.inference.base import RunInference
 
 from keras_sscls import formats, repeats, streaming
-from keras_sscls.beam.model import NAMESPACE, Part, RunHandler, local_folder, open_bytes
+from keras_sscls.beam.model import Part, RunHandler, count, local_folder, open_bytes
 from keras_sscls.corpus import Stream
 from keras_sscls.description import Description
 from keras_sscls.errors import SsclsError, first_line
@@ -54,7 +53,7 @@ class LabelFiles(beam.PTransform):
         self._options = self._description.read_options(read_labels=False, **read_options)
         self._handler = RunHandler(str(run), precision)
 
-    def expand(self, names: Any) -> dict[str, Any]:
+    def expand(self, names: Any) -> Any:
         surveyed = (
             names
             | "Names" >> beam.Map(str)
@@ -67,7 +66,7 @@ class LabelFiles(beam.PTransform):
         predictions = (
             {"file": surveyed.files, "repeats": found}
             | "By file" >> beam.CoGroupByKey()
-            | "Read" >> beam.FlatMapTuple(_parts, self._description, self._options)
+            | "Read" >> beam.FlatMap(_parts, self._description, self._options)
             | "Label" >> RunInference(self._handler)
             | "Lines" >> beam.FlatMap(iter)
         )
@@ -81,24 +80,22 @@ def _open(name: str, options: formats.ReadOptions) -> Stream:
 def _survey(name: str, options: formats.ReadOptions) -> Iterator[Any]:
     """The file's name and its articles' keys; or an error, and nothing else."""
     fingerprints: Spool[tuple[int, Fingerprint]] = Spool()
-    count = bare = 0
+    number = bare = 0
     try:
         stream = _open(name, options)
-        for count, document in enumerate(stream.records, start=1):
+        for number, document in enumerate(stream.records, start=1):
             splitting.split(document, options.heading_table)  # which may refuse it
             bare += not document.has_text
             if document.article:
-                fingerprints.append((count, Fingerprint.of(document)))
+                fingerprints.append((number, Fingerprint.of(document)))
     except Exception as error:  # each file system has errors of its own
         message = str(error) if isinstance(error, SsclsError) else f"{name}: {first_line(error)}"
-        Metrics.counter(NAMESPACE, "unread_files").inc()
+        count(unread_files=1)
         yield _error(name, "file", message)
         return
     if stream.damaged:
         yield _error(name, "records", f"{name}: damaged records at {', '.join(stream.damaged)}")
-    counts = {"files": 1, "records": count, "no_text": bare, "damaged": len(stream.damaged)}
-    for counter, value in counts.items():
-        Metrics.counter(NAMESPACE, counter).inc(value)
+    count(files=1, records=number, no_text=bare, damaged=len(stream.damaged))
     yield name, True
     for number, fingerprint in fingerprints:
         for key in fingerprint.look_up_keys():
@@ -117,11 +114,10 @@ def _repeats_among(key: str, alike: Iterable[Any]) -> Iterator[tuple[str, Repeat
             yield place[0], (place[1], first[0], first[1].id)
 
 
-def _parts(
-    name: str, found: dict[str, Any], description: Description, options: formats.ReadOptions
-) -> Iterator[Part]:
+def _parts(file: Any, description: Description, options: formats.ReadOptions) -> Iterator[Part]:
+    name, found = file
     originals = {number: first for number, _, first in sorted(found["repeats"], reverse=True)}
-    Metrics.counter(NAMESPACE, "repeats").inc(len(originals))
+    count(repeats=len(originals))
     records = enumerate(_open(name, options).records, start=1)
     documents = (repeats.marked(document, originals.get(number)) for number, document in records)
     for part in streaming.parts_of(documents, description, options.heading_table):

@@ -1,5 +1,6 @@
 import importlib.util
 import itertools
+import logging
 from collections.abc import Mapping
 from typing import Any
 
@@ -32,12 +33,16 @@ def beam(folder: str, words: tuple[str, ...], out: str, overwrite: bool, **optio
     if not importlib.util.find_spec("apache_beam"):
         raise SsclsError('Apache Beam is not installed. In a clone, run: pip install ".[beam]"')
 
+    logging.disable(logging.WARNING)  # Beam's import warns of clouds that the job may not use
+    click.get_current_context().call_on_close(lambda: logging.disable(logging.NOTSET))
     from keras_sscls.beam import LabelFiles, job
 
     arguments = words[len(patterns) :]
     runner = job.pipeline_options(arguments)
     if unknown := job.unknown_options(arguments, runner):
         raise click.UsageError(f"Neither sscls beam nor Beam has the option {unknown[0]}.")
+    if not job.is_local(runner):  # its log has the address at which to watch the job
+        logging.disable(logging.NOTSET)
     _report(job.run(patterns, LabelFiles(folder, **options), out, overwrite, runner), out)
 
 
