@@ -65,6 +65,13 @@ def test_a_cut_anywhere_in_an_abstract_is_an_error_with_its_place(reading, kind)
         reading(gzip.compress(text.encode())[:-30], "cut.gz")
 
 
+@pytest.mark.parametrize("kind", ["medline", "ris", "ovid"])
+@pytest.mark.parametrize("tag", ["AB\xa0\xa0-\xa0", "AB  \u2013 "])
+def test_a_tag_that_a_word_processor_changed(reading, kind, tag):
+    text = WRITERS[kind](SOME).replace("AB  - ", tag)
+    assert facts(reading(text, "a.txt").records) == expected(SOME)
+
+
 def test_xml_cut_between_records_is_an_error(reading):
     with pytest.raises(SsclsError, match=r"cut off .* after 2"):
         reading(literature.as_xml(papers(2)).removesuffix("</PubmedArticleSet>\n"), "a.xml")

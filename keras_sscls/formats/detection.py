@@ -61,6 +61,8 @@ def detect(source: Source) -> str:
     if delimited.has_header(source):
         source.note("read as a table with a header; --format lines reads a text a line")
         return table
+    if not named and not start.strip():
+        raise SsclsError(f"{source.name} is empty. Download or save it again.")
     if not named:
         raise SsclsError(
             f"{source.name}: cannot tell the format. Save it as CSV, .xlsx or JSON, "

@@ -11,6 +11,7 @@ from keras_sscls.formats.source import Source
 
 Field = tuple[int, str, list[str]]  # the number of its first line, its tag, and its lines
 
+_AS_TYPED = str.maketrans("\xa0\u2013\u2014", " --")  # as a word processor changes them
 _MOSTLY = 0.9
 _HABIT = 10  # records that must end with one tag, before the next is expected to
 
@@ -49,7 +50,7 @@ def fields(source: Source, tag: re.Pattern[str], starts: str) -> Iterator[Field]
     current: Field | None = None
     start = size = 0
     for number, line in enumerate(source.lines(), start=1):
-        if tagged := tag.match(line):
+        if tagged := tag.match(line if line.isascii() else line[:40].translate(_AS_TYPED)):
             if current:
                 yield current
             current = number, tagged[1], [line[tagged.end() :]]
