@@ -30,6 +30,8 @@ def labels(document):
         ["All had cancer.", "Most took vitamin D.", "Few fell."],
         ["The mean age was 64 yrs.", "Half were men."],
         ["Is it safe?", "We asked 40 nurses, e.g. Dr. Ito."],
+        ["See Fig. 2.", "p53 rose.", "It was 5 vs. 6.", "Levels fell."],
+        ["All took vitamin D.", "25 died in New York.", "Qualitative work followed."],
         ["Pain fell (P<0. 05) by day 3.", "25 patients left."],
     ],
 )
@@ -38,7 +40,21 @@ def test_scientific_sentences(sentences):
 
 
 @pytest.mark.parametrize(
-    "form", ["{U}: ", "{T}: ", "{U}. ", "{T}. ", "{T}\n", "{T} - ", "{T}:", "<b>{T}:</b> ", "{U} "]
+    "form",
+    [
+        "{U}: ",
+        "{T}: ",
+        "{U}. ",
+        "{T}. ",
+        "{T}\n",
+        "{T} - ",
+        "{T}:",
+        "<b>{T}:</b> ",
+        "{U} ",
+        "{T}-",
+        "(1) {T}: ",
+        "2. {T}: ",
+    ],
 )
 def test_headings_in_each_form_are_removed_and_give_labels(form):
     own = {
@@ -62,6 +78,10 @@ def test_headings_in_each_form_are_removed_and_give_labels(form):
         "Results were mixed. Methods differ widely. Patients were told.",
         "We compared two methods: surgery and rest. COPD: a common cause.",
         "The trial had three arms: (a) rest, (b) drugs, and (c) 2000 steps a day.",
+        "It rose on a scale (PedsQL)\xa9 after surgery. We used SPSS (IBM \xa9 2019). It was 25.",
+        "We searched widely. Published by December 2020, 14 RCTs met criteria. It helps.",
+        "It crashes. Copyright by law is mine. Please give me permission to use it. Thanks Bob.",
+        "Type 2 diabetes is common. Patients 65 or older took part. Results 1 year on were good.",
         "Copyright law limits sharing. We asked 40 librarians about it.",
     ],
 )
@@ -83,6 +103,17 @@ def test_prose_that_looks_like_a_heading_or_a_notice_stays(text):
 )
 def test_notices_are_left_out(notice):
     assert split(f"It works. It is cheap.{notice}").sentences == ["It works.", "It is cheap."]
+
+
+def test_a_notice_at_the_start_takes_no_prose_with_it():
+    sentences = ["Apps request permissions that they never use.", "We built a tool."]
+    assert split("\xa9 2018 IEEE. " + " ".join(sentences)).sentences == sentences
+
+
+def test_words_within_a_section_are_no_headings():
+    own = ["Goal-Directed care helps.", "PROMIS: scores rose.", "GROUP A: pain fell."]
+    document = split(f"Aim: To see. Methods: We looked. Results: It fell. {' '.join(own)}")
+    assert (document.sentences[3:], labels(document)[3:]) == (own, ["RESULTS"] * 3)
 
 
 PIECES = ["METHODS:", "Results.", "E. coli", "vs.", "3.5", "grew", "We", ".", "?", "(", ")", "\n"]

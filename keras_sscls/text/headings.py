@@ -1,5 +1,6 @@
 """Finding the authors' headings in running text."""
 
+import itertools
 import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
@@ -19,15 +20,16 @@ _TAGGED = re.compile(rf"(?=<(?:h\d|bold|jats:title)>){_FIRST}")
 _BY_COLON = re.compile(rf"{_OPEN}{_NAME}(?:{_CLOSE}?\s?[:\uff1a]{_CLOSE}?|\.?{_CLOSE})\s*")
 _BY_STOP = re.compile(
     rf"(?P<name>{_PHRASE})"
-    r"(?:\.?[^\S\n]*(?:[\u2013\u2014]|--)|\.?-(?=\s|[A-Z])| -\s|\.(?=\s|[A-Z])|[^\S\n]*\n)\s*"
+    r"(?:\.?[^\S\n]*(?:[\u2013\u2014]|--)|\.-|-(?=\s)| -\s|\.(?=\s|[A-Z])|[^\S\n]*\n)\s*"
 )
 _BARE = re.compile(_PHRASE)
-_BARE_END = re.compile(r"(?<=[^\W\d_]{3})(?:\s+(?=[A-Z\d])|(?=[A-Z][a-z]|A\s))")
+_BARE_END = re.compile(r"(?<=[^\W\d_]{3})(?:\s+(?=[A-Z\d])(?!\d:)|-(?=[A-Z])|(?=[A-Z][a-z]|A\s))")
 _COLON = re.compile(r":\s*")
 _CAPITAL = re.compile(r"(?<!\S)[A-Z]")
 _NO_HEADING = re.compile(
     r"\s*(?:(?:ABSTRACT|Abstract|UNLABELL?ED|SUMMARY|Summary)(?:\s*[:.]\s*|\s+(?=[A-Z])))?"
 )
+_MARKER = re.compile(r"(?<!\S)(?:\(?\d\)|\d\.|[-*\u2022])\s?$")  # of an item in a list
 _LONGEST = 70  # characters
 _LEAST_UNSURE = 3  # headings in an abstract, before one with no punctuation is believed
 
@@ -67,6 +69,7 @@ def find(
         headings = [f for f in headings if f.sign <= Sign.COLON or _stands_alone(f)]
     elif sum(f.sign <= Sign.STOP for f in headings) >= _LEAST_UNSURE:
         headings = [f for f in headings if f.sign != Sign.BARE or _is_plain(f)]
+    headings = _with_markers(headings, text)
     starts_bare = not headings or headings[0].start >= lead
     if text[:lead].strip() and starts_bare and (is_abstract or headings):
         return [Found(0, lead, "", None), *headings]
@@ -93,7 +96,7 @@ def _at_start(text: str, start: int, table: HeadingTable) -> Found | None:
         if marked := pattern.match(text, start):
             name = marked["name"].strip()
             label = table.recognize(name)
-            if label is not None or (sign == Sign.COLON and _is_unknown_heading(name, text)):
+            if label is not None or (sign == Sign.COLON and _is_unknown_heading(marked)):
                 return Found(start, marked.end(), name, label, sign)
     phrase = _BARE.match(text, start)
     for end in reversed(list(_BARE_END.finditer(text, start, phrase.end() + 3 if phrase else 0))):
@@ -114,14 +117,23 @@ def _before(colon: re.Match[str], table: HeadingTable) -> Found | None:
     return None
 
 
-def _is_unknown_heading(name: str, text: str) -> bool:
-    """In capitals, and no acronym: one of those is short, or stands elsewhere in the text too."""
-    return (
-        name.isupper()
-        and len(name) > 4
-        and max(map(len, name.split())) > 3
-        and (" " in name or text.count(name) == 1)
-    )
+def _is_unknown_heading(marked: re.Match[str]) -> bool:
+    """In capitals, and no "GROUP A" or acronym, which is short or stands elsewhere too."""
+    name, text = marked["name"].strip(), marked.string
+    words = name.split()
+    if not name.isupper() or len(words[-1]) == 1:
+        return False
+    return max(map(len, words)) > 3 if words[1:] else len(name) > 6 and text.count(name) == 1
+
+
+def _with_markers(headings: list[Found], text: str) -> list[Found]:
+    """If the first two are numbered, as "(1) Background:" is, each takes its number with it."""
+    markers = (_MARKER.search(text, max(0, f.start - 4), f.start) for f in headings)
+    starts = [marker.start() for marker in itertools.takewhile(bool, markers) if marker]
+    if len(starts) < 2:
+        return headings
+    numbered = (f._replace(start=start) for f, start in zip(headings, starts, strict=False))
+    return [*numbered, *headings[len(starts) :]]
 
 
 def _in_order(found: Sequence[Found]) -> list[Found]:

@@ -13,24 +13,27 @@ _CLUES = (
 )
 _START = re.compile(
     # At the start of a sentence:
-    r"(?:^|(?<=[.?!)\]\"\u201d]))\s*(?P<first>"
-    rf"(?:Crown )?(?i:copyright):? ?(?:{_SIGN}|{_YEAR}|Published |\(?[Bb]y |of .{{3,150}} property)"
+    r"(?:^|(?<=[.?!])|(?<=[.?!][)\]\"\u201d]))\s*(?P<first>"
+    rf"(?:Crown )?(?i:copyright):? ?(?:{_SIGN}|{_YEAR}|Published |\(?[Bb]y (?:the )?[A-Z]"
+    r"|of .{3,150} property)"
     rf"|\(?[AÂ]?[©ⓒ]|\([cC]\) ?(?:{_YEAR}|The Author)|Published (?:by|on behalf of|{_YEAR}\.) "
     r"|This article is protected by copyright|All [Rr]ights [Rr]eserved"
     r"|This is an [Oo]pen[- ][Aa]ccess article)"
     # Or anywhere:
-    rf"|(?<![^\s])(?:(?:Crown )?Copyright {_SIGN}|[©ⓒ] ?{_YEAR})"
+    rf"|(?<![^\s)\]])(?:(?:Crown )?Copyright {_SIGN}|[©ⓒ] ?{_YEAR})(?![^()]*\))"
     r"|\((?i:Psyc)\w+ Database Record|\[ABSTRACT FROM [A-Z]+\]"
 )
 _PIECE = re.compile(r".+?(?:(?<!\b[A-Z])\.[)\]]?(?=\s*[A-Z(©])|(?=\n)|$)\s*")
 _LEGAL = re.compile(
-    r"(?i)copyright|rights? reserved|published (?:by|on behalf|under)|permissions?\b|re-?use\b"
+    r"(?i)copyright|rights? reserved|published (?:by|on behalf|under)|no commercial re-?use"
+    r"|(?:for|rights and) permissions?\b|permission (?:to use|of the)|re-?use (?:permitted|and dis)"
     r"|creative ?commons|under .{0,30}licen[cs]e|licensee|trading as|journal compilation"
     r"|public domain|government work|(?:may|can) (?:use|print)|abstract may be abridged"
     r"|no warranty|original published version|unless otherwise stated|their employer"
     r"|provided the original|database record|abstract from|^see:? http"
 )
-_LOWER_WORD = re.compile(r"(?<![\w./@(-])(?!behalf|part\b)[a-z]{4,}\b(?![./@]\w)")
+_IN_NAMES = "the|and|for|und|der|des|del|von|van|its|behalf|part|plc|ltd|inc"
+_LOWER_WORD = re.compile(rf"(?<![\w./@(-])(?!(?:{_IN_NAMES})\b)[a-z]{{3,}}\b(?![./@]\w)")
 _LONGEST_LAST = 200  # characters, of a last sentence that only its sign shows to be a notice
 
 
@@ -52,6 +55,5 @@ def _is_notice(piece: re.Match[str], is_first: bool) -> bool:
     words, is_last = piece[0], piece.end() == len(piece.string)
     if is_first and is_last and len(words) < _LONGEST_LAST and re.match("©|Copyright", words):
         return True
-    if words.startswith("Published by") and len(_LOWER_WORD.findall(words)) > 2:
-        return False
-    return bool(_LEGAL.search(words)) or not _LOWER_WORD.search(words)
+    is_legal = _LEGAL.search(words.removeprefix("Published by") if is_first else words)
+    return bool(is_legal) or not _LOWER_WORD.search(words)

@@ -33,7 +33,7 @@ _SHORTENED = _words(
 _DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]{1,2}")  # b.i.d, U.S, Ph.D
 _LETTERED = _words(
     "group groups arm vitamin vitamins hepatitis type grade phase stage class factor protein "
-    "influenza troponin cystatin cyclosporine cyclosporin amphotericin degrees"
+    "chromosome influenza troponin cystatin cyclosporine cyclosporin amphotericin degrees"
 )
 _OPENERS = _words(
     "A An The This These That Those There It Its We Our They Their He She In On At Of For From "
@@ -103,10 +103,14 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool | None:
     if len(word) > 5 and not word[0].isupper() and "." not in word and following[:2].istitle():
         return following[0].isupper() or None  # the usual case, told quickly
     is_first = len(before) == 1 or before[-2].endswith((".", ":", ";"))
+    if is_first and before[1:] and before[-2][:-1].lstrip(_OPENING) in _NEVER_LAST:  # "Fig. 2."
+        is_first = following[0].isdigit()
     if is_first and word.isdigit() and len(word) < 3:  # the number of a list's item
         return False
     is_unit = word.rpartition("/")[2].lstrip("0123456789").lower() in _UNITS
     is_initial = len(word) == 1 and word.isupper()
+    if is_initial and len(before) > 1 and before[-2].lower() in _LETTERED:
+        return not following[0].islower() or bool(_SYMBOL.match(following))
     is_short = is_initial or word.lower() in _SHORTENED or bool(_DOTTED.fullmatch(word))
     if following[0].islower():
         if is_short or is_unit or _POWER.match(following):
@@ -119,9 +123,10 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool | None:
     next_word = _FIRST_WORD.match(following)[0]  # type: ignore[index]  # it matches anything
     opens = next_word in _OPENERS and not following.startswith("A.")
     if is_initial:
-        return opens or (len(before) > 1 and before[-2].lower() in _LETTERED)
+        return opens
     if is_short:
         return opens or (word.islower() and next_word.istitle() and len(next_word) > 2)
     if word.istitle():  # "Fed. Reg."
-        return opens or None
+        is_alone = len(word) > 3 and not is_first and "." not in following
+        return opens or is_alone or None
     return None if _NUMERAL.match(following) else True

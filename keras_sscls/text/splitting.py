@@ -15,10 +15,13 @@ from keras_sscls.text.sentences import Span
 
 
 class Part(NamedTuple):
-    """A stretch of an abstract that its file sets apart, with any heading and NLM's name for it."""
+    """A stretch of an abstract that its file sets apart, with any heading and NLM's name for it.
+
+    With an empty heading it goes on with the section above, and with `None` it is in no section.
+    """
 
     text: str
-    heading: str = ""
+    heading: str | None = ""
     category: str = ""
 
 
@@ -33,18 +36,20 @@ def split(document: Document, table: HeadingTable) -> Document:
 
 def split_abstract(document: Document, parts: Sequence[Part], table: HeadingTable) -> Document:
     """The document with the sentences of `parts`, or with one empty sentence if they have none."""
-    lines, stated, start = [], [], 0
+    lines, stated, breaks, start = [], [], [], 0
     for part in parts:
         lead = f"{part.heading}: " if part.heading else ""
         label = table.look_up(part.heading) if part.heading else None
         if label is None and part.heading and part.category:
             label = table.look_up(part.category)
         lines.append(lead + part.text)
-        stated.append(Found(start, start + len(lead), part.heading, label))
+        if part.heading or (part.heading is None and start):
+            stated.append(Found(start, start + len(lead), part.heading or "", label))
+        breaks.append(start)
         start += len(lines[-1]) + 1
     text = "\n".join(lines)
-    found = headings.find(text, table, [each for each in stated if each.name], is_abstract=True)
-    return _divided(document, text, found, [each.start for each in stated])
+    found = headings.find(text, table, stated, is_abstract=True)
+    return _divided(document, text, found, breaks)
 
 
 def _divided(
