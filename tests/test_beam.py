@@ -66,6 +66,8 @@ def test_an_earlier_output_is_replaced_only_when_asked(run, files, tmp_path):
     assert invoke("beam", run, *files[:2], "--out", out).exit_code == 0
     assert "--overwrite" in invoke("beam", run, files[2], "--out", out).stderr
     assert invoke("beam", run, files[2], "--out", out, "--overwrite").exit_code == 0
+    failed = invoke("beam", run, tmp_path / "in" / "cut.gz", "--out", out, "--overwrite")
+    assert failed.exit_code == 1
     assert {line["source_file"] for line in written(out, "predictions")} == {str(files[2])}
 
 
@@ -74,7 +76,8 @@ def test_wrong_uses(run, files, tmp_path):
     assert "no file matches" in invoke("beam", run, tmp_path / "*.xml", *out).stderr
     assert "does not exist" in invoke("beam", tmp_path / "none", files[0], *out).stderr
     assert invoke("beam", run, files[0], *out, "--direct_workers=2").exit_code == 2
-    assert invoke("beam", run, tmp_path / "in" / "cut.gz", *out).exit_code == 1
+    assert "is a file" in invoke("beam", run, files[0], "--out", files[1]).stderr
+    assert "Beam refuses" in invoke("beam", run, files[0], *out, "--runner=Nope").stderr
 
 
 def test_the_transform_reads_the_run_and_the_files_from_another_file_system(run, files, tmp_path):

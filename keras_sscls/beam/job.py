@@ -62,7 +62,12 @@ def run(
         )
     if set(earlier) & set(names):
         raise SsclsError(f"the input is also the output in {out}. Choose another --out.")
-    pipeline = beam.Pipeline(options=options)
+    if os.path.isfile(out):
+        raise SsclsError(f"{out} is a file. Give --out a folder's name.")
+    try:
+        pipeline = beam.Pipeline(options=options)
+    except ValueError as error:
+        raise SsclsError(f"Beam refuses its options: {' '.join(str(error).split())}") from error
     found = pipeline | "Files" >> beam.Create(names) | label
     stem = f"-{_unused_number(earlier)}"
     for kind in _OUTPUTS:
@@ -71,10 +76,15 @@ def run(
     with _options_for_local_workers(options):
         result = pipeline.run()
         result.wait_until_finish()
-    FileSystems.delete(earlier)
     counts: Counter[str] = Counter()
     for each in result.metrics().query(MetricsFilter().with_namespace(NAMESPACE))["counters"]:
         counts[each.key.metric.name] += each.result
+    if counts["unread_files"] >= len(set(names)):
+        FileSystems.delete(_matches(FileSystems.join(out, f"predictions{stem}-*.jsonl")))
+        raise SsclsError(
+            f"no file could be read: see {FileSystems.join(out, f'errors{stem}')}-*.jsonl"
+        )
+    FileSystems.delete(earlier)
     return counts
 
 

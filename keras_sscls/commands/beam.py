@@ -59,10 +59,7 @@ def _report(counts: Mapping[str, int], out: str) -> None:
         f"one, and {counts['truncated']:,} sentence(s) were cut"
     )
     if counts["unread_files"] or counts["damaged"]:
-        message = (
+        console.warn(
             f"skipped {counts['unread_files']:,} file(s) and {counts['damaged']:,} record(s) "
             f"that cannot be read: see {out}/errors-*.jsonl"
         )
-        if not counts["files"]:
-            raise SsclsError(message)
-        console.warn(message)
