@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from keras_sscls import console
 from keras_sscls.documents import Document
 from keras_sscls.errors import SsclsError, listing
 from keras_sscls.predictions import Prediction
@@ -56,16 +57,18 @@ class Review:
         return row | {name: value for name, value in others.items() if name not in row}
 
 
-def find_labels(typed: str, labels: Sequence[str]) -> list[str]:
-    """The model's labels that `--only` names, in any case."""
+def find_labels(typed: str, labels: Sequence[str], of_headings: Sequence[str] = ()) -> list[str]:
+    """The labels that `--only` names, in any case: the model's, or else the headings'."""
     names = [typed] if typed in labels else [name.strip() for name in typed.split(",")]
-    found = {name: _like(name, labels) for name in names if name}
+    found = {name: _like(name, labels) or _like(name, of_headings) for name in names if name}
     if not found or None in found.values():
         unknown = [repr(name) for name, label in found.items() if label is None]
         raise SsclsError(
             f"--only names {listing(unknown) or 'no label'}, and the model's labels are "
             f"{listing(labels, 20)}. Give some of those, with commas between."
         )
+    if lacking := [label for label in found.values() if label not in labels]:
+        console.warn(f"the model has no label {listing(lacking)}, so only headings will give it")
     return list(dict.fromkeys(filter(None, found.values())))
 
 

@@ -84,7 +84,7 @@ def test_json_values_become_labels_as_written(reading):
         ("a.xlsx", b"PK\x03\x04 cut off", "no workbook"),
         ("a.parquet", b"text,label", "no Parquet file"),
         ("a.xls", b"<html><table>", "is HTML"),
-        ("a.docx", b"", "--format"),
+        ("a.docx", "words", "--format"),
     ],
 )
 def test_bad_files_name_the_line_and_the_cause(reading, name, content, message):

@@ -72,6 +72,18 @@ def test_a_tag_that_a_word_processor_changed(reading, kind, tag):
     assert facts(reading(text, "a.txt").records) == expected(SOME)
 
 
+def test_ris_followed_by_another_format_is_an_error(reading):
+    with pytest.raises(SsclsError, match="line 13: an export of another form"):
+        reading(literature.as_ris(papers(1)) + literature.as_medline(papers(2)), "a.txt")
+
+
+def test_ris_with_wrapped_lines_and_headings_on_their_own(reading):
+    text = "Falls are common in older people who live in\nthe homes that they have had for years"
+    lines = "".join(f"{heading}\n{text}\n" for heading in ("Aim", "Methods", "Results"))
+    [record] = reading(f"TY  - JOUR\nAB  - {lines}ER  - \n", "a.ris").records
+    assert record.sentences == [text.replace("\n", " ")] * 3
+
+
 def test_xml_cut_between_records_is_an_error(reading):
     with pytest.raises(SsclsError, match=r"cut off .* after 2"):
         reading(literature.as_xml(papers(2)).removesuffix("</PubmedArticleSet>\n"), "a.xml")
@@ -87,6 +99,9 @@ def test_xml_cut_between_records_is_an_error(reading):
         ("pubmed-xml", xml_record(papers(3)[1]), xml_record(papers(3)[1])[300:]),
         ("ris", "ER  - \n\nTY  - JOUR\nT1  - Caf\xe9s & <falls>, part 3", None),
         ("csv", 'part 2"', 'part "2" of 3"'),
+        ("csv", 'part 2"', "part 2"),
+        ("csv", 'part 2"', 'part "2" of\nthree, or so"'),
+        ("ris", literature.as_ris(papers(3)[1:2]), literature.as_ris(papers(3)[1:2])[:150].strip()),
         ("csv", "1002,in", "1002,in,out"),
     ],
 )
@@ -140,6 +155,39 @@ def test_books_markup_and_mathml(reading):
     assert records[0].headings == [None, None]
 
 
+def test_powers_and_fractions_keep_their_value(reading):
+    text = (
+        "10<sup>5</sup> per m<sup>2</sup> in <mml:math><mml:semantics><mml:mfrac><mml:mn>1</mml:mn>"
+        "<mml:mn>2</mml:mn></mml:mfrac><mml:annotation>half</mml:annotation></mml:semantics>"
+        '</mml:math>.</AbstractText><AbstractText Label="UNLABELLED">NCT1.'
+    )
+    body = xml_record(papers(1)[0]._replace(sections=[("RESULTS", ["TEXT"])]))
+    [record] = reading(xml_of(body.replace("TEXT", text)), "a.xml").records
+    assert record.sentences == ["10^5 per m2 in 1/2.", "NCT1."]
+    assert record.headings == [("RESULTS", "RESULTS"), None]
+
+
+def test_a_cut_within_a_character_or_a_last_cell(reading):
+    text = literature.as_medline(papers(9)).encode()
+    with pytest.raises(SsclsError, match=r"line \d+: the file is cut off"):
+        reading(text[: text.rindex(b"\xc3") + 1], "a.nbib", encoding="utf-8")
+    assert "may be cut off" in reading("title,abstract\nA,It works.\nB,We enro").notes[0]
+    assert not reading("title,abstract,notes\nA,It works.,x\nB,So does this.\n").notes
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", 'text,label\n"See\n@article{foo,\n title=x}",bug\n'),
+        ("a.txt", "1. Reset the router\nAsk about PMID: 12345\n"),
+        ("a.txt", "RT this is great\nT1 won the final\n"),
+        ("a.txt", "TY - thanks a lot\nOK - will do\n"),
+    ],
+)
+def test_ordinary_text_is_not_taken_for_an_export(reading, name, text):
+    assert reading(text, name).format in ("csv", "lines")
+
+
 def test_xml_in_the_encoding_that_it_declares(reading):
     text = literature.as_xml(SOME).replace('"1.0"', '"1.0" encoding="ISO-8859-1"', 1)
     assert facts(reading(text.encode("latin-1"), "a.xml").records) == expected(SOME)
@@ -176,6 +224,12 @@ def test_no_entity_is_expanded_and_nothing_is_fetched(reading, tmp_path):
         ("DP  - NLM\nAN  - 123\nDO  - 10.5555/x", "123"),
         ("DB  - Embase\nC5  - 123", "123"),
         ("DB  - Ovid MEDLINE(R)\nID  - 123", "123"),
+        ("DP  - NLM\nID  - 17\nDO  - 10.5555/x", "10.5555/x"),
+        ("PM  - 123 [https://www.ncbi.nlm.nih.gov/pubmed/?term=123]", "123"),
+        ("UR  - https://www.ncbi.nlm.nih.gov/pubmed/?term=123", "123"),
+        ("C3  - PUBMED 123,EMBASE 456", "123"),
+        ("DB  - MEDLINE\nAN  - 2312345678; 123", "123"),
+        ("N1  - Source Info: Vol. 3; PMID: NLM123.", "123"),
         ("AN  - MEDLINE:123", "123"),
         ("L2  - https://pubmed.ncbi.nlm.nih.gov/123/", "123"),
         ("DB  - i3h\nAN  - 123\nL3  - 10.5555/x", "10.5555/x"),
@@ -223,9 +277,13 @@ def test_which_tables_are_exports(reading):
         (["It works.", "It is cheap."], None),
         (["Again."], None),
     ]
-    with pytest.raises(SsclsError, match="rename its column"):
+    with pytest.raises(SsclsError, match="--text-column too"):
         reading(table, label_column="label")
     assert reading(table, text_column="title", id_column="none").records[0].labels == ["in"]
+    whole = reading(table, text_column="abstract", label_column="label", id_column="none")
+    assert whole.records[0].labels == ["in"]
+    by_sentence = "abstract_id,abstract_text,line_number,target\n7,One.,0,a\n7,Two.,1,b\n"
+    assert [d.labels for d in reading(by_sentence).records] == [["a", "b"]]
     assert reading("abstract,text,label\n7,One. Two.,a\n").records[0].sentences == ["One. Two."]
     assert reading("title,doi,label\nOne. Two.,10.5555/x,a\n").records[0].labels == ["a"]
 

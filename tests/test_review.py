@@ -152,6 +152,9 @@ def test_a_model_of_lone_sentences_with_other_labels(searches, tmp_path):
     labels = ["BACKGROUND", "method", "RESULTS", "CONCLUSIONS", "title (label)"]
     assert list(row) == [*CITED, *labels, "labelled_by"]
     assert row["method"] == text_of(papers(1, 300)[0], "RESULTS")
+    done = invoke("predict", run, searches[2], "--by-document", "--only", "methods,results")
+    assert list(json_lines(done.stdout)[0]) == [*CITED, "method", "RESULTS", "labelled_by"]
+    assert "no label RESULTS" in done.stderr
 
 
 def test_evaluate_scores_on_the_headings(run, tmp_path):

@@ -104,8 +104,9 @@ def predict(
     description = (client or open_run(Path(model))).description
     if attention:
         description.require_attention(client.url if client else model)
-    wanted = None if only is None else review.find_labels(only, description.labels)
     options = description.read_options(read_labels=False, **reading)
+    of_headings = options.heading_table.labels if by_document else ()
+    wanted = None if only is None else review.find_labels(only, description.labels, of_headings)
     streams = [datasets.stream(source, options) for source in sources]
     if texts:
         streams.append(formats.stream(texts, formats.ReadOptions(read_labels=False)))

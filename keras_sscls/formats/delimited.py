@@ -5,13 +5,14 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from typing import Any
 
 from keras_sscls import limits
 from keras_sscls.documents import Document
 from keras_sscls.formats import grid, opening
 from keras_sscls.formats.columns import Naming
 from keras_sscls.formats.header import HEADER_SEARCH, Header, find_header
-from keras_sscls.formats.literature import articles, table
+from keras_sscls.formats.literature import articles, cell_rows, table
 from keras_sscls.formats.source import SAMPLE_ROWS, Source
 
 _DELIMITERS = ",;\t|"
@@ -30,6 +31,15 @@ class _Dialect:
     skip: int
     spaced: bool = False
     quoted: bool = True
+
+    def reader(self, lines: Iterable[str], strict: bool = True) -> Any:
+        return csv.reader(
+            lines,
+            delimiter=self.delimiter,
+            strict=strict,
+            skipinitialspace=self.spaced,
+            quoting=csv.QUOTE_MINIMAL if self.quoted else csv.QUOTE_NONE,
+        )
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -122,8 +132,13 @@ def _quotes_are_text(source: Source, dialect: _Dialect, header: Header) -> bool:
 
 
 def _lines(source: Source, dialect: _Dialect, is_export: bool) -> Iterator[grid.Line]:
+    if is_export:
+        lines = itertools.islice(source.lines(), dialect.skip, None)
+        parsed = cell_rows.parse(lines, dialect.skip + 1, dialect.reader)
+    else:
+        parsed = _parse(source.lines(), dialect)
     try:
-        for number, cells in _parse(source.lines(), dialect, goes_on=is_export):
+        for number, cells in parsed:
             yield f"line {number}", cells
     except csv.Error as error:
         place = f"line {error}"
@@ -139,25 +154,14 @@ def _lines(source: Source, dialect: _Dialect, is_export: bool) -> Iterator[grid.
 
 
 def _parse(
-    lines: Iterable[str], dialect: _Dialect, strict: bool = True, goes_on: bool = False
+    lines: Iterable[str], dialect: _Dialect, strict: bool = True
 ) -> Iterator[tuple[int, list[str]]]:
-    """Each row with the line that it starts on. A stray quote raises, unless it `goes_on`."""
-    reader = csv.reader(
-        itertools.islice(lines, dialect.skip, None),
-        delimiter=dialect.delimiter,
-        strict=strict,
-        skipinitialspace=dialect.spaced,
-        quoting=csv.QUOTE_MINIMAL if dialect.quoted else csv.QUOTE_NONE,
-    )
+    """Each row with the line that it starts on."""
+    reader = dialect.reader(itertools.islice(lines, dialect.skip, None), strict)
     number = dialect.skip + 1
-    while True:
-        try:
-            for cells in reader:
-                yield number, cells
-                number = dialect.skip + reader.line_num + 1
-            return
-        except csv.Error as error:
-            if not (goes_on and "expected after" in str(error)):
-                raise csv.Error(number) from error
-        yield number, grid.UNREADABLE
-        number = dialect.skip + reader.line_num + 1
+    try:
+        for cells in reader:
+            yield number, cells
+            number = dialect.skip + reader.line_num + 1
+    except csv.Error as error:
+        raise csv.Error(number) from error

@@ -8,12 +8,11 @@ from keras_sscls.documents import Document
 from keras_sscls.errors import SsclsError
 from keras_sscls.formats import rows
 from keras_sscls.formats.header import HEADER_SEARCH, extent, find_header
-from keras_sscls.formats.literature import articles, table
+from keras_sscls.formats.literature import cell_rows, table
 from keras_sscls.formats.options import ReadOptions
 from keras_sscls.formats.source import SAMPLE_ROWS, Named, Source
 
 Line = tuple[str, list[str]]  # where it stands ("line 7"), and its cells: none for a bare line
-UNREADABLE = ["\ufffd"]  # stands for the cells of an export's row whose quotes are wrong
 
 
 def to_documents(source: Source, lines: Iterable[Line], overflow: str = "") -> Iterator[Document]:
@@ -40,7 +39,7 @@ def to_documents(source: Source, lines: Iterable[Line], overflow: str = "") -> I
     within = range(min(used), min(max(used) + 1, len(columns)))
     source.layout.columns = {columns[i]: headings[i] for i in within}
     if export := table.choose(list(source.layout.columns), source.options):
-        found = _articles(source, columns, itertools.chain(first, lines))
+        found = cell_rows.named(source, columns, itertools.chain(first, lines))
         return table.to_documents(source, export, found)
     unused = [column for i, column in enumerate(columns) if i not in used]
 
@@ -61,25 +60,6 @@ def to_documents(source: Source, lines: Iterable[Line], overflow: str = "") -> I
     if numbered:  # nothing for a run to remember: in another file, a cell "1" is no heading
         source.layout.text, source.layout.label = [], None
     return documents
-
-
-def _articles(
-    source: Source, columns: Sequence[str], lines: Iterable[Line]
-) -> Iterator[Named | articles.Damaged]:
-    """One bad row does not stop an export. A last row that alone is short was cut off."""
-    count, short, is_short, place = 0, 0, False, ""
-    for place, cells in lines:
-        is_short = len(cells) < len(columns) and cells is not UNREADABLE
-        count, short = count + 1, short + is_short
-        if cells is UNREADABLE:
-            yield articles.Damaged(place, "text follows a closing quote")
-        elif len(cells) > len(columns) and extent(cells) > len(columns):
-            yield articles.Damaged(place, f"{len(cells)} cells under {len(columns)} columns")
-        else:
-            values = zip(columns, cells, strict=False)
-            yield place, {name: cell for name, cell in values if name in source.layout.columns}
-    if is_short and short == 1 and count > 1 and len(columns) > 1:
-        raise articles.cut_off(source, place, "this row")
 
 
 def _is_numbered(options: ReadOptions, first_rows: Sequence[list[str]]) -> bool:

@@ -27,11 +27,13 @@ def to_documents(source: Source, rows: Iterable[Named]) -> Iterator[Document]:
     first = list(itertools.islice(rows, SAMPLE_ROWS))
     are_stated = bool(layout.columns)
     layout.columns = layout.columns or _keys_of(first)
-    if export := table.choose(list(layout.columns), source.options):
-        return table.to_documents(source, export, itertools.chain(first, rows))
-    if not source.streams:
+    export = table.choose(list(layout.columns), source.options)
+    if not (source.streams or (export and export.abstract)):
         first += rows
         layout.columns = layout.columns if are_stated else _keys_of(first)
+        export = table.choose(list(layout.columns), source.options)
+    if export:
+        return table.to_documents(source, export, itertools.chain(first, rows))
     if not layout.columns:
         return iter(())
     columns = choose_columns(source, list(layout.columns), [values for _, values in first])

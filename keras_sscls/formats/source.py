@@ -32,7 +32,7 @@ class Source:
         format: The name of its reader.
         stated_encoding: For a kind of input that has one.
         streams: Whether its columns must be told from its first rows, and not from all.
-        notes, layout, damaged: What its reader finds out.
+        notes, layout, damaged, ends_mid_line: What its reader finds out.
     """
 
     name: str
@@ -44,6 +44,7 @@ class Source:
     notes: list[str] = field(default_factory=list)
     layout: Layout = field(default_factory=Layout)
     damaged: list[str] = field(default_factory=list)
+    ends_mid_line: bool = False
 
     @cached_property
     def first_bytes(self) -> bytes:
@@ -66,6 +67,7 @@ class Source:
                 if len(line) > limits.RECORD_CHARACTERS:
                     raise self.too_long(f"line {number}")
                 yield line if number > 1 else line.removeprefix("\ufeff")
+                self.ends_mid_line = line[-1] != "\n"
 
     @contextmanager
     def text(self) -> Iterator[IO[str]]:
@@ -74,6 +76,11 @@ class Source:
             try:
                 yield text
             except UnicodeError as error:
+                if getattr(error, "reason", "") in ("unexpected end of data", "truncated data"):
+                    raise SsclsError(
+                        f"{self.name}{self._undecodable(text)}: the file is cut off within a "
+                        f"character, or is not {encoding}. Get it again, or pass --encoding."
+                    ) from error
                 raise SsclsError(
                     f"{self.name}{self._undecodable(text)}: not {encoding} text. "
                     "Save it as UTF-8, or name its encoding with --encoding."

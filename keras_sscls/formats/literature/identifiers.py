@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterable
 from urllib.parse import unquote
 
-_PMID = re.compile(r"(?i)\s*(?:(?:PMID|MEDLINE|PubMed(?: ID)?)[: ]+)?0*([1-9]\d{0,8})(?:\.0)?\s*")
+_PMID = re.compile(
+    r"(?i)\s*(?:(?:PMID|MEDLINE|PubMed(?: ID)?)[: ]+)?0*([1-9]\d{0,8})(?:\.0)?(?:\s*|[ ,].*)"
+)
 _LINKED_PMID = re.compile(
-    r"(?i)(?:nlm[.-]nih[.-]gov[^/\s]*/(?:pubmed/|entrez/\S*list_uids=)?|\bid=(?:info:)?pmid[:/]"
+    r"(?i)(?:nlm[.-]nih[.-]gov[^/\s]*/(?:(?:pubmed/?)?\?term=|pubmed/|entrez/\S*list_uids=)?|\bid=(?:info:)?pmid[:/]"
     r"|europepmc\.org/(?:abstract|article)/med/|\bPMID:? ?)([1-9]\d{0,8})\b(?![.-]\d)"
 )
 _DOI = r"10\.\d{4,9}(?:\.\d+)*(?:/|%2[fF])"

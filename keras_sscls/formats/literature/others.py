@@ -8,9 +8,13 @@ from keras_sscls.formats.source import Source
 _AS_RIS = "Export it as RIS."
 _KINDS = (
     (r"\A\s*FN .*\nVR \d", "Web of Science's plain text", _AS_RIS),
-    (r"^%0 \w.*\n%\w ", "EndNote's tagged text", _AS_RIS),
-    (r"^@\w+\s*\{[^\s,]*,\s*\n\s*\w+\s*=", "BibTeX", _AS_RIS),
-    (r"^RT \w.*\n(?:.*\n){0,40}?T1 ", "RefWorks' tagged text", _AS_RIS),
+    (r"\A\s*%0 \w.*\n%\w ", "EndNote's tagged text", _AS_RIS),
+    (r"\A(?:[^\",\n]*\n){0,5}@\w+\s*\{[^\s,]*,\s*\n\s*\w+\s*=", "BibTeX", _AS_RIS),
+    (
+        r"\A\s*RT (?:Journal|Book|Conference|Generic|Report).*\n(?:.*\n){0,40}?T1 ",
+        "RefWorks' tagged text",
+        _AS_RIS,
+    ),
     (r"^<\d+\.? ?>\s*\n[A-Z][A-Za-z ]+\n +\S", "Ovid's text with long labels", _AS_RIS),
     (
         r'^"?TITLE"?[,\n].*\n(?:.*\n){0,6}?"?(?:AUTHOR NAMES|SOURCE|ABSTRACT)"?[,\n]',
@@ -18,7 +22,7 @@ _KINDS = (
         "Export it as RIS, or as CSV with fields by column.",
     ),
     (
-        r"\A\s*1[.:] \S.*\n(?s:.*)\bPMID: \d+",
+        r"\A\s*1[.:] (?s:.{1,600}?)\b(?:19|20)\d\d\b.{0,12}[;:]\s?\w(?s:.*)\bPMID: \d+",
         'PubMed\'s "Abstract (text)" or "Summary (text)"',
         'Save it again in the format "PubMed".',
     ),

@@ -16,6 +16,7 @@ from keras_sscls.text.splitting import Part
 _RECORD, _ROOT = "Pubmed(?:Book)?Article", "Pubmed(?:Book)?ArticleSet"
 _START = re.compile(rf"<(?:{_ROOT}|{_RECORD})[\s/>]")
 _LAYOUT = re.compile(r"[ \t]*\n\s*")
+_EXPONENT = re.compile(r"[-+\u2212\u2013]?\d")
 _NO_HEADING = ("UNLABELLED", "UNLABELED", "UNASSIGNED")
 
 
@@ -65,13 +66,28 @@ def _record(place: str, element: Element) -> Record:
 
 def _part(element: Element) -> Part:
     heading = element.get("Label", "").strip(" :")
-    heading = "" if heading.upper() in _NO_HEADING else heading
-    return Part(_text(element), heading, element.get("NlmCategory", ""))
+    own = None if heading.upper() in _NO_HEADING else heading
+    return Part(_text(element), own, element.get("NlmCategory", ""))
+
+
+def _spell_out(element: Element) -> None:
+    """Add the signs without which ten to the fifth would read as 105, and a half as 12."""
+    etree.strip_elements(element, "{*}annotation", "{*}annotation-xml", with_tail=False)
+    for power in element.iter("sup"):
+        previous, parent = power.getprevious(), power.getparent()
+        base = (parent.text if parent is not None else "") if previous is None else previous.tail
+        if (base or "")[-1:].isdigit() and _EXPONENT.match(power.text or ""):
+            power.text = f"^{power.text}"
+    for pair in element.iter("{*}mfrac", "{*}msup"):
+        is_fraction = pair.tag.endswith("mfrac")
+        if len(pair) and (is_fraction or pair[0].tag.endswith("mn")):
+            pair[0].tail = "/" if is_fraction else "^"
 
 
 def _text(element: Element) -> str:
     """With that of its inline markup, and less the white space that only lays out the XML."""
     if len(element):
+        _spell_out(element)
         for formula in element.iter("{*}math"):
             formula.text = "".join(filter(str.strip, map(str, formula.itertext())))
             del formula[:]

@@ -11,16 +11,22 @@ from keras_sscls.formats.literature.tagged import Entry
 from keras_sscls.formats.source import Source
 from keras_sscls.text.splitting import Part
 
-START = re.compile(r"^\ufeff?TY( {1,2})- .*\n+[A-Z][A-Z0-9] {1,2}-", re.MULTILINE)
+START = re.compile(
+    r"^\ufeff?TY(  (?=- )| (?=- [A-Z]{3,7}\s*$))- .*\n+[A-Z][A-Z0-9] {1,2}-", re.MULTILINE
+)
 
 _LINKS = ("UR", "L1", "L2", "L3", "L4", "LK")
 # The tag under which a database writes the PMID. Elsewhere each of these means something else.
 _PMID_TAGS = (
     (re.compile(r"(?i)embase"), ("C5",)),
     (re.compile(r"(?i)scopus"), ("C2",)),
-    (re.compile(r"(?i)medline|pubmed|\bnlm\b|\b(?:cmedm|mdc|mnh)\b"), ("AN", "UI", "ID")),
+    (re.compile(r"(?i)ovid.*medline|medline.*ovid"), ("AN", "UI", "ID")),
+    (re.compile(r"(?i)medline|pubmed|\bnlm\b|\b(?:cmedm|mdc|mnh)\b"), ("AN",)),
 )
 _NAMES_PUBMED = re.compile(r"(?i)medline:|pubmed|pmid")
+_CINAHL_PMID = re.compile(r"PMID: NLM(\d+)")
+_GLUED = re.compile(r"(?<=\S)TY  - [A-Z]{3,}\s*$")
+_OTHER_START = re.compile(r"\ufeff?(?:TY +|PMID ?)- ")
 _SHORT_LINE = 40  # characters: a shorter one ends where its writer chose
 
 
@@ -40,9 +46,16 @@ def _records(source: Source) -> Iterator[Record | Damaged]:
         if tag != "ER":
             entry = entry or Entry(number)
             entry.add(tag, lines)
-        elif entry:
+            if _GLUED.search(lines[-1][-20:]):  # a file that was cut off, and then another
+                yield Damaged(entry.place, "it is cut off")
+                entry = Entry(number + len(lines) - 1, {"TY": []})
+            continue
+        if entry:
             yield _record(entry)
             entry = None
+        if other := next((n for n, line in enumerate(lines) if n and _OTHER_START.match(line)), 0):
+            cause = "an export of another form starts here. Give each export as a file of its own."
+            raise source.error(f"line {number + other}", cause)
     if entry and "TY" in entry.fields:
         raise articles.cut_off(source, entry.place, "this record, which has no ER line")
 
@@ -51,12 +64,15 @@ def _record(entry: Entry) -> Record:
     links = entry.values(*_LINKS)
     database = " ".join(entry.values("DB", "DP"))
     own_tags = next((tags for name, tags in _PMID_TAGS if name.search(database)), ())
-    named = filter(_NAMES_PUBMED.match, entry.values("AN", "N1", "U1", "C2"))
+    # ProQuest writes its own number first.
+    pmids = [value.rpartition("; ")[2] for value in entry.values("PM", *own_tags)]
+    pmids += filter(_NAMES_PUBMED.match, entry.values("AN", "N1", "U1", "C2", "C3"))
+    pmids += _CINAHL_PMID.findall(" ".join(entry.values("N1")))
     article = Article(
         entry.first("TI", "T1", "CT", "BT", "ST"),
         identifiers.year(entry.values("PY", "Y1", "YR", "DA")),
         identifiers.doi(entry.values("DO", "DI", "L3", "M3"), links),
-        identifiers.pmid([*entry.values("PM", *own_tags), *named], links),
+        identifiers.pmid(pmids, links),
     )
     texts = _texts(entry, "AB") or _texts(entry, "N2")
     return Record(entry.place, list(map(Part, texts)), article)
@@ -72,7 +88,12 @@ def _unwrapped(lines: list[str]) -> str:
         return lines[0].strip()
     stripped = [line.strip() for line in lines]
     return "".join(
-        line + ("\n" if len(line) < _SHORT_LINE or not following else " ")
+        line + ("\n" if len(line) < _SHORT_LINE or _stands_apart(following) else " ")
         for line, following in itertools.pairwise([*stripped, ""])
         if line
     ).strip()
+
+
+def _stands_apart(line: str) -> bool:
+    """Whether it is blank, or like a heading."""
+    return not line or (len(line) < _SHORT_LINE and line[0].isupper() and line[-1] not in ".?!)")

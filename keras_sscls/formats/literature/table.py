@@ -47,10 +47,14 @@ def choose(columns: Sequence[str], options: ReadOptions) -> ArticleColumns | Non
         return [by_name[name] for name in wanted if name in by_name]
 
     cites = bool(named(*_TITLE) and named(*_DOI, *_PMID, *_JOURNAL))
-    if options.text_column or find_columns(columns, options.remembered_text):
-        abstract = find_columns(abstract, options.text_column or options.remembered_text)
-        is_export = len(abstract) == 1
-    elif names.among(columns, names.OWN_TEXT if cites and abstract else names.MAIN_TEXT):
+    if options.text_column:
+        abstract = find_columns(abstract, options.text_column)
+        is_export = len(abstract) == 1 and not options.label_column
+    elif (
+        find_columns(columns, options.remembered_text)
+        or names.among(columns, names.OWN_TEXT if cites and abstract else names.MAIN_TEXT)
+        or _has_a_row_a_sentence(columns)
+    ):
         is_export = False
     else:
         texts = {*names.among(columns, names.TEXT), *names.ending_in(columns, names.MAIN_TEXT)}
@@ -64,6 +68,12 @@ def choose(columns: Sequence[str], options: ReadOptions) -> ArticleColumns | Non
     )
 
 
+def _has_a_row_a_sentence(columns: Sequence[str]) -> bool:
+    plain = set(map(names.plain, columns))
+    is_grouped = any(map(names.ORDER.fullmatch, plain)) or "abstractid" in plain
+    return is_grouped and "abstracttext" in plain and plain.isdisjoint(_TITLE)
+
+
 def to_documents(
     source: Source, columns: ArticleColumns, rows: Iterable[Named | Damaged]
 ) -> Iterator[Document]:
@@ -71,7 +81,7 @@ def to_documents(
     if options.label_column and options.read_labels:
         raise SsclsError(
             f"{source.name} holds abstracts, whose sentences take their labels from headings, so "
-            f"drop --label-column.\nFor a label a whole abstract, rename its column to `text`."
+            f"drop --label-column.\nFor a label a whole abstract, give --text-column too."
         )
     own_id = find_columns(all_columns, [options.id_column or "none"])
     if options.id_column not in (None, "none") and not own_id:
@@ -106,11 +116,12 @@ def _record(
         return Damaged(place, "its abstract is no text")
     if sum(len(part.text) for part in parts) > limits.RECORD_CHARACTERS:
         raise source.too_long(place)
+    accession = [id_in(values, "UI")] if "MEDLINE" in id_in(values, "DB") else []  # Ovid's
     article = Article(
         next(cells(columns.title), None),
         identifiers.year(cells(columns.year)),
         identifiers.doi(cells(columns.doi), cells(columns.links)),
-        identifiers.pmid(cells(columns.pmid), cells(columns.links)),
+        identifiers.pmid([*cells(columns.pmid), *accession], cells(columns.links)),
     )
     own = next(cells(own_id if article.pmid or article.doi else own_id + last_id), "")
     used = (*columns.abstract[:1], *columns.title[:1], *columns.doi[:1], *columns.pmid[:1])
