@@ -1,8 +1,9 @@
 """Sentence accuracy of `sdla` and `darlm`, trained on structured abstracts with no labelling.
 
-python benchmarks/abstracts_accuracy.py FILE... [--seeds 0 1 2] [--models sdla darlm] [--tune]
+python benchmarks/abstracts_accuracy.py FILE... [--seeds 0 1 2] [--models sdla darlm] [FLAG...]
 
 A .json FILE is PubMedQA's `ori_pqal.json`. Any other is an export that `sscls` reads.
+Each FLAG, such as `--freeze`, goes to `sscls train`.
 """
 
 import argparse
@@ -44,12 +45,11 @@ def write_splits(files: list[Path], folder: Path) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("files", nargs="+", type=Path)
     parser.add_argument("--seeds", nargs="+", type=int, default=[0])
     parser.add_argument("--models", nargs="+", default=["sdla", "darlm"])
-    parser.add_argument("--tune", action="store_true", help="Fine-tune, and do not --freeze.")
-    given = parser.parse_args()
+    given, flags = parser.parse_known_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         write_splits(given.files, folder)
@@ -59,7 +59,7 @@ def main() -> None:
                 seconds, memory = measure(
                     *(SSCLS, "train", "--model", model, "--seed", seed, "--out", run, "-q"),
                     *("--data", folder / "train.jsonl", "--test", folder / "test.jsonl"),
-                    *(() if given.tune else ("--freeze",)),
+                    *flags,
                 )
                 metrics = json.loads((run / "metrics.json").read_bytes())
                 test = metrics["test"]
