@@ -58,8 +58,9 @@ def results_of(paths, model="darlm"):
         ]
         return own if model == "sdla" else [each for document in own for each in document]
 
-    streams = [formats.stream(path, description.read_options(read_labels=False)) for path in paths]
-    return streams, streaming.Inputs(streams, description).label(predict)
+    options = description.read_options(read_labels=False)
+    streams = [formats.stream(path, options) for path in paths]
+    return streams, streaming.Inputs(streams, description, options.heading_table).label(predict)
 
 
 def write(out, *paths, model="darlm"):
