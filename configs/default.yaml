@@ -78,5 +78,7 @@ warmup: 0.1                   # the share of the steps over which the rate rises
 epoch_decay: 1.0              # the rate is multiplied by this after each epoch
 weight_decay: 0.01
 clip_norm: 1.0                # the largest gradient norm of each module; null: no limit
+report: true                  # write report.html, with its test of the attention
+tensorboard: false            # write logs for TensorBoard in the run's folder
 seed: 0
 precision: auto               # auto, float32 or bfloat16

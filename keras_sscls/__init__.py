@@ -21,7 +21,8 @@ if TYPE_CHECKING:
     from keras_sscls.classifier import Classifier
     from keras_sscls.client import Client
     from keras_sscls.documents import Document
-    from keras_sscls.predictions import ContextExplanation, Explanation, Prediction
+    from keras_sscls.explanations import ContextExplanation, Explanation
+    from keras_sscls.predictions import Prediction
 
 startup.hide_log()
 
@@ -48,9 +49,9 @@ __all__ = [
 _HOMES = {
     "Classifier": "classifier",
     "Client": "client",
-    "ContextExplanation": "predictions",
+    "ContextExplanation": "explanations",
     "Document": "documents",
-    "Explanation": "predictions",
+    "Explanation": "explanations",
     "Prediction": "predictions",
     "load": "api",
     "read": "api",

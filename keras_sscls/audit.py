@@ -15,10 +15,8 @@ _UNEVEN = 20  # the commonest label over the rarest of those that are not rare
 
 def warnings(train: Sequence[Document], held_out: Mapping[str, Sequence[Document]]) -> list[str]:
     """`held_out` has the dev and test data by those names."""
-    copies: defaultdict[str, list[Document]] = defaultdict(list)
-    for document in train:
-        copies[text_key(document)].append(document)
-    found = [*_of_labels(count_labels(train)), *_of_copies([c for c in copies.values() if c[1:]])]
+    copies = _by_text(train)
+    found = [*_of_labels(count_labels(train)), *_of_copies(copies)]
     for name, documents in held_out.items():
         if shared := [document for document in documents if text_key(document) in copies]:
             found.append(
@@ -26,6 +24,18 @@ def warnings(train: Sequence[Document], held_out: Mapping[str, Sequence[Document
                 f"({places_of(shared)}), so the {name} score runs high; remove them from one"
             )
     return found
+
+
+def copies_in(documents: Sequence[Document]) -> list[str]:
+    """The warnings that hold for data to score on, too."""
+    return _of_copies(_by_text(documents))
+
+
+def _by_text(documents: Sequence[Document]) -> dict[str, list[Document]]:
+    copies: defaultdict[str, list[Document]] = defaultdict(list)
+    for document in documents:
+        copies[text_key(document)].append(document)
+    return copies
 
 
 def _of_labels(counts: Mapping[str, int]) -> list[str]:
@@ -48,7 +58,8 @@ def _of_labels(counts: Mapping[str, int]) -> list[str]:
     return found
 
 
-def _of_copies(groups: Sequence[Sequence[Document]]) -> list[str]:
+def _of_copies(copies: Mapping[str, Sequence[Document]]) -> list[str]:
+    groups = [group for group in copies.values() if group[1:]]
     found = []
     if groups:
         found.append(

@@ -52,6 +52,7 @@ ClassWeight = Annotated[
 
 # The settings that name a file or folder, and those that only say how to read the data.
 PLACES = ("data", "dev", "test", "encoder", "vectors", "init", "headings")
+OUTPUTS = ("report", "tensorboard")  # these change what is written, and not the model
 READING = (
     "format",
     "encoding",
@@ -143,6 +144,8 @@ class Config(pydantic.BaseModel):
     epoch_decay: Annotated[float, Field(gt=0, le=1)]
     weight_decay: NonNegativeFloat
     clip_norm: PositiveFloat | None
+    report: bool
+    tensorboard: bool
     seed: Annotated[int, Field(ge=0, lt=2**31)]
     precision: Literal["auto", "float32", "bfloat16"]
 

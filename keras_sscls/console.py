@@ -7,9 +7,12 @@ from contextvars import ContextVar
 from rich import progress as bars
 from rich.console import Console
 
+from keras_sscls.printable import printable_lines
+
 _console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
 _quiet = ContextVar("quiet", default=False)
 _unwarned = ContextVar("unwarned", default=False)
+_record: ContextVar[list[str] | None] = ContextVar("record", default=None)
 
 
 @contextmanager
@@ -32,14 +35,28 @@ def unwarned() -> Iterator[None]:
         _unwarned.reset(token)
 
 
+@contextmanager
+def recorded() -> Iterator[list[str]]:
+    """Yield a list that gathers the warnings. Within another such block, it is that one's."""
+    outer = _record.get()
+    warnings = [] if outer is None else outer
+    token = _record.set(warnings)
+    try:
+        yield warnings
+    finally:
+        _record.reset(token)
+
+
 def note(message: str) -> None:
     if not _quiet.get():
-        _console.print(message)
+        _console.print(printable_lines(message))
 
 
 def warn(*messages: str) -> None:
     for message in () if _unwarned.get() else messages:
-        _console.print(f"warning: {message}", style="yellow")
+        _console.print(f"warning: {printable_lines(message)}", style="yellow")
+        if (warnings := _record.get()) is not None:
+            warnings.append(message)
 
 
 @contextmanager

@@ -8,6 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from keras_sscls.errors import SsclsError
+
+PAGES = (".html", ".htm")
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
@@ -45,6 +48,11 @@ def rename(source: Path, target: Path) -> None:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="")
+
+
+def check_page_name(path: Path) -> None:
+    if path.suffix.lower() not in PAGES or path.is_dir():
+        raise SsclsError(f"cannot write a page to {path}. Give a file whose name ends with .html.")
 
 
 def checksum(path: Path) -> int:

@@ -1,16 +1,15 @@
 """What a classifier says of a sentence."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
-from typing import Any, Literal
+from dataclasses import dataclass, field, fields, replace
+from numbers import Real
+from typing import Any, Literal, Self
 
 from keras_sscls.documents import Article, Document
+from keras_sscls.errors import SsclsError
 
 # A label's id and each label's probability; `None` for an empty sentence.
 Answer = tuple[int, Sequence[float]] | None
-
-_JOINERS = frozenset("-'\N{RIGHT SINGLE QUOTATION MARK}")
-_LONGEST_WORD = 24  # characters; a longer run is a phrase in a script with no spaces
 
 
 @dataclass(frozen=True)
@@ -21,10 +20,10 @@ class Prediction:
         id: The id of its document.
         index: Its place in that document, from 0.
         text: The sentence as it was given.
-        label: The likeliest label, or SDLA's on the likeliest path; `None` for an empty sentence.
+        label: The likeliest label, or SDLA's on the likeliest path; `None` unless `ok`.
         confidence: That label's probability.
         probabilities: Each label's probability.
-        status: `ok`, or `empty` where the text has no token.
+        status: `ok`; `abstained` below a `min_confidence`; or `empty` where the text has no token.
         truncated: Whether the model read only the start of the text.
         start, end: Its offsets in the running text that it was split from, if it was.
         heading: The author's heading that it stood under in that text, if any.
@@ -37,7 +36,7 @@ class Prediction:
     label: str | None
     confidence: float
     probabilities: dict[str, float]
-    status: Literal["ok", "empty"]
+    status: Literal["ok", "abstained", "empty"]
     truncated: bool
     start: int | None = field(default=None, kw_only=True)
     end: int | None = field(default=None, kw_only=True)
@@ -53,86 +52,16 @@ class Prediction:
             line["heading"] = self.heading
         return line | (self.article._asdict() if self.article else {})
 
-
-@dataclass(frozen=True)
-class ContextExplanation(Prediction):
-    """SDLA's prediction, with the sentence's attention over its document.
-
-    Attributes:
-        nearby: The weight on each sentence that the model read with this one, by `index`.
-        document_size: The number of sentences in its document.
-    """
-
-    nearby: dict[int, float]
-    document_size: int
-
-    @property
-    def attention(self) -> list[float]:
-        """A weight for each sentence of the document."""
-        return [self.nearby.get(index, 0.0) for index in range(self.document_size)]
-
-    def to_dict(self) -> dict[str, Any]:
-        """The fields of a line of `sscls predict --attention`."""
-        return super().to_dict() | {"attention": self.attention}
+    def abstaining(self, min_confidence: float) -> Self:
+        """Without its label, if its confidence is below `min_confidence`."""
+        if self.status == "ok" and self.confidence < min_confidence:
+            return replace(self, label=None, status="abstained")
+        return self
 
 
-@dataclass(frozen=True)
-class Explanation(Prediction):
-    """A prediction with the attention behind it.
-
-    Attributes:
-        tokens: The word pieces that the model read.
-        offsets: Each token's start and end in `text`.
-        attention: For each subnet (DARLM) or hop (ARLM), a weight a token.
-        subnet: The subnet that gave the label: 1 or 2, and 0 for an empty sentence.
-        answers: For DARLM, each subnet's own label and its probability.
-    """
-
-    tokens: list[str]
-    offsets: list[tuple[int, int]]
-    attention: list[list[float]]
-    subnet: int
-    answers: list[tuple[str, float]]
-
-    def to_dict(self) -> dict[str, Any]:
-        """The fields of a line of `sscls predict --attention`."""
-        added = {"tokens": self.tokens, "attention": self.attention, "subnet": self.subnet}
-        return super().to_dict() | added
-
-    def words(self) -> tuple[list[str], list[list[float]]]:
-        """The words as they were typed, and for each subnet or hop a weight a word."""
-        groups: list[list[int]] = []
-        for index in range(len(self.tokens)):
-            if groups and self._continues_word(index):
-                groups[-1].append(index)
-            else:
-                groups.append([index])
-        groups = [
-            part
-            for group in groups
-            for part in (
-                [group] if len(self._typed(group)) <= _LONGEST_WORD else [[i] for i in group]
-            )
-        ]
-        weights = [[sum(row[i] for i in group) for group in groups] for row in self.attention]
-        return [self._typed(group) for group in groups], weights
-
-    def _typed(self, group: list[int]) -> str:
-        return self.text[self.offsets[group[0]][0] : self.offsets[group[-1]][1]]
-
-    def _continues_word(self, index: int) -> bool:
-        start, end = self.offsets[index - 1]  # empty where one character gave several tokens
-        joined = self._joins(index) or self._joins(index - 1)
-        return joined or start == end or self.tokens[index].startswith("##")
-
-    def _joins(self, index: int) -> bool:
-        """Whether this token is a hyphen or an apostrophe within a word."""
-        start, end = self.offsets[index]
-        return (
-            self.tokens[index] in _JOINERS
-            and self.text[start - 1 : start].isalnum()
-            and self.text[end : end + 1].isalnum()
-        )
+def check_min_confidence(value: float) -> None:
+    if not (isinstance(value, Real) and 0 <= value <= 1):
+        raise SsclsError(f"the least confidence is {value!r}. Give one from 0 to 1, such as 0.8.")
 
 
 def prediction_of(

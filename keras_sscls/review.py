@@ -10,7 +10,8 @@ from keras_sscls.predictions import Prediction
 from keras_sscls.text.heading_table import HeadingTable, key_of
 
 CITED = ("title", "year", "doi", "source_file", "duplicate_of")
-ORIGIN = "labelled_by"
+ORIGIN, ABSTAINED = "labelled_by", "abstained"
+_NO_LABEL = ""
 
 
 class Review:
@@ -20,20 +21,27 @@ class Review:
         labels: The model's. A heading's `METHODS` is the model's `method`, if it has that.
         headings: The table whose order of labels the columns follow.
         only: The labels to keep, in order.
+        abstains: Whether to have a column for the sentences that got no label. Not with `only`.
     """
 
     def __init__(
-        self, labels: Sequence[str], headings: HeadingTable, only: Sequence[str] | None = None
+        self,
+        labels: Sequence[str],
+        headings: HeadingTable,
+        only: Sequence[str] | None = None,
+        abstains: bool = False,
     ) -> None:
         self._only = only
         self._own = {label: _like(label, labels) or label for label in headings.labels}
         order = dict.fromkeys([*self._own.values(), *labels])
         self._shown = set(only or labels)
         self._columns = {label: _column_of(label) for label in only or order}
+        self._last = {_NO_LABEL: ABSTAINED} if abstains and not only else {}
 
     def columns(self) -> dict[str, str]:
         """Each label's column. One that the model lacks has one once a heading has given it."""
-        return {label: name for label, name in self._columns.items() if label in self._shown}
+        shown = {label: name for label, name in self._columns.items() if label in self._shown}
+        return shown | self._last
 
     def row(self, document: Document, predictions: Sequence[Prediction]) -> dict[str, Any]:
         sentences: dict[str, list[str]] = {}
@@ -41,8 +49,10 @@ class Review:
         headings = document.headings or [None] * len(predictions)
         for prediction, heading in zip(predictions, headings, strict=True):
             stated = heading and heading.label and self._own.get(heading.label, heading.label)
-            if label := stated or prediction.label:
-                sentences.setdefault(label, []).append(prediction.text)
+            if stated or prediction.status != "empty":
+                sentences.setdefault(stated or prediction.label or _NO_LABEL, []).append(
+                    prediction.text
+                )
                 origins.add("headings" if stated else "model")
         if not self._only:
             self._shown.update(sentences)
@@ -78,4 +88,4 @@ def _like(name: str, labels: Sequence[str]) -> str | None:
 
 
 def _column_of(label: str) -> str:
-    return f"{label} (label)" if label.casefold() in ("id", *CITED, ORIGIN) else label
+    return f"{label} (label)" if label.casefold() in ("id", *CITED, ORIGIN, ABSTAINED) else label

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 _BINS = 10
+_THRESHOLDS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999)
 
 
 def label_scores(
@@ -33,14 +34,38 @@ def label_scores(
         }
         for label in sorted(support | guesses)
     }
+    confidence = probabilities[np.arange(len(chosen)), chosen].astype(float)
     return {
         "sentences": len(truth),
         "accuracy": float(correct.mean()),
         "macro_f1": float(np.mean([scores["f1"] for scores in per_label.values()])),
         "per_label": per_label,
-        "ece": calibration_error(probabilities[np.arange(len(chosen)), chosen], correct),
-        "log_loss": float(-np.log(_of_truth(truth, labels, probabilities).clip(1e-7)).mean()),
+        "ece": calibration_error(confidence, correct),
+        "log_loss": log_loss(truth, labels, probabilities),
+        "calibration": calibration(confidence, correct),
+        "coverage": coverage(confidence, correct),
+        "confusion": confusion(truth, predicted),
     }
+
+
+def log_loss(truth: Sequence[str], labels: Sequence[str], probabilities: np.ndarray) -> float:
+    return float(-np.log(_of_truth(truth, labels, probabilities).clip(1e-7)).mean(dtype=float))
+
+
+def confusion(truth: Sequence[str], predicted: Sequence[str]) -> dict[str, dict[str, int]]:
+    """For each true label, how often each label was predicted, without the zeros."""
+    counts: dict[str, dict[str, int]] = {}
+    for (true, guess), count in sorted(Counter(zip(truth, predicted, strict=True)).items()):
+        counts.setdefault(true, {})[guess] = count
+    return counts
+
+
+def constant_scores(label: str, scores: Mapping[str, Any]) -> dict[str, float]:
+    """What always answering `label` would score, on the data of `scores`."""
+    support = {name: own["support"] for name, own in scores["per_label"].items() if own["support"]}
+    right, total = support.get(label, 0), scores["sentences"]
+    f1 = 2 * right / (right + total)
+    return {"accuracy": right / total, "macro_f1": f1 / len({label, *support})}
 
 
 def subnet_scores(
@@ -59,8 +84,41 @@ def subnet_scores(
 
 def calibration_error(confidence: np.ndarray, correct: np.ndarray) -> float:
     """The expected calibration error over ten equal bins, each closed at its top."""
-    bins = np.clip(np.ceil(confidence * _BINS).astype(int) - 1, 0, _BINS - 1)
-    return float(np.abs(np.bincount(bins, correct - confidence)).sum() / len(correct))
+    return float(np.abs(np.bincount(_bins(confidence), correct - confidence)).sum() / len(correct))
+
+
+def calibration(confidence: np.ndarray, correct: np.ndarray) -> list[dict[str, float]]:
+    """Those of the ten bins that are not empty, each with its mean confidence and its accuracy."""
+    bins = _bins(confidence)
+    return [
+        {
+            "up_to": int(number + 1) / _BINS,
+            "sentences": int(count),
+            "confidence": float(confidence[bins == number].mean()),
+            "accuracy": float(correct[bins == number].mean()),
+        }
+        for number, count in zip(*np.unique(bins, return_counts=True), strict=True)
+    ]
+
+
+def coverage(confidence: np.ndarray, correct: np.ndarray) -> list[dict[str, float]]:
+    """What each `--min-confidence` keeps, and the accuracy on that.
+
+    One that keeps nothing, or just what a lower one does, is left out.
+    """
+    rows: list[dict[str, float]] = []
+    for threshold in _THRESHOLDS:
+        kept = correct[confidence >= threshold]
+        if kept.size and not (rows and rows[-1]["sentences"] == kept.size):
+            rows.append(
+                {
+                    "min_confidence": threshold,
+                    "sentences": kept.size,
+                    "coverage": kept.size / correct.size,
+                    "accuracy": float(kept.mean()),
+                }
+            )
+    return rows
 
 
 def shortfall(new: Mapping[str, Any], old: Mapping[str, Any]) -> str:
@@ -80,6 +138,10 @@ def stability(previous: np.ndarray, current: np.ndarray) -> float:
     Each array holds 1 or 2 for a sentence; before the first epoch, 0.
     """
     return float((previous == current).mean())
+
+
+def _bins(confidence: np.ndarray) -> np.ndarray:
+    return np.clip(np.ceil(confidence * _BINS).astype(int) - 1, 0, _BINS - 1)
 
 
 def _of_truth(truth: Sequence[str], labels: Sequence[str], probabilities: np.ndarray) -> np.ndarray:

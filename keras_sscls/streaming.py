@@ -58,11 +58,12 @@ class Inputs:
     def _label(self, predict: Predict) -> Iterator[tuple[int, Document, list[Prediction]]]:
         if self._first and self._description.in_context:
             preparation.warn_of_lone_sentences(self._first[0])
-        cut = done = 0
+        cut = done = abstained = 0
         for part in itertools.chain(self._first, self._parts):
             with console.unwarned(), console.quietly(done > 0):
                 predictions = self._description.flatten(predict(part))
             cut, done = cut + sum(p.truncated for p in predictions), done + len(predictions)
+            abstained += sum(p.status == "abstained" for p in predictions)
             left = iter(predictions)
             for document in part:
                 own = list(itertools.islice(left, len(document.sentences)))
@@ -72,6 +73,8 @@ class Inputs:
                 console.note(f"labelled {done:,} texts")
         self._tell_notes()
         preparation.warn_of_cuts(cut, done, self._description.max_tokens)
+        if abstained:
+            console.note(f"{abstained:,} of {done:,} texts are below --min-confidence: no label")
         if self._repeats:
             console.note(f"{self._repeats:,} record(s) repeat an earlier one: see duplicate_of")
 

@@ -34,7 +34,7 @@ PIECES = [
     *".,?!-'",
 ]
 TINY = {"filters": 8, "units": 12, "windows": [1, 2], "embedding_size": 12, "batch_size": 16}
-TINY |= {"teacher_copies": 0}
+TINY |= {"teacher_copies": 0, "report": False}
 QUICK = TINY | {
     "epochs": 15,
     "dropout": 0.1,

@@ -10,7 +10,18 @@ PACKAGE = ROOT / "keras_sscls"
 
 # A part imports only from the parts before it.
 PLAIN = [
-    *["version", "errors", "limits", "console", "files", "spool", "config", "documents", "corpus"],
+    *[
+        "version",
+        "errors",
+        "limits",
+        "printable",
+        "console",
+        "files",
+        "spool",
+        "config",
+        "documents",
+        "corpus",
+    ],
     *[
         "predictions",
         "text",
@@ -23,14 +34,33 @@ PLAIN = [
         "datasets",
         "audit",
     ],
-    *["scores", "segmentation", "plots", "vocabulary", "pretrained"],
+    *[
+        "scores",
+        "segmentation",
+        "views",
+        "pages",
+        "explanations",
+        "plots",
+        "vocabulary",
+        "pretrained",
+    ],
     *["description", "preparation", "streaming", "client", "batches", "storage"],
 ]
 ORDER = [
     *PLAIN,
     *["startup", "tokenizer", "coverage", "hardware"],
     *["layers", "losses", "encoders", "models", "inference"],
-    *["export", "classifier", "training", "api", "beam", "commands", "__main__", "__init__"],
+    *[
+        "export",
+        "report",
+        "classifier",
+        "training",
+        "api",
+        "beam",
+        "commands",
+        "__main__",
+        "__init__",
+    ],
 ]
 FILES = sorted(PACKAGE.rglob("*.py"))
 

@@ -24,8 +24,8 @@ Part = tuple[str, list[Document]]  # some documents, with their file's name
 class _Model:
     """A worker's classifier. Its threads take turns, since one of them can use every core."""
 
-    def __init__(self, classifier: Any) -> None:
-        self._classifier = classifier
+    def __init__(self, classifier: Any, min_confidence: float) -> None:
+        self._classifier, self._min_confidence = classifier, min_confidence
         self._turn = threading.Lock()
         self._is_new = True
 
@@ -33,7 +33,7 @@ class _Model:
         with self._turn, console.quietly(), console.unwarned():
             # Counted here, because Beam drops what is counted while a worker is set up.
             is_new, self._is_new = self._is_new, False
-            results = self._classifier.predict(documents)
+            results = self._classifier.predict(documents, min_confidence=self._min_confidence)
         predictions = self._classifier.description.flatten(results)
         count(
             model_loads=int(is_new),
@@ -46,13 +46,13 @@ class _Model:
 class RunHandler(ModelHandler):
     """Turns a `Part` into the lines that `predict` gives. Beam loads the model once a worker."""
 
-    def __init__(self, run: str, precision: str) -> None:
+    def __init__(self, run: str, precision: str, min_confidence: float) -> None:
         super().__init__()
-        self._run, self._precision = run, precision
+        self._run, self._precision, self._min_confidence = run, precision, min_confidence
 
     def load_model(self) -> _Model:
         with local_folder(self._run) as folder:
-            return _Model(api.load(folder, precision=self._precision))
+            return _Model(api.load(folder, precision=self._precision), self._min_confidence)
 
     def batch_elements_kwargs(self) -> dict[str, int]:
         return {"min_batch_size": 1, "max_batch_size": 1}  # a part is a batch already

@@ -14,6 +14,7 @@ from keras_sscls.corpus import Stream
 from keras_sscls.description import Description
 from keras_sscls.errors import SsclsError, first_line
 from keras_sscls.formats import opening
+from keras_sscls.predictions import check_min_confidence
 from keras_sscls.repeats import Fingerprint, Placed
 from keras_sscls.spool import Spool
 from keras_sscls.storage.run import open_run
@@ -31,6 +32,7 @@ class LabelFiles(beam.PTransform):
     Args:
         run: A run folder that every worker can reach, on any of Beam's file systems.
         precision: `auto`, `float32` or `bfloat16`.
+        min_confidence: Below this, a sentence gets no label.
         **read_options: The flags of a command that reads a file, such as `encoding`.
 
     Returns:
@@ -46,12 +48,15 @@ class LabelFiles(beam.PTransform):
     ```
     """
 
-    def __init__(self, run: Any, *, precision: str = "auto", **read_options: Any) -> None:
+    def __init__(
+        self, run: Any, *, precision: str = "auto", min_confidence: float = 0.0, **read_options: Any
+    ) -> None:
         super().__init__()
+        check_min_confidence(min_confidence)
         with local_folder(str(run)) as folder:
             self._description = open_run(folder).description
         self._options = self._description.read_options(read_labels=False, **read_options)
-        self._handler = RunHandler(str(run), precision)
+        self._handler = RunHandler(str(run), precision, min_confidence)
 
     def expand(self, names: Any) -> Any:
         surveyed = (

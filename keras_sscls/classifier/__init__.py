@@ -5,12 +5,17 @@ from keras_sscls.classifier.base import Classifier
 from keras_sscls.classifier.documents import DocumentClassifier
 from keras_sscls.classifier.sentences import SentenceClassifier
 from keras_sscls.models import factory
+from keras_sscls.models.encoder_model import EncoderModel
 from keras_sscls.storage.run import Run
 
-__all__ = ["Classifier", "DocumentClassifier", "SentenceClassifier", "from_run"]
+__all__ = ["Classifier", "DocumentClassifier", "SentenceClassifier", "from_run", "of_model"]
 
 
 def from_run(run: Run, precision: str = "auto") -> Classifier:
     with hardware.detect(precision).building():
         model = factory.load_model(run)
+    return of_model(run, model)
+
+
+def of_model(run: Run, model: EncoderModel) -> Classifier:
     return (DocumentClassifier if run.description.in_context else SentenceClassifier)(run, model)

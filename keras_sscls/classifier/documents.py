@@ -9,39 +9,27 @@ import numpy as np
 from keras_sscls import preparation
 from keras_sscls.batches.windows import ranges_of
 from keras_sscls.classifier.base import Classifier
-from keras_sscls.documents import Document, labels_of
+from keras_sscls.documents import Document
+from keras_sscls.explanations import ContextExplanation
 from keras_sscls.inference.documents import DocumentResults, SentenceEncoder, run_documents
-from keras_sscls.predictions import ContextExplanation, Prediction, prediction_of
+from keras_sscls.predictions import Prediction, prediction_of
 from keras_sscls.preparation import Texts
 
 
 class DocumentClassifier(Classifier):
     """An `sdla` run."""
 
-    def predict(self, texts: Texts) -> list[list[Prediction]]:
-        """Label the sentences of each document: running text, or a list of sentences.
-
-        A DataFrame is read as a table file is.
-        """
-        return self._label(texts, explain=False)
-
-    def explain(self, texts: Texts) -> list[list[ContextExplanation]]:
-        """Like `predict`, with each sentence's attention over its document."""
-        self.description.require_attention(self.folder)
-        return self._label(texts, explain=True)
-
     @cached_property
     def _encode(self) -> SentenceEncoder:
         return SentenceEncoder(self.model)
 
-    def _score(self, documents: Sequence[Document]) -> dict[str, Any]:
+    def _read_labelled(self, documents: Sequence[Document]) -> DocumentResults:
         preparation.warn_of_lone_sentences(documents)
-        results = self._read(self.tokenize(documents).ids, [len(d.sentences) for d in documents])
-        return results.score(labels_of(documents), self.labels)
+        return self._read(self.tokenize(documents).ids, [len(d.sentences) for d in documents])
 
     def _read(self, ids: Sequence[np.ndarray], sizes: Sequence[int]) -> DocumentResults:
-        vectors = self._encode(ids)
-        return run_documents(self.model, vectors, ranges_of(sizes), self.config.document_window)
+        vectors, window = self._encode(ids), self.config.document_window
+        return run_documents(self.model, vectors, ranges_of(sizes), window, self.temperature)
 
     def _label(self, texts: Texts, explain: bool) -> list[list[Any]]:
         documents = preparation.prepare(texts, self.description)
@@ -63,10 +51,13 @@ class DocumentClassifier(Classifier):
             prediction = prediction_of(document, index - own.start, self.labels, answer, truncated)
             if not explain:
                 return prediction
-            nearby = {}
+            nearby: dict[int, float] = {}
+            window: dict[int, float] = {}
             if row is not None:
-                rows, weights = results.attention[row]
-                nearby = {kept[r] - own.start: float(w) for r, w in zip(rows, weights, strict=True)}
-            return ContextExplanation(**vars(prediction), nearby=nearby, document_size=len(own))
+                attention = results.attention[row]
+                nearby, window = attention.by([kept[r] - own.start for r in attention.sentences])
+            return ContextExplanation(
+                **vars(prediction), nearby=nearby, nearby_window=window, document_size=len(own)
+            )
 
         return [[label(d, own, i) for i in own] for d, own in zip(documents, ranges, strict=True)]

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from keras_sscls.classifier.base import Classifier
-from keras_sscls.documents import Document, labels_of, sentences_of
+from keras_sscls.documents import Document, sentences_of
+from keras_sscls.explanations import Explanation
 from keras_sscls.inference.sentences import Results, run_model
-from keras_sscls.predictions import Explanation, Prediction, prediction_of, subnet_answers
+from keras_sscls.predictions import Prediction, prediction_of, subnet_answers
 from keras_sscls.preparation import Texts, prepare
 from keras_sscls.tokenizer import Tokenized
 
@@ -14,26 +15,22 @@ from keras_sscls.tokenizer import Tokenized
 class SentenceClassifier(Classifier):
     """A `darlm`, `arlm` or `pooled` run."""
 
-    def predict(self, texts: Texts) -> list[Prediction]:
-        """Label each text, or each sentence of each `Document`, in order."""
+    def _label(self, texts: Texts, explain: bool) -> list[Any]:
         documents = prepare(texts, self.description)
         if not sentences_of(documents):
             return []
-        return self._predictions(documents, *self._read(documents))
-
-    def explain(self, texts: Texts) -> list[Explanation]:
-        """Like `predict`, with the attention over each text's tokens."""
-        self.description.require_attention(self.folder)
-        documents = prepare(texts, self.description)
-        sentences = sentences_of(documents)
-        if not sentences:
-            return []
         tokenized, results = self._read(documents)
+        predictions = self._predictions(documents, tokenized, results)
+        return self._explained(predictions, tokenized, results) if explain else predictions
+
+    def _explained(
+        self, predictions: Sequence[Prediction], tokenized: Tokenized, results: Results
+    ) -> list[Explanation]:
         assert results.attention is not None
-        offsets = self.tokenizer.offsets(sentences)
+        offsets = self.tokenizer.offsets([prediction.text for prediction in predictions])
         pieces, unframed = self.tokenizer.vocabulary.pieces, self.tokenizer.unframed
         explanations = []
-        for row, prediction in enumerate(self._predictions(documents, tokenized, results)):
+        for row, prediction in enumerate(predictions):
             subnet, answers = (0, []) if prediction.status == "empty" else self._votes(results, row)
             explanations.append(
                 Explanation(
@@ -47,20 +44,22 @@ class SentenceClassifier(Classifier):
             )
         return explanations
 
-    def _score(self, documents: Sequence[Document]) -> dict[str, Any]:
-        return self._read(documents)[1].score(labels_of(documents), self.labels)
+    def _read_labelled(self, documents: Sequence[Document]) -> Results:
+        return self._read(documents)[1]
 
     def _read(self, documents: Sequence[Document]) -> tuple[Tokenized, Results]:
         tokenized = self.tokenize(documents)
-        return tokenized, run_model(self.model, tokenized.ids)
+        return tokenized, run_model(self.model, tokenized.ids, temperature=self.temperature)
 
     def _predictions(
         self, documents: Sequence[Document], tokenized: Tokenized, results: Results
     ) -> list[Prediction]:
         places = [(d, index) for d in documents for index in range(len(d.sentences))]
         answers = [
-            None if self._is_empty(ids) else (int(row.argmax()), row.tolist())
-            for ids, row in zip(tokenized.ids, results.probabilities, strict=True)
+            None if self._is_empty(ids) else (int(tag), row.tolist())
+            for ids, tag, row in zip(
+                tokenized.ids, results.tags, results.probabilities, strict=True
+            )
         ]
         return [
             prediction_of(*place, self.labels, answer, cut)

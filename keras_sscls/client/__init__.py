@@ -11,7 +11,7 @@ from keras_sscls.client.rest import Endpoint, Row
 from keras_sscls.description import Description
 from keras_sscls.documents import Document
 from keras_sscls.errors import SsclsError, first_line
-from keras_sscls.predictions import Prediction
+from keras_sscls.predictions import Prediction, check_min_confidence
 from keras_sscls.preparation import Texts
 
 BATCH_SIZE = 32  # an export's batching config allows this many
@@ -61,14 +61,14 @@ class Client:
     def labels(self) -> list[str]:
         return self.description.labels
 
-    def predict(self, texts: Texts) -> list[Any]:
+    def predict(self, texts: Texts, *, min_confidence: float = 0.0) -> list[Any]:
         """What `Classifier.predict` takes and gives."""
-        return self._label(texts, "serving_default")
+        return self._label(texts, "serving_default", min_confidence)
 
-    def explain(self, texts: Texts) -> list[Any]:
+    def explain(self, texts: Texts, *, min_confidence: float = 0.0) -> list[Any]:
         """What `Classifier.explain` takes and gives."""
         self.description.require_attention(self.url)
-        return self._label(texts, "explain")
+        return self._label(texts, "explain", min_confidence)
 
     def close(self) -> None:
         """Close the connections that are kept open for the next request."""
@@ -80,14 +80,15 @@ class Client:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _label(self, texts: Texts, signature: str) -> list[Any]:
+    def _label(self, texts: Texts, signature: str, min_confidence: float) -> list[Any]:
+        check_min_confidence(min_confidence)
         documents = preparation.prepare(texts, self.description)
         label = self._label_documents if self.description.in_context else self._label_sentences
         results: list[Any] = label(documents, signature)
         predictions = self.description.flatten(results)
         cut = sum(prediction.truncated for prediction in predictions)
         preparation.warn_of_cuts(cut, len(predictions), self.description.max_tokens)
-        return results
+        return self.description.finish(results, min_confidence, signature == "explain")
 
     def _label_sentences(self, documents: Sequence[Document], signature: str) -> list[Prediction]:
         places = [(d, index) for d in documents for index in range(len(d.sentences))]

@@ -6,10 +6,9 @@ from dataclasses import replace
 from keras_sscls.client.rest import Row
 from keras_sscls.description import Description
 from keras_sscls.documents import Document
+from keras_sscls.explanations import ContextExplanation, Explanation
 from keras_sscls.predictions import (
     Answer,
-    ContextExplanation,
-    Explanation,
     Prediction,
     prediction_of,
     subnet_answers,
@@ -52,19 +51,22 @@ def read_document(document: Document, row: Row, description: Description) -> lis
     size = len(document.sentences)
 
     def read(index: int) -> Prediction:
-        answer, confidence, nearby = None, 0.0, {}
+        answer, confidence, nearby, window = None, 0.0, {}, {}
         truncated = len(document.sentences[index]) > description.max_characters  # if it has no row
         if (place := place_of.get(index)) is not None:
             answer = _answer(labels, row["label"][place], row["probabilities"][place])
             confidence, truncated = row["confidence"][place], row["sentence_truncated"][place]
             if "attention" in row:
-                window = range(*row["window"][place])
-                nearby = {lines[other]: row["attention"][place][other] for other in window}
+                others = range(*row["window"][place])
+                nearby = {lines[other]: row["attention"][place][other] for other in others}
+                window = {lines[other]: row["learned_window"][place][other] for other in others}
         prediction = prediction_of(document, index, labels, answer, truncated)
         prediction = replace(prediction, confidence=confidence)
         if "attention" not in row:
             return prediction
-        return ContextExplanation(**vars(prediction), nearby=nearby, document_size=size)
+        return ContextExplanation(
+            **vars(prediction), nearby=nearby, nearby_window=window, document_size=size
+        )
 
     return list(map(read, range(size)))
 

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from keras_sscls.errors import SsclsError, first_line
+from keras_sscls.printable import printable_lines
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -40,7 +41,7 @@ class Command(click.Command):
         except Exception as error:
             if debug:
                 raise
-            click.echo(f"error: {_describe(error)}", err=True)
+            click.echo(f"error: {printable_lines(_describe(error))}", err=True)
             ctx.exit(1)
 
 
@@ -90,6 +91,15 @@ def reading_options(function: Function) -> Function:
     for option in reversed(options):
         function = option(function)
     return function
+
+
+min_confidence_option = click.option(
+    "--min-confidence",
+    metavar="P",
+    type=click.FloatRange(0, 1),
+    default=0.0,
+    help="Give no label below this confidence. `evaluate` shows what each P gains.",
+)
 
 
 def precision_option(default: str | None = "auto") -> Callable[[Function], Function]:

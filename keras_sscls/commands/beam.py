@@ -6,7 +6,12 @@ from typing import Any
 
 import click
 
-from keras_sscls.commands.base import Command, precision_option, reading_options
+from keras_sscls.commands.base import (
+    Command,
+    min_confidence_option,
+    precision_option,
+    reading_options,
+)
 from keras_sscls.errors import SsclsError
 
 
@@ -15,6 +20,7 @@ from keras_sscls.errors import SsclsError
 @click.argument("words", metavar="PATTERN... [RUNNER OPTIONS]", nargs=-1, type=click.UNPROCESSED)
 @click.option("--out", metavar="FOLDER", required=True, help="For predictions-* and errors-*.")
 @click.option("--overwrite", is_flag=True, help="Replace an earlier job's output.")
+@min_confidence_option
 @precision_option()
 @reading_options
 def beam(folder: str, words: tuple[str, ...], out: str, overwrite: bool, **options: Any) -> None:

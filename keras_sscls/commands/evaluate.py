@@ -25,6 +25,9 @@ Scores = Mapping[str, Any]
 )
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.option(
+    "--report", metavar="FILE", type=Path, help="Also write an .html report on this data."
+)
+@click.option(
     "--against",
     metavar="OLD_RUN",
     type=Path,
@@ -36,6 +39,7 @@ def evaluate(
     folder: Path,
     data: tuple[str, ...],
     as_json: bool,
+    report: Path | None,
     against: Path | None,
     precision: str,
     **reading: Any,
@@ -45,15 +49,22 @@ def evaluate(
     \b
     Examples:
       sscls evaluate runs/darlm-trec --data trec --json
+      sscls evaluate runs/tickets --data new.csv --report new.html
       sscls evaluate runs/june --against runs/may --data held-out.csv &&
         sscls export runs/june --out savedmodels/tickets
     """
-    from keras_sscls import api
+    from keras_sscls import api, console, datasets, files
     from keras_sscls.commands import output
     from keras_sscls.scores import shortfall
 
-    documents = _read(data, folder, against, reading)
-    scores = api.load(folder, precision=precision).evaluate(documents)
+    if report:
+        files.check_page_name(report)
+        output.check_not_input(report, data, "--report")
+    with console.recorded():  # the report has the reader's warnings too
+        documents, name = _read(data, folder, against, reading), datasets.name_of(data)
+        scores = api.load(folder, precision=precision).evaluate(documents, report=report, name=name)
+    if report:
+        console.note(f"wrote {report}")
     if against is None:
         (output.print_json if as_json else _print_scores)(scores)
         return
@@ -105,6 +116,12 @@ def _print_scores(scores: Scores) -> None:
         for label, own in scores["per_label"].items()
     )
     output.print_table(("label", *rates.values(), "support"), rows, range(1, len(rates) + 2))
+    click.echo()
+    kept = (
+        (f"{row['min_confidence']:g}", f"{row['coverage']:.1%}", f"{row['accuracy']:.1%}")
+        for row in scores["coverage"]
+    )
+    output.print_table(("--min-confidence", "coverage", "accuracy on those"), kept, range(3))
 
 
 def _print_comparison(new: Scores, old: Scores) -> None:

@@ -13,14 +13,15 @@ from rich.text import Text
 
 from keras_sscls import files
 from keras_sscls.errors import SsclsError
+from keras_sscls.printable import printable
 
 
-def check_not_input(out: Path | None, inputs: Iterable[str]) -> None:
+def check_not_input(out: Path | None, inputs: Iterable[str], flag: str = "--out") -> None:
     if out and out.is_dir():
-        raise SsclsError(f"{out} is a folder. Give --out a file's name.")
+        raise SsclsError(f"{out} is a folder. Give {flag} a file's name.")
     paths = [Path("/dev/stdin" if name == "-" else name) for name in inputs]
     if out and out.exists() and any(path.exists() and out.samefile(path) for path in paths):
-        raise SsclsError(f"{out} is also the input. Choose another --out.")
+        raise SsclsError(f"{out} is also the input. Choose another {flag}.")
 
 
 def check_out(out: Path | None, inputs: Iterable[str], suffixes: Sequence[str] = ()) -> None:
@@ -56,7 +57,7 @@ def print_table(
     )
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in rows:
-        table.add_row(*(Text(_printable(str(cell))) for cell in row))
+        table.add_row(*(Text(printable(cell)) for cell in row))
     Console(width=None if sys.stdout.isatty() else 200).print(table)
 
 
@@ -84,8 +85,3 @@ def model_line(scores: Mapping[str, Any]) -> str:
 
 def _encode(text: str) -> bytes:
     return f"{text}\n".encode(errors="backslashreplace")  # half a surrogate pair stays JSON
-
-
-def _printable(text: str) -> str:
-    """Show control characters as escapes, so that a text cannot steer the terminal."""
-    return "".join(repr(c)[1:-1] if c < " " or "\x7f" <= c <= "\x9f" else c for c in text)

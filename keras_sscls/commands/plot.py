@@ -5,26 +5,31 @@ import click
 
 from keras_sscls.commands.base import Command, precision_option, reading_options
 
+_OF_TEXTS, _OF_TRAINING = ("attention", "words"), ("stability", "history")
+_OF_SCORES = ("confusion", "calibration")
+
 
 @click.command(cls=Command)
 @click.argument("folder", metavar="RUN", type=Path)
 @click.argument("file", metavar="[FILE]", required=False)
 @click.option("--text", "texts", metavar="TEXT", multiple=True, help="A text to draw. May repeat.")
 @click.option("--data", metavar="NAME", help="Draw from this dataset's test split.")
-@click.option("--out", metavar="FILE", type=Path, required=True, help="A .png, .svg or .pdf file.")
+@click.option(
+    "--out", metavar="FILE", type=Path, required=True, help="A .png, .svg, .pdf or .html file."
+)
 @click.option(
     "--kind",
-    type=click.Choice(["attention"]),
+    type=click.Choice([*_OF_TEXTS, *_OF_TRAINING, *_OF_SCORES]),
     default="attention",
-    expose_value=False,
-    help="What to draw.",
+    help="attention (the default) and words draw texts; stability and history, the training; "
+    "confusion and calibration, labelled data or else the run's own scores.",
 )
 @click.option(
     "--limit",
     metavar="N",
-    type=click.IntRange(1, 50),
-    default=8,
-    help="How many of a file's or dataset's texts or documents to draw. Default: 8.",
+    type=click.IntRange(1),
+    help="How many of a file's or dataset's texts or documents to draw. "
+    "Default: 8, or 5,000 for words.",
 )
 @precision_option()
 @reading_options
@@ -34,60 +39,39 @@ def plot(
     texts: tuple[str, ...],
     data: str | None,
     out: Path,
-    limit: int,
+    kind: str,
+    limit: int | None,
     precision: str,
     **reading: Any,
 ) -> None:
-    """Draw a heatmap of the words, or for sdla the sentences, that the model attends to.
+    """Draw what a model attends to, how it trained, or how it scores.
 
     \b
     Examples:
       sscls plot runs/darlm-trec --text "Who painted the Night Watch?" --out heatmap.png
-      sscls plot runs/sdla-nicta --data nicta --limit 2 --out map.png
+      sscls plot runs/sdla-nicta --data nicta --limit 2 --out map.html
+      sscls plot runs/darlm-trec --kind words --data trec --out words.pdf
+      sscls plot runs/darlm-trec --kind history --out history.svg
+      sscls plot runs/tickets held-out.csv --kind confusion --out confusion.png
     """
-    if sum(map(bool, (file, texts, data))) != 1:
+    given = sum(map(bool, (file, texts, data)))
+    if given > 1 or (kind in _OF_TEXTS and not given):
         raise click.UsageError("Give one of FILE, --text TEXT and --data NAME.")
+    if kind in _OF_TRAINING and given:
+        raise click.UsageError(f"--kind {kind} draws the training, and takes no text or data.")
+    if kind in _OF_SCORES and texts:
+        raise click.UsageError(f"--kind {kind} needs labels. Give a labelled FILE, or no text.")
+    if limit and kind not in _OF_TEXTS:
+        raise click.UsageError("--limit goes with --kind attention or words.")
 
-    from keras_sscls import api, console, datasets, formats
+    from keras_sscls import files
     from keras_sscls.commands import output
-    from keras_sscls.documents import sentences_of
-    from keras_sscls.plots import attention, document_map, saving
+    from keras_sscls.commands.drawing import Drawing
+    from keras_sscls.plots import saving
     from keras_sscls.storage.run import open_run
-    from keras_sscls.text import splitting
 
-    description = open_run(folder).description
-    description.require_attention(folder)
-    sources = [source for source in (file, data) if source]
-    saving.check_picture_name(out)
-    output.check_not_input(out, sources)
-    in_context = description.in_context
-    options = description.read_options(read_labels=in_context, **reading)
-    corpus = (
-        datasets.read(sources[0], options, "test")
-        if sources
-        else formats.read(texts, formats.ReadOptions())
-    )
-    console.warn(*corpus.notes)
-    documents = corpus.documents
-    most = limit if sources else None
-    if in_context:
-        first = _first(documents, most, "documents")
-        documents = [splitting.split(document, options.heading_table) for document in first]
-        document_map.check_sizes([len(document.sentences) for document in documents])
-        explanations = api.load(folder, precision=precision).explain(documents)
-        figure = document_map.document_figure(explanations, [d.labels for d in documents])
-    else:
-        sentences = _first([s for s in sentences_of(documents) if s.strip()], most, "texts")
-        attention.check_count(len(sentences))
-        explanations = api.load(folder, precision=precision).explain(sentences)
-        figure = attention.attention_figure(explanations)
-    saving.save_figure(figure, out)
+    run, source = open_run(folder), file or data
+    saving.check_suffix(out, (*saving.PICTURES, *files.PAGES))
+    output.check_not_input(out, [source] if source else [])
+    getattr(Drawing(run, out, source, texts, limit, precision, reading), kind)()
     click.echo(f"wrote {out}")
-
-
-def _first(items: list[Any], limit: int | None, kind: str) -> list[Any]:
-    from keras_sscls import console
-
-    if limit and len(items) > limit:
-        console.note(f"drawing the first {limit} of {len(items):,} {kind}; see --limit")
-    return items[:limit]

@@ -1,12 +1,18 @@
 import itertools
 import sys
 from collections.abc import Iterable, Mapping
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from keras_sscls.commands.base import Command, precision_option, reading_options
+from keras_sscls.commands.base import (
+    Command,
+    min_confidence_option,
+    precision_option,
+    reading_options,
+)
 
 if TYPE_CHECKING:
     from keras_sscls.tables import Table
@@ -22,6 +28,7 @@ if TYPE_CHECKING:
     type=Path,
     help="A .jsonl file; or .csv, .tsv, .xlsx or .parquet, which keep the input's columns.",
 )
+@min_confidence_option
 @click.option(
     "--attention",
     is_flag=True,
@@ -52,6 +59,7 @@ def predict(
     sources: tuple[str, ...],
     texts: tuple[str, ...],
     out: Path | None,
+    min_confidence: float,
     attention: bool,
     by_document: bool,
     only: str | None,
@@ -68,7 +76,7 @@ def predict(
     Examples:
       sscls predict runs/darlm-trec --text "Who painted the Night Watch?"
       sscls predict runs/sdla-nicta --text "Falls are common. We enrolled 80 patients."
-      sscls predict runs/tickets new.xlsx --out labelled.xlsx
+      sscls predict runs/tickets new.xlsx --min-confidence 0.8 --out labelled.xlsx
       sscls predict runs/mine pubmed.nbib scopus.ris --by-document --out review.xlsx
       cat questions.txt | sscls predict runs/darlm-trec -
       sscls predict http://localhost:8501/v1/models/darlm-trec questions.txt
@@ -112,9 +120,13 @@ def predict(
         streams.append(formats.stream(texts, formats.ReadOptions(read_labels=False)))
     inputs = streaming.Inputs(streams, description, options.heading_table)
     classifier = client or api.load(model, precision=precision)
+    label = classifier.explain if attention else classifier.predict
+    label = partial(label, min_confidence=min_confidence)
     if by_document:
-        columns = review.Review(description.labels, options.heading_table, wanted)
-        rows = itertools.starmap(columns.row, inputs.label_documents(classifier.predict))
+        columns = review.Review(
+            description.labels, options.heading_table, wanted, min_confidence > 0
+        )
+        rows = itertools.starmap(columns.row, inputs.label_documents(label))
         if out and as_table:
             _write_table(sheet.gather(out, columns, rows))
         elif out or not sys.stdout.isatty():
@@ -123,7 +135,7 @@ def predict(
             terminal.print_documents(rows, columns)
         return
 
-    results = inputs.label(classifier.explain if attention else classifier.predict)
+    results = inputs.label(label)
     if wanted:
         results = (
             (r, kept) for r, own in results if (kept := [p for p in own if p.label in wanted])

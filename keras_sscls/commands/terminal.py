@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from keras_sscls.commands import output
-from keras_sscls.predictions import ContextExplanation, Explanation, Prediction
+from keras_sscls.explanations import ContextExplanation, Explanation
+from keras_sscls.predictions import Prediction
 from keras_sscls.review import Review
 
 _TOP = 3  # the most attended words or sentences that a table shows
@@ -14,7 +15,7 @@ _PAGE = 1000  # rows of a table
 
 def print_documents(rows: Iterable[Mapping[str, Any]], review: Review) -> None:
     lines = (
-        (row["id"], label, row[column])
+        (row["id"], label or f"({column})", row[column])
         for row in rows
         for label, column in review.columns().items()
         if row.get(column)
@@ -45,11 +46,8 @@ def print_predictions(predictions: Iterable[Prediction], in_context: bool, atten
 
 
 def _top_words(explanation: Explanation) -> str:
-    """Those of the chosen subnet, or of ARLM's last hop."""
-    words, rows = explanation.words()
-    return _top(
-        zip(rows[explanation.subnet - 1 if explanation.answers else -1], words, strict=True)
-    )
+    heatmap = explanation.heatmap()
+    return _top(zip(heatmap.deciding_row.weights, heatmap.words, strict=True))
 
 
 def _top_sentences(explanation: ContextExplanation) -> str:

@@ -38,6 +38,7 @@ from keras_sscls.commands.repeating import RepeatableCommand, way_on
 @click.option("--seed", metavar="N", type=int, help="Default: 0.")
 @click.option("--resume", is_flag=True, help="Go on with a training that was stopped.")
 @click.option("--overwrite", is_flag=True, help="Replace the run at --out.")
+@click.option("--tensorboard", is_flag=True, default=None, help="Write logs in RUN/tensorboard.")
 @precision_option(default=None)
 @reading_options
 def train(
@@ -89,7 +90,7 @@ def _train(
 
 def _report(folder: Path) -> None:
     from keras_sscls.commands import output
-    from keras_sscls.storage.run import open_run
+    from keras_sscls.storage.run import REPORT, open_run
 
     metrics = open_run(folder).metrics()
     click.echo(f"dev:  {output.score_line(metrics['dev'])}, on the data used for tuning")
@@ -99,4 +100,8 @@ def _report(folder: Path) -> None:
         click.echo(f"      {line}")
     if not metrics["test"]:
         click.echo("There is no test data, so these scores run high. --test FILE gives a fair one.")
+    if (metrics.get("attention_test") or {}).get("beats_random") is False:
+        click.echo("Its attention does no better than random in the report's test.")
     click.echo(f"saved epoch {metrics['best_epoch']} of {metrics['epochs']} to {folder}")
+    if (folder / REPORT).exists():
+        click.echo(f"report: {folder / REPORT}")

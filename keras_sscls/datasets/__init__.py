@@ -21,6 +21,7 @@ __all__ = [
     "Splits",
     "find",
     "labelled",
+    "name_of",
     "read",
     "read_test",
     "scan",
@@ -31,6 +32,13 @@ __all__ = [
 def find(data: object) -> Dataset | None:
     """The built-in dataset that `data` names. A file of the same name is `./NAME`."""
     return CATALOGUE.get(data) if isinstance(data, str) else None
+
+
+def name_of(sources: Sequence[formats.Data]) -> str:
+    """What a title calls the data of `read_test`."""
+    named = [source for source in sources if isinstance(source, str | Path)]
+    names = (f"{name} (test split)" if find(name) else Path(name).name for name in named)
+    return listing(names, 3) or "the given data"
 
 
 def read(data: formats.Data, options: formats.ReadOptions, split: str | None = None) -> Corpus:

@@ -37,7 +37,8 @@ class DocumentLabeller(Labeller):
         results = {name: _lay_out(values, mask) for name, values in results.items()}
 
         emissions, crf = results.pop("emissions"), self.model.crf
-        outputs = self._answers(crf.decode(emissions, mask), crf.marginals(emissions, mask), mask)
+        marginals = crf.marginals(emissions, mask, self.run.manifest.temperature)
+        outputs = self._answers(crf.decode(emissions, mask), marginals, mask)
         return outputs | {
             "count": sentences.count,
             "line": results.pop("line"),
@@ -47,11 +48,19 @@ class DocumentLabeller(Labeller):
 
     def _explain(self, text: tf.Tensor, details: Tensors) -> Tensors:
         """Move each sentence's weights from its window [B, N, L] into its document [B, N, N]."""
-        weights, window = details["attention"], details["window"]
-        column = tf.range(tf.shape(weights)[1]) - window[..., :1]
-        inside = (column >= 0) & (column < window[..., 1:] - window[..., :1])
-        attention = tf.gather(weights, tf.where(inside, column, 0), batch_dims=2)
-        return {"attention": tf.where(inside, attention, 0.0), "window": window}
+        bounds = details["bounds"]
+        column = tf.range(tf.shape(bounds)[1]) - bounds[..., :1]
+        inside = (column >= 0) & (column < bounds[..., 1:] - bounds[..., :1])
+
+        def move(weights: tf.Tensor) -> tf.Tensor:
+            moved = tf.gather(weights, tf.where(inside, column, 0), batch_dims=2)
+            return tf.where(inside, moved, 0.0)
+
+        return {
+            "attention": move(details["attention"]),
+            "learned_window": move(details["window"]),
+            "window": bounds,
+        }
 
     def _split(self, text: tf.Tensor) -> _Sentences:
         """The lines within the limits that have a token."""
@@ -94,7 +103,7 @@ class DocumentLabeller(Labeller):
         width = longest(windows.row_lengths())
         shapes = {"emissions": [width, self.model.crf.num_tags]}
         if self.run.description.attends:
-            shapes["attention"] = [width, width]
+            shapes["attention"] = shapes["window"] = [width, width]
         outputs = map_rows(read, windows, shapes, _GROUP_SENTENCES)
 
         last = tf.cast(tf.gather(starts.row_lengths(), document), tf.int32) - 1
@@ -102,7 +111,7 @@ class DocumentLabeller(Labeller):
         window = tf.cast(tf.gather(starts.row_starts(), document), tf.int32) + number
         own = tf.stack([window, index - number * stride], axis=1)
         bounds = tf.gather(tf.stack([starts.values, ends.values], axis=1), window)
-        return {name: tf.gather_nd(v, own) for name, v in outputs.items()} | {"window": bounds}
+        return {name: tf.gather_nd(v, own) for name, v in outputs.items()} | {"bounds": bounds}
 
 
 def _lay_out(values: tf.Tensor, mask: tf.Tensor) -> tf.Tensor:

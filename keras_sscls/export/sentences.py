@@ -13,12 +13,12 @@ class SentenceLabeller(Labeller):
         shapes = {
             name: [width if size is None else size for size in output.shape[1:]]
             for name, output in self.model.output.items()
-            if name in ("probabilities", "attention", "subnet", "subnet_logits")
+            if name in ("logits", "attention", "subnet", "subnet_logits")
         }
         details = self._read_tokens(self.model, ids, shapes)
-        probabilities = details.pop("probabilities")
+        logits = details.pop("logits")
         real = ids.row_lengths() > self._frame
-        outputs = self._answers(tf.argmax(probabilities, axis=-1), probabilities, real)
+        outputs = self._answers(tf.argmax(logits, axis=-1), self._softmax(logits), real)
         return outputs | {"truncated": truncated}, details
 
     def _explain(self, text: tf.Tensor, details: Tensors) -> Tensors:
@@ -34,6 +34,9 @@ class SentenceLabeller(Labeller):
             "subnet": tf.where(real, tf.cast(details.get("subnet", 1), tf.int32), 0),
         }
         if "subnet_logits" in details:
-            both = tf.nn.softmax(details["subnet_logits"])
+            both = self._softmax(details["subnet_logits"])
             outputs["subnet_probabilities"] = tf.where(real[:, None, None], both, 0.0)
         return outputs
+
+    def _softmax(self, logits: tf.Tensor) -> tf.Tensor:
+        return tf.nn.softmax(logits / self.run.manifest.temperature)

@@ -100,6 +100,8 @@ def _in_order(columns: Columns, members: list[Document]) -> list[Document]:
 
 
 def _join(source: Source, parts: list[Document]) -> Document:
+    if source.options.partly_labelled and not all(p.labels or not p.has_text for p in parts):
+        parts = [replace(part, labels=None) for part in parts]
     if any(part.labels for part in parts):
         parts = [part for part in parts if part.labels or part.has_text]
         if bare := next((part for part in parts if not part.labels), None):

@@ -19,6 +19,7 @@ class ReadOptions:
             flags of those names.
         headings: A label for each heading, in place of the built-in table.
         read_labels: False for a caller that has no use for labels, nor for their faults.
+        partly_labelled: Whether a document with some labels counts as having none, and is no fault.
         splits_text: Whether the caller splits running text, so that wrapped lines may be joined.
         remembered_text, remembered_label, remembered_id: A run's own columns, tried before
             the usual names.
@@ -33,6 +34,7 @@ class ReadOptions:
     several_labels: str | None = None
     headings: Mapping[str, str] | None = None
     read_labels: bool = True
+    partly_labelled: bool = False
     splits_text: bool = False
     remembered_text: Sequence[str] = ()
     remembered_label: str | None = None

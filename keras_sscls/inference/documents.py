@@ -1,8 +1,9 @@
 """Running SDLA in three stages: each sentence once, each window, then each whole document."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 import keras
 import numpy as np
@@ -11,10 +12,26 @@ from keras_sscls import scores, segmentation
 from keras_sscls.batches import windows as windowing
 from keras_sscls.batches.windows import Window
 from keras_sscls.inference.sentences import run_batches, token_model
+from keras_sscls.layers import CRF
 from keras_sscls.models import SDLA
 
 _WINDOW_SENTENCES = 4096  # padded sentences in a batch of windows
 _CRF_SENTENCES = 65_536  # and in a batch of whole documents
+
+
+class Attention(NamedTuple):
+    """The sentences that one was read with, and its weight and its learned window on each."""
+
+    sentences: range
+    weights: np.ndarray
+    window: np.ndarray
+
+    def by(self, places: Sequence[int]) -> tuple[dict[int, float], dict[int, float]]:
+        """The weights and the window, by the `places` of `sentences` in their document."""
+        return (
+            dict(zip(places, self.weights.tolist(), strict=True)),
+            dict(zip(places, self.window.tolist(), strict=True)),
+        )
 
 
 @dataclass(frozen=True)
@@ -23,16 +40,27 @@ class DocumentResults:
 
     Attributes:
         documents: The indices of each document's sentences.
-        tags: Viterbi's label ids [S].
-        probabilities: The marginals [S, K].
-        attention: For each sentence, the sentences of its window and its weight on each.
-            Empty for a model with no attention.
+        emissions: [S, K], for `crf`, which reads each document whole.
+        attention: Each sentence's. Empty for a model with no attention.
+        temperature: What divides the emissions and the transitions.
     """
 
     documents: Sequence[range]
-    tags: np.ndarray
-    probabilities: np.ndarray
-    attention: list[tuple[range, np.ndarray]]
+    emissions: np.ndarray
+    crf: CRF
+    attention: list[Attention]
+    temperature: float
+
+    @cached_property
+    def tags(self) -> np.ndarray:
+        """Viterbi's label ids [S]."""
+        return self._fill(np.zeros(len(self.emissions), int), self.crf.decode)
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        """The marginals [S, K]."""
+        marginals = partial(self.crf.marginals, temperature=self.temperature)
+        return self._fill(np.zeros_like(self.emissions), marginals)
 
     def score(self, truth: Sequence[str], labels: Sequence[str]) -> dict[str, Any]:
         result = scores.label_scores(truth, labels, self.probabilities, self.tags)
@@ -43,6 +71,14 @@ class DocumentResults:
             result["per_label"][label] |= own
         return result | overall | {"pk": segmentation.mean_pk(true, predicted)}
 
+    def _fill(self, values: np.ndarray, read: Callable[[Any, Any], Any]) -> np.ndarray:
+        wholes = [Window(d, d, d) for d in self.documents if d]
+        for group, shape in _like_sizes(wholes, _CRF_SENTENCES):
+            mask = windowing.mask_of(group, shape)
+            found = read(windowing.spread(group, shape, self.emissions), mask)
+            values[windowing.indices_of(group)] = keras.ops.convert_to_numpy(found)[mask]
+        return values
+
 
 class SentenceEncoder:
     """Gives each sentence's vector [S, D]. It keeps what it compiled, for the next call."""
@@ -52,19 +88,25 @@ class SentenceEncoder:
         self._compiled = token_model(model.encode, model.encoder.packs)
 
     def __call__(self, sequences: Sequence[np.ndarray]) -> np.ndarray:
-        vectors = np.zeros((len(sequences), self._encoder.width), "float32")
-        packs = self._encoder.packs
-        for batch, outputs in run_batches(self._encode, self._compiled, sequences, packs):
+        distinct = {ids.tobytes(): ids for ids in sequences}
+        vectors = np.zeros((len(distinct), self._encoder.width), "float32")
+        once, packs = list(distinct.values()), self._encoder.packs
+        for batch, outputs in run_batches(self._encode, self._compiled, once, packs):
             vectors[batch.members] = outputs[: len(batch.members)]
-        return vectors
+        rows = {key: row for row, key in enumerate(distinct)}
+        return vectors[[rows[ids.tobytes()] for ids in sequences]]
 
 
 def run_documents(
-    model: SDLA, vectors: np.ndarray, documents: Sequence[range], window_size: int
+    model: SDLA,
+    vectors: np.ndarray,
+    documents: Sequence[range],
+    window_size: int,
+    temperature: float = 1.0,
 ) -> DocumentResults:
     """Label documents of any length from their sentences' vectors."""
     emissions = np.zeros((len(vectors), model.crf.num_tags), "float32")
-    attention: dict[int, tuple[range, np.ndarray]] = {}
+    attention: dict[int, Attention] = {}
     places = windowing.places_of(documents)
     windows = [w for d in documents for w in windowing.overlapping_windows(d, window_size)]
     for group, shape in _like_sizes(windows, _WINDOW_SENTENCES):
@@ -79,18 +121,10 @@ def run_documents(
                 own = row, index - window.read.start
                 emissions[index] = arrays["emissions"][own]
                 if "attention" in arrays:
-                    attention[index] = window.read, arrays["attention"][own][: len(window.read)]
-
-    tags, probabilities = np.zeros(len(vectors), int), np.zeros_like(emissions)
-    for group, shape in _like_sizes([Window(d, d, d) for d in documents if d], _CRF_SENTENCES):
-        mask, indices = windowing.mask_of(group, shape), windowing.indices_of(group)
-        stitched = windowing.spread(group, shape, emissions)
-        tags[indices] = keras.ops.convert_to_numpy(model.crf.decode(stitched, mask))[mask]
-        marginals = keras.ops.convert_to_numpy(model.crf.marginals(stitched, mask))
-        probabilities[indices] = marginals[mask]
-    return DocumentResults(
-        documents, tags, probabilities, [attention[i] for i in sorted(attention)]
-    )
+                    maps = (arrays[n][own][: len(window.read)] for n in ("attention", "window"))
+                    attention[index] = Attention(window.read, *maps)
+    in_order = [attention[index] for index in sorted(attention)]
+    return DocumentResults(documents, emissions, model.crf, in_order, temperature)
 
 
 def _like_sizes(

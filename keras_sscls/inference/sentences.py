@@ -3,11 +3,13 @@
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 from weakref import WeakKeyDictionary
 
 import keras
 import numpy as np
+from scipy.special import softmax
 
 from keras_sscls import console, scores
 from keras_sscls.batches.sentences import Batch, FixedShapes, Shapes, own_shapes
@@ -26,19 +28,35 @@ class Results:
     """A model's outputs for N sentences, in their order.
 
     Attributes:
-        probabilities: [N, K].
+        logits: [N, K].
         attention: For each sentence [subnets or hops, its tokens], if the model attends.
         subnet: DARLM's chosen subnet [N].
-        subnet_probabilities: Those of both of its subnets [N, 2, K].
+        subnet_logits: Those of both of its subnets [N, 2, K].
+        temperature: What divides the logits.
     """
 
-    probabilities: np.ndarray
+    logits: np.ndarray
     attention: list[np.ndarray] | None
     subnet: np.ndarray | None
-    subnet_probabilities: np.ndarray | None
+    subnet_logits: np.ndarray | None
+    temperature: float
+
+    @cached_property
+    def tags(self) -> np.ndarray:
+        """The label ids [N]."""
+        return self.logits.argmax(axis=1)
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        return softmax(self.logits / self.temperature, axis=-1)
+
+    @cached_property
+    def subnet_probabilities(self) -> np.ndarray | None:
+        both = self.subnet_logits
+        return None if both is None else softmax(both / self.temperature, axis=-1)
 
     def score(self, truth: Sequence[str], labels: Sequence[str]) -> dict[str, Any]:
-        result = scores.label_scores(truth, labels, self.probabilities)
+        result = scores.label_scores(truth, labels, self.probabilities, self.tags)
         if self.subnet is not None and self.subnet_probabilities is not None:
             result |= scores.subnet_scores(truth, labels, self.subnet_probabilities, self.subnet)
         return result
@@ -48,22 +66,22 @@ def run_model(
     model: keras.Model,
     sequences: Sequence[np.ndarray],
     vectors: Sequence[np.ndarray] | None = None,
+    temperature: float = 1.0,
 ) -> Results:
     """Run `model` on token ids, or on what `encode_once` gave for them."""
-    rows: dict[str, list[Any]] = {name: [None] * len(sequences) for name in model.output}
+    names = model.output.keys() & {"logits", "attention", "subnet", "subnet_logits"}
+    rows: dict[str, list[Any]] = {name: [None] * len(sequences) for name in names}
     packs = model.encoder.packs and vectors is None
     for batch, outputs in run_batches(model, model, sequences, packs, vectors):
-        for name, values in outputs.items():
-            for member, value in zip(batch.members, values, strict=False):
+        for name in names:
+            for member, value in zip(batch.members, outputs[name], strict=False):
                 rows[name][member] = value
-    attention = subnet = subnet_probabilities = None
+    attention = subnet = subnet_logits = None
     if "attention" in rows:
         attention = [a[:, : len(ids)] for a, ids in zip(rows["attention"], sequences, strict=True)]
     if "subnet" in rows:
-        subnet = np.array(rows["subnet"])
-        logits = np.stack(rows["subnet_logits"])
-        subnet_probabilities = np.exp(logits - np.logaddexp.reduce(logits, -1, keepdims=True))
-    return Results(np.stack(rows["probabilities"]), attention, subnet, subnet_probabilities)
+        subnet, subnet_logits = np.array(rows["subnet"]), np.stack(rows["subnet_logits"])
+    return Results(np.stack(rows["logits"]), attention, subnet, subnet_logits, temperature)
 
 
 def encode_once(encoder: Encoder, sequences: Sequence[np.ndarray]) -> list[np.ndarray]:

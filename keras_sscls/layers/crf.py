@@ -73,9 +73,12 @@ class CRF(keras.layers.Layer):
         """The best path by Viterbi's algorithm, int32 [B, N]; 0 at masked steps."""
         return self(emissions, mask=mask, result="tags")
 
-    def marginals(self, emissions: Tensor, mask: Tensor = None) -> Tensor:
-        """Each tag's probability at each step, over all paths [B, N, K]; 0 at masked steps."""
-        return self(emissions, mask=mask)
+    def marginals(self, emissions: Tensor, mask: Tensor = None, temperature: float = 1.0) -> Tensor:
+        """Each tag's probability at each step, over all paths [B, N, K]; 0 at masked steps.
+
+        `temperature` divides each path's whole score, so the best path stays the best.
+        """
+        return self(emissions, mask=mask, temperature=temperature)
 
     def call(
         self,
@@ -84,12 +87,13 @@ class CRF(keras.layers.Layer):
         mask: Tensor = None,
         emissions_mask: Tensor = None,  # where Keras puts its mask when `tags` is given
         result: str = "marginals",
+        temperature: float = 1.0,
     ) -> Tensor:
         if tags is not None and ops.ndim(tags) != 2:
             raise ValueError(f"`tags` must be ids [B, N], not one-hot. Its shape: {tags.shape}")
         mask = as_mask(emissions_mask if mask is None else mask, emissions)
-        scores = self._with_ends(ops.cast(emissions, "float32"), mask)
-        transitions = ops.convert_to_tensor(self.transitions)
+        scores = self._with_ends(ops.cast(emissions, "float32"), mask) / temperature
+        transitions = ops.convert_to_tensor(self.transitions) / temperature
         if result == "tags":
             return _viterbi(scores, transitions, mask)
         before = _messages(scores, transitions, mask)

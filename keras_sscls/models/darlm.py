@@ -8,7 +8,12 @@ from keras_sscls import losses
 from keras_sscls.encoders import Encoder
 from keras_sscls.layers import AttentionSubnet, ExampleDiscriminator, SharedMemory
 from keras_sscls.layers.masking import Tensor
-from keras_sscls.models.sentence_model import SentenceModel, kernel_initializer, label_layer
+from keras_sscls.models.sentence_model import (
+    SentenceModel,
+    kernel_initializer,
+    label_layer,
+    label_outputs,
+)
 from keras_sscls.models.train_step import Outputs
 
 
@@ -32,7 +37,7 @@ class DARLM(SentenceModel):
         detach: Whether to stop the gradient through Φ and the discriminator's targets.
 
     Outputs:
-        probabilities: Those of the chosen subnet [B, K].
+        probabilities, logits: Those of the chosen subnet [B, K].
         subnet: The chosen subnet, 1 or 2 [B].
         attention: Each subnet's attention [B, 2, T].
         subnet_logits: Each subnet's logits [B, 2, K].
@@ -107,8 +112,7 @@ class DARLM(SentenceModel):
         choice_logits = self.discriminator([hidden_1, hidden_2])
         choice = ops.argmax(choice_logits, axis=-1)
         chosen_logits = ops.where(ops.expand_dims(ops.equal(choice, 0), -1), logits_1, logits_2)
-        return {
-            "probabilities": ops.softmax(chosen_logits),
+        return label_outputs(chosen_logits) | {
             "subnet": choice + 1,
             "attention": ops.concatenate([attention_1, attention_2], axis=1),
             "subnet_logits": ops.stack([logits_1, logits_2], axis=1),

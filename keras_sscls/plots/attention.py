@@ -1,137 +1,95 @@
-"""The heatmap of a sentence's attention: a column a word, and a row a subnet or hop."""
+"""The heatmap of a text's attention: a column a word, and a row a subnet or hop."""
 
-import warnings
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-import matplotlib
-from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
-from matplotlib.patches import Rectangle
-from matplotlib.textpath import text_to_path
 
 from keras_sscls.errors import SsclsError
-from keras_sscls.plots.text import visible
-from keras_sscls.predictions import Explanation
+from keras_sscls.explanations import Explanation, heatmaps_of
+from keras_sscls.plots.sheet import MARGIN, SMALL, Sheet, runs_leftwards
+from keras_sscls.printable import printable
+from keras_sscls.views import colours
+from keras_sscls.views.heatmap import Heatmap
 
-_MOST_TEXTS = 50
+_MOST_TEXTS, _MOST_WORDS = 50, 6500
+_ROW, _GAP, _LINE_WIDTH = 20, 8, 520  # points
+_LONGEST_WORD = 40  # characters
 
-# Lengths are in points, and y runs down the page.
-_FONT_SIZE = 10
-_ROW = 22
-_GAP = 10
-_MARGIN = 14
-_LINE_WIDTH = 560
-_SCALE_HEIGHT = 44
-_LONGEST_LABEL, _LONGEST_WORD = 40, 60  # characters
-_COLOURS = matplotlib.colormaps["Blues"]
+
+class _Cell(NamedTuple):
+    """`word` is its place among the words, or `None` for what the model skips."""
+
+    text: str
+    width: float
+    word: int | None
 
 
 def check_count(texts: int) -> None:
     if not texts:
         raise SsclsError("there is no text to plot. Give a sentence.")
     if texts > _MOST_TEXTS:
-        raise SsclsError(f"a picture holds at most {_MOST_TEXTS} texts. Give fewer.")
+        raise SsclsError(f"a picture holds at most {_MOST_TEXTS} texts. Give fewer, or write HTML.")
 
 
-def attention_figure(explanations: Explanation | Sequence[Explanation]) -> Figure:
-    """Draw each explanation's words, shaded by each subnet or hop, the chosen one marked."""
-    given = [explanations] if isinstance(explanations, Explanation) else explanations
-    if not all(isinstance(explanation, Explanation) for explanation in given):
+def attention_figure(
+    explanations: Explanation | Sequence[Explanation], labels: Sequence[str | None] | None = None
+) -> Figure:
+    """Draw each text's words, shaded by each subnet or hop. `labels` are the true ones."""
+    heatmaps = heatmaps_of(explanations, labels)
+    check_count(len(heatmaps))
+    if sum(len(heatmap.words) for heatmap in heatmaps) > _MOST_WORDS:
         raise SsclsError(
-            "attention_figure draws what `explain` gives for darlm or arlm. "
-            "For sdla, use document_figure."
+            f"a picture holds at most {_MOST_WORDS:,} words. Give fewer, or write HTML."
         )
-    drawn = [explanation for explanation in given if explanation.tokens]
-    check_count(len(drawn))
-
-    figure = Figure()
-    axes = figure.add_axes((0, 0, 1, 1))
-    axes.set_axis_off()
-    names = [name for explanation in drawn for name in _row_names(explanation)]
-    left = _MARGIN + max(_text_width(name, "bold") for name in names) + _GAP
-    right, y = left + 200, float(_MARGIN)
-    for explanation in drawn:
-        edge, y = _draw_sentence(axes, explanation, left, y)
-        right = max(right, edge)
-
-    width, height = right + _MARGIN, y + _SCALE_HEIGHT
-    figure.set_size_inches(width / 72, height / 72)
-    axes.set(xlim=(0, width), ylim=(height, 0))
-    scale = figure.add_axes((left / width, (_SCALE_HEIGHT - 8) / height, 160 / width, 8 / height))
-    figure.colorbar(ScalarMappable(Normalize(0, 1), _COLOURS), scale, orientation="horizontal")
-    scale.set_xlabel("share of attention", fontsize=_FONT_SIZE - 2)
-    scale.tick_params(labelsize=_FONT_SIZE - 2)
-    return figure
+    sheet = Sheet()
+    sheet.caution(heatmaps[0].doubted)
+    widths = (sheet.width(row.heading, bold=row.chosen) for each in heatmaps for row in each.rows)
+    left = MARGIN + max(widths) + _GAP
+    for heatmap in heatmaps:
+        _draw_text(sheet, heatmap, left)
+    sheet.y -= 2 * _GAP
+    return sheet.finish()
 
 
-def _draw_sentence(
-    axes: Axes, explanation: Explanation, left: float, y: float
-) -> tuple[float, float]:
-    """Draw from height `y`. Return the right edge, and the height where the next may start."""
-    cut = ", from the start of the text only" if explanation.truncated else ""
-    title = f"{_answer(explanation.label, explanation.confidence)}{cut}"
-    _write(axes, _MARGIN, y, title, weight="bold")
-    right = _MARGIN + _text_width(title, "bold")
-    y += _ROW
-
-    typed, weights = explanation.words()
-    words = [visible(word, _LONGEST_WORD) for word in typed]
-    widths = [_text_width(word) + _GAP for word in words]
-    for line in _wrap(widths):
-        for row, name in enumerate(_row_names(explanation)):
-            chosen = _is_chosen(explanation, row)
-            _write(axes, _MARGIN, y, name, weight="bold" if chosen else "normal")
-            x = left
-            for index in line:
-                _draw_word(axes, x, y, widths[index], words[index], weights[row][index])
-                x += widths[index]
-            if chosen:
-                axes.add_patch(Rectangle((left, y), x - left, _ROW, fill=False, lw=1.2, zorder=2))
-            right, y = max(right, x), y + _ROW
-        y += _GAP
-    return right, y + _GAP
-
-
-def _draw_word(axes: Axes, x: float, y: float, width: float, word: str, weight: float) -> None:
-    axes.add_patch(Rectangle((x, y), width, _ROW, facecolor=_COLOURS(weight), edgecolor="white"))
-    _write(axes, x + width / 2, y, word, ha="center", color="white" if weight > 0.6 else "black")
+def _draw_text(sheet: Sheet, heatmap: Heatmap, left: float) -> None:
+    middle, top = sheet.y + _ROW / 2, heatmap.top
+    end = sheet.write(MARGIN, middle, heatmap.title, bold=True)
+    start = max(left, end + 2 * _GAP)
+    end = sheet.write(start, middle, "share of attention:", SMALL, color=colours.GREY)
+    sheet.scale(end + 4, middle, 70, top)
+    sheet.y += _ROW
+    leftwards = runs_leftwards("".join(heatmap.words))
+    for number, line in enumerate(_wrap(_cells(sheet, heatmap))):
+        for row in heatmap.rows:
+            x, middle = left, sheet.y + _ROW / 2
+            sheet.write(MARGIN, middle, row.name if number else row.heading, bold=row.chosen)
+            for text, width, word in line[::-1] if leftwards else line:
+                ink = colours.GREY
+                if word is not None:
+                    share = row.weights[word] / top
+                    ink = colours.ink_on(share)
+                    sheet.box(x, sheet.y, width, _ROW, fc=colours.shade(share), ec="white", lw=1)
+                sheet.write(x + width / 2, middle, text, ha="center", color=ink)
+                x += width
+            outline = {"ec": "black", "lw": 1} if row.chosen else {}
+            sheet.box(left, sheet.y, x - left, _ROW, fill=False, zorder=2, **outline)
+            sheet.y += _ROW
+        sheet.y += _GAP
+    sheet.y += _GAP
 
 
-def _write(axes: Axes, x: float, y: float, text: str, **style: Any) -> None:
-    axes.text(x, y + 0.67 * _ROW, text, fontsize=_FONT_SIZE, parse_math=False, **style)
+def _cells(sheet: Sheet, heatmap: Heatmap) -> Iterator[_Cell]:
+    for index, (gap, word) in enumerate(zip(heatmap.gaps, [*heatmap.words, ""], strict=True)):
+        for text, place in ((gap.strip(" "), None), (word, index)):
+            if shown := printable(text, _LONGEST_WORD):
+                yield _Cell(shown, sheet.width(shown) + _GAP, place)
 
 
-def _row_names(explanation: Explanation) -> list[str]:
-    if not explanation.answers:
-        return [f"hop {row + 1}" for row in range(len(explanation.attention))]
-    return [
-        f"subnet {row + 1}: {_answer(*answer)}{' ◀ chosen' if _is_chosen(explanation, row) else ''}"
-        for row, answer in enumerate(explanation.answers)
-    ]
-
-
-def _is_chosen(explanation: Explanation, row: int) -> bool:
-    return bool(explanation.answers) and row + 1 == explanation.subnet
-
-
-def _answer(label: str | None, probability: float) -> str:
-    return f"{visible(label or '', _LONGEST_LABEL)} ({probability:.0%})"
-
-
-def _wrap(widths: Sequence[float]) -> list[list[int]]:
-    lines: list[list[int]] = [[]]
-    for index, width in enumerate(widths):
-        if lines[-1] and sum(widths[i] for i in lines[-1]) + width > _LINE_WIDTH:
+def _wrap(cells: Iterator[_Cell]) -> list[list[_Cell]]:
+    lines: list[list[_Cell]] = [[]]
+    for cell in cells:
+        if lines[-1] and sum(each.width for each in lines[-1]) + cell.width > _LINE_WIDTH:
             lines.append([])
-        lines[-1].append(index)
+        lines[-1].append(cell)
     return lines
-
-
-def _text_width(text: str, weight: str = "normal") -> float:
-    font = FontProperties(size=_FONT_SIZE, weight=weight)
-    with warnings.catch_warnings(action="ignore"):  # saving tells of missing glyphs, once
-        return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]

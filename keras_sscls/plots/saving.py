@@ -1,30 +1,41 @@
-"""Writing a figure to a file."""
+"""Writing a figure or a page to a file."""
 
-import warnings
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from matplotlib.figure import Figure
 
-from keras_sscls import console, files
+from keras_sscls import files, pages
 from keras_sscls.errors import SsclsError
+from keras_sscls.explanations import Explanation, heatmaps_of, views_of
+from keras_sscls.plots import picture
 
-_SUFFIXES = (".png", ".svg", ".pdf")
+PICTURES = (".png", ".svg", ".pdf")
 
 
-def check_picture_name(path: Path) -> None:
-    if path.suffix.lower() not in _SUFFIXES:
-        raise SsclsError(f"cannot draw {path}. End its name with {', '.join(_SUFFIXES)}.")
+def check_suffix(path: Path, suffixes: Sequence[str]) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise SsclsError(f"cannot draw {path}. End its name with {', '.join(suffixes)}.")
 
 
 def save_figure(figure: Figure, path: str | Path) -> None:
-    """Write `figure` in the format that `path` ends with."""
+    """Write `figure` as the PNG, SVG or PDF that `path` ends with."""
     path = Path(path)
-    check_picture_name(path)
-    with files.replacing(path) as scratch, warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always")
-        figure.savefig(scratch, dpi=150, bbox_inches="tight")  # or a long tick label is cut
-    if any("missing from font" in str(warning.message) for warning in caught):
-        console.warn(
-            f"the font lacks some characters of {path}, which show as boxes; "
-            "`sscls predict --attention` gives the weights as text"
-        )
+    check_suffix(path, PICTURES)
+    with files.replacing(path) as scratch, scratch.open("wb") as file:
+        picture.write(figure, file, path.suffix[1:].lower())
+
+
+def save_page(explanations: Any, path: str | Path, labels: Sequence[Any] | None = None) -> None:
+    """Write what `explain` gave, for any model, as one HTML file. `labels` are the true ones."""
+    path = Path(path)
+    files.check_page_name(path)
+    given: list[Any] = (
+        [explanations] if isinstance(explanations, Explanation) else list(explanations)
+    )
+    of_texts = any(isinstance(each, Explanation) for each in given)
+    views = heatmaps_of(given, labels) if of_texts else views_of(given, labels)
+    if not views:
+        raise SsclsError("there is no text to plot. Give a sentence.")
+    files.write_text(path, pages.page("Attention", "heatmap" if of_texts else "document", views))

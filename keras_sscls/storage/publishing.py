@@ -5,6 +5,7 @@ ever lies beside the two folders, and a later training can finish what is left.
 """
 
 import re
+import shutil
 from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
@@ -16,7 +17,8 @@ from keras_sscls.storage import run
 CHECKPOINT = "checkpoint.safetensors"
 MAY_REPLACE = ".overwrite"  # marks a training that began with --overwrite, for its --resume
 _REPLACED = ".replaced"
-_OWN = (*run.FILES, CHECKPOINT, MAY_REPLACE, _REPLACED)
+_FINISHED = (*run.FILES, run.REPORT, run.TENSORBOARD)
+_OWN = (*_FINISHED, CHECKPOINT, MAY_REPLACE, _REPLACED)
 
 
 def is_ours(path: Path) -> bool:
@@ -70,7 +72,9 @@ def clear(folder: Path, keep: Container[str] = ()) -> None:
     """Remove a training's files: first the checkpoint, then the manifest, which need the rest."""
     ours = (path for path in folder.iterdir() if is_ours(path) and path.name not in keep)
     for path in sorted(ours, key=lambda path: (path.name != CHECKPOINT, path.name != run.MANIFEST)):
-        if path.name != _REPLACED:
+        if path.name == run.TENSORBOARD and not path.is_symlink() and path.is_dir():
+            shutil.rmtree(path)
+        elif path.name != _REPLACED:
             path.unlink()
 
 
@@ -80,7 +84,7 @@ def clear_scratch(folder: Path) -> None:
 
 def _tidy(out: Path) -> None:
     _discard_replaced(out)
-    clear(out, keep=run.FILES)
+    clear(out, keep=_FINISHED)
 
 
 def _discard_replaced(holder: Path) -> None:

@@ -1,9 +1,10 @@
 """A finished run folder. `docs/run-format.md` describes its files."""
 
+import csv
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
@@ -27,6 +28,9 @@ WEIGHTS = "weights.safetensors"
 METRICS = "metrics.json"
 HISTORY = "history.csv"
 FILES = (MANIFEST, CONFIG, VOCABULARY, WEIGHTS, METRICS, HISTORY)
+# These are for people: nothing reads them again.
+REPORT = "report.html"
+TENSORBOARD = "tensorboard"
 
 # No mapping, since Keras reads one as an object to import.
 Plain = StrictBool | StrictInt | StrictFloat | StrictStr | list[StrictInt] | None
@@ -43,6 +47,9 @@ class Manifest(pydantic.BaseModel):
     """What a run learned of its data and its encoder, beside its settings.
 
     Attributes:
+        label_counts: How many training sentences each label had.
+        temperature: What divides the model's scores before they become probabilities.
+        attention_beats_random: The verdict of the report's test, if that was run.
         headings: The table of headings that it was trained with, if not the built-in one.
         run_id: Tells its weights from those of any other job.
         start_fingerprint: That of the encoder, vectors or run that it started from.
@@ -54,6 +61,9 @@ class Manifest(pydantic.BaseModel):
     format_version: int = FORMAT_VERSION
     package_version: str = __version__
     labels: list[str]
+    label_counts: list[int] = []
+    temperature: float = pydantic.Field(default=1.0, ge=0.01, le=100)
+    attention_beats_random: bool | None = None
     data_fingerprint: dict[str, str]
     text_columns: list[str]
     label_column: str | None
@@ -105,6 +115,21 @@ class Run:
             raise damaged(self.folder / METRICS, error) from error
         return content
 
+    def history(self) -> list[dict[str, float]]:
+        path = self.folder / HISTORY
+        try:
+            lines = path.read_text(encoding="utf-8").splitlines()
+            rows = [{k: float(v) for k, v in row.items()} for row in csv.DictReader(lines)]
+        except (OSError, ValueError, TypeError, csv.Error) as error:
+            raise damaged(path, error) from error
+        if not (rows and {"epoch", "loss", "dev_accuracy"} <= rows[0].keys()):
+            raise damaged(path, ValueError("it lacks its epochs or a column"))
+        return rows
+
+    def noting(self, **found: Any) -> "Run":
+        """The run, with these fields of its manifest changed."""
+        return replace(self, manifest=self.manifest.model_copy(update=found))
+
     @cached_property
     def description(self) -> Description:
         config, manifest = self.config, self.manifest
@@ -119,6 +144,7 @@ class Run:
             label_column=manifest.label_column,
             id_column=manifest.id_column or config.id_column,
             headings=manifest.headings,
+            attention_beats_random=manifest.attention_beats_random,
         )
 
 

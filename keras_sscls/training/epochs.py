@@ -13,7 +13,8 @@ from keras_sscls import console, scores
 from keras_sscls.errors import SsclsError
 from keras_sscls.models.encoder_model import EncoderModel
 from keras_sscls.storage.partial import has_checkpoint
-from keras_sscls.storage.run import Run
+from keras_sscls.storage.run import TENSORBOARD, Run
+from keras_sscls.training import tensorboard
 from keras_sscls.training.checkpoint import TrainingState
 from keras_sscls.training.examples import Examples
 from keras_sscls.training.history import History
@@ -41,7 +42,11 @@ class EpochLoop:
             state.restore()
             console.note(f"resuming after epoch {len(state.history.rows)}")
         done = len(state.history.rows)
-        with console.progress("compiling", sum(map(len, self._plans[done:]))) as update:
+        logs = state.run.folder / TENSORBOARD if self._config.tensorboard else None
+        with (
+            tensorboard.logging_to(logs, state.history.rows) as log,
+            console.progress("compiling", sum(map(len, self._plans[done:]))) as update,
+        ):
             for epoch in range(done + 1, epochs + 1):
                 if state.history.has_stalled(self._config.patience):
                     peak = state.history.peak_epoch
@@ -51,6 +56,7 @@ class EpochLoop:
                 row = self._run_epoch(epoch, partial(update, advance=1, description=title))
                 state.history.rows.append(row)
                 state.save()
+                log(row)
                 console.note(f"{title}  {_summary(state.history)}{self._time_left(epoch)}")
         return state.history
 

@@ -13,8 +13,8 @@ from keras_sscls.batches.sentences import Batch, FixedShapes
 from keras_sscls.classifier import Classifier
 from keras_sscls.config import Config
 from keras_sscls.documents import Document, labels_of, sentences_of
-from keras_sscls.inference.documents import SentenceEncoder, run_documents
-from keras_sscls.inference.sentences import encode_once, run_model
+from keras_sscls.inference.documents import DocumentResults, SentenceEncoder, run_documents
+from keras_sscls.inference.sentences import Results, encode_once, run_model
 from keras_sscls.training.class_weights import weigh
 from keras_sscls.training.optimizer import fit_batch_size
 
@@ -36,6 +36,7 @@ class Examples:
 
     def __init__(self, classifier: Classifier, documents: Sequence[Document], kind: str) -> None:
         model, labels = classifier.model, classifier.labels
+        self.documents = documents
         self._model, self._config, self._labels = model, classifier.config, labels
         self._ids = classifier.tokenize(documents, kind).ids
         self._hiding_id = classifier.tokenizer.vocabulary.hiding_id
@@ -65,9 +66,12 @@ class Examples:
         """What a training step takes. `rng` chooses the tokens to hide."""
         raise NotImplementedError
 
-    def score(self) -> dict[str, Any]:
-        """The scores of the model as it now is."""
+    def read(self, temperature: float = 1.0) -> Results | DocumentResults:
+        """What the model says of them, as it now is."""
         raise NotImplementedError
+
+    def score(self) -> dict[str, Any]:
+        return self.read().score(self._truth, self._labels)
 
     def _tokens(
         self, batch: Batch, sequences: Sequence[np.ndarray], rng: np.random.Generator
@@ -106,8 +110,8 @@ class SentenceExamples(Examples):
             batch.column(self._class_weights[targets]),
         )
 
-    def score(self) -> dict[str, Any]:
-        return run_model(self._model, self._ids, self._vectors).score(self._truth, self._labels)
+    def read(self, temperature: float = 1.0) -> Results:
+        return run_model(self._model, self._ids, self._vectors, temperature)
 
     def _member_lengths(self) -> list[int]:
         """In tokens, of all that an epoch has."""
@@ -152,7 +156,7 @@ class DocumentExamples(Examples):
         targets = windowing.spread(batch.members, batch.shape, self._targets)
         return inputs, targets, (layout[:, 0] >= 0).astype("float32")
 
-    def score(self) -> dict[str, Any]:
+    def read(self, temperature: float = 1.0) -> DocumentResults:
         vectors = self._encode(self._ids) if self._vectors is None else self._vectors
-        results = run_documents(self._model, vectors, self._documents, self._config.document_window)
-        return results.score(self._truth, self._labels)
+        window = self._config.document_window
+        return run_documents(self._model, vectors, self._documents, window, temperature)

@@ -14,7 +14,16 @@ from keras_sscls.formats import ReadOptions
 from keras_sscls.storage import partial, weights
 from keras_sscls.storage.run import METRICS, WEIGHTS, Run, digest, open_run
 
-_NOT_INHERITED = ("data", "dev", "test", "init", "epochs", "precision", *configs.READING)
+_NOT_INHERITED = (
+    "data",
+    "dev",
+    "test",
+    "init",
+    "epochs",
+    "precision",
+    "tensorboard",
+    *configs.READING,
+)
 _ARCHITECTURE = (
     *("model", "encoder", "vectors", "encoder_depth", "embedding_size", "lowercase", "positions"),
     *("pair_buckets", "windows", "filters", "batch_norm", "units", "hops", "hop_pooling"),

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from keras_sscls.config import PLACES
+from keras_sscls.config import OUTPUTS, PLACES
 from keras_sscls.errors import SsclsError, listing
 from keras_sscls.storage import partial
 from keras_sscls.storage.run import MANIFEST, Run, damaged, open_run
@@ -69,7 +69,7 @@ def _changes(started: Run, job: Job) -> Iterator[str]:
     for key, old in started.config:
         new = getattr(job.config, key)
         left_open = key in started.manifest.automatic and new == AUTOMATIC.get(key)
-        if key not in PLACES and old != new and not left_open:
+        if key not in (*PLACES, *OUTPUTS) and old != new and not left_open:
             yield f"{key} was {old!r}"
     for split, new in job.data_fingerprint.items():
         if started.manifest.data_fingerprint.get(split) != new:

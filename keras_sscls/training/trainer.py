@@ -1,5 +1,6 @@
 """From a checked job to the files of a run."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,8 +8,8 @@ import keras
 
 from keras_sscls import console, coverage, hardware
 from keras_sscls.classifier import Classifier
-from keras_sscls.config import PLACES
-from keras_sscls.documents import sentences_of
+from keras_sscls.config import OUTPUTS, PLACES
+from keras_sscls.documents import count_labels, sentences_of
 from keras_sscls.hardware import Hardware
 from keras_sscls.models import factory
 from keras_sscls.models.encoder_model import EncoderModel
@@ -20,12 +21,18 @@ from keras_sscls.training.examples import DocumentExamples, SentenceExamples, co
 from keras_sscls.training.job import Job
 from keras_sscls.training.optimizer import count_epochs
 from keras_sscls.training.start import start_model
+from keras_sscls.training.summary import summarize
 from keras_sscls.training.taught import TaughtExamples, count_copies
 from keras_sscls.vocabulary import Vocabulary
 
 
 def train(job: Job, folder: Path, started: runs.Run | None) -> None:
     """Train in `folder`. `started` is the same job as it was begun there, if it was."""
+    with console.recorded() as warnings:
+        _train(job, folder, started, warnings)
+
+
+def _train(job: Job, folder: Path, started: runs.Run | None, warnings: Sequence[str]) -> None:
     machine = hardware.detect(job.config.precision)
     if started:
         resuming.check_same_machine(started, machine.backend, machine.precision)
@@ -56,14 +63,8 @@ def train(job: Job, folder: Path, started: runs.Run | None) -> None:
 
     weights.load(folder / runs.WEIGHTS, weights.by_path(model.weights), run.manifest.run_id)
     test = examples(classifier, job.splits.test, "test texts") if job.splits.test else None
-    scores = {"dev": dev.score(), "test": test.score() if test else None}
-    metrics = {
-        "best_epoch": history.best_epoch,
-        "epochs": len(history.rows),
-        "hardware": vars(machine),
-        "note": "The dev scores come from the data used for tuning, so they run high.",
-    }
-    runs.write_json(folder / runs.METRICS, metrics | scores)
+    facts = {"best_epoch": history.best_epoch, "epochs": len(history.rows)}
+    summarize(run, model, dev, test, facts | {"hardware": vars(machine)}, warnings)
 
 
 def _announce(job: Job, machine: Hardware) -> None:
@@ -104,16 +105,18 @@ def _with_epochs(run: runs.Run, examples: int, batch_size: int) -> runs.Run:
 
 def _with_id(run: runs.Run) -> runs.Run:
     """The id follows from the job, so that a repeat writes the very same weights file."""
-    manifest, settings = run.manifest, run.config.model_dump(exclude=set(PLACES))
+    manifest, settings = run.manifest, run.config.model_dump(exclude={*PLACES, *OUTPUTS})
     run_id = runs.digest([settings, manifest.data_fingerprint, manifest.start_fingerprint])
-    return replace(run, manifest=manifest.model_copy(update={"run_id": run_id}))
+    return run.noting(run_id=run_id)
 
 
 def _manifest(
     job: Job, pieces: Vocabulary, model: EncoderModel, machine: Hardware
 ) -> runs.Manifest:
+    counts = count_labels(job.splits.train)
     return runs.Manifest(
         labels=job.labels,
+        label_counts=[counts.get(label, 0) for label in job.labels],
         data_fingerprint=job.data_fingerprint,
         text_columns=job.layout.text,
         label_column=job.layout.label,

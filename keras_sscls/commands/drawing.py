@@ -1,0 +1,147 @@
+"""The work of `plot`: a method for each `--kind`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import zip_longest
+from pathlib import Path
+from typing import Any
+
+from keras_sscls import api, console, datasets, files, formats, pages, plots
+from keras_sscls.documents import Document
+from keras_sscls.errors import SsclsError
+from keras_sscls.explanations import heatmaps_of
+from keras_sscls.plots import attention, document
+from keras_sscls.plots.picture import Picture
+from keras_sscls.storage.run import Run
+from keras_sscls.text import splitting
+from keras_sscls.views import wording, words
+from keras_sscls.views.confusion import Confusion
+
+_FEW, _MANY = 8, 5000  # the defaults of --limit
+_MOST_IN_PAGE = 10_000  # sentences
+
+
+@dataclass(frozen=True)
+class Drawing:
+    """The command's arguments. `source` is its FILE or its --data."""
+
+    run: Run
+    out: Path
+    source: str | None
+    texts: Sequence[str]
+    limit: int | None
+    precision: str
+    reading: Mapping[str, Any]
+
+    def attention(self) -> None:
+        in_context = self.run.description.in_context
+        items, labels = self._documents() if in_context else self._sentences(_FEW)
+        sizes = [len(item.sentences) if in_context else 1 for item in items]
+        if self._as_page and sum(sizes) > _MOST_IN_PAGE:
+            raise SsclsError(f"a page holds at most {_MOST_IN_PAGE:,} sentences. Give fewer.")
+        if not (self._as_page and items):
+            document.check_sizes(sizes) if in_context else attention.check_count(len(items))
+        explanations = self._load().explain(items)
+        if self._as_page:
+            plots.save_page(explanations, self.out, labels)
+        else:
+            draw: Any = plots.document_figure if in_context else plots.attention_figure
+            plots.save_figure(draw(explanations, labels), self.out)
+
+    def words(self) -> None:
+        if self.run.description.in_context:
+            raise SsclsError("sdla attends to sentences, and not to words. Use --kind attention.")
+        texts, _ = self._sentences(_MANY)
+        explanations = self._load().explain(texts) if texts else []
+        if self._as_page and (heatmaps := heatmaps_of(explanations)):
+            note = f"{words.caption(len(heatmaps))} {wording.CAUTION * heatmaps[0].doubted}"
+            self._write_page("Most attended words", "words", words.most_attended(heatmaps), note)
+        else:
+            plots.save_figure(plots.words_figure(explanations), self.out)
+
+    def stability(self) -> None:
+        self._write_chart("Stability", plots.stability_figure(self.run.history()))
+
+    def history(self) -> None:
+        figure = plots.history_figure(self.run.history(), self.run.metrics()["best_epoch"])
+        self._write_chart("Training curves", figure)
+
+    def confusion(self) -> None:
+        name, scores = self._scores()
+        if self._as_page:
+            self._write_page(f"Confusion matrix on {name}", "confusion", Confusion.of(scores))
+        else:
+            plots.save_figure(plots.confusion_figure(scores), self.out)
+
+    def calibration(self) -> None:
+        name, scores = self._scores()
+        figure = plots.calibration_figure(scores)
+        if self._as_page:
+            view = {"picture": figure, "coverage": scores["coverage"]}
+            self._write_page(f"Calibration on {name}", "calibration", view)
+        else:
+            plots.save_figure(figure, self.out)
+
+    @property
+    def _as_page(self) -> bool:
+        return self.out.suffix.lower() in files.PAGES
+
+    def _write_page(self, title: str, part: str, view: Any, note: str = "") -> None:
+        files.write_text(self.out, pages.page(title, part, [view], note))
+
+    def _write_chart(self, title: str, figure: Picture) -> None:
+        if self._as_page:
+            self._write_page(title, "chart", figure)
+        else:
+            plots.save_figure(figure, self.out)
+
+    def _load(self) -> Any:
+        return api.load(self.run.folder, precision=self.precision)
+
+    def _scores(self) -> tuple[str, Mapping[str, Any]]:
+        description = self.run.description
+        if self.source:
+            options = description.read_options(**self.reading)
+            documents = datasets.read_test([self.source], options, description.labels)
+            return datasets.name_of([self.source]), self._load().evaluate(documents)
+        metrics = self.run.metrics()
+        split = "test" if metrics["test"] else "dev"
+        if "confusion" not in metrics[split]:
+            raise SsclsError(f"{self.run.folder} has no such scores. Give a labelled FILE.")
+        console.note(f"drawing the run's own scores on its {split} data")
+        return f"{split} data", metrics[split]
+
+    def _documents(self) -> tuple[list[Any], list[Any]]:
+        """With their labels, where all of a document's are known."""
+        options = replace(self.run.description.read_options(**self.reading), partly_labelled=True)
+        first = self._first(self._read(options), _FEW, "documents")
+        documents = [splitting.split(each, options.heading_table) for each in first]
+        return documents, [each.labels for each in documents]
+
+    def _sentences(self, usual_limit: int) -> tuple[list[Any], list[Any]]:
+        """With their labels, where those come unasked: a file's might only bring faults."""
+        documents = self._read(self.run.description.read_options(read_labels=False, **self.reading))
+        pairs = [
+            pair
+            for each in documents
+            for pair in zip_longest(each.sentences, each.labels or ())
+            if pair[0].strip()
+        ]
+        pairs = self._first(pairs, usual_limit, "texts")
+        return [text for text, _ in pairs], [label for _, label in pairs]
+
+    def _read(self, options: formats.ReadOptions) -> list[Document]:
+        self.run.description.require_attention(self.run.folder)
+        corpus = (
+            datasets.read(self.source, options, "test")
+            if self.source
+            else formats.read(self.texts, formats.ReadOptions())
+        )
+        console.warn(*corpus.notes)
+        return corpus.documents
+
+    def _first(self, items: list[Any], usual_limit: int, kind: str) -> list[Any]:
+        limit = self.limit or (usual_limit if self.source else len(items))
+        if len(items) > limit:
+            console.note(f"drawing the first {limit:,} of {len(items):,} {kind}; see --limit")
+        return items[:limit]

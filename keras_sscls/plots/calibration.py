@@ -1,0 +1,58 @@
+"""Whether confidence matches accuracy, and what abstaining gains."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import PercentFormatter
+
+from keras_sscls.plots.picture import Picture, chart
+from keras_sscls.views import colours
+
+Rows = Sequence[Mapping[str, float]]
+
+_APART = 0.09  # the least distance of two captions, as a share of the axes
+
+
+def calibration_figure(scores: Mapping[str, Any]) -> Picture:
+    """Draw the `calibration` and `coverage` of what `evaluate` gives, or of `metrics["test"]`."""
+    figure, (bins, kept) = chart("Accuracy against confidence, and against coverage", 2)
+    _draw_bins(bins, scores["calibration"])
+    bins.set_title(f"calibration error {scores['ece']:.3f}", fontsize=10)
+    _draw_coverage(kept, scores["coverage"])
+    for axis in (bins.xaxis, bins.yaxis, kept.xaxis, kept.yaxis):
+        axis.set_major_formatter(PercentFormatter(1))
+    return figure
+
+
+def _draw_bins(axes: Axes, rows: Rows) -> None:
+    most = max(row["sentences"] for row in rows)
+    areas = [14 + 160 * row["sentences"] / most for row in rows]
+    x, y = ([row[key] for row in rows] for key in ("confidence", "accuracy"))
+    axes.plot([0, 1], [0, 1], color=colours.GREY, ls="--", lw=1, label="calibrated")
+    axes.scatter(x, y, areas, colours.LINES[1], label="a bin, with its sentences", clip_on=False)
+    for row, area, *place in zip(rows, areas, x, y, strict=True):
+        _caption(axes, f"{row['sentences']:,}", place, 0, math.sqrt(area) / 2 + 3, "center")
+    axes.set(xlabel="confidence", ylabel="accuracy", xlim=(0, 1.05), ylim=(-0.03, 1.12))
+    axes.legend(fontsize=9, markerscale=0.6, loc="upper left")
+
+
+def _draw_coverage(axes: Axes, rows: Rows) -> None:
+    x, y = ([row[key] for row in rows] for key in ("coverage", "accuracy"))
+    axes.plot(x, y, color=colours.LINES[1], marker="o", markersize=4)
+    axes.margins(0.12)
+    axes.set(xlabel="coverage: the share that gets a label", ylabel="accuracy on those")
+    axes.set_title("with each --min-confidence", fontsize=10)
+    axes.set_xticks([tick for tick in axes.get_xticks() if 0 <= tick <= 1 + 1e-9])
+    axes.set_yticks([tick for tick in axes.get_yticks() if 0 <= tick <= 1 + 1e-9])
+    last: Any = (math.inf, math.inf)
+    for row, *place in zip(rows, x, y, strict=True):
+        where = axes.transLimits.transform(place)
+        if math.dist(where, last) > _APART:
+            _caption(axes, f"{row['min_confidence']:g}", place, 4, 3, "left")
+            last = where
+
+
+def _caption(axes: Axes, text: str, place: Any, right: float, up: float, align: str) -> None:
+    axes.annotate(text, place, (right, up), textcoords="offset points", ha=align, fontsize=8)

@@ -1,0 +1,48 @@
+"""The confusion matrix. It grows with the labels, so that their names keep their size."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from keras_sscls.plots.sheet import MARGIN, SIZE, SMALL, Sheet
+from keras_sscls.printable import printable
+from keras_sscls.views import colours
+from keras_sscls.views.confusion import Confusion
+
+_FEW = 20  # labels
+_LONGEST_LABEL = 40  # characters
+
+
+def confusion_figure(scores: Mapping[str, Any]) -> Figure:
+    """Draw the `confusion` of what `evaluate` gives, or of `metrics["test"]`."""
+    view, sheet = Confusion.of(scores), Sheet()
+    names = [printable(label, _LONGEST_LABEL) for label in view.labels]
+    size, least = (SIZE, 32) if len(names) <= _FEW else (SMALL - 1, 11)
+    cell = max(least, sheet.width(str(view.counts.max()), size - 1) + 3)
+    longest, side = max(sheet.width(name, size) for name in names), cell * len(names)
+    if view.note:
+        sheet.paragraph(view.note)
+    left, top = MARGIN + 18 + longest + 4, sheet.y + 18 + longest + 4
+    sheet.write(left + side / 2, sheet.y + 6, "predicted label", bold=True, ha="center")
+    turned: dict[str, Any] = {"rotation": 90, "rotation_mode": "anchor", "va": "center"}
+    sheet.write(MARGIN + 6, top + side / 2, "true label", bold=True, ha="center", **turned)
+    for index, name in enumerate(names):
+        middle = (index + 0.5) * cell
+        sheet.write(left - 4, top + middle, name, size, ha="right")
+        sheet.write(left + middle, top - 4, name, size, ha="left", **turned)
+    for edge in range(0, len(names), 1 if len(names) <= _FEW else 5):
+        lines = {"fill": False, "lw": 0.5, "ec": "#d0d0d0", "zorder": 2}
+        sheet.box(left, top + edge * cell, side, side - edge * cell, **lines)
+        sheet.box(left + edge * cell, top, side - edge * cell, side, **lines)
+    for row, column in np.argwhere(view.counts):
+        x, y, share = left + column * cell, top + row * cell, view.shares[row, column]
+        sheet.box(x, y, cell, cell, fc=colours.shade(share))
+        count, ink = str(view.counts[row, column]), colours.ink_on(share)
+        sheet.write(x + cell / 2, y + cell / 2, count, size - 1, ha="center", color=ink)
+    sheet.y = top + side + 14
+    sheet.scale(left, sheet.y, 110, 1)
+    sheet.y += 12
+    sheet.write(left, sheet.y, "share of the true label's sentences", SMALL, color=colours.GREY)
+    return sheet.finish()

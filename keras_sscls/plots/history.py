@@ -1,0 +1,62 @@
+"""A training's curves, from the rows of `history.csv`."""
+
+from collections.abc import Mapping, Sequence
+
+from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from keras_sscls.errors import SsclsError
+from keras_sscls.plots.picture import Picture, chart
+from keras_sscls.views import colours
+
+History = Sequence[Mapping[str, float]]
+
+_TERMS = {
+    "loss_c1": "subnet 1",
+    "loss_c2": "subnet 2",
+    "loss_discriminator": "discriminator",
+    "loss_entropy": "entropy",
+    "loss_crf": "CRF",
+    "loss_attention": "attention",
+    "loss_span": "spans",
+}
+_SCORES = {"dev_accuracy": "accuracy", "dev_macro_f1": "macro F1", "dev_span_f1": "span F1"}
+_MARKERS = "os^Dv"
+_MOST_MARKERS = 20
+
+
+def history_figure(history: History, best_epoch: int | None = None) -> Picture:
+    """Draw each weighted loss term and the dev scores of `classifier.history`."""
+    figure, (losses, scores) = chart("The training's losses and dev scores, by epoch", 2)
+    terms = {key: name for key, name in _TERMS.items() if key in history[0]}
+    _draw(losses, history, {"loss": "total"} | (terms if len(terms) > 1 else {}))
+    _draw(scores, history, {key: name for key, name in _SCORES.items() if key in history[0]})
+    if best_epoch:
+        scores.axvline(best_epoch, color=colours.GREY, ls=":", label="the epoch kept")
+    losses.set_ylabel("training loss")
+    scores.set_ylabel("score on dev data")
+    scores.yaxis.set_major_formatter(PercentFormatter(1))
+    for axes in (losses, scores):
+        axes.legend(fontsize=9)
+    return figure
+
+
+def stability_figure(history: History) -> Picture:
+    """Draw the DARLM paper's figure 4: equation 18 for each epoch of `classifier.history`."""
+    if "stability" not in history[0]:
+        raise SsclsError("stability is that of darlm's two subnets. Train with --model darlm.")
+    figure, [axes] = chart("The share of training sentences that keep their subnet, by epoch", 1)
+    _draw(axes, history, {"stability": "stability"})
+    axes.set(ylabel="stability ω", ylim=(-0.03, 1.03))
+    axes.set_title("training sentences that suit the same subnet\nas an epoch before", fontsize=10)
+    return figure
+
+
+def _draw(axes: Axes, history: History, names: Mapping[str, str]) -> None:
+    epochs = [row["epoch"] for row in history]
+    every = 1 + len(epochs) // _MOST_MARKERS
+    for (key, name), colour, marker in zip(names.items(), colours.LINES, _MARKERS, strict=False):
+        values = [row[key] for row in history]
+        axes.plot(epochs, values, color=colour, marker=marker, label=name, ms=4, markevery=every)
+    axes.set_xlabel("epoch")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

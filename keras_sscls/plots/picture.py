@@ -1,0 +1,58 @@
+"""A matplotlib figure that needs no pyplot."""
+
+import base64
+import io
+import logging
+import math
+import warnings
+from typing import IO, Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+_DPI, _MOST_PIXELS = 150, 80e6
+# Publishers ask for TrueType fonts in a PDF. The rest makes a repeat write the same bytes.
+_SETTINGS: Any = {"pdf.fonttype": 42, "svg.hashsalt": "sscls", "svg.image_inline": True}
+_NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+# It tells of every fallback font that has no bold form, and of each table that a PDF drops.
+for _name in ("matplotlib.font_manager", "fontTools"):
+    logging.getLogger(_name).setLevel(logging.ERROR)
+
+
+class Picture(Figure):
+    """A figure that shows in a notebook, and can stand in a page. `description` is its alt text."""
+
+    description = ""
+
+    @property
+    def url(self) -> str:
+        return f"data:image/svg+xml;base64,{base64.b64encode(self._bytes('svg')).decode()}"
+
+    def _repr_png_(self) -> bytes:
+        return self._bytes("png")
+
+    def _bytes(self, kind: str) -> bytes:
+        file = io.BytesIO()
+        write(self, file, kind)
+        return file.getvalue()
+
+
+def write(figure: Figure, file: IO[bytes], kind: str) -> None:
+    dpi = min(_DPI, math.sqrt(_MOST_PIXELS / figure.get_size_inches().prod()))
+    with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # `Sheet` has told of them, once
+        figure.savefig(file, format=kind, dpi=dpi, metadata=_NO_DATE.get(kind))
+
+
+def chart(description: str, panels: int) -> tuple[Picture, list[Axes]]:
+    """A row of plain, gridded axes."""
+    figure = Picture((4.8 * panels, 3.6), layout="constrained")
+    figure.description = description
+    [row] = figure.subplots(1, panels, squeeze=False)
+    for axes in row:
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.grid(color="#e3e3e3")
+        axes.set_axisbelow(True)
+    return figure, list(row)

@@ -1,0 +1,130 @@
+"""A figure that is laid out by its text, in points, from the top down."""
+
+import re
+import unicodedata
+import warnings
+from typing import Any
+
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
+from matplotlib.font_manager import FontProperties
+from matplotlib.patches import Rectangle
+from matplotlib.textpath import text_to_path
+
+from keras_sscls import console
+from keras_sscls.plots import fonts
+from keras_sscls.plots.picture import Picture
+from keras_sscls.printable import printable
+from keras_sscls.views import colours, wording
+
+MARGIN = 12
+SIZE, SMALL = 10, 8  # of fonts
+SCALE_HEIGHT = 7
+_LEAST_WIDTH = 420
+
+
+class Sheet:
+    """Every text goes through `write`, which shows it as typed. The figure grows to hold it all.
+
+    Attributes:
+        y: The height at which the next part may start.
+    """
+
+    def __init__(self) -> None:
+        self._figure = Picture()
+        self._page = self._figure.add_axes((0, 0, 1, 1))
+        self._page.set_axis_off()
+        self._right = 0.0
+        self._missing: dict[str, None] = {}
+        self.y = float(MARGIN)
+
+    def width(self, text: str, size: float = SIZE, bold: bool = False) -> float:
+        text = printable(text)
+        with warnings.catch_warnings(action="ignore"):  # `finish` tells of missing glyphs
+            return text_to_path.get_text_width_height_descent(text, _font(text, size, bold), False)[
+                0
+            ]
+
+    def write(
+        self, x: float, y: float, text: str, size: float = SIZE, bold: bool = False, **style: Any
+    ) -> float:
+        """Write one line whose middle is at height `y`. Text that starts at `x` returns its end."""
+        text = printable(text)
+        self._missing |= dict.fromkeys(fonts.missing_from(text))
+        if "rotation" not in style:
+            y += 0.35 * size
+        font = _font(text, size, bold)
+        self._page.text(x, y, text, fontproperties=font, parse_math=False, usetex=False, **style)
+        end = x if "ha" in style else x + self.width(text, size, bold)
+        self._right = max(self._right, end)
+        return end
+
+    def wrap(self, text: str, width: float, size: float = SIZE) -> list[str]:
+        """Lines that fit `width`. They break at spaces, or anywhere in a run too long for one."""
+        lines, used = [""], 0.0
+        for word in re.findall(r" *[^ ]+", printable(text)):
+            for part in [word] if self.width(word, size) <= width else word:
+                needed = self.width(part, size)
+                if used + needed > width and lines[-1]:
+                    lines.append("")
+                    used = 0.0
+                lines[-1] += part if lines[-1] else part.lstrip()
+                used += needed
+        return lines
+
+    def paragraph(self, text: str, colour: str = colours.GREY) -> None:
+        for line in self.wrap(text, _LEAST_WIDTH + 140, SMALL + 1):
+            self.write(MARGIN, self.y + 6, line, SMALL + 1, color=colour)
+            self.y += 13
+        self.y += 6
+
+    def caution(self, doubted: bool) -> None:
+        if doubted:
+            self.paragraph(wording.CAUTION, colours.ALERT)
+
+    def box(self, x: float, y: float, width: float, height: float, **style: Any) -> None:
+        style.setdefault("lw", 0)
+        self._page.add_artist(Rectangle((x, y), width, height, **style))
+        self._right = max(self._right, x + width)
+
+    def axes(self, x: float, y: float, width: float, height: float) -> Axes:
+        axes = self._page.inset_axes(
+            (x, y + height, width, -height), transform=self._page.transData
+        )
+        axes.tick_params(labelsize=SMALL - 1, length=2, pad=2)
+        axes.spines[:].set(linewidth=0.5, color=colours.GREY)
+        self._right = max(self._right, x + width)
+        return axes
+
+    def scale(self, x: float, y: float, width: float, top: float) -> float:
+        """The bar of `colours.shade` between its end values, level with `y`. Returns its end."""
+        style: dict[str, Any] = {"size": SMALL, "color": colours.GREY}
+        left = self.write(x, y, "0", **style) + 3
+        bar = self.axes(left, y - SCALE_HEIGHT / 2, width, SCALE_HEIGHT)
+        shades = ScalarMappable(Normalize(0, top), colours.SHADES)
+        self._figure.colorbar(shades, bar, orientation="horizontal", ticks=[])
+        bar.spines[:].set_linewidth(0.5)
+        return self.write(left + width + 3, y, f"{top:.2g}", **style)
+
+    def finish(self) -> Picture:
+        width, height = self._right + MARGIN, self.y + MARGIN
+        self._figure.set_size_inches(width / 72, height / 72)
+        self._page.set(xlim=(0, width), ylim=(height, 0))
+        if self._missing:
+            console.warn(
+                f"no installed font has {' '.join(list(self._missing)[:5])} "
+                f"({len(self._missing):,} character(s)), so the picture shows boxes; write HTML "
+                "instead (--out FILE.html, or save_page), or install a font such as Noto Sans"
+            )
+        return self._figure
+
+
+def runs_leftwards(text: str) -> bool:
+    """Whether its first letter is of a script such as Arabic or Hebrew."""
+    strong = (kind for kind in map(unicodedata.bidirectional, text) if kind in ("L", "R", "AL"))
+    return next(strong, "L") != "L"
+
+
+def _font(text: str, size: float, bold: bool) -> FontProperties:
+    return FontProperties(fonts.families_for(text), weight="bold" if bold else "normal", size=size)

@@ -1,0 +1,76 @@
+"""One HTML page that says how good a model is, and how far to trust it."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from keras_sscls import console, files, pages, plots, scores
+from keras_sscls.report import deletion, mistakes
+from keras_sscls.report.mistakes import Mistake
+from keras_sscls.report.split import Labeller, Split
+from keras_sscls.storage import partial
+from keras_sscls.storage.run import CONFIG, Run
+from keras_sscls.views.confusion import Confusion
+
+__all__ = ["Findings", "Split", "examine", "write"]
+
+_MOST_LABELS = 500  # in the table of their scores
+
+
+@dataclass(frozen=True)
+class Findings:
+    """All in a report that needs the model. `attention_test` is `None` where there can be none."""
+
+    split: Split
+    mistakes: list[Mistake]
+    attention_test: dict[str, Any] | None
+
+
+def examine(labeller: Labeller, split: Split) -> Findings:
+    with console.quietly(), console.unwarned():
+        attends = labeller.description.attends
+        test = deletion.measure(labeller, split.documents) if attends else None
+        return Findings(split, mistakes.most_confident(labeller, split), test)
+
+
+def write(
+    path: Path,
+    run: Run,
+    findings: Findings,
+    warnings: Sequence[str],
+    others: Mapping[str, Mapping[str, Any]] | None = None,
+) -> None:
+    """`others` are the scores of further splits, by name, for the first table alone."""
+    split, history, metrics = findings.split, run.history(), run.metrics()
+    folder = partial.out_of(run.folder)
+    commonest = _commonest_label(run, split.scores)
+    curves = [plots.history_figure(history, metrics["best_epoch"])]
+    by_support = sorted(split.scores["per_label"].items(), key=lambda pair: -pair[1]["support"])
+    page = pages.render(
+        "report.html",
+        title=f"{folder.absolute().name} on {split.name}",
+        run=run,
+        metrics=metrics,
+        split=split,
+        splits={split.name: split.scores, **(others or {})},
+        commonest=commonest,
+        baseline=scores.constant_scores(commonest, split.scores),
+        per_label=by_support[:_MOST_LABELS],
+        confusion=Confusion.of(split.scores),
+        calibration=plots.calibration_figure(split.scores),
+        curves=curves + ([plots.stability_figure(history)] if "stability" in history[0] else []),
+        test=findings.attention_test,
+        mistakes=findings.mistakes,
+        warnings=list(dict.fromkeys(warnings)),
+        command=shlex.join(["sscls", "train", "--config", str(folder / CONFIG)]),
+    )
+    files.write_text(path, page)
+
+
+def _commonest_label(run: Run, scored: Mapping[str, Any]) -> str:
+    """In training, so that the baseline knows no more than the model."""
+    counts = dict(zip(run.manifest.labels, run.manifest.label_counts, strict=False))
+    counts = counts or {label: own["support"] for label, own in scored["per_label"].items()}
+    return max(counts, key=counts.__getitem__)

@@ -1,0 +1,106 @@
+"""The most confident mistakes. A model that is sure and wrong has often found a wrong label."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from keras_sscls.documents import Document, labels_of
+from keras_sscls.inference.documents import DocumentResults
+from keras_sscls.printable import printable
+from keras_sscls.report.split import Labeller, Split
+from keras_sscls.views.document import DocumentView, Line
+from keras_sscls.views.heatmap import Heatmap
+
+_MOST_TEXTS, _MOST_DOCUMENTS = 20, 8
+_MOST_WORDS = 8000  # in all the heatmaps' rows, which bounds the page's size
+_AROUND = 10  # sentences shown to each side of a mistake
+_LONGEST = 600  # characters of a sentence that has no heatmap of its words
+
+
+class Mistake(NamedTuple):
+    """`place` is where a user finds it in the data."""
+
+    place: str
+    text: str
+    view: Heatmap | DocumentView
+
+
+class _Wrong(NamedTuple):
+    document: int
+    sentence: int
+    label: str
+    confidence: float
+
+
+def most_confident(labeller: Labeller, split: Split) -> list[Mistake]:
+    wrong = _wrong(split, labeller.description.labels)
+    if isinstance(split.results, DocumentResults):
+        return _in_documents(wrong, split.documents, split.results, labeller.description.labels)
+    return list(_in_texts(wrong[:_MOST_TEXTS], split.documents, labeller))
+
+
+def _wrong(split: Split, labels: Sequence[str]) -> list[_Wrong]:
+    """The surest first. A label that the model never saw comes last: that is no surprise."""
+    tags, truths = split.results.tags, labels_of(split.documents)
+    confidences = split.results.probabilities[np.arange(len(tags)), tags].tolist()
+    places = [(d, s) for d, own in enumerate(split.documents) for s in range(len(own.sentences))]
+    known = set(labels)
+    rows = [row for row, truth in enumerate(truths) if labels[tags[row]] != truth]
+    rows.sort(key=lambda row: (truths[row] not in known, -confidences[row]))
+    return [_Wrong(*places[row], labels[tags[row]], confidences[row]) for row in rows]
+
+
+def _in_texts(
+    wrong: Sequence[_Wrong], documents: Sequence[Document], labeller: Labeller
+) -> Iterator[Mistake]:
+    texts = [documents[each.document].sentences[each.sentence] for each in wrong]
+    explanations: Sequence[Any] = labeller.explain(texts) if labeller.description.attends else ()
+    words = 0
+    for number, (each, text) in enumerate(zip(wrong, texts, strict=True)):
+        document = documents[each.document]
+        truth = labels_of([document])[each.sentence]
+        view = Heatmap(each.label, each.confidence, False, [], [], [], truth=truth)
+        if explanations and explanations[number].tokens:
+            view = explanations[number].heatmap(truth)
+        words += len(view.words) * len(view.rows)
+        if number and words > _MOST_WORDS:
+            return
+        yield Mistake(_place(document, each.sentence), printable(text, _LONGEST), view)
+
+
+def _in_documents(
+    wrong: Sequence[_Wrong],
+    documents: Sequence[Document],
+    results: DocumentResults,
+    labels: Sequence[str],
+) -> list[Mistake]:
+    """Each among its neighbours. One that an earlier view shows gets none of its own."""
+    mistakes: list[Mistake] = []
+    shown: set[int] = set()
+    for each in wrong:
+        document, rows = documents[each.document], results.documents[each.document]
+        if len(mistakes) < _MOST_DOCUMENTS and rows[each.sentence] not in shown:
+            around = rows[max(each.sentence - _AROUND, 0) : each.sentence + _AROUND + 1]
+            shown.update(around)
+            lines = [_line(document, row - rows.start, row, results, labels) for row in around]
+            text = f"sentence {each.sentence + 1}"
+            view = DocumentView(document.id, lines, labels)
+            mistakes.append(Mistake(_place(document, each.sentence), text, view))
+    return mistakes
+
+
+def _line(
+    document: Document, place: int, row: int, results: DocumentResults, labels: Sequence[str]
+) -> Line:
+    weights: tuple[dict[int, float], dict[int, float]] = {}, {}
+    if results.attention:
+        attention = results.attention[row]
+        weights = attention.by([other - row + place for other in attention.sentences])
+    tag, text = results.tags[row], printable(document.sentences[place], _LONGEST)
+    confidence = float(results.probabilities[row, tag])
+    return Line(place, text, labels[tag], confidence, *weights, labels_of([document])[place])
+
+
+def _place(document: Document, sentence: int) -> str:
+    return document.rows[sentence].place if len(document.rows) > 1 else document.place

@@ -1,0 +1,29 @@
+"""Temperature scaling (Guo et al., 2017): one number that makes confidence match accuracy."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from scipy.optimize import minimize_scalar
+
+from keras_sscls import scores
+from keras_sscls.inference.documents import DocumentResults
+from keras_sscls.inference.sentences import Results
+
+_WIDEST = math.log(20)
+
+
+def fit_temperature(
+    results: Results | DocumentResults, truth: Sequence[str], labels: Sequence[str]
+) -> float:
+    """The temperature of the least log loss, under a normal prior on its logarithm.
+
+    With no prior, a small dev set that has no mistake would drive every confidence to 1.
+    """
+
+    def cost(log_temperature: float) -> float:
+        probabilities = replace(results, temperature=math.exp(log_temperature)).probabilities
+        return len(truth) * scores.log_loss(truth, labels, probabilities) + log_temperature**2
+
+    best = minimize_scalar(cost, bounds=(-_WIDEST, _WIDEST), options={"xatol": 0.02})
+    return round(math.exp(best.x), 2) if math.isfinite(best.fun) else 1.0

@@ -1,0 +1,116 @@
+"""A document with its labels, and SDLA's maps of it (the paper's figure 3)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from keras_sscls.segmentation import segments
+from keras_sscls.views import colours
+
+_MOST_IN_SQUARE = 50  # sentences
+FAINT = 0.005  # a weight below this does not show
+
+
+class Line(NamedTuple):
+    """A sentence. `attention` and `window` hold a weight for each nearby sentence's `place`."""
+
+    place: int
+    text: str
+    label: str | None
+    confidence: float
+    attention: dict[int, float]
+    window: dict[int, float]
+    truth: str | None = None
+
+    @property
+    def is_wrong(self) -> bool:
+        return self.truth is not None and self.label not in (None, self.truth)
+
+
+class Map(NamedTuple):
+    """A row for each sentence. `meaning` and `top` are the name and the end of its scale."""
+
+    title: str
+    meaning: str
+    cells: np.ndarray
+    top: float
+    labels: list[str | None]
+
+
+@dataclass(frozen=True)
+class DocumentView:
+    """A document, or a stretch of one.
+
+    Attributes:
+        id: The document's.
+        lines: Its sentences that are not empty.
+        labels: The model's.
+        doubted: Whether the model's attention failed its test.
+    """
+
+    id: str
+    lines: Sequence[Line]
+    labels: Sequence[str]
+    doubted: bool = False
+
+    @cached_property
+    def reach(self) -> int | None:
+        """For a long document, how far its maps go to each side of the diagonal; else `None`."""
+        if len(self.lines) <= _MOST_IN_SQUARE:
+            return None
+        rows = (*self._by_row("attention"), *self._by_row("window"))
+        distances = (
+            abs(column - row % len(self.lines))
+            for row, weights in enumerate(rows)
+            for column, weight in weights.items()
+            if weight >= FAINT
+        )
+        return max(3, max(distances, default=0))
+
+    @cached_property
+    def maps(self) -> list[Map]:
+        """A model with no attention has none."""
+        if not any(line.attention for line in self.lines):
+            return []
+        predicted, true = [line.label for line in self.lines], [line.truth for line in self.lines]
+        attention, window = (self._cells(self._by_row(name)) for name in ("attention", "window"))
+        top = max(float(attention.max()), FAINT)
+        maps = [
+            Map("attention", "share of a sentence's attention", attention, top, predicted),
+            Map("learned window", "probability of lying in the window", window, 1.0, predicted),
+        ]
+        if None not in true:
+            signal = [
+                dict.fromkeys(range(start, end), 1.0)
+                for start, end, _ in segments([label or "" for label in true])
+                for _ in range(start, end)
+            ]
+            maps.append(
+                Map("supervising signal", "in one true segment", self._cells(signal), 1, true)
+            )
+        return maps
+
+    @cached_property
+    def _colours(self) -> dict[str, str]:
+        shown = [label for line in self.lines for label in (line.label, line.truth) if label]
+        return colours.of_labels(self.labels, shown)
+
+    def colour_of(self, label: str | None) -> str:
+        return self._colours.get(label or "", "#ffffff")
+
+    def _by_row(self, name: str) -> list[dict[int, float]]:
+        row_of = {line.place: row for row, line in enumerate(self.lines)}
+        weights = (getattr(line, name).items() for line in self.lines)
+        return [{row_of[place]: w for place, w in own if place in row_of} for own in weights]
+
+    def _cells(self, rows: Sequence[dict[int, float]]) -> np.ndarray:
+        """The square [N, N], or its diagonal band [N, 2 reach + 1]."""
+        width = len(rows) if self.reach is None else 2 * self.reach + 1
+        cells = np.zeros((len(rows), width))
+        for row, weights in enumerate(rows):
+            first = 0 if self.reach is None else row - self.reach
+            cells[row] = [weights.get(column, 0.0) for column in range(first, first + width)]
+        return cells

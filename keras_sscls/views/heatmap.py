@@ -1,0 +1,61 @@
+"""A text's words, shaded by each subnet or hop."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from keras_sscls.views import wording
+
+
+class Row(NamedTuple):
+    """A subnet or hop: its weight on each word, its own answer, and whether it was chosen."""
+
+    name: str
+    weights: list[float]
+    answer: tuple[str, float] | None = None
+    chosen: bool = False
+
+    @property
+    def heading(self) -> str:
+        answer = f": {wording.answer(*self.answer)}" if self.answer else ""
+        return f"{self.name}{answer}{' ◀ chosen' if self.chosen else ''}"
+
+
+@dataclass(frozen=True)
+class Heatmap:
+    """One text.
+
+    Attributes:
+        label, confidence, truncated: Those of its prediction.
+        words: As they were typed.
+        gaps: What stands before each word, and after the last: spaces, and what the model skips.
+        rows: A row a subnet or hop.
+        doubted: Whether the model's attention failed its test.
+        truth: The true label, if it is known.
+    """
+
+    label: str | None
+    confidence: float
+    truncated: bool
+    words: list[str]
+    gaps: list[str]
+    rows: list[Row]
+    doubted: bool = False
+    truth: str | None = None
+
+    @property
+    def title(self) -> str:
+        title = wording.answer(self.label, self.confidence)
+        if self.truth is not None:
+            same = self.truth == self.label
+            title += ", as labelled" if same else f", but labelled {wording.name_of(self.truth)}"
+        return title + ("; the model read only this start of the text" if self.truncated else "")
+
+    @property
+    def top(self) -> float:
+        """The end of its scale. A long text's weights are too small to show on one of 0 to 1."""
+        return max(1e-6, *(weight for row in self.rows for weight in row.weights))
+
+    @property
+    def deciding_row(self) -> Row:
+        """That of the chosen subnet, or of the last hop."""
+        return next((row for row in self.rows if row.chosen), self.rows[-1])

@@ -1,0 +1,25 @@
+"""The phrases that pictures and pages share."""
+
+from keras_sscls.printable import printable
+
+LONGEST_LABEL = 60  # characters
+
+CAUTION = (
+    "Caution: when this model was tested, removing what it attends to did no more harm "
+    "than removing at random. Do not read the shading as its reasons."
+)
+
+
+def percent(share: float) -> str:
+    """Whole percents, but for the last one: a probability is never certain."""
+    if share >= 0.9995:
+        return ">99.9%"
+    return f"{share:.1%}" if share >= 0.99 else f"{share:.0%}"
+
+
+def answer(label: str | None, probability: float) -> str:
+    return f"{name_of(label)} ({percent(probability)})"
+
+
+def name_of(label: str | None) -> str:
+    return "abstained" if label is None else printable(label, LONGEST_LABEL)
