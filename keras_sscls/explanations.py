@@ -1,6 +1,5 @@
 """Predictions with the attention behind them. Each draws itself in a notebook."""
 
-import string
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -13,7 +12,7 @@ from keras_sscls.views.heatmap import Heatmap, Row
 if TYPE_CHECKING:
     from keras_sscls.views.document import DocumentView
 
-_JOINERS = frozenset(string.punctuation + "\N{RIGHT SINGLE QUOTATION MARK}")
+_JOINERS = frozenset("-'.,:/@&_\N{RIGHT SINGLE QUOTATION MARK}")
 _LONGEST_WORD = 24  # characters; a longer run is a phrase in a script with no spaces
 _MOST_TEXTS, _MOST_DOCUMENTS, _MOST_SENTENCES = 50, 10, 200  # in a notebook's cell
 
@@ -28,7 +27,7 @@ class Explanation(Prediction):
         attention: For each subnet (DARLM) or hop (ARLM), a weight a token.
         subnet: The subnet that gave the label: 1 or 2, and 0 for an empty sentence.
         answers: For DARLM, each subnet's own label and its probability.
-        doubted: Whether the model's attention did no better than random in its report's test.
+        doubted: Whether the model's attention failed its report's test against random.
     """
 
     tokens: list[str]

@@ -13,7 +13,7 @@ from keras_sscls.views import colours
 from keras_sscls.views.heatmap import Heatmap
 
 _MOST_TEXTS, _MOST_WORDS = 50, 6500
-_ROW, _GAP, _LINE_WIDTH = 20, 8, 520  # points
+_ROW, _GAP, _TIGHT, _LINE_WIDTH = 20, 10, 1.2, 520  # points
 _LONGEST_WORD = 40  # characters
 
 
@@ -22,6 +22,7 @@ class _Cell(NamedTuple):
 
     text: str
     width: float
+    middle: float  # of its text, from the side at which the line starts
     word: int | None
 
 
@@ -64,13 +65,19 @@ def _draw_text(sheet: Sheet, heatmap: Heatmap, left: float) -> None:
         for row in heatmap.rows:
             x, middle = left, sheet.y + _ROW / 2
             sheet.write(MARGIN, middle, row.name if number else row.heading, bold=row.chosen)
-            for text, width, word in line[::-1] if leftwards else line:
+            for text, width, offset, word in line[::-1] if leftwards else line:
                 ink = colours.GREY
                 if word is not None:
                     share = row.weights[word] / top
                     ink = colours.ink_on(share)
                     sheet.box(x, sheet.y, width, _ROW, fc=colours.shade(share), ec="white", lw=1)
-                sheet.write(x + width / 2, middle, text, ha="center", color=ink)
+                sheet.write(
+                    x + (width - offset if leftwards else offset),
+                    middle,
+                    text,
+                    ha="center",
+                    color=ink,
+                )
                 x += width
             outline = {"ec": "black", "lw": 1} if row.chosen else {}
             sheet.box(left, sheet.y, x - left, _ROW, fill=False, zorder=2, **outline)
@@ -80,10 +87,19 @@ def _draw_text(sheet: Sheet, heatmap: Heatmap, left: float) -> None:
 
 
 def _cells(sheet: Sheet, heatmap: Heatmap) -> Iterator[_Cell]:
-    for index, (gap, word) in enumerate(zip(heatmap.gaps, [*heatmap.words, ""], strict=True)):
-        for text, place in ((gap.strip(" "), None), (word, index)):
-            if shown := printable(text, _LONGEST_WORD):
-                yield _Cell(shown, sheet.width(shown) + _GAP, place)
+    """A cell has room at a side where a space was typed, so that `$5` does not read as `$ 5`."""
+    parts: list[tuple[str, int | None]] = [(f" {heatmap.gaps[0]}", None)]
+    for index, word in enumerate(heatmap.words):
+        parts += [(word, index), (heatmap.gaps[index + 1], None)]
+    typed, end = "".join(text for text, _ in parts) + " ", 0
+    for text, place in parts:
+        end += len(text)
+        if bare := text.strip(" "):
+            start, shown = typed.index(bare, end - len(text)), printable(bare, _LONGEST_WORD)
+            sides = typed[start - 1], typed[start + len(bare)]
+            before, after = (_GAP / 2 if side == " " else _TIGHT for side in sides)
+            width = sheet.width(shown)
+            yield _Cell(shown, before + width + after, before + width / 2, place)
 
 
 def _wrap(cells: Iterator[_Cell]) -> list[list[_Cell]]:

@@ -5,9 +5,8 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import PercentFormatter
 
-from keras_sscls.plots.picture import Picture, chart
+from keras_sscls.plots.picture import Picture, as_percent, chart
 from keras_sscls.views import colours
 
 Rows = Sequence[Mapping[str, float]]
@@ -19,10 +18,10 @@ def calibration_figure(scores: Mapping[str, Any]) -> Picture:
     """Draw the `calibration` and `coverage` of what `evaluate` gives, or of `metrics["test"]`."""
     figure, (bins, kept) = chart("Accuracy against confidence, and against coverage", 2)
     _draw_bins(bins, scores["calibration"])
-    bins.set_title(f"calibration error {scores['ece']:.3f}", fontsize=10)
+    bins.set_title(f"calibration error {scores['ece']:.3f} (0 on the dashed line)", fontsize=10)
     _draw_coverage(kept, scores["coverage"])
     for axis in (bins.xaxis, bins.yaxis, kept.xaxis, kept.yaxis):
-        axis.set_major_formatter(PercentFormatter(1))
+        axis.set_major_formatter(as_percent)
     return figure
 
 
@@ -30,12 +29,16 @@ def _draw_bins(axes: Axes, rows: Rows) -> None:
     most = max(row["sentences"] for row in rows)
     areas = [14 + 160 * row["sentences"] / most for row in rows]
     x, y = ([row[key] for row in rows] for key in ("confidence", "accuracy"))
-    axes.plot([0, 1], [0, 1], color=colours.GREY, ls="--", lw=1, label="calibrated")
-    axes.scatter(x, y, areas, colours.LINES[1], label="a bin, with its sentences", clip_on=False)
+    axes.plot([0, 1], [0, 1], color=colours.GREY, ls="--", lw=1)
+    axes.scatter(x, y, areas, colours.LINES[1], clip_on=False)
     for row, area, *place in zip(rows, areas, x, y, strict=True):
         _caption(axes, f"{row['sentences']:,}", place, 0, math.sqrt(area) / 2 + 3, "center")
-    axes.set(xlabel="confidence", ylabel="accuracy", xlim=(0, 1.05), ylim=(-0.03, 1.12))
-    axes.legend(fontsize=9, markerscale=0.6, loc="upper left")
+    axes.set(
+        xlabel="confidence, in ten bins with their sentences",
+        ylabel="accuracy",
+        xlim=(0, 1.05),
+        ylim=(-0.03, 1.12),
+    )
 
 
 def _draw_coverage(axes: Axes, rows: Rows) -> None:
@@ -50,7 +53,7 @@ def _draw_coverage(axes: Axes, rows: Rows) -> None:
     for row, *place in zip(rows, x, y, strict=True):
         where = axes.transLimits.transform(place)
         if math.dist(where, last) > _APART:
-            _caption(axes, f"{row['min_confidence']:g}", place, 4, 3, "left")
+            _caption(axes, f"{row['min_confidence']:g}", place, 2, 6, "left")
             last = where
 
 

@@ -7,18 +7,16 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from keras_sscls.plots.sheet import MARGIN, SIZE, SMALL, Sheet
-from keras_sscls.printable import printable
-from keras_sscls.views import colours
+from keras_sscls.views import colours, wording
 from keras_sscls.views.confusion import Confusion
 
 _FEW = 20  # labels
-_LONGEST_LABEL = 40  # characters
 
 
 def confusion_figure(scores: Mapping[str, Any]) -> Figure:
     """Draw the `confusion` of what `evaluate` gives, or of `metrics["test"]`."""
     view, sheet = Confusion.of(scores), Sheet()
-    names = [printable(label, _LONGEST_LABEL) for label in view.labels]
+    names = [wording.name_of(label) for label in view.labels]
     size, least = (SIZE, 32) if len(names) <= _FEW else (SMALL - 1, 11)
     cell = max(least, sheet.width(str(view.counts.max()), size - 1) + 3)
     longest, side = max(sheet.width(name, size) for name in names), cell * len(names)

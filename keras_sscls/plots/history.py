@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from keras_sscls.errors import SsclsError
-from keras_sscls.plots.picture import Picture, chart
+from keras_sscls.plots.picture import Picture, as_percent, chart
 from keras_sscls.views import colours
 
 History = Sequence[Mapping[str, float]]
@@ -35,7 +35,7 @@ def history_figure(history: History, best_epoch: int | None = None) -> Picture:
         scores.axvline(best_epoch, color=colours.GREY, ls=":", label="the epoch kept")
     losses.set_ylabel("training loss")
     scores.set_ylabel("score on dev data")
-    scores.yaxis.set_major_formatter(PercentFormatter(1))
+    scores.yaxis.set_major_formatter(as_percent)
     for axes in (losses, scores):
         axes.legend(fontsize=9)
     return figure

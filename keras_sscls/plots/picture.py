@@ -46,6 +46,11 @@ def write(figure: Figure, file: IO[bytes], kind: str) -> None:
         figure.savefig(file, format=kind, dpi=dpi, metadata=_NO_DATE.get(kind))
 
 
+def as_percent(share: float, _place: int) -> str:
+    """A tick's label."""
+    return f"{round(100 * share, 4):g}%"
+
+
 def chart(description: str, panels: int) -> tuple[Picture, list[Axes]]:
     """A row of plain, gridded axes."""
     figure = Picture((4.8 * panels, 3.6), layout="constrained")

@@ -11,6 +11,7 @@ from matplotlib.colors import Normalize
 from matplotlib.font_manager import FontProperties
 from matplotlib.patches import Rectangle
 from matplotlib.textpath import text_to_path
+from matplotlib.transforms import Bbox
 
 from keras_sscls import console
 from keras_sscls.plots import fonts
@@ -35,6 +36,7 @@ class Sheet:
         self._figure = Picture()
         self._page = self._figure.add_axes((0, 0, 1, 1))
         self._page.set_axis_off()
+        self._places: dict[Axes, Bbox] = {}
         self._right = 0.0
         self._missing: dict[str, None] = {}
         self.y = float(MARGIN)
@@ -89,9 +91,8 @@ class Sheet:
         self._right = max(self._right, x + width)
 
     def axes(self, x: float, y: float, width: float, height: float) -> Axes:
-        axes = self._page.inset_axes(
-            (x, y + height, width, -height), transform=self._page.transData
-        )
+        axes = self._figure.add_axes((0, 0, 1, 1))
+        self._places[axes] = Bbox.from_bounds(x, y, width, height)
         axes.tick_params(labelsize=SMALL - 1, length=2, pad=2)
         axes.spines[:].set(linewidth=0.5, color=colours.GREY)
         self._right = max(self._right, x + width)
@@ -111,6 +112,9 @@ class Sheet:
         width, height = self._right + MARGIN, self.y + MARGIN
         self._figure.set_size_inches(width / 72, height / 72)
         self._page.set(xlim=(0, width), ylim=(height, 0))
+        for axes, place in self._places.items():
+            corner = place.x0 / width, 1 - place.y1 / height
+            axes.set_position((*corner, place.width / width, place.height / height))
         if self._missing:
             console.warn(
                 f"no installed font has {' '.join(list(self._missing)[:5])} "

@@ -21,7 +21,7 @@ def shade(share: float) -> str:
 
 def ink_on(share: float) -> str:
     """The colour of text on that shade."""
-    return "#ffffff" if share > 0.72 else "#000000"
+    return "#ffffff" if share > 0.66 else "#000000"
 
 
 def tint(colour: str) -> str:

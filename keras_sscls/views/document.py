@@ -79,8 +79,8 @@ class DocumentView:
         attention, window = (self._cells(self._by_row(name)) for name in ("attention", "window"))
         top = max(float(attention.max()), FAINT)
         maps = [
-            Map("attention", "share of a sentence's attention", attention, top, predicted),
-            Map("learned window", "probability of lying in the window", window, 1.0, predicted),
+            Map("attention", "share of attention", attention, top, predicted),
+            Map("learned window", "chance of lying in it", window, 1.0, predicted),
         ]
         if None not in true:
             signal = [

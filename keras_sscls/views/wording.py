@@ -5,8 +5,8 @@ from keras_sscls.printable import printable
 LONGEST_LABEL = 60  # characters
 
 CAUTION = (
-    "Caution: when this model was tested, removing what it attends to did no more harm "
-    "than removing at random. Do not read the shading as its reasons."
+    "Caution: in its report's test, this model's attention did not do clearly better than "
+    "random. Do not read the shading as its reasons."
 )
 
 
@@ -22,4 +22,6 @@ def answer(label: str | None, probability: float) -> str:
 
 
 def name_of(label: str | None) -> str:
-    return "abstained" if label is None else printable(label, LONGEST_LABEL)
+    """A long label loses its middle, since a taxonomy's labels differ at their ends."""
+    shown, half = printable("abstained" if label is None else label), LONGEST_LABEL // 2
+    return shown if len(shown) <= LONGEST_LABEL else f"{shown[: half - 1]}…{shown[-half:]}"
