@@ -7,6 +7,7 @@ from hypothesis import settings
 import keras_sscls as sscls
 from keras_sscls.formats import ReadOptions, read
 from tests import support
+from tests.explained import AWKWARD
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -66,6 +67,43 @@ def bert_classifier(tmp_path_factory):
     for file in checkpoint.iterdir():
         file.unlink()
     return classifier
+
+
+def train_awkwardly(home, write, splits, **settings):
+    """With a report. Each split has (text, label) or (sentences, labels) pairs of the topics."""
+    names = dict(zip(support.TOPICS, AWKWARD, strict=True))
+
+    def renamed(labels):
+        return names[labels] if isinstance(labels, str) else [names[label] for label in labels]
+
+    files = {
+        name: write(home / f"{name}.csv", [(text, renamed(labels)) for text, labels in pairs])
+        for name, pairs in splits.items()
+    }
+    settings = support.QUICK | {"encoder": "words", "report": True} | settings
+    return sscls.train(files.pop("train"), **files, out=home / "my run", **settings).folder
+
+
+@pytest.fixture(scope="session")
+def awkward_run(tmp_path_factory):
+    """Its commonest label is the second. Two of its test labels are wrong, and some of dev."""
+    train = [*support.topic_rows(240), *[("my saw", "tool")] * 9]
+    dev, test = support.topic_rows(45, seed=1), support.topic_rows(60, seed=2)
+    for rows, wrong in ((dev, (1, 4, 7, 11)), (test, (1, 4))):
+        for index in wrong:
+            rows[index] = (f"{rows[index][0]} <b>", "fruit")
+    splits = {"train": train, "dev": dev, "test": test}
+    return train_awkwardly(tmp_path_factory.mktemp("awkward"), support.write_csv, splits)
+
+
+@pytest.fixture(scope="session")
+def awkward_documents_run(tmp_path_factory):
+    """In its first test document, sentence 36 names one topic and is labelled with another."""
+    test = support.topic_documents([60, 5, 7, 6], seed=1)
+    test[0][0][34:37], test[0][1][34:37] = ["My saw."] * 3, ["tool", "fruit", "tool"]
+    splits = {"train": support.topic_documents([4, 7, 10] * 30), "test": test}
+    home, settings = tmp_path_factory.mktemp("awkward"), {"batch_size": 8, "document_window": 16}
+    return train_awkwardly(home, support.write_documents, splits, **settings)
 
 
 @pytest.fixture(scope="session")

@@ -14,6 +14,7 @@ from keras_sscls.storage.run import WEIGHTS, Manifest, Run
 from tests import support
 
 LABELS = ["007", "café", 'say "no"']
+TEMPERATURE = 0.6
 
 
 def write_random_run(folder, model, encoder, labels=LABELS, columns=("text",), **settings):
@@ -35,6 +36,7 @@ def write_random_run(folder, model, encoder, labels=LABELS, columns=("text",), *
             variable.assign(rng.normal(0, 0.4, variable.shape))
     manifest = Manifest(
         labels=labels,
+        temperature=TEMPERATURE,
         data_fingerprint={},
         text_columns=list(columns),
         label_column="label",

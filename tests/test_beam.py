@@ -46,10 +46,12 @@ def assert_same_lines(ours, theirs):
 def test_two_worker_processes_give_what_predict_gives(run, files, tmp_path):
     out = tmp_path / "out"
     workers = ("--direct_num_workers=2", "--direct_running_mode", "multi_processing")
-    done = spawn("beam", run, tmp_path / "in" / "*.gz", "--out", out, *FLOAT32, *workers)
+    flags = (*FLOAT32, "--min-confidence", 0.8)
+    done = spawn("beam", run, tmp_path / "in" / "*.gz", "--out", out, *flags, *workers)
     assert done.returncode == 0, done.stderr
     assert "in 6 file(s), with 2 model load(s)" in done.stdout
-    predicted = json_lines(invoke("predict", run, *files, *FLOAT32).stdout)
+    predicted = json_lines(invoke("predict", run, *files, *flags).stdout)
+    assert {line["status"] for line in predicted} >= {"ok", "abstained"}
     assert len({line["duplicate_of"] for line in predicted}) > 10
     assert_same_lines(written(out, "predictions"), predicted)
     errors = {line["file"].rpartition("/")[2]: line for line in written(out, "errors")}

@@ -42,6 +42,8 @@ def test_the_installed_package_carries_its_recipes_and_example_data(tmp_path):
     recipes = run(sys.executable, "-c", code).stdout
     assert str(tmp_path / "site") in recipes
     assert "paper-trec" in recipes
+    code = "from keras_sscls import pages; print(pages.page('Title', 'chart', []))"
+    assert "<h1>Title" in run(sys.executable, "-c", code).stdout
     assert "600 records" in run("site/bin/sscls", "data", "inspect", "example-tickets").stdout
 
 

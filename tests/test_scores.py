@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from sklearn import metrics
+from sklearn import calibration, metrics
 
 from keras_sscls import scores
 
@@ -24,6 +24,18 @@ def test_scores_are_scikit_learns(seed):
     bins = [(confidence > low / 10) & (confidence <= (low + 1) / 10) for low in range(10)]
     gaps = [b.mean() * abs(correct[b].mean() - confidence[b].mean()) for b in bins if b.any()]
     assert ours["ece"] == pytest.approx(sum(gaps))
+    accuracy, mean = calibration.calibration_curve(correct, confidence, n_bins=10)
+    assert [row["accuracy"] for row in ours["calibration"]] == pytest.approx(accuracy)
+    assert [row["confidence"] for row in ours["calibration"]] == pytest.approx(mean)
+
+    names = list(ours["per_label"])
+    matrix = [[ours["confusion"].get(t, {}).get(p, 0) for p in names] for t in names]
+    assert matrix == metrics.confusion_matrix(truth, predicted, labels=names).tolist()
+    for label in ("a", "d"):
+        assert scores.constant_scores(label, ours) == {
+            "accuracy": metrics.accuracy_score(truth, [label] * 40),
+            "macro_f1": pytest.approx(metrics.f1_score(truth, [label] * 40, average="macro")),
+        }
 
 
 def test_log_loss_is_scikit_learns():

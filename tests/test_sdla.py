@@ -132,7 +132,7 @@ def test_a_long_document_is_stitched_and_has_one_crf_pass(model):
     assert tuple(results.tags) == paths[log_p.argmax()]
     marginals = paper.crf_marginals(paper.crf_weights(model.crf), stitched)
     assert_allclose(results.probabilities, marginals, **CLOSE)
-    assert [rows.start for rows, _ in results.attention] == [0, 0, 0, 2, 2, 4, 4]
+    assert [rows.start for rows, *_ in results.attention] == [0, 0, 0, 2, 2, 4, 4]
 
 
 @pytest.mark.slow

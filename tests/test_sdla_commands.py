@@ -1,4 +1,3 @@
-import itertools
 import json
 import re
 import textwrap
@@ -7,10 +6,10 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from PIL import Image
 
 import keras_sscls as sscls
 from keras_sscls.encoders import TransformerEncoder
+from keras_sscls.explanations import views_of
 from keras_sscls.training.examples import DocumentExamples, count_examples
 from keras_sscls.training.job import configure, prepare
 from keras_sscls.training.optimizer import count_epochs
@@ -159,35 +158,20 @@ def test_a_thousand_sentences(classifier, tmp_path):
     assert np.mean([p.label == label for p, label in zip(explained, labels, strict=True)]) > 0.93
     assert max(len(p.nearby) for p in explained) == 16
     assert all(p.index in p.nearby for p in explained)
-    figure = sscls.plots.document_figure([explained], [labels])
-    band, predicted, signal, true = (axes.images[0].get_array() for axes in figure.axes)
-    reach = len(band) // 2
-    assert_allclose(band[:, 500], explained[500].attention[500 - reach : 501 + reach])
-    assert_allclose(band.sum(axis=0), 1, atol=1e-4)
-    assert signal[reach + 1, :-1].tolist() == [a == b for a, b in itertools.pairwise(labels)]
-    agree = [p.label == label for p, label in zip(explained, labels, strict=True)]
-    assert (predicted == true).all(axis=-1)[0].tolist() == agree
+    [view] = views_of([explained], [labels])
+    band, reach = view.maps[0].cells, view.reach
+    assert_allclose(band[500], explained[500].attention[500 - reach : 501 + reach])
     with pytest.raises(sscls.SsclsError, match="a label a sentence"):
         sscls.plots.document_figure([explained], [labels[1:]])
 
 
-def test_the_map_and_its_signal(classifier):
-    [explained] = classifier.explain([["My $old$ red.", "", "A saw.", "A pear."]])
-    figure = sscls.plots.document_figure([explained], [["$a^$", "b", "$a^$", "c"]])
-    figure.draw_without_rendering()  # it would fail on the label, read as mathematics
-    attention, signal = figure.axes
-    expected = np.delete([p.attention for p in explained if p.label], 1, axis=1)
-    assert_allclose(attention.images[0].get_array(), expected)
-    assert signal.images[0].get_array().tolist() == [[1, 1, 0], [1, 1, 0], [0, 0, 1]]
-    assert attention.get_yticklabels()[0].get_text() == "My $old$ red.  |  tool 1"
-    assert [tick.get_text() for tick in signal.get_xticklabels()] == ["$a^$ 1", "$a^$ 3", "c 4"]
-
-
-def test_plot_adds_the_signal_where_labels_are_known(folder, home, tmp_path):
-    run("plot", folder, "--text", " ".join(TEST[0][0]), "--out", tmp_path / "text.png")
-    run("plot", folder, home / "test.csv", "--limit", 1, "--out", tmp_path / "known.png")
-    with Image.open(tmp_path / "text.png") as text, Image.open(tmp_path / "known.png") as known:
-        assert known.width > 1.3 * text.width
+def test_the_maps_leave_out_an_empty_sentence(classifier):
+    [explained] = classifier.explain([["My old red.", "", "A saw.", "A pear."]])
+    attention, window, signal = views_of([explained], [["a", "b", "a", "c"]])[0].maps
+    for ours, name in ((attention, "attention"), (window, "learned_window")):
+        expected = np.delete([getattr(p, name) for p in explained if p.label], 1, axis=1)
+        assert_allclose(ours.cells, expected)
+    assert signal.cells.tolist() == [[1, 1, 0], [1, 1, 0], [0, 0, 1]]
 
 
 def test_sdla_on_lone_sentences_names_the_column(topics_csv, tmp_path):

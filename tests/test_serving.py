@@ -99,7 +99,7 @@ def test_the_signatures_of_documents(documents):
     assert {name: values.shape for name, values in outputs.items()} == {
         **dict.fromkeys(["count", "truncated"], (3,)),
         **dict.fromkeys(["label", "confidence", "line", "sentence_truncated"], (3, 3)),
-        **dict.fromkeys(["probabilities", "attention"], (3, 3, 3)),
+        **dict.fromkeys(["probabilities", "attention", "learned_window"], (3, 3, 3)),
         **{"label_names": (3, 3), "window": (3, 3, 2)},
     }
     assert outputs["count"].tolist() == [2, 0, 3]
@@ -107,7 +107,7 @@ def test_the_signatures_of_documents(documents):
     assert outputs["truncated"].tolist() == [False, False, True]
     assert outputs["sentence_truncated"][2].tolist() == [False, False, True]
     padding = np.arange(3) >= outputs["count"][:, None]
-    for name in ("label", "confidence", "probabilities", "attention"):
+    for name in ("label", "confidence", "probabilities", "attention", "learned_window"):
         assert not any(map(np.any, outputs[name][padding]))
     [local] = documents.local.predict([["a pear", "the saw"]])
     assert outputs["confidence"][0, :2] == pytest.approx([p.confidence for p in local], abs=1e-5)
@@ -152,6 +152,8 @@ def test_the_client_gives_the_classifiers_sentences(sentences, capsys):
     assert sentences.server.sizes == [32, 32, 11]
     assert_same(served, sentences.local.predict(TEXTS))
     assert_same(sentences.client.explain(TEXTS), sentences.local.explain(TEXTS))
+    least = {"min_confidence": 1e-4 + np.median([prediction.confidence for prediction in served])}
+    assert_same(sentences.client.predict(TEXTS, **least), sentences.local.predict(TEXTS, **least))
     assert sentences.client.predict([]) == []
     for blank in (["", ""], [" ", "\u200b", ""]):
         assert_same(sentences.client.explain(blank), sentences.local.explain(blank))

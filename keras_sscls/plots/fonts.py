@@ -28,7 +28,9 @@ def _family_with(character: str) -> str | None:
 
 @cache
 def _open(family: str) -> FT2Font:
-    return font_manager.get_font(font_manager.findfont(font_manager.FontProperties([family])))
+    return font_manager.get_font(
+        font_manager.findfont(font_manager.FontProperties(family=[family]))
+    )
 
 
 @cache

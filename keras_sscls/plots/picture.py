@@ -46,7 +46,7 @@ def write(figure: Figure, file: IO[bytes], kind: str) -> None:
         figure.savefig(file, format=kind, dpi=dpi, metadata=_NO_DATE.get(kind))
 
 
-def as_percent(share: float, _place: int) -> str:
+def as_percent(share: float, _place: float) -> str:
     """A tick's label."""
     return f"{round(100 * share, 4):g}%"
 

@@ -131,4 +131,6 @@ def runs_leftwards(text: str) -> bool:
 
 
 def _font(text: str, size: float, bold: bool) -> FontProperties:
-    return FontProperties(fonts.families_for(text), weight="bold" if bold else "normal", size=size)
+    return FontProperties(
+        family=fonts.families_for(text), weight="bold" if bold else "normal", size=size
+    )
