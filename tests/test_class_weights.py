@@ -53,6 +53,7 @@ def test_a_weight_multiplies_its_labels_odds(model, tmp_path):
         entropy_weight=0,
         beta_b=1,
     )
+    classifier.temperature = 1.0
     predictions = classifier.description.flatten(classifier.predict(texts))
     share = np.mean([each.probabilities["rare"] for each in predictions])
     assert share == pytest.approx(12 / (12 + 4), abs=0.08)

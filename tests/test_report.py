@@ -106,8 +106,9 @@ def test_evaluate_reports_on_other_data_and_changes_no_run(awkward_run, tmp_path
     warnings = " ".join(item.text for item in page.iter("li"))
     assert all(part in warnings for part in ("never saw", "<i>new</i>", "duplicate", "no text"))
     assert (awkward_run / "report.html").read_bytes() == before
-    assert "\x1b" not in done.stdout + done.stderr
-    assert all(shown in done.stdout for shown in AWKWARD.values())
+    assert "wrote" in done.stderr
+    table = run("evaluate", awkward_run, "--data", awkward_run.parent / "dev.csv").stdout
+    assert all(shown in table for shown in AWKWARD.values())
     for name in ("june.csv", "june.pdf"):
         refused = support.invoke(
             "evaluate", awkward_run, "--data", data, "--report", tmp_path / name

@@ -110,6 +110,7 @@ def test_training_stops_early_and_keeps_the_best_epoch(tmp_path, capsys):
     )
     history, best = support.history_of(classifier.folder), classifier.metrics["best_epoch"]
     assert len(history) == best + 3 < 30
+    classifier.temperature = 1.0  # as in the history
     kept = classifier.evaluate(wrong)["log_loss"]
     assert kept == pytest.approx(history[best - 1]["dev_log_loss"], abs=1e-5)
     assert kept != pytest.approx(history[-1]["dev_log_loss"], abs=1e-3)
