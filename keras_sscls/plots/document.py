@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from keras_sscls.errors import SsclsError
 from keras_sscls.explanations import ContextExplanation, views_of
 from keras_sscls.plots.document_maps import WIDTH, draw_maps
-from keras_sscls.plots.sheet import MARGIN, SMALL, Sheet
+from keras_sscls.plots.sheet import MARGIN, SMALL, Sheet, runs_leftwards
 from keras_sscls.printable import printable
 from keras_sscls.views import colours, wording
 from keras_sscls.views.document import DocumentView
@@ -66,7 +66,10 @@ def _draw_text(sheet: Sheet, view: DocumentView) -> None:
         sheet.write(start - _PAD, middle, places, _SIZE, ha="right")
         sheet.write(start + _PAD, middle, answer, _SIZE)
         for number, (line, ink) in enumerate(lines):
-            sheet.write(left + _PAD, middle + number * _LINE, line, _SIZE, color=ink)
+            x, side = (
+                (left + width - _PAD, "right") if runs_leftwards(text) else (left + _PAD, "left")
+            )
+            sheet.write(x, middle + number * _LINE, line, _SIZE, color=ink, ha=side)
         sheet.y += height + 1
     if not by_sentence:
         note = (

@@ -10,10 +10,11 @@ from typing import IO, Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 _DPI, _MOST_PIXELS = 150, 80e6
-# Publishers ask for TrueType fonts in a PDF. The rest makes a repeat write the same bytes.
-_SETTINGS: Any = {"pdf.fonttype": 42, "svg.hashsalt": "sscls", "svg.image_inline": True}
+# The salt, and no date, make a repeat write the same bytes.
+_SVG: Any = {"svg.hashsalt": "sscls", "svg.image_inline": True}
 _NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 # It tells of every fallback font that has no bold form, and of each table that a PDF drops.
@@ -41,7 +42,10 @@ class Picture(Figure):
 
 def write(figure: Figure, file: IO[bytes], kind: str) -> None:
     dpi = min(_DPI, math.sqrt(_MOST_PIXELS / figure.get_size_inches().prod()))
-    with matplotlib.rc_context(_SETTINGS), warnings.catch_warnings():
+    # Publishers ask for TrueType (42), under which matplotlib mislabels an OpenType fallback font.
+    falls_back = any(len(text.get_fontfamily()) > 1 for text in figure.findobj(Text))
+    settings = _SVG | {"pdf.fonttype": 3 if falls_back else 42}
+    with matplotlib.rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # `Sheet` has told of them, once
         figure.savefig(file, format=kind, dpi=dpi, metadata=_NO_DATE.get(kind))
 
