@@ -1,5 +1,6 @@
 """Predictions with the attention behind them. Each draws itself in a notebook."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -13,7 +14,8 @@ if TYPE_CHECKING:
     from keras_sscls.views.document import DocumentView
 
 _JOINERS = frozenset("-'.,:/@&_\N{RIGHT SINGLE QUOTATION MARK}")
-_LONGEST_WORD = 24  # characters; a longer run is a phrase in a script with no spaces
+# A long run in a script with no spaces: Thai, Lao, Tibetan, Burmese, Khmer, Chinese or kana.
+_PHRASE = re.compile("(?=.{24}).*?[\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff]")
 _MOST_TEXTS, _MOST_DOCUMENTS, _MOST_SENTENCES = 50, 10, 200  # in a notebook's cell
 
 
@@ -81,7 +83,7 @@ class Explanation(Prediction):
             part
             for group in groups
             for part in (
-                [group] if len(range(*self._span(group))) <= _LONGEST_WORD else [[i] for i in group]
+                [[i] for i in group] if _PHRASE.match(self.text, *self._span(group)) else [group]
             )
         ]
 
@@ -147,6 +149,10 @@ class ContextExplanation(Prediction):
 class Explanations(list[Any]):
     """What `explain` gives, and each document in that: a plain list that draws itself."""
 
+    def __getitem__(self, index: Any) -> Any:
+        found = super().__getitem__(index)
+        return Explanations(found) if isinstance(index, slice) else found
+
     def _repr_html_(self) -> str | None:
         if self and isinstance(self[0], Explanation):
             return _fragment("heatmap", heatmaps_of(self[:_MOST_TEXTS]), len(self) > _MOST_TEXTS)
@@ -171,19 +177,19 @@ def heatmaps_of(
     return [each.heatmap(truth) for each, truth in zip(given, truths, strict=True) if each.tokens]
 
 
-def views_of(
-    documents: Sequence[Sequence[ContextExplanation]],
-    labels: Sequence[Sequence[str] | None] | None = None,
-) -> "list[DocumentView]":
-    """Of the documents that are not empty. `labels` are the true ones."""
+def views_of(documents: Sequence[Any], labels: Sequence[Any] | None = None) -> "list[DocumentView]":
+    """Of one document, or of those in a list that are not empty. `labels` are the true ones."""
     from keras_sscls.views.document import DocumentView, Line
 
+    if documents and _is_document(documents):
+        documents, labels = [documents], [labels]
     if not all(map(_is_document, documents)):
         raise SsclsError(
             "this draws the list of documents that `explain` gives for sdla. "
             "For darlm or arlm, use attention_figure."
         )
-    labels = labels or [None] * len(documents)
+    given = [None] * len(documents) if labels is None else labels
+    labels = [None if truth is None else list(map(str, truth)) for truth in given]
     if len(labels) != len(documents) or any(
         truth and len(truth) != len(document)
         for document, truth in zip(documents, labels, strict=True)

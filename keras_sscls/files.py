@@ -53,6 +53,9 @@ def write_text(path: Path, text: str) -> None:
 def check_page_name(path: Path) -> None:
     if path.suffix.lower() not in PAGES or path.is_dir():
         raise SsclsError(f"cannot write a page to {path}. Give a file whose name ends with .html.")
+    folder = next(each for each in path.absolute().parents if each.exists())
+    if not (folder.is_dir() and os.access(folder, os.W_OK)):
+        raise SsclsError(f"cannot write {path}: {folder} is no folder that you may write in.")
 
 
 def checksum(path: Path) -> int:

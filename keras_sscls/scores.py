@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from keras_sscls.errors import SsclsError
+
 _BINS = 10
 _THRESHOLDS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999)
 
@@ -46,6 +48,13 @@ def label_scores(
         "coverage": coverage(confidence, correct),
         "confusion": confusion(truth, predicted),
     }
+
+
+def check_scores(scores: object) -> None:
+    if not (isinstance(scores, Mapping) and {"confusion", "coverage"} <= scores.keys()):
+        raise SsclsError(
+            "there are no such scores to draw. Give labelled data, or what `evaluate` gave."
+        )
 
 
 def log_loss(truth: Sequence[str], labels: Sequence[str], probabilities: np.ndarray) -> float:

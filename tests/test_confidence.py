@@ -42,6 +42,15 @@ def test_a_few_right_answers_do_not_make_it_certain():
     assert results.probabilities.max() < fitted.probabilities.max() < 0.95
 
 
+def test_a_small_update_keeps_near_the_temperature_that_it_goes_on_from(tmp_path):
+    old = write_random_run(tmp_path / "old", "pooled", "words", list(support.TOPICS))
+    manifest = json.loads((old / "manifest.json").read_text()) | {"train_size": 1000}
+    (old / "manifest.json").write_text(json.dumps(manifest | {"temperature": 4.0}))
+    new = sscls.train(support.topic_rows(30), init=old, out=tmp_path / "new", epochs=1)
+    assert new.temperature == pytest.approx(4, rel=0.1)
+    assert "too few to be sure" in (new.folder / "report.html").read_text()
+
+
 def test_for_sdla_it_divides_the_whole_score_of_each_path():
     crf, rng = CRF(3), np.random.default_rng(0)
     oracles.randomize(crf)

@@ -24,9 +24,10 @@ def test_the_tokens_of_one_character_are_one_word():
     assert dots.words() == (["…"], [[3]])
 
 
-def test_an_unspaced_run_stays_in_pieces():
-    words, _ = explanation("abcde" * 6, ["abcde"] + ["##abcde"] * 5, [[1] * 6]).words()
-    assert words == ["abcde"] * 6
+def test_an_unspaced_run_stays_in_pieces_and_a_long_word_does_not():
+    for piece, expected in (("พัสดุ", ["พัสดุ"] * 6), ("wurst", ["wurst" * 6])):
+        tokens = [piece] + [f"##{piece}"] * 5
+        assert explanation(piece * 6, tokens, [[1] * 6]).words()[0] == expected
 
 
 @pytest.fixture(scope="module", params=["words", "bert"])
@@ -63,7 +64,7 @@ def test_an_explanation_and_a_list_of_them_draw_themselves(classifier):
 def test_documents_draw_themselves(tmp_path):
     classifier = sscls.load(write_random_run(tmp_path, "sdla", "words"), precision="float32")
     explained = classifier.explain([["a pear", "", "the saw"], ["a goat"]])
-    for shown, rows in ((explained, 3), (explained[0], 2)):
+    for shown, rows in ((explained, 3), (explained[0], 2), (explained[1:], 1)):
         assert len(lxml.html.fromstring(shown._repr_html_()).find_class("sentence")) == rows
     assert explained[0][0].learned_window[:2] == pytest.approx([1, 0])  # M_a's diagonal is 1
     cell = lxml.html.fromstring(document("ab")[0]._repr_html_())

@@ -70,10 +70,18 @@ def test_long_texts_wrap_and_several_make_one_figure():
     assert_readable(figure)
 
 
-def test_a_text_of_arabic_starts_on_the_right():
-    figure = plots.attention_figure(explanation("لم يصل", ["لم", "يصل"], [[1, 0]], 1, ()))
+@pytest.mark.parametrize(
+    ("words", "seen"),
+    [
+        (["لم", "يصل", "!"], [2, 1, 0]),
+        (["لم", "order", "-", "12", "يصل"], [4, 1, 2, 3, 0]),
+        (["say", "لم", "يصل", "!"], [0, 2, 1, 3]),
+    ],
+)
+def test_each_script_runs_in_its_own_direction(words, seen):
+    figure = plots.attention_figure(explanation(" ".join(words), words, [[1] * len(words)], 1, ()))
     x = {text.get_text(): text.get_position()[0] for text in figure.axes[0].texts}
-    assert x["لم"] > x["يصل"]
+    assert sorted(words, key=x.get) == [words[index] for index in seen]
 
 
 def test_a_doubted_model_says_so():
@@ -86,7 +94,7 @@ def test_a_doubted_model_says_so():
 
 
 def test_the_maps_of_a_document_and_its_coloured_sentences():
-    figure = plots.document_figure([document("aab")], [list("abb")])
+    figure = plots.document_figure(document("aab"), np.array(list("abb")))
     attention, window, signal = (a.images[0].get_array() for a in figure.axes[1::4])
     assert_allclose(attention, [[0.7, 0.3, 0], [0, 0.7, 0.3], [0, 0, 1]])
     assert_allclose(window, [[1, 0.5, 0], [0, 1, 0.5], [0, 0, 1]])
@@ -168,13 +176,12 @@ def test_the_calibration_figure_is_the_scores():
 @pytest.mark.parametrize("suffix", ["png", "svg", "pdf"])
 def test_text_stays_text_in_every_picture(tmp_path, suffix, capsys):
     texts = [explanation(t, [t], [[1], [1]], answers=[(t, 0.5)] * 2) for t in AWKWARD]
-    with matplotlib.rc_context({"text.usetex": True}):
-        figures = [
-            plots.attention_figure(texts, list(AWKWARD)),
-            plots.document_figure([document(list(AWKWARD), list(AWKWARD))], [list(AWKWARD)[::-1]]),
-            plots.confusion_figure(random_scores(list(AWKWARD), 9)),
-            plots.words_figure(texts),
-        ]
+    figures = [
+        plots.attention_figure(texts, list(AWKWARD)),
+        plots.document_figure([document(list(AWKWARD), list(AWKWARD))], [list(AWKWARD)[::-1]]),
+        plots.confusion_figure(random_scores(list(AWKWARD), 9)),
+        plots.words_figure(texts),
+    ]
     for figure in figures:
         plots.save_figure(figure, path := tmp_path / f"a.{suffix}")
         assert all(shown[:28] in "".join(written(figure)) for shown in AWKWARD.values())

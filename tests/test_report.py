@@ -109,7 +109,7 @@ def test_evaluate_reports_on_other_data_and_changes_no_run(awkward_run, tmp_path
     assert "wrote" in done.stderr
     table = run("evaluate", awkward_run, "--data", awkward_run.parent / "dev.csv").stdout
     assert all(shown in table for shown in AWKWARD.values())
-    for name in ("june.csv", "june.pdf"):
+    for name in ("june.csv", "june.pdf", "june.csv/a.html"):
         refused = support.invoke(
             "evaluate", awkward_run, "--data", data, "--report", tmp_path / name
         )
@@ -162,7 +162,12 @@ def test_a_resumed_run_logs_each_epoch_once_and_a_failed_test_marks_its_plots(
         tag = f"epoch_{column.removeprefix('dev_')}"
         assert logged(folder / "tensorboard" / split, tag) == expected
 
-    assert "not do clearly better" in read(folder / "report.html").text_content()
+    assert "does not do clearly better" in read(folder / "report.html").text_content()
+    one = support.write_csv(tmp_path / "one.csv", [("a pear", "tool")])  # too few to test again
+    run("evaluate", folder, "--data", one, "--data", one, "--report", tmp_path / "a.html")
+    text = read(tmp_path / "a.html").text_content()
+    assert wording.CAUTION in text
+    assert "(one.csv line 2)" in text
     for kind in ("attention", "words"):
         run("plot", folder, "--text", "a pear", "--kind", kind, "--out", tmp_path / "a.html")
         assert wording.CAUTION in read(tmp_path / "a.html").text_content()

@@ -121,7 +121,7 @@ def test_each_figure_names_the_other_for_the_wrong_model(classifier):
     with pytest.raises(sscls.SsclsError, match="use document_figure"):
         sscls.plots.attention_figure(explained)
     with pytest.raises(sscls.SsclsError, match="the list of documents"):
-        sscls.plots.document_figure(explained[0])
+        sscls.plots.document_figure(["a text"])
 
 
 def test_predict_keeps_the_order_of_mixed_rows(folder, tmp_path):

@@ -54,8 +54,9 @@ def beam(folder: str, words: tuple[str, ...], out: str, overwrite: bool, **optio
 
 def _report(counts: Mapping[str, int], out: str) -> None:
     from keras_sscls import console
+    from keras_sscls.commands import output
 
-    click.echo(
+    output.say(
         f"labelled {counts['sentences']:,} sentences of {counts['records']:,} records in "
         f"{counts['files']:,} file(s), with {counts['model_loads']:,} model load(s); "
         f"wrote {out}/predictions-*.jsonl"

@@ -12,6 +12,7 @@ from keras_sscls.errors import SsclsError
 from keras_sscls.explanations import heatmaps_of
 from keras_sscls.plots import attention, document
 from keras_sscls.plots.picture import Picture
+from keras_sscls.scores import check_scores
 from keras_sscls.storage.run import Run
 from keras_sscls.text import splitting
 from keras_sscls.views import wording, words
@@ -106,8 +107,7 @@ class Drawing:
             return datasets.name_of([self.source]), self._load().evaluate(documents)
         metrics = self.run.metrics()
         split = "test" if metrics["test"] else "dev"
-        if "confusion" not in metrics[split]:
-            raise SsclsError(f"{self.run.folder} has no such scores. Give a labelled FILE.")
+        check_scores(metrics[split])
         console.note(f"drawing the run's own scores on its {split} data")
         return f"{split} data", metrics[split]
 

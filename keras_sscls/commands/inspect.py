@@ -106,14 +106,14 @@ def _print_summary(name: str, census: "Census") -> None:
     from keras_sscls.commands import output
 
     summary = census.to_dict()
-    click.echo(
+    output.say(
         f"{name} ({summary['format']}): {summary['records']:,} records, "
         f"{summary['documents']:,} with text, {summary['sentences']:,} sentences"
     )
     for reason, count in summary["skipped"].items():
         click.echo(f"training skips {count:,} with {reason}")
     if census.selection.abstracts:
-        click.echo(census.selection.report())
+        output.say(census.selection.report())
     if not (labels := Counter(summary["labels"])):
         if not (census.selection.abstracts or census.refusals):
             click.echo("It has no labels. If it should, name their column with --label-column.")

@@ -13,7 +13,7 @@ from rich.text import Text
 
 from keras_sscls import files
 from keras_sscls.errors import SsclsError
-from keras_sscls.printable import printable
+from keras_sscls.printable import printable, printable_lines
 
 
 def check_not_input(out: Path | None, inputs: Iterable[str], flag: str = "--out") -> None:
@@ -41,6 +41,11 @@ def write_json_lines(records: Iterable[Mapping[str, Any]], out: Path | None) -> 
         return sum(1 for _ in map(sys.stdout.buffer.write, lines))
     with files.replacing(out) as scratch, scratch.open("wb") as file:
         return sum(1 for _ in map(file.write, lines))
+
+
+def say(line: str) -> None:
+    """Print a line that may hold a user's text, such as a file's name."""
+    print(printable_lines(line))
 
 
 def print_json(content: Mapping[str, Any]) -> None:

@@ -74,4 +74,4 @@ def plot(
     saving.check_suffix(out, (*saving.PICTURES, *files.PAGES))
     output.check_not_input(out, [source] if source else [])
     getattr(Drawing(run, out, source, texts, limit, precision, reading), kind)()
-    click.echo(f"wrote {out}")
+    output.say(f"wrote {out}")

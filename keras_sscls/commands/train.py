@@ -102,6 +102,6 @@ def _report(folder: Path) -> None:
         click.echo("There is no test data, so these scores run high. --test FILE gives a fair one.")
     if (metrics.get("attention_test") or {}).get("beats_random") is False:
         click.echo("Its attention did not do clearly better than random in the report's test.")
-    click.echo(f"saved epoch {metrics['best_epoch']} of {metrics['epochs']} to {folder}")
+    output.say(f"saved epoch {metrics['best_epoch']} of {metrics['epochs']} to {folder}")
     if (folder / REPORT).exists():
-        click.echo(f"report: {folder / REPORT}")
+        output.say(f"report: {folder / REPORT}")

@@ -89,7 +89,11 @@ def labelled(
     chosen.narrow([corpus for corpus, own in zip(corpora, of_articles, strict=True) if own])
     labels.unify(corpora, known)
     kept = [c for c, own in zip(corpora, of_articles, strict=True) if c.records or not own]
-    documents = [document for corpus in kept for document in corpus.labelled()]
+    documents = [
+        _placed_in(corpus, document) if len(corpora) > 1 else document
+        for corpus in kept
+        for document in corpus.labelled()
+    ]
     if chosen.abstracts:
         report = f"{listing(corpus.name for corpus in corpora)}: {chosen.report()}"
         if not (documents or selection):
@@ -97,6 +101,13 @@ def labelled(
         console.note(report)
         corpora[-1].notes += chosen.warnings()
     return documents
+
+
+def _placed_in(corpus: Corpus, document: Document) -> Document:
+    """With its file in its place, since a line's number alone would not tell which."""
+    name = Path(corpus.name).name
+    rows = tuple(row._replace(place=f"{name} {row.place}") for row in document.rows)
+    return replace(document, rows=rows)
 
 
 def _with_rows(documents: Sequence[Document]) -> Iterator[Document]:

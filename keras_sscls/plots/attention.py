@@ -14,7 +14,7 @@ from keras_sscls.views.heatmap import Heatmap
 
 _MOST_TEXTS, _MOST_WORDS = 50, 6500
 _ROW, _GAP, _TIGHT, _LINE_WIDTH = 20, 10, 1.2, 520  # points
-_LONGEST_WORD = 40  # characters
+_WIDEST_CELL = 60  # characters
 
 
 class _Cell(NamedTuple):
@@ -65,14 +65,14 @@ def _draw_text(sheet: Sheet, heatmap: Heatmap, left: float) -> None:
         for row in heatmap.rows:
             x, middle = left, sheet.y + _ROW / 2
             sheet.write(MARGIN, middle, row.name if number else row.heading, bold=row.chosen)
-            for text, width, offset, word in line[::-1] if leftwards else line:
+            for text, width, offset, word in _as_seen(line, leftwards):
                 ink = colours.GREY
                 if word is not None:
                     share = row.weights[word] / top
                     ink = colours.ink_on(share)
                     sheet.box(x, sheet.y, width, _ROW, fc=colours.shade(share), ec="white", lw=1)
                 sheet.write(
-                    x + (width - offset if leftwards else offset),
+                    x + offset,
                     middle,
                     text,
                     ha="center",
@@ -95,11 +95,28 @@ def _cells(sheet: Sheet, heatmap: Heatmap) -> Iterator[_Cell]:
     for text, place in parts:
         end += len(text)
         if bare := text.strip(" "):
-            start, shown = typed.index(bare, end - len(text)), printable(bare, _LONGEST_WORD)
+            start, shown = typed.index(bare, end - len(text)), printable(bare, _WIDEST_CELL)
             sides = typed[start - 1], typed[start + len(bare)]
             before, after = (_GAP / 2 if side == " " else _TIGHT for side in sides)
             width = sheet.width(shown)
             yield _Cell(shown, before + width + after, before + width / 2, place)
+
+
+def _as_seen(line: list[_Cell], leftwards: bool) -> list[_Cell]:
+    """From left to right. A run of words in the other direction keeps its own order."""
+    own = [runs_leftwards(c.text) if any(map(str.isalnum, c.text)) else None for c in line]
+    runs: list[tuple[bool, list[_Cell]]] = []
+    for index, cell in enumerate(line):
+        before, after = (
+            next((each for each in side if each is not None), leftwards)
+            for side in (own[index::-1], own[index:])
+        )
+        turned = before if before == after else leftwards
+        if not runs or runs[-1][0] != turned:
+            runs.append((turned, []))
+        mirrored = cell._replace(middle=cell.width - cell.middle)
+        runs[-1][1].insert(0, mirrored) if turned else runs[-1][1].append(cell)
+    return [cell for _, cells in (runs[::-1] if leftwards else runs) for cell in cells]
 
 
 def _wrap(cells: Iterator[_Cell]) -> list[list[_Cell]]:

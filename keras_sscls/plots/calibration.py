@@ -7,6 +7,7 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from keras_sscls.plots.picture import Picture, as_percent, chart
+from keras_sscls.scores import check_scores
 from keras_sscls.views import colours
 
 Rows = Sequence[Mapping[str, float]]
@@ -16,6 +17,7 @@ _APART = 0.09  # the least distance of two captions, as a share of the axes
 
 def calibration_figure(scores: Mapping[str, Any]) -> Picture:
     """Draw the `calibration` and `coverage` of what `evaluate` gives, or of `metrics["test"]`."""
+    check_scores(scores)
     figure, (bins, kept) = chart("Accuracy against confidence, and against coverage", 2)
     _draw_bins(bins, scores["calibration"])
     bins.set_title(f"calibration error {scores['ece']:.3f} (0 on the dashed line)", fontsize=10)

@@ -6,7 +6,8 @@ from typing import Any
 import numpy as np
 from matplotlib.figure import Figure
 
-from keras_sscls.plots.sheet import MARGIN, SIZE, SMALL, Sheet
+from keras_sscls.plots.sheet import HINTED, MARGIN, SIZE, SMALL, Sheet
+from keras_sscls.scores import check_scores
 from keras_sscls.views import colours, wording
 from keras_sscls.views.confusion import Confusion
 
@@ -15,11 +16,12 @@ _FEW = 20  # labels
 
 def confusion_figure(scores: Mapping[str, Any]) -> Figure:
     """Draw the `confusion` of what `evaluate` gives, or of `metrics["test"]`."""
+    check_scores(scores)
     view, sheet = Confusion.of(scores), Sheet()
     names = [wording.name_of(label) for label in view.labels]
     size, least = (SIZE, 32) if len(names) <= _FEW else (SMALL - 1, 11)
     cell = max(least, sheet.width(str(view.counts.max()), size - 1) + 3)
-    longest, side = max(sheet.width(name, size) for name in names), cell * len(names)
+    longest, side = HINTED * max(sheet.width(name, size) for name in names), cell * len(names)
     if view.note:
         sheet.paragraph(view.note)
     left, top = MARGIN + 18 + longest + 4, sheet.y + 18 + longest + 4

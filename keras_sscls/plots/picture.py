@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 _DPI, _MOST_PIXELS = 150, 80e6
-# The salt, and no date, make a repeat write the same bytes.
-_SVG: Any = {"svg.hashsalt": "sscls", "svg.image_inline": True}
+# Unhinted text is as wide as it was measured. With a salt and no date, a repeat is the same.
+_SETTINGS: Any = {"text.hinting": "none", "svg.hashsalt": "sscls", "svg.image_inline": True}
 _NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
 # It tells of every fallback font that has no bold form, and of each table that a PDF drops.
@@ -44,7 +44,7 @@ def write(figure: Figure, file: IO[bytes], kind: str) -> None:
     dpi = min(_DPI, math.sqrt(_MOST_PIXELS / figure.get_size_inches().prod()))
     # Publishers ask for TrueType (42), under which matplotlib mislabels an OpenType fallback font.
     falls_back = any(len(text.get_fontfamily()) > 1 for text in figure.findobj(Text))
-    settings = _SVG | {"pdf.fonttype": 3 if falls_back else 42}
+    settings = _SETTINGS | {"pdf.fonttype": 3 if falls_back else 42}
     with matplotlib.rc_context(settings), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # `Sheet` has told of them, once
         figure.savefig(file, format=kind, dpi=dpi, metadata=_NO_DATE.get(kind))

@@ -21,6 +21,7 @@ from keras_sscls.views import colours, wording
 
 MARGIN = 12
 SIZE, SMALL = 10, 8  # of fonts
+HINTED = 1.05  # a screen, or a plain `savefig`, may draw text this much wider than it measures
 SCALE_HEIGHT = 7
 _LEAST_WIDTH = 420
 
@@ -58,7 +59,7 @@ class Sheet:
             y += 0.35 * size
         font = _font(text, size, bold)
         self._page.text(x, y, text, fontproperties=font, parse_math=False, usetex=False, **style)
-        end = x if "ha" in style else x + self.width(text, size, bold)
+        end = x if "ha" in style else x + HINTED * self.width(text, size, bold)
         self._right = max(self._right, end)
         return end
 

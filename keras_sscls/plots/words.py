@@ -8,10 +8,9 @@ from keras_sscls.errors import SsclsError
 from keras_sscls.explanations import Explanation, heatmaps_of
 from keras_sscls.plots.sheet import MARGIN, SMALL, Sheet
 from keras_sscls.printable import printable
-from keras_sscls.views import colours, words
+from keras_sscls.views import colours, wording, words
 
 _ROW, _BAR, _FIGURES = 16, 110, 76  # points
-_LONGEST_WORD = 30  # characters
 
 
 def words_figure(explanations: Sequence[Explanation], count: int = 15) -> Figure:
@@ -26,7 +25,7 @@ def words_figure(explanations: Sequence[Explanation], count: int = 15) -> Figure
     most = max(own[0].first for own in ranked.values())
     x, top = float(MARGIN), sheet.y
     for name, own in ranked.items():
-        shown = [printable(word.typed, _LONGEST_WORD) for word in own]
+        shown = [printable(word.typed, wording.LONGEST_LABEL) for word in own]
         left = x + max(map(sheet.width, shown)) + 6
         sheet.write(left, top + _ROW / 2, name, bold=True)
         for row, (text, word) in enumerate(zip(shown, own, strict=True), start=1):

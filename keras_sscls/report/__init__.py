@@ -14,8 +14,9 @@ from keras_sscls.storage import partial
 from keras_sscls.storage.run import CONFIG, Run
 from keras_sscls.views.confusion import Confusion
 
-__all__ = ["Findings", "Split", "examine", "write"]
+__all__ = ["FEW_FOR_CONFIDENCE", "Findings", "Split", "examine", "write"]
 
+FEW_FOR_CONFIDENCE = 100  # dev sentences
 _MOST_LABELS = 500  # in the table of their scores
 
 
@@ -61,6 +62,7 @@ def write(
         confusion=Confusion.of(split.scores),
         calibration=plots.calibration_figure(split.scores),
         curves=curves + ([plots.stability_figure(history)] if "stability" in history[0] else []),
+        few=FEW_FOR_CONFIDENCE,
         test=findings.attention_test,
         mistakes=findings.mistakes,
         warnings=list(dict.fromkeys(warnings)),

@@ -46,7 +46,7 @@ def summarize(falls: Sequence[tuple[float, float]]) -> dict[str, Any]:
         "attended_fall": float(attended.mean()),
         "random_fall": float(random.mean()),
         "lead_interval": [low, high],
-        "beats_random": low > 0 if low > 0 or len(leads) >= _LEAST else None,
+        "beats_random": low > 0 if len(leads) >= _LEAST else None,
     }
 
 
@@ -55,6 +55,7 @@ def _sample(
 ) -> list[Sequence[str]]:
     """As many as a few seconds allow. A transformer's cost goes with the square of its width."""
     budget = _TOKENS * min(1.0, (_MINILM_WIDTH / labeller.model.encoder.width) ** 2)
+    budget *= 2 if labeller.description.in_context else 1  # it is encoded twice, not four times
     chosen: list[Sequence[str]] = []
     for index in rng.permutation(len(items))[:most]:
         sizes = (len(text.encode(errors="replace")) / _BYTES_PER_TOKEN for text in items[index])

@@ -13,7 +13,7 @@ from keras_sscls.views.document import DocumentView, Line
 from keras_sscls.views.heatmap import Heatmap
 
 _MOST_TEXTS, _MOST_DOCUMENTS = 20, 8
-_MOST_WORDS = 8000  # in all the heatmaps' rows, which bounds the page's size
+_MOST_BYTES, _WORD_BYTES = 800_000, 70  # in all the heatmaps; in the markup of one word
 _AROUND = 10  # sentences shown to each side of a mistake
 _LONGEST = 600  # characters of a sentence that has no heatmap of its words
 
@@ -56,15 +56,16 @@ def _in_texts(
 ) -> Iterator[Mistake]:
     texts = [documents[each.document].sentences[each.sentence] for each in wrong]
     explanations: Sequence[Any] = labeller.explain(texts) if labeller.description.attends else ()
-    words = 0
+    size = 0
     for number, (each, text) in enumerate(zip(wrong, texts, strict=True)):
         document = documents[each.document]
         truth = labels_of([document])[each.sentence]
         view = Heatmap(each.label, each.confidence, False, [], [], [], truth=truth)
         if explanations and explanations[number].tokens:
             view = explanations[number].heatmap(truth)
-        words += len(view.words) * len(view.rows)
-        if number and words > _MOST_WORDS:
+        typed = printable("".join(view.words + view.gaps)).encode()
+        size += len(view.rows) * (_WORD_BYTES * len(view.words) + len(typed))
+        if number and size > _MOST_BYTES:
             return
         yield Mistake(_place(document, each.sentence), printable(text, _LONGEST), view)
 
@@ -103,4 +104,5 @@ def _line(
 
 
 def _place(document: Document, sentence: int) -> str:
-    return document.rows[sentence].place if len(document.rows) > 1 else document.place
+    has_own_row = len(document.rows) == len(document.sentences)
+    return document.rows[sentence].place if has_own_row else document.place

@@ -49,6 +49,7 @@ class Manifest(pydantic.BaseModel):
     Attributes:
         label_counts: How many training sentences each label had.
         temperature: What divides the model's scores before they become probabilities.
+        start_temperature: That of the run of `--init`, towards which its own is drawn.
         attention_beats_random: The verdict of the report's test, if that was run.
         headings: The table of headings that it was trained with, if not the built-in one.
         run_id: Tells its weights from those of any other job.
@@ -63,6 +64,7 @@ class Manifest(pydantic.BaseModel):
     labels: list[str]
     label_counts: list[int] = []
     temperature: float = pydantic.Field(default=1.0, ge=0.01, le=100)
+    start_temperature: float = pydantic.Field(default=1.0, ge=0.01, le=100)
     attention_beats_random: bool | None = None
     data_fingerprint: dict[str, str]
     text_columns: list[str]

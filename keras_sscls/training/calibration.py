@@ -11,19 +11,26 @@ from keras_sscls.inference.documents import DocumentResults
 from keras_sscls.inference.sentences import Results
 
 _WIDEST = math.log(20)
+_FIRM = 20
 
 
 def fit_temperature(
-    results: Results | DocumentResults, truth: Sequence[str], labels: Sequence[str]
+    results: Results | DocumentResults,
+    truth: Sequence[str],
+    labels: Sequence[str],
+    prior: float = 1.0,
+    firm: bool = False,
 ) -> float:
     """The temperature of the least log loss, under a normal prior on its logarithm.
 
     With no prior, a small dev set that has no mistake would drive every confidence to 1.
+    A `firm` one takes some tens of sentences to overrule.
     """
 
     def cost(log_temperature: float) -> float:
         probabilities = replace(results, temperature=math.exp(log_temperature)).probabilities
-        return len(truth) * scores.log_loss(truth, labels, probabilities) + log_temperature**2
+        doubt = (_FIRM if firm else 1) * (log_temperature - math.log(prior)) ** 2
+        return len(truth) * scores.log_loss(truth, labels, probabilities) + doubt
 
     best = minimize_scalar(cost, bounds=(-_WIDEST, _WIDEST), options={"xatol": 0.02})
-    return round(math.exp(best.x), 2) if math.isfinite(best.fun) else 1.0
+    return round(math.exp(best.x), 2) if math.isfinite(best.fun) else prior

@@ -55,6 +55,11 @@ class Job:
         return max(earlier, len(sentences_of(self.splits.train)))
 
     @property
+    def start_temperature(self) -> float:
+        start = self.pretrained
+        return start.run.manifest.temperature if isinstance(start, Origin) else 1.0
+
+    @property
     def is_small_update(self) -> bool:
         """Whether it brings less data than the run of `--init` had, and no new label."""
         if not isinstance(self.pretrained, Origin):

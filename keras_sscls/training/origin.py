@@ -21,7 +21,7 @@ _NOT_INHERITED = (
     "init",
     "epochs",
     "precision",
-    "tensorboard",
+    *configs.OUTPUTS,
     *configs.READING,
 )
 _ARCHITECTURE = (

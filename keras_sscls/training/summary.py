@@ -24,7 +24,10 @@ def summarize(
 ) -> None:
     """Write the temperature, `metrics.json` with its `facts`, and then the report."""
     labels, results = run.manifest.labels, dev.read()
-    temperature = fit_temperature(results, labels_of(dev.documents), labels)
+    prior = run.manifest.start_temperature, run.manifest.small_update
+    temperature = fit_temperature(results, labels_of(dev.documents), labels, *prior)
+    if len(dev) < report.FEW_FOR_CONFIDENCE:
+        console.note(f"confidence is fitted on only {len(dev)} dev sentences, so it is rough")
     run = run.noting(temperature=temperature, attention_beats_random=None)
     run.write()
 

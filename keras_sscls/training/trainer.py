@@ -130,6 +130,7 @@ def _manifest(
         ),
         encoder=factory.describe_encoder(model.encoder),
         start_fingerprint=job.start_fingerprint,
+        start_temperature=job.start_temperature,
         train_size=job.train_size,
         small_update=job.is_small_update,
         backend=machine.backend,

@@ -77,9 +77,11 @@ class DocumentView:
             return []
         predicted, true = [line.label for line in self.lines], [line.truth for line in self.lines]
         attention, window = (self._cells(self._by_row(name)) for name in ("attention", "window"))
-        top = max(float(attention.max()), FAINT)
+        # In a long document, a few sentences that attend only to themselves would pale the rest.
+        top = max(float(np.quantile(attention.max(axis=1), 0.9 if self.reach else 1)), FAINT)
+        meaning = "share of attention" + (" (the darkest may be more)" if self.reach else "")
         maps = [
-            Map("attention", "share of attention", attention, top, predicted),
+            Map("attention", meaning, attention, top, predicted),
             Map("learned window", "chance of lying in it", window, 1.0, predicted),
         ]
         if None not in true:
