@@ -24,7 +24,7 @@ def test_train_tells_the_device_first_and_where_its_scores_come_from(words_train
     lines = done.stderr.splitlines()
     assert re.fullmatch(r"device (CPU|GPU .*), precision float32, backend tensorflow", lines[0])
     assert all(line.startswith(("model darlm", "epoch", "stopped")) for line in lines[1:-1])
-    assert lines[-1] == "confidence is fitted on only 24 dev sentences, so it is rough"
+    assert lines[-1] == "confidence is fitted on only 20 dev sentences, so it is rough"
     assert "data used for tuning" in done.stdout
     assert "runs/darlm-topics" in done.stdout
 

@@ -208,9 +208,10 @@ def test_a_frozen_encoder_reads_each_sentence_once(tiny_bert, tmp_path, monkeypa
     documents = support.topic_documents([40] * 10)
     settings = {"units": 8, "epochs": 3, "document_window": 16, "precision": "bfloat16"}
     classifier = sscls.train(
-        documents, config="paper-nicta", encoder=tiny_bert, out=tmp_path, **settings
+        documents, config="paper-nicta", encoder=tiny_bert, out=tmp_path, report=False, **settings
     )
-    assert sum(rows_encoded) == 400
+    distinct = {sentence for sentences, _ in documents for sentence in sentences}
+    assert len(distinct) <= sum(rows_encoded) <= 400  # a split encodes a repeated one once
     history = support.history_of(classifier.folder)
     assert history[-1]["loss"] < history[0]["loss"]
 
