@@ -92,7 +92,8 @@ def _report(folder: Path) -> None:
     from keras_sscls.commands import output
     from keras_sscls.storage.run import REPORT, open_run
 
-    metrics = open_run(folder).metrics()
+    run = open_run(folder)
+    metrics = run.metrics()
     click.echo(f"dev:  {output.score_line(metrics['dev'])}, on the data used for tuning")
     if metrics["test"]:
         click.echo(f"test: {output.score_line(metrics['test'])}")
@@ -100,7 +101,7 @@ def _report(folder: Path) -> None:
         click.echo(f"      {line}")
     if not metrics["test"]:
         click.echo("There is no test data, so these scores run high. --test FILE gives a fair one.")
-    if (metrics.get("attention_test") or {}).get("beats_random") is False:
+    if run.manifest.attention_beats_random is False:
         click.echo("Its attention did not do clearly better than random in the report's test.")
     output.say(f"saved epoch {metrics['best_epoch']} of {metrics['epochs']} to {folder}")
     if (folder / REPORT).exists():

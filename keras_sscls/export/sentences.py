@@ -4,6 +4,7 @@ import tensorflow as tf
 
 from keras_sscls.export.labeller import Labeller
 from keras_sscls.export.like_lengths import Tensors, longest
+from keras_sscls.inference.sentences import READ_OUTPUTS
 
 
 class SentenceLabeller(Labeller):
@@ -13,7 +14,7 @@ class SentenceLabeller(Labeller):
         shapes = {
             name: [width if size is None else size for size in output.shape[1:]]
             for name, output in self.model.output.items()
-            if name in ("logits", "attention", "subnet", "subnet_logits")
+            if name in READ_OUTPUTS
         }
         details = self._read_tokens(self.model, ids, shapes)
         logits = details.pop("logits")

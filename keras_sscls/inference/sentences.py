@@ -15,6 +15,9 @@ from keras_sscls import console, scores
 from keras_sscls.batches.sentences import Batch, FixedShapes, Shapes, own_shapes
 from keras_sscls.encoders import Encoder
 
+# What a prediction is made from, here and in an export. A model may have only some.
+READ_OUTPUTS = {"logits", "attention", "subnet", "subnet_logits"}
+
 _BATCH_SIZE = 64
 # Below this many tokens, compiling takes longer than it saves. A transformer gains sooner.
 _BULK_TOKENS = 30_000
@@ -69,7 +72,7 @@ def run_model(
     temperature: float = 1.0,
 ) -> Results:
     """Run `model` on token ids, or on what `encode_once` gave for them."""
-    names = model.output.keys() & {"logits", "attention", "subnet", "subnet_logits"}
+    names = model.output.keys() & READ_OUTPUTS
     rows: dict[str, list[Any]] = {name: [None] * len(sequences) for name in names}
     packs = model.encoder.packs and vectors is None
     for batch, outputs in run_batches(model, model, sequences, packs, vectors):

@@ -1,5 +1,6 @@
 """The heatmap of a text's attention: a column a word, and a row a subnet or hop."""
 
+import itertools
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -62,22 +63,17 @@ def _draw_text(sheet: Sheet, heatmap: Heatmap, left: float) -> None:
     sheet.y += _ROW
     leftwards = runs_leftwards("".join(heatmap.words))
     for number, line in enumerate(_wrap(_cells(sheet, heatmap))):
+        cells = _as_seen(line, leftwards)
         for row in heatmap.rows:
             x, middle = left, sheet.y + _ROW / 2
             sheet.write(MARGIN, middle, row.name if number else row.heading, bold=row.chosen)
-            for text, width, offset, word in _as_seen(line, leftwards):
+            for text, width, offset, word in cells:
                 ink = colours.GREY
                 if word is not None:
                     share = row.weights[word] / top
                     ink = colours.ink_on(share)
                     sheet.box(x, sheet.y, width, _ROW, fc=colours.shade(share), ec="white", lw=1)
-                sheet.write(
-                    x + offset,
-                    middle,
-                    text,
-                    ha="center",
-                    color=ink,
-                )
+                sheet.write(x + offset, middle, text, ha="center", color=ink)
                 x += width
             outline = {"ec": "black", "lw": 1} if row.chosen else {}
             sheet.box(left, sheet.y, x - left, _ROW, fill=False, zorder=2, **outline)
@@ -105,18 +101,19 @@ def _cells(sheet: Sheet, heatmap: Heatmap) -> Iterator[_Cell]:
 def _as_seen(line: list[_Cell], leftwards: bool) -> list[_Cell]:
     """From left to right. A run of words in the other direction keeps its own order."""
     own = [runs_leftwards(c.text) if any(map(str.isalnum, c.text)) else None for c in line]
-    runs: list[tuple[bool, list[_Cell]]] = []
-    for index, cell in enumerate(line):
+
+    def is_turned(index: int) -> bool:
         before, after = (
             next((each for each in side if each is not None), leftwards)
             for side in (own[index::-1], own[index:])
         )
-        turned = before if before == after else leftwards
-        if not runs or runs[-1][0] != turned:
-            runs.append((turned, []))
-        mirrored = cell._replace(middle=cell.width - cell.middle)
-        runs[-1][1].insert(0, mirrored) if turned else runs[-1][1].append(cell)
-    return [cell for _, cells in (runs[::-1] if leftwards else runs) for cell in cells]
+        return before if before == after else leftwards
+
+    runs = []
+    for turned, indices in itertools.groupby(range(len(line)), is_turned):
+        run = [line[index] for index in indices]
+        runs.append([c._replace(middle=c.width - c.middle) for c in run[::-1]] if turned else run)
+    return [cell for run in (runs[::-1] if leftwards else runs) for cell in run]
 
 
 def _wrap(cells: Iterator[_Cell]) -> list[list[_Cell]]:

@@ -65,10 +65,8 @@ def _draw_text(sheet: Sheet, view: DocumentView) -> None:
         sheet.box(left, sheet.y, width, height, fc=colours.tint(colour))
         sheet.write(start - _PAD, middle, places, _SIZE, ha="right")
         sheet.write(start + _PAD, middle, answer, _SIZE)
+        x, side = (left + width - _PAD, "right") if runs_leftwards(text) else (left + _PAD, "left")
         for number, (line, ink) in enumerate(lines):
-            x, side = (
-                (left + width - _PAD, "right") if runs_leftwards(text) else (left + _PAD, "left")
-            )
             sheet.write(x, middle + number * _LINE, line, _SIZE, color=ink, ha=side)
         sheet.y += height + 1
     if not by_sentence:

@@ -23,7 +23,7 @@ MARGIN = 12
 SIZE, SMALL = 10, 8  # of fonts
 HINTED = 1.05  # a screen, or a plain `savefig`, may draw text this much wider than it measures
 SCALE_HEIGHT = 7
-_LEAST_WIDTH = 420
+_PARAGRAPH_WIDTH = 560
 
 
 class Sheet:
@@ -77,7 +77,7 @@ class Sheet:
         return lines
 
     def paragraph(self, text: str, colour: str = colours.GREY) -> None:
-        for line in self.wrap(text, _LEAST_WIDTH + 140, SMALL + 1):
+        for line in self.wrap(text, _PARAGRAPH_WIDTH, SMALL + 1):
             self.write(MARGIN, self.y + 6, line, SMALL + 1, color=colour)
             self.y += 13
         self.y += 6
@@ -99,15 +99,15 @@ class Sheet:
         self._right = max(self._right, x + width)
         return axes
 
-    def scale(self, x: float, y: float, width: float, top: float) -> float:
-        """The bar of `colours.shade` between its end values, level with `y`. Returns its end."""
+    def scale(self, x: float, y: float, width: float, top: float) -> None:
+        """The bar of `colours.shade` between its end values, level with `y`."""
         style: dict[str, Any] = {"size": SMALL, "color": colours.GREY}
         left = self.write(x, y, "0", **style) + 3
         bar = self.axes(left, y - SCALE_HEIGHT / 2, width, SCALE_HEIGHT)
         shades = ScalarMappable(Normalize(0, top), colours.SHADES)
         self._figure.colorbar(shades, bar, orientation="horizontal", ticks=[])
         bar.spines[:].set_linewidth(0.5)
-        return self.write(left + width + 3, y, f"{top:.2g}", **style)
+        self.write(left + width + 3, y, f"{top:.2g}", **style)
 
     def finish(self) -> Picture:
         width, height = self._right + MARGIN, self.y + MARGIN

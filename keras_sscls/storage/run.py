@@ -107,6 +107,9 @@ class Run:
     def write(self) -> None:
         files.write_text(self.folder / CONFIG, self.config.to_yaml())
         files.write_text(self.folder / VOCABULARY, "\n".join(self.vocabulary.pieces) + "\n")
+        self.write_manifest()
+
+    def write_manifest(self) -> None:
         write_json(self.folder / MANIFEST, self.manifest.model_dump())
 
     def metrics(self) -> dict[str, Any]:

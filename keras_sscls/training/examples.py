@@ -66,8 +66,8 @@ class Examples:
         """What a training step takes. `rng` chooses the tokens to hide."""
         raise NotImplementedError
 
-    def read(self, temperature: float = 1.0) -> Results | DocumentResults:
-        """What the model says of them, as it now is."""
+    def read(self) -> Results | DocumentResults:
+        """What the model says of them, as it now is and with no temperature."""
         raise NotImplementedError
 
     def score(self) -> dict[str, Any]:
@@ -110,8 +110,8 @@ class SentenceExamples(Examples):
             batch.column(self._class_weights[targets]),
         )
 
-    def read(self, temperature: float = 1.0) -> Results:
-        return run_model(self._model, self._ids, self._vectors, temperature)
+    def read(self) -> Results:
+        return run_model(self._model, self._ids, self._vectors)
 
     def _member_lengths(self) -> list[int]:
         """In tokens, of all that an epoch has."""
@@ -156,7 +156,6 @@ class DocumentExamples(Examples):
         targets = windowing.spread(batch.members, batch.shape, self._targets)
         return inputs, targets, (layout[:, 0] >= 0).astype("float32")
 
-    def read(self, temperature: float = 1.0) -> DocumentResults:
+    def read(self) -> DocumentResults:
         vectors = self._encode(self._ids) if self._vectors is None else self._vectors
-        window = self._config.document_window
-        return run_documents(self._model, vectors, self._documents, window, temperature)
+        return run_documents(self._model, vectors, self._documents, self._config.document_window)

@@ -29,13 +29,14 @@ def summarize(
     if len(dev) < report.FEW_FOR_CONFIDENCE:
         console.note(f"confidence is fitted on only {len(dev)} dev sentences, so it is rough")
     run = run.noting(temperature=temperature, attention_beats_random=None)
-    run.write()
+    run.write_manifest()
 
-    def scored(name: str, documents: Sequence[Document], found: Any) -> Split:
+    def scored(name: str, documents: Sequence[Document], raw: Any) -> Split:
+        found = replace(raw, temperature=temperature)
         return Split(name, documents, found, found.score(labels_of(documents), labels))
 
-    on_dev = scored("dev data", dev.documents, replace(results, temperature=temperature))
-    on_test = None if test is None else scored("test data", test.documents, test.read(temperature))
+    on_dev = scored("dev data", dev.documents, results)
+    on_test = None if test is None else scored("test data", test.documents, test.read())
     metrics = facts | {
         "temperature": temperature,
         "note": "The dev scores come from the data used for tuning, so they run high.",
@@ -51,7 +52,7 @@ def summarize(
         findings = report.examine(classifier.of_model(run, model), on_test or on_dev)
         if found := findings.attention_test:
             write_json(run.folder / METRICS, metrics | {"attention_test": found})
-            run.noting(attention_beats_random=found["beats_random"]).write()
+            run.noting(attention_beats_random=found["beats_random"]).write_manifest()
         report.write(run.folder / REPORT, run, findings, warnings, {on_dev.name: on_dev.scores})
     except Exception as error:  # whatever it is, it must not cost the model
         console.warn(

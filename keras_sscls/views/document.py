@@ -61,9 +61,9 @@ class DocumentView:
         """For a long document, how far its maps go to each side of the diagonal; else `None`."""
         if len(self.lines) <= _MOST_IN_SQUARE:
             return None
-        rows = (*self._by_row("attention"), *self._by_row("window"))
         distances = (
-            abs(column - row % len(self.lines))
+            abs(column - row)
+            for rows in self._attention_and_window
             for row, weights in enumerate(rows)
             for column, weight in weights.items()
             if weight >= FAINT
@@ -76,7 +76,7 @@ class DocumentView:
         if not any(line.attention for line in self.lines):
             return []
         predicted, true = [line.label for line in self.lines], [line.truth for line in self.lines]
-        attention, window = (self._cells(self._by_row(name)) for name in ("attention", "window"))
+        attention, window = map(self._cells, self._attention_and_window)
         # In a long document, a few sentences that attend only to themselves would pale the rest.
         top = max(float(np.quantile(attention.max(axis=1), 0.9 if self.reach else 1)), FAINT)
         meaning = "share of attention" + (" (the darkest may be more)" if self.reach else "")
@@ -103,10 +103,15 @@ class DocumentView:
     def colour_of(self, label: str | None) -> str:
         return self._colours.get(label or "", "#ffffff")
 
-    def _by_row(self, name: str) -> list[dict[int, float]]:
+    @cached_property
+    def _attention_and_window(self) -> list[list[dict[int, float]]]:
+        """Each line's weights, by row and not by place."""
         row_of = {line.place: row for row, line in enumerate(self.lines)}
-        weights = (getattr(line, name).items() for line in self.lines)
-        return [{row_of[place]: w for place, w in own if place in row_of} for own in weights]
+        both = [line.attention for line in self.lines], [line.window for line in self.lines]
+        return [
+            [{row_of[place]: w for place, w in own.items() if place in row_of} for own in weights]
+            for weights in both
+        ]
 
     def _cells(self, rows: Sequence[dict[int, float]]) -> np.ndarray:
         """The square [N, N], or its diagonal band [N, 2 reach + 1]."""
