@@ -4,6 +4,7 @@ import keras
 from keras import ops
 
 from keras_sscls.encoders.encoder import Encoder
+from keras_sscls.layers.dropout import HashedDropout
 from keras_sscls.layers.masking import Shape, Tensor
 
 _PAIR_PRIME = 9973
@@ -48,13 +49,12 @@ class WordsEncoder(Encoder):
             self.positions = self._table("positions", max_positions)
         if pair_buckets:
             self.pairs = self._table("pairs", pair_buckets)
-        self.vector_dropout = keras.layers.Dropout(dropout, dtype=self.dtype_policy, name="dropout")
+        self.vector_dropout = HashedDropout(dropout, dtype=self.dtype_policy, name="dropout")
 
     def _table(self, name: str, rows: int) -> keras.layers.Embedding:
         initializer = keras.initializers.RandomUniform(-0.1, 0.1)
-        return keras.layers.Embedding(
-            rows, self.width, initializer, dtype=self.dtype_policy, name=name
-        )
+        # In float32, or each step would cast the whole table to read a few of its rows.
+        return keras.layers.Embedding(rows, self.width, initializer, dtype="float32", name=name)
 
     def build(self, token_ids_shape: Shape) -> None:
         self.tokens.build(token_ids_shape)

@@ -4,6 +4,7 @@ from typing import Any
 import keras
 from keras import ops
 
+from keras_sscls.layers.dropout import HashedDropout
 from keras_sscls.layers.masking import Shape, Tensor, as_mask, zero_padding
 from keras_sscls.layers.sublayers import KernelLayer
 
@@ -71,9 +72,7 @@ class SharedMemory(KernelLayer):
                 momentum=0.9, epsilon=1e-5, dtype=self.dtype_policy, name="normalization"
             )
             self.normalization.build(self.compute_output_shape(inputs_shape))
-        self.memory_dropout = keras.layers.Dropout(
-            self.dropout, dtype=self.dtype_policy, name="dropout"
-        )
+        self.memory_dropout = HashedDropout(self.dropout, dtype=self.dtype_policy, name="dropout")
 
     def call(self, inputs: Tensor, mask: Tensor = None, training: bool | None = None) -> Tensor:
         mask = as_mask(mask, inputs)

@@ -5,6 +5,7 @@ import keras
 
 from keras_sscls.encoders import Encoder
 from keras_sscls.layers import AttentionSubnet, SharedMemory
+from keras_sscls.layers.dropout import HashedDropout
 from keras_sscls.layers.masking import Tensor
 from keras_sscls.models.sentence_model import (
     SentenceModel,
@@ -56,7 +57,7 @@ class ARLM(SentenceModel):
             windows, filters, batch_norm, dropout, initializer, name="memory"
         )
         self.subnet = AttentionSubnet(units, hops, hop_pooling, initializer, name="subnet")
-        self.hidden_dropout = keras.layers.Dropout(dropout, name="hidden_dropout")
+        self.hidden_dropout = HashedDropout(dropout, name="hidden_dropout")
         self.labels = label_layer(num_labels, init_range, "labels")
         settings = {
             "num_labels": num_labels,

@@ -7,6 +7,7 @@ from keras import ops
 from keras_sscls import losses
 from keras_sscls.encoders import Encoder
 from keras_sscls.layers import AttentionSubnet, ExampleDiscriminator, SharedMemory
+from keras_sscls.layers.dropout import HashedDropout
 from keras_sscls.layers.masking import Tensor
 from keras_sscls.models.sentence_model import (
     SentenceModel,
@@ -80,7 +81,7 @@ class DARLM(SentenceModel):
         )
         self.subnet_1 = AttentionSubnet(units, kernel_initializer=initializer, name="subnet_1")
         self.subnet_2 = AttentionSubnet(units, kernel_initializer=initializer, name="subnet_2")
-        self.hidden_dropout = keras.layers.Dropout(dropout, name="hidden_dropout")
+        self.hidden_dropout = HashedDropout(dropout, name="hidden_dropout")
         self.labels_1 = label_layer(num_labels, init_range, "labels_1")
         self.labels_2 = label_layer(num_labels, init_range, "labels_2")
         self.discriminator = ExampleDiscriminator(

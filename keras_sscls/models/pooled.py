@@ -3,6 +3,7 @@ from typing import Any
 import keras
 
 from keras_sscls.encoders import Encoder
+from keras_sscls.layers.dropout import HashedDropout
 from keras_sscls.layers.masking import Tensor
 from keras_sscls.layers.sentence_vectors import TokenPooling
 from keras_sscls.models.sentence_model import SentenceModel, label_layer, label_outputs
@@ -41,7 +42,7 @@ class Pooled(SentenceModel):
         **kwargs: Any,
     ) -> None:
         self.pooling = TokenPooling(pooling, name="pooling")
-        self.hidden_dropout = keras.layers.Dropout(dropout, name="hidden_dropout")
+        self.hidden_dropout = HashedDropout(dropout, name="hidden_dropout")
         self.labels = label_layer(num_labels, init_range, "labels")
         settings = {
             "num_labels": num_labels,

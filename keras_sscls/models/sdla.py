@@ -5,6 +5,7 @@ from keras import ops
 
 from keras_sscls.encoders import Encoder
 from keras_sscls.layers import CRF, DynamicLocalAttention, SpanClassifierHead, sentence_vectors
+from keras_sscls.layers.dropout import HashedDropout
 from keras_sscls.layers.masking import Tensor, zero_padding
 from keras_sscls.models.encoder_model import EncoderModel
 from keras_sscls.models.train_step import Outputs
@@ -81,7 +82,7 @@ class SDLA(EncoderModel):
         )
         self.places = keras.layers.Dense(encoder.width, name="places") if sentence_places else None
         self.context_1, self.context_2 = _bilstm(units, "context_1"), _bilstm(units, "context_2")
-        self.hidden_dropout = keras.layers.Dropout(dropout, name="hidden_dropout")
+        self.hidden_dropout = HashedDropout(dropout, name="hidden_dropout")
         self.attention = (
             DynamicLocalAttention(window_form, project_values, name="local_attention")
             if local_attention
