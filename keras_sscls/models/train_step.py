@@ -112,8 +112,9 @@ class LossTermModel(keras.Model):
         with tf.GradientTape() as tape:
             scaled_loss, loss, outputs = self._forward(data)
         gradients = tape.gradient(scaled_loss, self.trainable_variables)
-        dense = [tf.convert_to_tensor(gradient) for gradient in gradients]
-        return self._update(data, loss, outputs, dense, before)
+        gradients, finite = self._clip([tf.convert_to_tensor(each) for each in gradients], loss)
+        tf.cond(finite | self._scales_loss, lambda: self._apply(gradients), lambda: None)
+        return self._finish(data, outputs, finite, before)
 
     def _jax_step(self, state: Sequence[Any], data: Any) -> tuple[dict[str, Tensor], Any]:
         import jax
@@ -137,11 +138,19 @@ class LossTermModel(keras.Model):
                 scaled_loss, loss, outputs = self._forward(data)
             return scaled_loss, (loss, outputs, values_in(scope))
 
+        def apply(values: Sequence[Any]) -> tuple[list[Tensor], ...]:
+            with scope_of(values) as scope:
+                self._apply(gradients)
+            return values_in(scope)
+
         with scope_of(state):
             before = self._snapshot()
         gradients, (loss, outputs, state) = jax.grad(forward, has_aux=True)(state[0])
+        with scope_of(state):
+            gradients, finite = self._clip(gradients, loss)
+        state = jax.lax.cond(finite | self._scales_loss, apply, lambda same: same, state)
         with scope_of(state) as scope:
-            logs = self._update(data, loss, outputs, gradients, before)
+            logs = self._finish(data, outputs, finite, before)
         return logs, values_in(scope)
 
     def _forward(self, data: Any) -> tuple[Tensor, Tensor, Outputs]:
@@ -151,41 +160,21 @@ class LossTermModel(keras.Model):
         self._loss_tracker.update_state(loss, _real_rows(labels, weights))
         return self.optimizer.scale_loss(loss), loss, outputs
 
+    @property
+    def _scales_loss(self) -> bool:
+        """Such an optimizer must see an overflow, to adapt, and skips that step itself."""
+        return isinstance(self.optimizer, keras.optimizers.LossScaleOptimizer)
+
     def _snapshot(self) -> list[tuple[keras.Variable, Tensor]]:
-        """The value of all that a skipped step must leave as it was."""
-        variables = [weight for layer in self.layers if layer.trainable for weight in layer.weights]
+        """The value of what the forward pass changes, and a skipped step must put back."""
+        head = [layer for layer in self.layers if layer is not self.encoder]
+        variables = [weight for layer in head for weight in layer.non_trainable_weights]
         for tracker in (self._loss_tracker, *self._term_trackers):
             variables += tracker.variables
-        if not isinstance(self.optimizer, keras.optimizers.LossScaleOptimizer):
-            variables += self.optimizer.variables  # that one must see an overflow, to adapt
         return [(variable, ops.copy(variable)) for variable in variables]
 
-    def _update(
-        self,
-        data: Any,
-        loss: Tensor,
-        outputs: Outputs,
-        gradients: Sequence[Tensor],
-        before: Sequence[tuple[keras.Variable, Tensor]],
-    ) -> dict[str, Tensor]:
-        gradients, norm = self._clip(gradients)
-        finite = ops.isfinite(loss + norm)
-        self.optimizer.apply(gradients, self.trainable_variables)
-        # An optimizer's step is linear in its rate, so a shorter step is a lower rate.
-        slowed = {id(v) for v in self.encoder.trainable_variables if self._encoder_rate != 1}
-        for variable, old in before:
-            new = ops.convert_to_tensor(variable)
-            if id(variable) in slowed:
-                new = old + self._encoder_rate * (new - old)
-            variable.assign(ops.where(finite, new, old))
-        self._skip_tracker.update_state(ops.cast(ops.logical_not(finite), "float32"))
-
-        inputs, labels, weights = keras.utils.unpack_x_y_sample_weight(data)
-        logs = self.compute_metrics(inputs, labels, outputs, weights)
-        return logs | self.example_results(labels, outputs) if self._log_examples else logs
-
-    def _clip(self, gradients: Sequence[Tensor]) -> tuple[list[Tensor], Tensor]:
-        """The gradients, clipped module by module, and the sum of their norms before that."""
+    def _clip(self, gradients: Sequence[Tensor], loss: Tensor) -> tuple[list[Tensor], Tensor]:
+        """The gradients, clipped module by module, and whether they and `loss` are finite."""
         by_variable = dict(zip(map(id, self.trainable_variables), gradients, strict=True))
         norms = []
         for layer in self.layers:
@@ -195,7 +184,29 @@ class LossTermModel(keras.Model):
                     limit = self.optimizer.scale_loss(ops.convert_to_tensor(self._clip_norm))
                     factor = limit / ops.maximum(norms[-1], limit)
                     by_variable.update({key: by_variable[key] * factor for key in keys})
-        return list(by_variable.values()), sum(norms)
+        return list(by_variable.values()), ops.isfinite(loss + sum(norms))
+
+    def _apply(self, gradients: Sequence[Tensor]) -> None:
+        slowed = self.encoder.trainable_variables if self._encoder_rate != 1 else []
+        before = [ops.copy(variable) for variable in slowed]
+        self.optimizer.apply(gradients, self.trainable_variables)
+        # An optimizer's step is linear in its rate, so a shorter step is a lower rate.
+        for variable, old in zip(slowed, before, strict=True):
+            variable.assign(old + self._encoder_rate * (variable - old))
+
+    def _finish(
+        self,
+        data: Any,
+        outputs: Outputs,
+        finite: Tensor,
+        before: Sequence[tuple[keras.Variable, Tensor]],
+    ) -> dict[str, Tensor]:
+        for variable, old in before:
+            variable.assign(ops.where(finite, variable, old))
+        self._skip_tracker.update_state(ops.cast(ops.logical_not(finite), "float32"))
+        inputs, labels, weights = keras.utils.unpack_x_y_sample_weight(data)
+        logs = self.compute_metrics(inputs, labels, outputs, weights)
+        return logs | self.example_results(labels, outputs) if self._log_examples else logs
 
 
 def _real_rows(labels: Tensor, weights: Tensor | None) -> Tensor:
