@@ -1,6 +1,5 @@
 # The defaults that differ for the `sdla` model.
 model: sdla
-freeze_tables: true
 encoder_depth: 0.83           # 5 of MiniLM's 6 blocks
 encoder_dropout: 0.05
 token_dropout: 0.15

@@ -89,6 +89,7 @@ class Config(pydantic.BaseModel):
     vectors: str | None
     freeze: bool
     freeze_tables: bool
+    freeze_blocks: Fraction
     encoder_depth: Annotated[float, Field(gt=0, le=1)]
     max_tokens: Annotated[int, Field(ge=3, le=4096)]
     encoder_dropout: Fraction

@@ -1,23 +1,24 @@
 from collections.abc import Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import keras
 from keras import ops
 
+from keras_sscls.encoders.block import NORM_EPSILON, TransformerBlock
 from keras_sscls.encoders.encoder import Encoder
 from keras_sscls.errors import SsclsError, first_line
+from keras_sscls.layers.dropout import HashedDropout
 from keras_sscls.layers.masking import Shape, Tensor
 from keras_sscls.pretrained.checkpoint import Checkpoint, find_checkpoint
 from keras_sscls.vocabulary import END, START
 
-_NORM_EPSILON = 1e-12
+_UNSEEN = -1e4  # added to an attention score; float16 can hold it
 
 
 @keras.saving.register_keras_serializable(package="keras_sscls")
 class TransformerEncoder(Encoder):
-    """A BERT or DistilBERT encoder of KerasHub's blocks, which can read packed rows.
+    """A BERT or DistilBERT encoder, which can read packed rows.
 
     Args:
         vocabulary_size: The number of pieces.
@@ -60,8 +61,6 @@ class TransformerEncoder(Encoder):
         dropout: float = 0.1,
         **kwargs: Any,
     ) -> None:
-        import keras_hub  # a second of start-up that the `words` encoder need not pay
-
         super().__init__(width, **kwargs)
         self.vocabulary_size = vocabulary_size
         self.num_layers = num_layers
@@ -73,22 +72,18 @@ class TransformerEncoder(Encoder):
         self.dropout = dropout
 
         dtype = self.dtype_policy
-        self.tokens = keras.layers.Embedding(vocabulary_size, width, dtype=dtype, name="tokens")
-        self.positions = keras.layers.Embedding(max_positions, width, dtype=dtype, name="positions")
-        self.normalization = keras.layers.LayerNormalization(
-            epsilon=_NORM_EPSILON, dtype=dtype, name="normalization"
+        # In float32, or each step would cast a whole table to read a few of its rows.
+        self.tokens, self.positions = (
+            keras.layers.Embedding(rows, width, dtype="float32", name=name)
+            for name, rows in (("tokens", vocabulary_size), ("positions", max_positions))
         )
-        self.vector_dropout = keras.layers.Dropout(dropout, dtype=dtype, name="dropout")
+        self.normalization = keras.layers.LayerNormalization(
+            epsilon=NORM_EPSILON, dtype=dtype, name="normalization"
+        )
+        self.vector_dropout = HashedDropout(dropout, dtype=dtype, name="dropout")
+        settings = num_heads, intermediate_size, approximate_gelu, dropout
         self.blocks = [
-            keras_hub.layers.TransformerEncoder(
-                intermediate_size,
-                num_heads,
-                dropout=dropout,
-                activation=partial(keras.activations.gelu, approximate=approximate_gelu),
-                layer_norm_epsilon=_NORM_EPSILON,
-                dtype=dtype,
-                name=f"block_{index}",
-            )
+            TransformerBlock(*settings, dtype=dtype, name=f"block_{index}")
             for index in range(num_layers)
         ]
 
@@ -126,8 +121,14 @@ class TransformerEncoder(Encoder):
         encoder.tokens.embeddings.assign(backbone.token_embedding.embeddings)
         encoder.normalization.set_weights(backbone.embeddings_layer_norm.get_weights())
         for ours, theirs in zip(encoder.blocks, blocks, strict=True):
-            ours.set_weights(theirs.get_weights())
+            ours.copy_weights(theirs.get_weights())
         return encoder
+
+    def freeze(self, tables: bool, blocks: float) -> None:
+        """Keep fixed the tables, and a share of the blocks from the bottom, but never the last."""
+        fixed = self.blocks[: min(round(blocks * self.num_layers), self.num_layers - 1)]
+        for layer in [*fixed, *([self.tokens, self.positions, self.normalization] * tables)]:
+            layer.trainable = False
 
     def build(self, token_ids_shape: Shape) -> None:
         self.tokens.build(token_ids_shape)
@@ -168,8 +169,9 @@ class TransformerEncoder(Encoder):
     def _encode(self, token_ids: Tensor, places: Tensor, visible: Tensor, training: bool) -> Tensor:
         vectors = self.normalization(self.tokens(token_ids) + self.positions(places))
         vectors = self.vector_dropout(vectors, training=training)
+        bias = ops.expand_dims(ops.where(visible, 0.0, _UNSEEN), 1)
         for block in self.blocks:
-            vectors = block(vectors, attention_mask=visible, training=training)
+            vectors = block(vectors, bias, training=training)
         return vectors
 
     def get_config(self) -> dict[str, Any]:
@@ -188,7 +190,7 @@ class TransformerEncoder(Encoder):
 
 
 def _load_backbone(checkpoint: Checkpoint) -> Any:
-    import keras_hub
+    import keras_hub  # slow to import, and only a new training needs it
 
     try:
         folder = str(checkpoint.folder.absolute())

@@ -22,8 +22,8 @@ def build_model(config: Config, encoder: Encoder, num_labels: int) -> EncoderMod
     parameters = inspect.signature(model_class.__init__).parameters.values()
     settings = {p.name: getattr(config, p.name) for p in parameters if p.kind is p.KEYWORD_ONLY}
     encoder.trainable = not config.freeze
-    if config.freeze_tables and isinstance(encoder, TransformerEncoder):
-        encoder.tokens.trainable = encoder.positions.trainable = False
+    if isinstance(encoder, TransformerEncoder):
+        encoder.freeze(config.freeze_tables, config.freeze_blocks)
     return model_class(encoder, num_labels, name=config.model, **settings)
 
 

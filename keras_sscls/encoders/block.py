@@ -1,0 +1,80 @@
+from collections.abc import Sequence
+from typing import Any
+
+import keras
+import numpy as np
+from keras import ops
+
+from keras_sscls.layers.dropout import HashedDropout
+from keras_sscls.layers.masking import Shape, Tensor
+from keras_sscls.layers.sublayers import KernelLayer
+
+NORM_EPSILON = 1e-12
+
+
+class TransformerBlock(KernelLayer):
+    """BERT's block. It computes what KerasHub's `TransformerEncoder` does.
+
+    Here each projection is one plain matrix product, and query, key and value share theirs.
+    XLA has fast kernels for those in every precision, int8 too.
+
+    Call arguments:
+        vectors: [R, L, D].
+        bias: What is added to the attention's scores [R, 1, L or 1, L].
+        training: Whether to use dropout.
+    """
+
+    def __init__(
+        self,
+        num_heads: int,
+        intermediate_size: int,
+        approximate_gelu: bool,
+        dropout: float,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(**kwargs)
+        self.num_heads = num_heads
+        self.intermediate_size = intermediate_size
+        self.approximate_gelu = approximate_gelu
+        self.dropout = HashedDropout(dropout, dtype=self.dtype_policy, name="dropout")
+
+    def build(self, vectors_shape: Shape) -> None:
+        width = vectors_shape[-1]
+        assert width
+        self.attention_in = self._dense("attention_in", width, 3 * width)
+        self.attention_out = self._dense("attention_out", width, width)
+        self.attention_norm = self._norm("attention_norm", width)
+        self.feed_in = self._dense("feed_in", width, self.intermediate_size)
+        self.feed_out = self._dense("feed_out", self.intermediate_size, width)
+        self.feed_norm = self._norm("feed_norm", width)
+
+    def _norm(self, name: str, width: int) -> keras.layers.LayerNormalization:
+        norm = keras.layers.LayerNormalization(
+            epsilon=NORM_EPSILON, dtype=self.dtype_policy, name=name
+        )
+        norm.build((None, width))
+        return norm
+
+    def copy_weights(self, stock: Sequence[np.ndarray]) -> None:
+        """Take the weights of a KerasHub `TransformerEncoder`, in its order."""
+        width = len(stock[0])
+        kernel = np.hstack([each.reshape(width, width) for each in stock[0:6:2]])
+        self.attention_in.set_weights([kernel, np.concatenate(stock[1:6:2], axis=None)])
+        self.attention_out.set_weights([stock[6].reshape(width, width), stock[7]])
+        rest = (self.attention_norm, self.feed_norm, self.feed_in, self.feed_out)
+        for layer, *weights in zip(rest, stock[8::2], stock[9::2], strict=True):
+            layer.set_weights(weights)
+
+    def call(self, vectors: Tensor, bias: Tensor, training: bool | None = None) -> Tensor:
+        rows, length, width = ops.shape(vectors)
+        flat = ops.reshape(vectors, (-1, width))
+        heads = (rows, length, 3, self.num_heads, width // self.num_heads)
+        projected = ops.transpose(ops.reshape(self.attention_in(flat), heads), (2, 0, 3, 1, 4))
+        query, key, value = ops.unstack(projected, 3)
+        scores = ops.matmul(query, ops.swapaxes(key, -1, -2)) * heads[-1] ** -0.5 + bias
+        attended = ops.matmul(self.dropout(ops.nn.softmax(scores), training=training), value)
+        attended = self.attention_out(ops.reshape(ops.swapaxes(attended, 1, 2), (-1, width)))
+        flat = self.attention_norm(flat + self.dropout(attended, training=training))
+        fed = self.feed_out(ops.gelu(self.feed_in(flat), self.approximate_gelu))
+        flat = self.feed_norm(flat + self.dropout(fed, training=training))
+        return ops.reshape(flat, (rows, length, width))
