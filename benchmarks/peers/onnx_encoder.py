@@ -1,0 +1,77 @@
+"""ONNX Runtime on the bare encoder, with batches of like lengths.
+
+python onnx_encoder.py export CHECKPOINT FOLDER
+python onnx_encoder.py run CHECKPOINT FOLDER/float32.onnx|int8.onnx TEXTS.txt
+
+`export` fuses the graph with ONNX Runtime's optimizer for BERT, and is not timed.
+"""
+
+import json
+import os
+import sys
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+import tokenizers
+
+BATCH_SIZE, MAX_TOKENS = 32, 128
+INPUTS = ["input_ids", "attention_mask", "token_type_ids"]
+
+
+def export(checkpoint: str, folder: str) -> None:
+    import torch
+    import transformers
+    from onnxruntime import quantization
+    from onnxruntime.transformers import optimizer
+
+    class Encoder(torch.nn.Module):
+        def __init__(self) -> None:
+            super().__init__()
+            self.bert = transformers.AutoModel.from_pretrained(
+                checkpoint, attn_implementation="eager", add_pooling_layer=False
+            )
+
+        def forward(self, *inputs: torch.Tensor) -> torch.Tensor:
+            return self.bert(**dict(zip(INPUTS, inputs, strict=True))).last_hidden_state
+
+    encoder, plain = Encoder().eval(), f"{folder}/plain.onnx"
+    mask = torch.ones(2, 8, dtype=torch.long).tril(6)
+    torch.onnx.export(
+        encoder,
+        (5 * mask, mask, 0 * mask),
+        plain,
+        input_names=INPUTS,
+        output_names=["vectors"],
+        dynamic_axes={name: {0: "batch", 1: "tokens"} for name in [*INPUTS, "vectors"]},
+        dynamo=False,
+    )
+    config = encoder.bert.config
+    fused = optimizer.optimize_model(plain, "bert", config.num_attention_heads, config.hidden_size)
+    fused.save_model_to_file(f"{folder}/float32.onnx")
+    quantization.quantize_dynamic(
+        f"{folder}/float32.onnx", f"{folder}/int8.onnx", extra_options={"DefaultTensorType": 1}
+    )
+    print(json.dumps({"fused": fused.get_fused_operator_statistics()}))
+
+
+def run(checkpoint: str, model: str, texts: str) -> None:
+    tokenizer = tokenizers.BertWordPieceTokenizer(f"{checkpoint}/vocab.txt")
+    tokenizer.enable_truncation(MAX_TOKENS)
+    lines = Path(texts).read_text(encoding="utf-8").splitlines()
+    sequences = sorted((found.ids for found in tokenizer.encode_batch(lines)), key=len)
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = os.cpu_count()
+    session = onnxruntime.InferenceSession(model, options)
+    done = 0
+    for start in range(0, len(sequences), BATCH_SIZE):
+        batch = sequences[start : start + BATCH_SIZE]
+        ids = np.array([own + [0] * (len(batch[-1]) - len(own)) for own in batch])
+        values = dict(zip(INPUTS, (ids, ids > 0, 0 * ids), strict=True))
+        feed = {i.name: values[i.name].astype(i.type[7:-1]) for i in session.get_inputs()}
+        done += len(session.run(None, feed)[0])
+    print(json.dumps({"sentences": done}))
+
+
+if __name__ == "__main__":
+    {"export": export, "run": run}[sys.argv[1]](*sys.argv[2:])  # type: ignore[operator]
