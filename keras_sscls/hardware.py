@@ -1,5 +1,6 @@
 """Which device runs a model, and in what precision."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,10 +11,11 @@ import tensorflow as tf
 
 from keras_sscls.errors import SsclsError
 
-_POLICIES = {"float32": "float32", "bfloat16": "mixed_bfloat16"}
+_POLICIES = {"float32": "float32", "bfloat16": "mixed_bfloat16", "int8": "float32"}
 _BFLOAT16_FLAGS = {"avx512_bf16", "amx_bf16"}
 _BFLOAT16_CAPABILITY = 8  # NVIDIA's Ampere and later
 _CPU_INFO = Path("/proc/cpuinfo")
+_ONEDNN = "--xla_cpu_experimental_onednn_custom_call"
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,10 @@ class Hardware:
 
     @contextmanager
     def building(self) -> Iterator[None]:
-        """Layers made within compute in this precision. Their weights stay float32."""
+        """Layers made within compute in this precision. Their weights stay float32.
+
+        So does an `int8` model, until its encoder is quantized.
+        """
         previous = keras.config.dtype_policy()
         keras.config.set_dtype_policy(_POLICIES[self.precision])
         try:
@@ -44,12 +49,13 @@ def detect(precision: str) -> Hardware:
     if backend not in ("tensorflow", "jax"):
         raise SsclsError(f"Keras is set to {backend}. Set KERAS_BACKEND to tensorflow or jax.")
     if precision not in ("auto", *_POLICIES):
-        raise SsclsError(f"unknown precision {precision!r}. Use auto, float32 or bfloat16.")
+        raise SsclsError(f"unknown precision {precision!r}. Use auto, float32, bfloat16 or int8.")
+    flags = _CPU_INFO.read_text().split() if _CPU_INFO.exists() else []
+    device, has_bfloat16 = "CPU", not _BFLOAT16_FLAGS.isdisjoint(flags)
+    if has_bfloat16:
+        _prefer_onednn()
     if gpu := _jax_gpu() if backend == "jax" else _tensorflow_gpu():
         device, has_bfloat16 = f"GPU ({gpu[0]})", gpu[1] >= _BFLOAT16_CAPABILITY
-    else:
-        flags = _CPU_INFO.read_text().split() if _CPU_INFO.exists() else []
-        device, has_bfloat16 = "CPU", not _BFLOAT16_FLAGS.isdisjoint(flags)
     if precision == "auto":
         precision = "bfloat16" if has_bfloat16 else "float32"
     return Hardware(device, precision, backend)
@@ -60,6 +66,13 @@ def as_served() -> Iterator[None]:
     """Build and run in float32 on the CPU. A GPU's float32 products are coarser than that."""
     with detect("float32").building(), keras.device("cpu:0"):
         yield
+
+
+def _prefer_onednn() -> None:
+    """For its bfloat16 products, unless the user has said. XLA reads this when it first runs."""
+    given = os.environ.get("XLA_FLAGS", "")
+    if _ONEDNN not in given:
+        os.environ["XLA_FLAGS"] = f"{given} {_ONEDNN}=true".strip()
 
 
 def _tensorflow_gpu() -> tuple[str, int] | None:

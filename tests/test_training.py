@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 
 import numpy as np
@@ -13,7 +14,7 @@ from keras_sscls.inference import sentences as inference
 from keras_sscls.training.examples import SentenceExamples
 from keras_sscls.training.history import History
 from keras_sscls.training.job import configure
-from keras_sscls.training.optimizer import _optimizer, count_epochs, fit_batch_size
+from keras_sscls.training.optimizer import count_epochs, fit_batch_size, learning_rate
 from tests import support
 from tests.exports import assert_same
 from tests.stand_in import StandIn
@@ -182,20 +183,14 @@ def test_macro_f1_can_choose_the_epoch_and_end_the_training():
 
 
 def test_the_rate_warms_up_and_falls():
-    optimizer = _optimizer(configure(None, {"learning_rate": 1.0, "warmup": 0.1}), steps=100)
-    rates = []
-    for step in (0, 9, 55, 100):
-        optimizer.iterations.assign(step)
-        rates.append(float(optimizer.learning_rate))
+    config = configure(None, {"learning_rate": 1.0, "warmup": 0.1})
+    rates = [learning_rate(config, step, 100) for step in (0, 9, 55, 100)]
     assert rates == pytest.approx([0.1, 1, 0.5, 0])
 
 
 def test_the_papers_rate_falls_after_each_epoch():
-    optimizer = _optimizer(configure("paper-nicta", {"epochs": 3}), steps=30)
-    rates = []
-    for step in (0, 9, 10, 29):
-        optimizer.iterations.assign(step)
-        rates.append(float(optimizer.learning_rate))
+    config = configure("paper-nicta", {"epochs": 3})
+    rates = [learning_rate(config, step, 30) for step in (0, 9, 10, 29)]
     assert rates == pytest.approx(3e-3 * 0.99 ** np.array([0, 0, 1, 2]))
 
 
@@ -212,7 +207,11 @@ def test_auto_precision_follows_the_hardware(tmp_path, monkeypatch, flags, capab
     (tmp_path / "cpuinfo").write_text(f"flags : {flags}\n")
     monkeypatch.setattr(hardware, "_CPU_INFO", tmp_path / "cpuinfo")
     monkeypatch.setattr(hardware, "_tensorflow_gpu", lambda: capability and ("card", capability))
+    monkeypatch.setenv("XLA_FLAGS", "--own")
     assert expected in str(hardware.detect("auto"))
+    hardware.detect("float32")
+    onednn = ["--xla_cpu_experimental_onednn_custom_call=true"] * ("bf16" in flags)
+    assert os.environ["XLA_FLAGS"].split() == ["--own", *onednn]
 
 
 @pytest.mark.slow

@@ -18,7 +18,7 @@ from keras_sscls.training import tensorboard
 from keras_sscls.training.checkpoint import TrainingState
 from keras_sscls.training.examples import Examples
 from keras_sscls.training.history import History
-from keras_sscls.training.optimizer import compile_model
+from keras_sscls.training.optimizer import compile_model, learning_rate
 
 _COMPILING = 10  # a step that takes this many times the median is
 
@@ -31,7 +31,7 @@ class EpochLoop:
         assert config.epochs
         self._model, self._config, self._train, self._dev = model, config, train, dev
         self._plans = train.plan(config.epochs)
-        compile_model(model, config, steps=sum(map(len, self._plans)))
+        compile_model(model, config)
         self._step_seconds: list[float] = []
         history = History(margin=config.dev_margin, score=config.stop_on)
         self._state = TrainingState(run, model, history, np.zeros(len(train), "int8"))
@@ -67,7 +67,9 @@ class EpochLoop:
         suited = np.zeros_like(self._state.suited)
         counted = skipped = 0
         rng = np.random.default_rng([self._config.seed, epoch, 1])  # not the plan's stream
-        for batch in plan:
+        before, steps = (sum(map(len, plans)) for plans in (self._plans[: epoch - 1], self._plans))
+        for step, batch in enumerate(plan, before):
+            self._model.optimizer.learning_rate = learning_rate(self._config, step, steps)
             logs = self._step(batch, rng)
             size = len(batch.members)
             if "suited_subnet" in logs:
