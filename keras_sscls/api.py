@@ -153,7 +153,7 @@ def read(*files: str | Path, **read_options: Any) -> list[Document]:
 
 
 def load(run: str | Path, *, precision: str = "auto") -> "Classifier":
-    """Load a run folder. `precision` is `auto`, `float32` or `bfloat16`."""
+    """Load a run folder. `precision` is `auto`, `float32`, `bfloat16` or `int8`."""
     opened = open_run(Path(run))
     startup.import_tensorflow()
     from keras_sscls import classifier

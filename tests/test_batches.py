@@ -22,7 +22,7 @@ def test_each_token_is_in_one_batch_and_one_packed_place(lengths, batch_size, pa
     for batch in plan:
         inputs = batch.inputs(sequences)
         ids, mask = inputs["token_ids"], inputs["padding_mask"].astype(bool)
-        assert len(batch.members) <= len(ids) <= batch_size
+        assert len(batch.members) <= len(ids) <= batch_size * (1.5 if packed else 1)
         for row, member in enumerate(batch.members):
             assert ids[row][mask[row]].tolist() == sequences[member].tolist()
         assert not mask[len(batch.members) :].any()
@@ -44,7 +44,7 @@ def test_own_shapes_add_no_needless_padding(lengths):
 def test_packed_rows_are_nearly_full():
     lengths = np.random.default_rng(0).gamma(6, 2.2, 3000).astype(int) + 3
     plan = FixedShapes(lengths, 32, packed=True).plan(np.random.default_rng(0))
-    assert lengths.sum() / sum(np.prod(batch.packed_shape) for batch in plan) > 0.9
+    assert lengths.sum() / sum(np.prod(batch.packed_shape) for batch in plan) > 0.95
 
 
 def test_a_few_long_sentences_do_not_widen_the_rest():

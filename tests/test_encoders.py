@@ -59,6 +59,15 @@ def test_encoding_once_gives_each_sentence_its_own_vectors(tiny_bert, monkeypatc
         assert_allclose(vectors, encoder(ids[None], np.ones_like(ids)[None])[0], atol=1e-5)
 
 
+@pytest.mark.parametrize(("share", "trained"), [(0, [0, 1, 2]), (0.6, [2]), (0.99, [2])])
+def test_freezing_takes_the_lower_blocks_and_never_the_last(share, trained):
+    encoder = TransformerEncoder(9, 4, num_layers=3, num_heads=2, intermediate_size=4)
+    encoder.build((None, None))
+    encoder.freeze(tables=True, blocks=share)
+    layers = {weight.path.split("/")[1] for weight in encoder.trainable_weights}
+    assert layers == {f"block_{index}" for index in trained}
+
+
 def test_damaged_weights_are_a_clear_error(tmp_path):
     (support.write_checkpoint(tmp_path) / "model.safetensors").write_bytes(b"half a download")
     with pytest.raises(SsclsError, match="cannot load"):

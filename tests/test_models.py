@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import keras
 import numpy as np
 import pytest
@@ -117,16 +119,32 @@ def test_every_weight_gets_a_gradient(name, encoder):
     batch = FixedShapes(LENGTHS, 8, encoder.packs).plan()[0]
     with tf.GradientTape() as tape:
         outputs = model(batch.inputs(SEQUENCES), training=True)
-        loss = sum(model.loss_terms(LABELS, outputs).values())
+        loss = sum(model.loss_terms(batch.column(LABELS[batch.members]), outputs).values())
     gradients = tape.gradient(loss, model.trainable_weights)
     idle = [
         weight.path
         for weight, gradient in zip(model.trainable_weights, gradients, strict=True)
         if gradient is None or np.abs(tf.convert_to_tensor(gradient)).max() < 1e-9
     ]
-    # A softmax cancels the bias of BERT's attention keys.
-    assert [path for path in idle if not path.endswith("key/bias")] == []
+    assert idle == []
     assert len({weight.path for weight in model.weights}) == len(model.weights)
+
+
+@pytest.mark.parametrize("windows", [(1, 4, 5), (6,)], ids=["packed head", "too wide for that"])
+def test_packing_changes_no_gradient(tiny_bert, windows):
+    encoder = TransformerEncoder.from_checkpoint(tiny_bert, dropout=0.0)
+    model = DARLM(encoder, 4, **HEAD | {"windows": windows, "dropout": 0.0})
+    sequences = [*SEQUENCES, np.array([2, 3], "int32")]  # the last has no word
+    [batch] = FixedShapes([*LENGTHS, 2], 9, packed=True).plan()
+    labels, real = batch.column(batch.members % 4), batch.column(np.ones(9))
+    found = []
+    for given in (batch, replace(batch, packed_shape=None)):
+        with tf.GradientTape() as tape:
+            outputs = model(given.inputs(sequences), training=True)
+            loss = sum(model.loss_terms(labels, outputs, real).values())
+        found.append([outputs["attention"], *tape.gradient(loss, model.trainable_weights)])
+    for packed, padded in zip(*found, strict=True):
+        assert_allclose(tf.convert_to_tensor(packed), tf.convert_to_tensor(padded), **CLOSE)
 
 
 def test_attention_leaves_out_cls_and_sep(tiny_bert):

@@ -11,9 +11,9 @@ import numpy as np
 _MOST_WIDTHS = 3
 # What one more shape costs to compile, in the padded tokens that a head reads in that time.
 _SHAPE_COST = 120_000
-_PACKED_SHAPE_COST = 500_000
+_SPARE = 1.5  # the sentences that a packed batch has room for, as a multiple of the mean
 SHORTEST_ROW = 64  # tokens; shorter rows pack badly, and longer ones make attention dear
-LOOKAHEAD = 8  # members that may fail to fit before a packed batch closes
+LOOKAHEAD = 32  # members that may fail to fit before a packed batch closes
 
 Shapes = tuple[tuple[int, int], tuple[int, int] | None]  # a `Batch`'s shape and packed shape
 
@@ -66,13 +66,14 @@ class Batch:
 class FixedShapes:
     """Plans batches for a compiled model.
 
-    Sentences are grouped under up to three widths, and each width has one shape.
+    Sentences are grouped under up to three widths, and each width has one shape. Packed rows
+    have no padding to save, so they have one width.
 
     Args:
         lengths: Each sentence's number of tokens.
-        batch_size: The most sentences in a batch.
+        batch_size: The sentences in a batch.
         packed: Whether to plan packed rows too. They hold `batch_size` sentences of the
-            width's mean length, so a batch of longer ones has fewer.
+            mean length, so a batch of long ones has fewer, and one of short ones more.
         passes: How often the data will be read, which decides how many widths pay.
         compiled: The shapes of earlier data, by width. They are used again, and any new one
             is added, so that a long stream of parts compiles no more than its first.
@@ -90,19 +91,18 @@ class FixedShapes:
         self._shapes = {} if compiled is None else compiled
         widths, longest = sorted(self._shapes), int(self._lengths.max())
         if not widths:
-            shape_cost = (_PACKED_SHAPE_COST if packed else _SHAPE_COST) / passes
-            widths = _choose_widths(self._lengths, shape_cost)
+            widths = [max(1, longest)] if packed else _choose_widths(self._lengths, passes)
         elif longest > widths[-1]:  # with room to spare, for a still longer one
             widths.append(2 ** math.ceil(math.log2(longest)))
         self.widths = widths
         self._group_of = np.searchsorted(widths, self._lengths)
-        row_length = max(SHORTEST_ROW, widths[-1])
         for group, width in enumerate(widths):
             if width not in self._shapes:
                 own = self._lengths[self._group_of == group]
                 size = min(batch_size, len(own))
-                rows = max(1, round(size * own.mean() / row_length))
-                self._shapes[width] = (size, width), ((rows, row_length) if packed else None)
+                self._shapes[width] = (
+                    _packed_shapes(size, own.mean(), width) if packed else ((size, width), None)
+                )
 
     def plan(self, rng: np.random.Generator | None = None) -> list[Batch]:
         """One pass over every sentence; shuffled if `rng` is given."""
@@ -139,6 +139,12 @@ class FixedShapes:
             yield Batch(np.array(taken), shape, (rows, row_length), starts)
 
 
+def _packed_shapes(size: int, mean_length: float, width: int) -> Shapes:
+    row_length = max(SHORTEST_ROW, width)
+    rows = max(1, round(size * mean_length / row_length))
+    return (math.floor(_SPARE * size), width), (rows, row_length)
+
+
 def place_in_rows(used: np.ndarray, length: int, row_length: int) -> int | None:
     """Take room in the fullest row that has it, and give where that starts, flattened."""
     fits = used + length <= row_length
@@ -156,7 +162,7 @@ def own_shapes(lengths: Sequence[int], batch_size: int) -> list[Batch]:
     return [Batch(part, (len(part), max(1, lengths[part[-1]]))) for part in parts]
 
 
-def _choose_widths(lengths: np.ndarray, shape_cost: float) -> list[int]:
+def _choose_widths(lengths: np.ndarray, passes: int) -> list[int]:
     """The widths that cost least in padding and compiling together."""
     longest = max(1, int(lengths.max()))
     quantiles = np.quantile(lengths, np.linspace(0.3, 0.98, 18), method="higher")
@@ -169,6 +175,6 @@ def _choose_widths(lengths: np.ndarray, shape_cost: float) -> list[int]:
 
     def cost(widths: list[int]) -> float:
         padded = np.array(widths)[np.searchsorted(widths, lengths)]
-        return float(padded.sum() + shape_cost * len(widths))
+        return float(passes * padded.sum() + _SHAPE_COST * len(widths))
 
     return min(choices, key=cost)

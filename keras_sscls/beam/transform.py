@@ -31,7 +31,7 @@ class LabelFiles(beam.PTransform):
 
     Args:
         run: A run folder that every worker can reach, on any of Beam's file systems.
-        precision: `auto`, `float32` or `bfloat16`.
+        precision: `auto`, `float32`, `bfloat16` or `int8`.
         min_confidence: Below this, a sentence gets no label.
         **read_options: The flags of a command that reads a file, such as `encoding`.
 

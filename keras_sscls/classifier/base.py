@@ -9,7 +9,7 @@ import numpy as np
 
 from keras_sscls import audit, console, datasets, files, formats, hardware, preparation
 from keras_sscls.documents import Document, count_labels, labels_of, sentences_of
-from keras_sscls.errors import listing
+from keras_sscls.errors import SsclsError, listing
 from keras_sscls.inference.documents import DocumentResults
 from keras_sscls.inference.sentences import Results
 from keras_sscls.models import factory
@@ -124,6 +124,8 @@ class Classifier:
         """
         from keras_sscls import export
 
+        if any(weight.dtype == "int8" for weight in self.model.weights):
+            raise SsclsError(f"an export is float32. Load {self.folder} without int8, and repeat.")
         out = versions.choose_out(out, self.config)
         with console.quietly(quiet), hardware.as_served():
             model = factory.rebuild_model(self._run)

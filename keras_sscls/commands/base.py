@@ -102,10 +102,13 @@ min_confidence_option = click.option(
 )
 
 
-def precision_option(default: str | None = "auto") -> Callable[[Function], Function]:
+def precision_option(
+    default: str | None = "auto", int8: bool = False
+) -> Callable[[Function], Function]:
     return click.option(
         "--precision",
-        type=click.Choice(["auto", "float32", "bfloat16"]),
+        type=click.Choice(["auto", "float32", "bfloat16", *["int8"] * int8]),
         default=default,
-        help="auto: bfloat16 where the hardware has it, else float32.",
+        help="auto: bfloat16 where the hardware has it, else float32."
+        + " int8: faster on a recent CPU, and changes a few labels." * int8,
     )

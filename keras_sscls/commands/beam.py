@@ -21,7 +21,7 @@ from keras_sscls.errors import SsclsError
 @click.option("--out", metavar="FOLDER", required=True, help="For predictions-* and errors-*.")
 @click.option("--overwrite", is_flag=True, help="Replace an earlier job's output.")
 @min_confidence_option
-@precision_option()
+@precision_option(int8=True)
 @reading_options
 def beam(folder: str, words: tuple[str, ...], out: str, overwrite: bool, **options: Any) -> None:
     """Label many files with Apache Beam, on this machine or on many.

@@ -33,7 +33,7 @@ Scores = Mapping[str, Any]
     type=Path,
     help="Score this run on the same data too, and exit with 1 if RUN is worse.",
 )
-@precision_option()
+@precision_option(int8=True)
 @reading_options
 def evaluate(
     folder: Path,

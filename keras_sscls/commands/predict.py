@@ -40,7 +40,7 @@ if TYPE_CHECKING:
     help="Give a row a document, with a column of sentences for each label.",
 )
 @click.option("--only", metavar="LABELS", help="Keep these labels alone, as METHODS,RESULTS.")
-@precision_option()
+@precision_option(int8=True)
 @click.option(
     "--timeout",
     metavar="SECONDS",
@@ -90,7 +90,7 @@ def predict(
     asking = {name: value for name, value in asking.items() if value}
     if asking and not served:
         raise click.UsageError("--timeout and --batch-size go with a URL, not with a run folder.")
-    if served and precision == "bfloat16":
+    if served and precision not in ("auto", "float32"):
         raise click.UsageError("A served model computes in float32. Drop --precision.")
     if by_document and attention:
         raise click.UsageError("--by-document has no room for --attention. Drop one.")

@@ -10,6 +10,7 @@ from keras_sscls.encoders.encoder import Encoder
 from keras_sscls.errors import SsclsError, first_line
 from keras_sscls.layers.dropout import HashedDropout
 from keras_sscls.layers.masking import Shape, Tensor
+from keras_sscls.layers.packing import PackedRows
 from keras_sscls.pretrained.checkpoint import Checkpoint, find_checkpoint
 from keras_sscls.vocabulary import END, START
 
@@ -36,6 +37,7 @@ class TransformerEncoder(Encoder):
         padding_mask: Which tokens are real [B, T].
         packing: Optional rows [R, L] of indices into the flattened `token_ids`, with -1
             for a gap. The blocks then run on those rows and waste no work on padding.
+        unpack: Whether the vectors of packed rows come back as [B, T, width] or [R, L, width].
         training: Whether to use dropout.
 
     Example:
@@ -130,6 +132,16 @@ class TransformerEncoder(Encoder):
         for layer in [*fixed, *([self.tokens, self.positions, self.normalization] * tables)]:
             layer.trainable = False
 
+    def to_int8(self) -> None:
+        """Make the blocks' projections int8, for prediction alone. This cannot be undone.
+
+        A kernel has a scale for each output, and its input one for each token. So a sentence's
+        result does not depend on its batch, and no calibration data is needed.
+        """
+        for block in self.blocks:
+            for dense in (block.attention_in, block.attention_out, block.feed_in, block.feed_out):
+                dense.quantize("int8")
+
     def build(self, token_ids_shape: Shape) -> None:
         self.tokens.build(token_ids_shape)
         self.positions.build(token_ids_shape)
@@ -141,30 +153,19 @@ class TransformerEncoder(Encoder):
         token_ids: Tensor,
         padding_mask: Tensor,
         packing: Tensor = None,
+        unpack: bool = True,
         training: bool | None = None,
     ) -> Tensor:
         training = bool(training and self.trainable)
-        batch, steps = ops.shape(token_ids)
         if packing is None:
-            places = ops.minimum(ops.arange(steps), self.max_positions - 1)
+            places = ops.minimum(ops.arange(ops.shape(token_ids)[1]), self.max_positions - 1)
             visible = ops.expand_dims(ops.cast(padding_mask, "bool"), 1)
             return self._encode(token_ids, places, visible, training)
 
-        # Gaps belong to one more sentence, which is dropped at the end.
-        slots = ops.where(packing < 0, batch * steps, packing)
-        sentence = slots // steps
-        packed = self._encode(
-            ops.take(ops.reshape(token_ids, (-1,)), ops.maximum(packing, 0)),
-            slots % steps,
-            ops.equal(ops.expand_dims(sentence, 1), ops.expand_dims(sentence, 2)),
-            training,
-        )
-        vectors = ops.scatter(
-            ops.reshape(slots, (-1, 1)),
-            ops.reshape(packed, (-1, self.width)),
-            (batch * steps + 1, self.width),
-        )
-        return ops.reshape(vectors[:-1], (batch, steps, self.width))
+        rows = PackedRows(packing, ops.shape(token_ids))
+        visible = ops.equal(ops.expand_dims(rows.sentences, 1), ops.expand_dims(rows.sentences, 2))
+        vectors = self._encode(rows.pack(token_ids), rows.positions, visible, training)
+        return rows.unpack(vectors) if unpack else vectors
 
     def _encode(self, token_ids: Tensor, places: Tensor, visible: Tensor, training: bool) -> Tensor:
         vectors = self.normalization(self.tokens(token_ids) + self.positions(places))

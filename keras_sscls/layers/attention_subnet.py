@@ -8,7 +8,6 @@ from keras_sscls.layers.masking import (
     Shape,
     Tensor,
     as_mask,
-    masked_mean,
     masked_softmax,
     zero_padding,
 )
@@ -29,7 +28,8 @@ class AttentionSubnet(KernelLayer):
         kernel_initializer: The initializer of the weight matrices.
 
     Call arguments:
-        memory: The slots to attend to [B, T, D].
+        memory: The slots to attend to [B, T, D]. Or a whole batch's slots [T, D], with no
+            padding; `mask` then says which belong to each sentence.
         state: The state that another subnet returned.
         mask: Which slots are real [B, T].
         memory_mask: The name under which Keras itself passes the mask beside a `state`.
@@ -89,16 +89,17 @@ class AttentionSubnet(KernelLayer):
         if self._takes_state != (state is not None):
             raise ValueError(f"Call {self.name} always with a `state` or never, as it was built.")
         mask = as_mask(memory_mask if mask is None else mask, memory)
-        memory = zero_padding(memory, mask)
-        if state is None:
-            state = [self.first_context(masked_mean(memory, mask)), None, None]  # equation 9
+        if len(memory.shape) == 3:
+            memory = zero_padding(memory, mask)
+        if state is None:  # equation 9
+            mean = _weighted_sum(masked_softmax(ops.zeros_like(mask, "float32"), mask), memory)
+            state = [self.first_context(mean), None, None]
         context, hidden, cell = state
         keys = self.from_memory(memory)
         outputs, attentions = [], []
         for _ in range(self.hops):
             attention = self._attend(keys, context, hidden, mask)
-            weights = ops.expand_dims(ops.cast(attention, memory.dtype), -1)
-            context = ops.sum(weights * memory, axis=1)  # equation 6
+            context = _weighted_sum(attention, memory)  # equation 6
             hidden, cell = self._lstm_step(context, hidden, cell)
             outputs.append(hidden)
             attentions.append(attention)
@@ -110,7 +111,11 @@ class AttentionSubnet(KernelLayer):
         query = self.from_context(context)
         if hidden is not None:
             query = query + self.from_hidden(hidden)
-        scores = self.score(ops.tanh(keys + ops.expand_dims(query, 1)))
+        if len(keys.shape) == 2:  # each slot meets its own sentence's query
+            query = ops.matmul(ops.transpose(ops.cast(mask, query.dtype)), query)
+        else:
+            query = ops.expand_dims(query, 1)
+        scores = self.score(ops.tanh(keys + query))
         return masked_softmax(ops.squeeze(scores, -1), mask)
 
     def _lstm_step(self, context: Tensor, hidden: Tensor, cell: Tensor) -> tuple[Tensor, Tensor]:
@@ -128,7 +133,8 @@ class AttentionSubnet(KernelLayer):
         """The mask ends here: the representation has no time axis."""
 
     def compute_output_spec(self, memory: Tensor, *args: Any, **kwargs: Any) -> tuple[Any, ...]:
-        batch, steps, width = memory.shape
+        *_, steps, width = memory.shape
+        batch = memory.shape[0] if len(memory.shape) == 3 else None
         representation, *state = (
             keras.KerasTensor((batch, size), self.compute_dtype)
             for size in (self.units, width, self.units, self.units)
@@ -142,3 +148,11 @@ class AttentionSubnet(KernelLayer):
             "hops": self.hops,
             "hop_pooling": self.hop_pooling,
         }
+
+
+def _weighted_sum(weights: Tensor, memory: Tensor) -> Tensor:
+    """[B, D], from weights [B, T] and either form of the memory."""
+    weights = ops.cast(weights, memory.dtype)
+    if len(memory.shape) == 2:
+        return ops.matmul(weights, memory)
+    return ops.sum(ops.expand_dims(weights, -1) * memory, axis=1)

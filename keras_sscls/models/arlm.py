@@ -7,17 +7,13 @@ from keras_sscls.encoders import Encoder
 from keras_sscls.layers import AttentionSubnet, SharedMemory
 from keras_sscls.layers.dropout import HashedDropout
 from keras_sscls.layers.masking import Tensor
-from keras_sscls.models.sentence_model import (
-    SentenceModel,
-    kernel_initializer,
-    label_layer,
-    label_outputs,
-)
+from keras_sscls.models.memory_model import MemoryModel
+from keras_sscls.models.sentence_model import kernel_initializer, label_layer, label_outputs
 from keras_sscls.models.train_step import Outputs
 
 
 @keras.saving.register_keras_serializable(package="keras_sscls")
-class ARLM(SentenceModel):
+class ARLM(MemoryModel):
     """The DARLM paper's baseline: the shared memory and one subnet, of one hop or several.
 
     Args:
@@ -72,7 +68,6 @@ class ARLM(SentenceModel):
         }
         super().__init__(encoder, settings, **kwargs)
 
-    def read(self, vectors: Tensor, token_ids: Tensor, padding_mask: Tensor) -> Outputs:
-        mask = self.encoder.word_mask(token_ids, padding_mask)
-        hidden, attention, _ = self.subnet(self.memory(vectors, mask=mask), mask=mask)
+    def attend(self, memory: Tensor, mask: Tensor) -> Outputs:
+        hidden, attention, _ = self.subnet(memory, mask=mask)
         return label_outputs(self.labels(self.hidden_dropout(hidden))) | {"attention": attention}

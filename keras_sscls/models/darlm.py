@@ -9,17 +9,13 @@ from keras_sscls.encoders import Encoder
 from keras_sscls.layers import AttentionSubnet, ExampleDiscriminator, SharedMemory
 from keras_sscls.layers.dropout import HashedDropout
 from keras_sscls.layers.masking import Tensor
-from keras_sscls.models.sentence_model import (
-    SentenceModel,
-    kernel_initializer,
-    label_layer,
-    label_outputs,
-)
+from keras_sscls.models.memory_model import MemoryModel
+from keras_sscls.models.sentence_model import kernel_initializer, label_layer, label_outputs
 from keras_sscls.models.train_step import Outputs
 
 
 @keras.saving.register_keras_serializable(package="keras_sscls")
-class DARLM(SentenceModel):
+class DARLM(MemoryModel):
     """The Differentiated Attentive Representation Learning Model (Zhou et al., 2018).
 
     Two attention subnets read one memory. The second trains on the sentences that the
@@ -103,9 +99,7 @@ class DARLM(SentenceModel):
         }
         super().__init__(encoder, settings, **kwargs)
 
-    def read(self, vectors: Tensor, token_ids: Tensor, padding_mask: Tensor) -> Outputs:
-        mask = self.encoder.word_mask(token_ids, padding_mask)
-        memory = self.memory(vectors, mask=mask)
+    def attend(self, memory: Tensor, mask: Tensor) -> Outputs:
         hidden_1, attention_1, state = self.subnet_1(memory, mask=mask)
         hidden_2, attention_2, _ = self.subnet_2(memory, state, mask=mask)
         logits_1 = self.labels_1(self.hidden_dropout(hidden_1))

@@ -39,12 +39,16 @@ class SentenceModel(EncoderModel):
         """The model's outputs, from the encoder's."""
         raise NotImplementedError
 
+    def read_packed(self, token_ids: Tensor, padding_mask: Tensor, packing: Tensor) -> Outputs:
+        vectors = self.encoder(token_ids, padding_mask, packing=packing)
+        return self.read(vectors, token_ids, padding_mask)
+
     def call(self, inputs: Any, training: bool | None = None, mask: Any = None) -> Outputs:
         if not isinstance(inputs, dict) or inputs.keys().isdisjoint({"packing", "token_vectors"}):
             return dict(super().call(inputs, training=training))
         tokens = inputs["token_ids"], inputs["padding_mask"]
         if "packing" in inputs:
-            return self.read(self.encoder(*tokens, packing=inputs["packing"]), *tokens)
+            return self.read_packed(*tokens, inputs["packing"])
         return self.read(inputs["token_vectors"], *tokens)
 
     def loss_terms(

@@ -1,0 +1,41 @@
+from keras import ops
+
+from keras_sscls.layers.masking import Tensor
+
+
+class PackedRows:
+    """Moves values between padded sentences [B, T] and the rows [R, L] that hold their tokens.
+
+    Args:
+        packing: [R, L] indices into the flattened sentences, with -1 for a gap.
+        shape: B and T.
+
+    Attributes:
+        sentences: Each place's sentence [R, L]. Gaps belong to one more, B.
+        positions: Each place's position in its sentence [R, L].
+    """
+
+    def __init__(self, packing: Tensor, shape: tuple[Tensor, Tensor]) -> None:
+        self._batch, self._steps = shape
+        self._slots = ops.where(packing < 0, self._batch * self._steps, packing)
+        self.sentences = self._slots // self._steps
+        self.positions = self._slots % self._steps
+
+    def pack(self, values: Tensor) -> Tensor:
+        """[B, T] to [R, L], with 0 in the gaps."""
+        return ops.take(ops.pad(ops.reshape(values, (-1,)), [[0, 1]]), self._slots)
+
+    def unpack(self, values: Tensor) -> Tensor:
+        """[R, L, D] or [R * L, D] to [B, T, D], with 0 for padding."""
+        width = values.shape[-1]
+        scattered = ops.scatter(
+            ops.reshape(self._slots, (-1, 1)),
+            ops.reshape(values, (-1, width)),
+            (self._batch * self._steps + 1, width),
+        )
+        return ops.reshape(scattered[:-1], (self._batch, self._steps, width))
+
+    def members(self) -> Tensor:
+        """Which places each sentence has [B, R * L]."""
+        numbers = ops.expand_dims(ops.arange(self._batch), 1)
+        return ops.equal(numbers, ops.reshape(self.sentences, (1, -1)))
