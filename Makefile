@@ -5,7 +5,9 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.txt --
 # Most of a test is tracing and compiling, on one core. Quick tests share a file's fixtures.
 PYTEST := $(BIN)/pytest --numprocesses 2
 
-.PHONY: demo test test-slow lint install
+PEERS ?= build/peers
+
+.PHONY: demo test test-slow bench lint install
 
 demo: install
 	$(BIN)/sscls train --data toy-zoo --out runs/demo --overwrite
@@ -34,6 +36,9 @@ test: lint
 test-slow: $(VENV)/.dev
 	$(PYTEST) --dist worksteal -m slow
 
+bench: $(VENV)/.dev $(PEERS)/.installed
+	$(BIN)/python benchmarks/bench.py $(PEERS)/bin/python $(BENCH)
+
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -53,4 +58,9 @@ $(VENV)/.installed: pyproject.toml requirements.txt | $(BIN)/pip
 
 $(VENV)/.dev: $(VENV)/.installed
 	$(INSTALL) ".[dev]"
+	@touch $@
+
+$(PEERS)/.installed: benchmarks/peers/requirements.txt
+	$(PYTHON) -m venv $(PEERS)
+	$(PEERS)/bin/python -m pip install --quiet --requirement $<
 	@touch $@

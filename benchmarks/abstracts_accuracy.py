@@ -12,7 +12,7 @@ import json
 import tempfile
 from pathlib import Path
 
-from scale import SSCLS, measure
+from timing import SSCLS, measure
 
 from keras_sscls import datasets, formats
 from keras_sscls.documents import Document
@@ -56,7 +56,7 @@ def main() -> None:
         for model in given.models:
             for seed in given.seeds:
                 run = folder / f"{model}-{seed}"
-                seconds, memory = measure(
+                seconds, memory, _ = measure(
                     *(SSCLS, "train", "--model", model, "--seed", seed, "--out", run, "-q"),
                     *("--data", folder / "train.jsonl", "--test", folder / "test.jsonl"),
                     *flags,

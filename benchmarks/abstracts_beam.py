@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from scale import SSCLS, measure
+from timing import SSCLS, measure
 
 TWO_PROCESSES = ("--direct_num_workers=2", "--direct_running_mode=multi_processing")
 
@@ -34,8 +34,8 @@ def main() -> None:
     inputs = (given.run, *sorted(path.resolve() for path in given.files))
     with tempfile.TemporaryDirectory() as folder:
         alone = Path(folder, "alone.jsonl")
-        peer, _ = measure(SSCLS, "predict", *inputs, "--out", alone, "-q")
-        seconds, _ = measure(SSCLS, "beam", *inputs, "--out", folder, *TWO_PROCESSES)
+        peer = measure(SSCLS, "predict", *inputs, "--out", alone, "-q").seconds
+        seconds = measure(SSCLS, "beam", *inputs, "--out", folder, *TWO_PROCESSES).seconds
         expected, found = read_lines([alone]), read_lines(Path(folder).glob("predictions-*"))
     if [*map(question, expected)] != [*map(question, found)]:
         raise SystemExit("The two commands give different sentences.")

@@ -14,7 +14,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from scale import SSCLS, measure
+from timing import SSCLS, measure
 
 from keras_sscls import formats
 
@@ -58,14 +58,14 @@ def compare(path: Path, wanted: int, folder: Path) -> None:
     large, stated = measure(*convert, large_file), measure(*convert, large_file, "--encoding=utf-8")
     line = (
         f"{path.name} ({corpus.format}), {10 * count:,} abstracts in "
-        f"{large_file.stat().st_size / 1e6:.0f} MB: {10 * count / large[0]:,.0f} a second; "
-        f"memory {small[1]:.2f} GB on a tenth, {large[1]:.2f} on all, "
-        f"{stated[1]:.2f} with --encoding"
+        f"{large_file.stat().st_size / 1e6:.0f} MB: {10 * count / large.seconds:,.0f} a second; "
+        f"memory {small.memory:.2f} GB on a tenth, {large.memory:.2f} on all, "
+        f"{stated.memory:.2f} with --encoding"
     )
     if reader := PEERS.get(corpus.format):
         code = f"import sys, nupunkt; splitter = nupunkt.load('default')\n{reader}\n{_SPLIT}"
         peer = measure(sys.executable, "-c", code, large_file)
-        line += f"; {large[0] / peer[0]:.2f} times the peer's time"
+        line += f"; {large.seconds / peer.seconds:.2f} times the peer's time"
     print(line, flush=True)
 
 

@@ -8,9 +8,7 @@ The SVM trains on the run's own training split, and both are scored on its dev a
 import sys
 from pathlib import Path
 
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import make_pipeline, make_union
-from sklearn.svm import LinearSVC
+from peers.linear import new_svm
 
 from keras_sscls.documents import labels_of, sentences_of
 from keras_sscls.storage.run import CONFIG, open_run
@@ -20,10 +18,7 @@ from keras_sscls.training.job import prepare
 def main() -> None:
     run = open_run(Path(sys.argv[1]))
     splits = prepare(run.folder / CONFIG, {}, {}).splits
-    words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True)
-    characters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
-    svm = make_pipeline(make_union(words, characters), LinearSVC(random_state=0))
-    svm.fit(sentences_of(splits.train), labels_of(splits.train))
+    svm = new_svm().fit(sentences_of(splits.train), labels_of(splits.train))
     for name in ("dev", "test"):
         if documents := getattr(splits, name):
             ours = run.metrics()[name]["accuracy"]

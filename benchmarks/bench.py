@@ -1,0 +1,62 @@
+"""Our speed beside the peers': `make bench`. docs/performance.md has the method.
+
+A finished round of a work is kept in FOLDER, and is not run again for the same CPU and code.
+"""
+
+import argparse
+import hashlib
+import json
+import os
+import platform
+import re
+import sys
+from pathlib import Path
+
+import bench_tables
+from bench_works import Works
+
+WORKS = ("trec", "sentence", "step", "words", "predict", "mr")
+FEATURES = ("avx2", "avx512f", "avx_vnni", "avx512_vnni", "avx512_bf16", "amx_bf16", "asimddp")
+ROOT = Path(__file__).parents[1]
+
+
+def describe_cpu() -> str:
+    info = path.read_text() if (path := Path("/proc/cpuinfo")).exists() else ""
+    name = found[1] if (found := re.search(r"model name\s*: (.*)", info)) else platform.processor()
+    features = ", ".join(feature for feature in FEATURES if feature in info.split())
+    return f"{name}, {os.cpu_count()} cores, with {features or 'no known features'}"
+
+
+def fingerprint(cpu: str) -> str:
+    """Of all that a time depends on."""
+    patterns = ("keras_sscls/**/*.py", "configs/*", "benchmarks/peers/*.*", "requirements.txt")
+    files = sorted(path for pattern in patterns for path in ROOT.glob(pattern))
+    return hashlib.sha256(b"".join([cpu.encode(), *map(Path.read_bytes, files)])).hexdigest()[:12]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("python", help="That of the peers' environment.")
+    parser.add_argument("--folder", type=Path, default=ROOT / "build" / "bench")
+    parser.add_argument("--rounds", type=int, default=3, help="Round N trains with seed N - 1.")
+    parser.add_argument("--works", nargs="+", choices=WORKS, default=WORKS)
+    backends = list(bench_tables.BACKENDS)
+    parser.add_argument("--backends", nargs="+", choices=backends, default=backends)
+    given, cpu = parser.parse_args(), describe_cpu()
+    folder = given.folder / fingerprint(cpu)
+    folder.mkdir(parents=True, exist_ok=True)
+    works = Works(folder, given.python, given.backends)
+    for seed in range(given.rounds):
+        for work in given.works:
+            if (kept := folder / f"round-{seed + 1}-{work}.json").exists():
+                continue
+            results = {}
+            for name, results[name] in getattr(works, work)(seed):
+                print(f"round {seed + 1}, {work}, {name}: {results[name]}", file=sys.stderr)
+            kept.write_text(json.dumps({"work": work, "results": results}))
+    records = [json.loads(path.read_bytes()) for path in sorted(folder.glob("round-*.json"))]
+    print(cpu, "", *bench_tables.ratios(records), "", *bench_tables.details(records), sep="\n")
+
+
+if __name__ == "__main__":
+    main()

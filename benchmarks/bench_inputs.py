@@ -1,0 +1,49 @@
+"""Writes what `bench.py` gives to us and to the peers alike, and prints what it must know of it.
+
+python benchmarks/bench_inputs.py FOLDER
+"""
+
+import json
+import random
+import sys
+from pathlib import Path
+
+from flops import block_flops
+
+from keras_sscls import hardware
+from keras_sscls.documents import labels_of, sentences_of
+from keras_sscls.encoders import TransformerEncoder
+from keras_sscls.pretrained.checkpoint import find_checkpoint
+from keras_sscls.tokenizer import Tokenizer
+from keras_sscls.training.job import prepare
+
+CORPORA = ("trec", "mr", "subj", "sst5", "nicta", "csabstruct")
+SENTENCES = 50_000
+
+
+def main() -> None:
+    folder, distinct = Path(sys.argv[1]), set()
+    for name in CORPORA:
+        job = prepare(None, {"data": name}, {})
+        splits = {
+            split: list(zip(sentences_of(documents), labels_of(documents), strict=True))
+            for split, documents in vars(job.splits).items()
+        }
+        (folder / f"{name}.json").write_text(json.dumps(splits))
+        distinct |= {text for pairs in splits.values() for text, _ in pairs}
+    texts = random.Random(0).sample(sorted(distinct), SENTENCES)
+    (folder / "texts.txt").write_text("\n".join(texts) + "\n", encoding="utf-8")
+
+    checkpoint = find_checkpoint(job.config.encoder)
+    tokenized = Tokenizer(checkpoint.vocabulary, job.config.max_tokens, frame=True).encode(texts)
+    encoder = TransformerEncoder.from_checkpoint(checkpoint).get_config()
+    facts = {
+        "checkpoint": str(checkpoint.folder),
+        "precision": hardware.detect("auto").precision,
+        "flops": encoder["num_layers"] * block_flops(encoder, map(len, tokenized.ids)),
+    }
+    print(json.dumps(facts))
+
+
+if __name__ == "__main__":
+    main()

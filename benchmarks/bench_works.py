@@ -1,0 +1,117 @@
+"""The works of `bench.py`. Each runs its peers, and then us on each backend."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from timing import SSCLS, measure
+
+HERE = Path(__file__).parent
+# A contender's name, and its `seconds` and `memory` with whatever else it found.
+Results = Iterator[tuple[str, dict[str, Any]]]
+
+
+def _run(*command: object, backend: str = "tensorflow") -> dict[str, Any]:
+    seconds, memory, output = measure(*command, env={"KERAS_BACKEND": backend})
+    last = output.rstrip().rpartition("\n")[2]
+    found = json.loads(last) if last.startswith("{") else {}
+    return found | {"seconds": seconds, "memory": memory}
+
+
+def _labels(path: Path) -> list[str]:
+    with path.open("rb") as file:
+        return [json.loads(line)["label"] for line in file]
+
+
+@dataclass
+class Works:
+    """`folder` holds their inputs and outputs, and `python` is that of the peers' environment."""
+
+    folder: Path
+    python: str
+    backends: Sequence[str]
+
+    @cached_property
+    def facts(self) -> dict[str, Any]:
+        return _run(sys.executable, HERE / "bench_inputs.py", self.folder)
+
+    def trec(self, seed: int) -> Results:
+        return self._fine_tune("trec", seed)
+
+    def mr(self, seed: int) -> Results:
+        return self._fine_tune("mr", seed)
+
+    def step(self, seed: int) -> Results:
+        for backend in self.backends:
+            script = HERE / "words_step.py"
+            yield backend, _run(sys.executable, script, self.folder, backend=backend)
+        yield "PyTorch", self._peer("darlm", self.folder / "darlm.npz", self.folder / "darlm.json")
+
+    def predict(self, seed: int) -> Results:
+        run, checkpoint = self._trec_run(), self.facts["checkpoint"]
+        self._peer("onnx_encoder", "export", checkpoint, self.folder)
+        product = self._peer("matmul")
+        yield "matrix product", product | {"seconds": self.facts["flops"] / product["rate"]}
+        for precision in ("float32", "int8"):
+            files = self.folder / f"{precision}.onnx", self.folder / "texts.txt"
+            yield f"ONNX Runtime {precision}", self._peer("onnx_encoder", "run", checkpoint, *files)
+        for backend in self.backends:
+            for precision in dict.fromkeys(["float32", self.facts["precision"], "int8"]):
+                found = self._predict(run, backend, precision)
+                both = (_labels(self.folder / f"{each}.jsonl") for each in ("float32", precision))
+                same = [ours == exact for ours, exact in zip(*both, strict=True)]
+                found["same labels"] = sum(same) / len(same)
+                yield f"{backend} {precision}", found
+                if precision == self.facts["precision"]:
+                    yield backend, found
+
+    def sentence(self, seed: int) -> Results:
+        command = SSCLS, "predict", self._trec_run(), "--text", "Who painted the Night Watch?"
+        _run(*command)  # to warm the disk cache
+        yield "import tensorflow", _run(sys.executable, "-c", "import tensorflow")
+        for backend in self.backends:
+            yield backend, _run(*command, backend=backend)
+
+    def words(self, seed: int) -> Results:
+        run, splits = self.folder / "words", self.folder / "trec.json"
+        test = self._train(run, "trec", seed, "--encoder", "words", backend="tensorflow")["test"]
+        for name in ("fastText", "SVM"):
+            model = name.lower(), self.folder / name
+            theirs = self._peer("linear", "train", *model, splits)["test"]
+            files = self.folder / "texts.txt", self.folder / "linear.jsonl"
+            yield name, self._peer("linear", "predict", *model, *files) | {"test": theirs}
+        for backend in self.backends:
+            yield backend, self._predict(run, backend, "auto") | {"test": test}
+
+    def _fine_tune(self, data: str, seed: int) -> Results:
+        paths = self.facts["checkpoint"], self.folder / f"{data}.json", self.folder / "finetuned"
+        flags = "--precision", self.facts["precision"], "--seed", seed
+        yield "transformers", self._peer("finetune", *paths, *flags)
+        for backend in self.backends:
+            yield (
+                backend,
+                self._train(self.folder / f"{data}-{backend}", data, seed, backend=backend),
+            )
+
+    def _train(self, run: Path, data: str, seed: int, *more: str, backend: str) -> dict[str, Any]:
+        flags = "--data", data, "--seed", seed, "--out", run, "--overwrite", *more
+        found = _run(SSCLS, "train", *flags, backend=backend)
+        metrics = json.loads((run / "metrics.json").read_bytes())
+        return found | {split: metrics[split]["accuracy"] for split in ("dev", "test")}
+
+    def _trec_run(self) -> Path:
+        if not (run := self.folder / "trec-tensorflow").exists():
+            self._train(run, "trec", 0, backend="tensorflow")
+        return run
+
+    def _predict(self, run: Path, backend: str, precision: str) -> dict[str, Any]:
+        flags = "--precision", precision, "--out", self.folder / f"{precision}.jsonl"
+        return _run(SSCLS, "predict", run, self.folder / "texts.txt", *flags, backend=backend)
+
+    def _peer(self, script: str, *arguments: object) -> dict[str, Any]:
+        assert self.facts  # their inputs are written
+        return _run(self.python, HERE / "peers" / f"{script}.py", *arguments)

@@ -1,0 +1,52 @@
+import subprocess
+import sys
+
+import pytest
+
+from tests import support
+
+BENCHMARKS = support.ROOT / "benchmarks"
+
+
+@pytest.fixture(autouse=True)
+def _importable(monkeypatch):
+    monkeypatch.syspath_prepend(BENCHMARKS)
+
+
+def test_each_ratio_comes_from_one_round():
+    import bench_tables
+
+    def timed(peer, ours):
+        results = {"transformers": {"seconds": peer}, "tensorflow": {"seconds": ours}}
+        return {"work": "mr", "results": results}
+
+    step = {"work": "step", "results": {"PyTorch": {"rate": 10}, "jax": {"rate": 25}}}
+    assert list(bench_tables.ratios([timed(30, 10), timed(10, 20), timed(40, 40), step]))[2:] == [
+        "| `train` on MR | transformers | 1.5 | 1.00 (0.500 to 3.00) |  | 3 |",
+        "| a `words` train step | PyTorch | 2 |  | 2.50 | 1 |",
+    ]
+
+
+def test_flops_are_those_of_a_blocks_products():
+    from flops import block_flops
+
+    n, width, inner = 7, 12, 20
+    products = [(n, width, 3 * width), (n, width, n), (n, n, width), (n, width, width)]
+    products += [(n, width, inner), (n, inner, width)]
+    counted = block_flops({"width": width, "intermediate_size": inner}, [n, n])
+    assert counted == 2 * sum(2 * a * b * c for a, b, c in products)
+
+
+@pytest.mark.slow
+def test_the_gpu_benchmark_needs_only_keras_on_jax():
+    absent = ["tensorflow", "keras_hub", "pydantic", "yaml", "sklearn", "safetensors", "click"]
+    code = (
+        f"import runpy, sys; sys.modules.update(dict.fromkeys({absent}));"
+        "runpy.run_path('gpu.py', run_name='__main__')"
+    )
+    command = [sys.executable, "-c", code, "--blocks", "1", "--steps", "1"]
+    done = subprocess.run(command, cwd=BENCHMARKS, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    results = support.json_lines(done.stdout)
+    assert [result["model"] for result in results] == ["darlm", "sdla"]
+    assert all(0 < result["relative_loss_gap"] < 0.03 for result in results)
