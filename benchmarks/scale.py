@@ -43,14 +43,14 @@ def main() -> None:
         ours = measure(SSCLS, "data", "inspect", files[1], "--json")
         peer = measure(sys.executable, "-c", PEER, files[1])
         print(
-            f"data inspect, {10 * given.rows:,} rows: {ours.seconds:.1f} s and {ours.memory:.2f} GB; "
+            f"data inspect, {10 * given.rows:,} rows: {ours.seconds:.1f} s, {ours.memory:.2f} GB; "
             f"{ours.seconds / peer.seconds:.1f} times csv.DictReader's time"
         )
         small, large = (measure(SSCLS, "predict", given.run, f, "--out", out, "-q") for f in files)
     for rows, (seconds, memory, _) in ((given.rows, small), (10 * given.rows, large)):
         print(f"predict, {rows:,} rows: {seconds:.0f} s and {memory:.2f} GB")
     print(
-        f"ratios: time {large.seconds / small.seconds:.2f}, memory {large.memory / small.memory:.2f}"
+        f"grown: time {large.seconds / small.seconds:.2f}, memory {large.memory / small.memory:.2f}"
     )
 
 

@@ -87,7 +87,7 @@ def test_padding_rows_do_not_change_a_step():
         model = darlm(dropout=0.0)
         oracles.randomize(model)
         model.compile(
-            keras.optimizers.SGD(0.5), log_examples=True, run_eagerly=True, jit_compile=False
+            keras.optimizers.SGD(0.5), by_batch=True, run_eagerly=True, jit_compile=False
         )
         inputs = {name: np.pad(values, [(0, rows), (0, 0)]) for name, values in INPUTS.items()}
         labels, weights = np.pad(LABELS, (0, rows)), np.pad(np.ones(32, "float32"), (0, rows))

@@ -76,11 +76,22 @@ class SharedMemory(KernelLayer):
 
     def call(self, inputs: Tensor, mask: Tensor = None, training: bool | None = None) -> Tensor:
         mask = as_mask(mask, inputs)
-        inputs = zero_padding(inputs, mask)
-        memory = ops.concatenate([convolve(inputs) for convolve in self.convolutions], axis=-1)
+        memory = self._convolve(zero_padding(inputs, mask))
         if self.batch_norm:
             memory = self.normalization(memory, mask=mask, training=training)
         return zero_padding(self.memory_dropout(ops.relu(memory), training=training), mask)
+
+    def _convolve(self, inputs: Tensor) -> Tensor:
+        """All the convolutions as one matrix product, whose shifted parts are then added up."""
+        taps = [tap for layer in self.convolutions for tap in ops.unstack(layer.kernel)]
+        products = ops.matmul(inputs, ops.concatenate(taps, axis=-1))
+        parts = iter(ops.split(products, len(taps), axis=-1))
+        steps, features = ops.shape(inputs)[1], []
+        for window, layer in zip(self.windows, self.convolutions, strict=True):
+            same = [[0, 0], [(window - 1) // 2, window // 2], [0, 0]]
+            total = sum(ops.pad(next(parts), same)[:, tap : tap + steps] for tap in range(window))
+            features.append(total + layer.bias if layer.use_bias else total)
+        return ops.concatenate(features, axis=-1)
 
     def compute_output_shape(self, inputs_shape: Shape) -> Shape:
         return (*inputs_shape[:-1], self.filters * len(self.windows))

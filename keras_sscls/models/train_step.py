@@ -28,6 +28,7 @@ class LossTermModel(keras.Model):
         super().__init__(**kwargs)
         self._term_trackers = [keras.metrics.Mean(name=name) for name in self.term_names]
         self._skip_tracker = keras.metrics.Sum(name="skipped_steps")
+        self._by_batch = False
 
     def loss_terms(
         self, labels: Tensor, outputs: Outputs, sample_weight: Tensor = None
@@ -45,7 +46,7 @@ class LossTermModel(keras.Model):
         *,
         encoder_rate: float = 1.0,
         clip_norm: float | None = None,
-        log_examples: bool = False,
+        by_batch: bool = False,
         jit_compile: bool = True,
         **kwargs: Any,
     ) -> None:
@@ -55,7 +56,8 @@ class LossTermModel(keras.Model):
             optimizer: Any Keras optimizer.
             encoder_rate: The encoder's learning rate, as a multiple of the optimizer's.
             clip_norm: The largest norm of each top-level layer's gradient.
-            log_examples: Whether `train_on_batch` also returns `example_results`.
+            by_batch: For a loop of `train_on_batch`, which then also returns `example_results`.
+                The compiled step resets the metrics, as that is slow from Python.
             jit_compile: Whether to compile with XLA.
             **kwargs: The other arguments of `keras.Model.compile`.
         """
@@ -66,7 +68,7 @@ class LossTermModel(keras.Model):
             raise RuntimeError("Keras turned XLA off: a layer of this model does not support it.")
         self._encoder_rate = encoder_rate
         self._clip_norm = clip_norm
-        self._log_examples = log_examples
+        self._by_batch = by_batch
         if not self.optimizer.built:
             self.optimizer.build(self.trainable_variables)
 
@@ -78,6 +80,10 @@ class LossTermModel(keras.Model):
 
     def compile_from_config(self, config: dict[str, Any]) -> None:
         self.compile(**keras.saving.deserialize_keras_object(config))
+
+    def reset_metrics(self) -> None:
+        if not self._by_batch:
+            super().reset_metrics()
 
     def compute_loss(
         self,
@@ -155,6 +161,8 @@ class LossTermModel(keras.Model):
 
     def _forward(self, data: Any) -> tuple[Tensor, Tensor, Outputs]:
         inputs, labels, weights = keras.utils.unpack_x_y_sample_weight(data)
+        if self._by_batch:
+            super().reset_metrics()
         outputs = self(inputs, training=True)
         loss = self.compute_loss(inputs, labels, outputs, weights)
         self._loss_tracker.update_state(loss, _real_rows(labels, weights))
@@ -206,7 +214,7 @@ class LossTermModel(keras.Model):
         self._skip_tracker.update_state(ops.cast(ops.logical_not(finite), "float32"))
         inputs, labels, weights = keras.utils.unpack_x_y_sample_weight(data)
         logs = self.compute_metrics(inputs, labels, outputs, weights)
-        return logs | self.example_results(labels, outputs) if self._log_examples else logs
+        return logs | self.example_results(labels, outputs) if self._by_batch else logs
 
 
 def _real_rows(labels: Tensor, weights: Tensor | None) -> Tensor:

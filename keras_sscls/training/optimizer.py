@@ -39,7 +39,7 @@ def compile_model(model: LossTermModel, config: Config) -> None:
         _optimizer(config),
         encoder_rate=(config.encoder_learning_rate or config.learning_rate) / config.learning_rate,
         clip_norm=config.clip_norm,
-        log_examples=True,
+        by_batch=True,
         jit_compile=True,
     )
 
