@@ -29,9 +29,11 @@ def describe_cpu() -> str:
 
 def fingerprint(cpu: str) -> str:
     """Of all that a time depends on."""
-    patterns = ("keras_sscls/**/*.py", "configs/*", "benchmarks/peers/*.*", "requirements.txt")
-    files = sorted(path for pattern in patterns for path in ROOT.glob(pattern))
-    return hashlib.sha256(b"".join([cpu.encode(), *map(Path.read_bytes, files)])).hexdigest()[:12]
+    patterns = ("keras_sscls/**/*.py", "configs/*", "benchmarks/**/*.py", "benchmarks/peers/*.txt")
+    files = {path for pattern in (*patterns, "requirements.txt") for path in ROOT.glob(pattern)}
+    contents = map(Path.read_bytes, sorted(files - {Path(bench_tables.__file__)}))
+    setting = cpu + os.environ.get("XLA_FLAGS", "")
+    return hashlib.sha256(b"".join([setting.encode(), *contents])).hexdigest()[:12]
 
 
 def main() -> None:
@@ -48,7 +50,8 @@ def main() -> None:
     works = Works(folder, given.python, given.backends)
     for seed in range(given.rounds):
         for work in given.works:
-            if (kept := folder / f"round-{seed + 1}-{work}.json").exists():
+            kept = folder / f"round-{seed + 1}-{work}.json"
+            if kept.exists() and {*given.backends} <= {*json.loads(kept.read_bytes())["results"]}:
                 continue
             results = {}
             for name, results[name] in getattr(works, work)(seed):

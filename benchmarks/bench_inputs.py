@@ -40,6 +40,7 @@ def main() -> None:
     facts = {
         "checkpoint": str(checkpoint.folder),
         "precision": hardware.detect("auto").precision,
+        "blocks": encoder["num_layers"],
         "flops": encoder["num_layers"] * block_flops(encoder, map(len, tokenized.ids)),
     }
     print(json.dumps(facts))

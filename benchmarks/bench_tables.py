@@ -1,5 +1,6 @@
 """The Markdown tables of `bench.py`'s records."""
 
+import statistics
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -21,7 +22,7 @@ _ROWS = (
     ("`predict` with `words`", "words", "SVM", "", ""),
 )
 
-Record = Mapping[str, Any]  # a `work`'s `results` in one `round`, by contender
+Record = Mapping[str, Any]  # a `work`'s `results` in one round, by contender
 
 
 def ratios(records: Sequence[Record]) -> Iterator[str]:
@@ -31,11 +32,11 @@ def ratios(records: Sequence[Record]) -> Iterator[str]:
     for title, work, peer, suffix, target in _ROWS:
         rounds = [record["results"] for record in records if record["work"] == work]
         columns = [
-            [_speed(own[name], work) / _speed(own[peer], work) for own in rounds if name in own]
+            [(own[name], own[peer]) for own in rounds if name in own]
             for name in (backend + suffix for backend in BACKENDS)
         ]
         if rounds:
-            cells = (spread(column, "#.3g") if column else "" for column in columns)
+            cells = (_ratio(column, work) if column else "" for column in columns)
             counts = dict.fromkeys(str(len(column)) for column in columns if column)
             yield _line(title, peer, target, *cells, ", ".join(counts))
 
@@ -57,6 +58,16 @@ def details(records: Sequence[Record]) -> Iterator[str]:
             )
             memory = f"{max(own['memory'] for own in rounds):.2f}"
             yield _line(work, name, _pace(rounds, work), memory, *scores)
+
+
+def _ratio(pairs: Sequence[tuple[Record, Record]], work: str) -> str:
+    """With what the speed cost: mean test accuracy less the peer's, or float32's labels."""
+    cell = spread([_speed(ours, work) / _speed(peer, work) for ours, peer in pairs], "#.3g")
+    if "test" in pairs[0][0]:
+        lead = statistics.mean(ours["test"] - peer["test"] for ours, peer in pairs)
+        return f"{cell}; accuracy {100 * lead:+.1f}"
+    same = min(ours.get("same labels", 1) for ours, _ in pairs)
+    return f"{cell}; keeps {same:.2%}" if same < 1 else cell
 
 
 def _pace(rounds: Sequence[Record], work: str) -> str:

@@ -53,6 +53,8 @@ class Works:
 
     def predict(self, seed: int) -> Results:
         run, checkpoint = self._trec_run(), self.facts["checkpoint"]
+        blocks = json.loads((run / "manifest.json").read_bytes())["encoder"]["num_layers"]
+        assert blocks == self.facts["blocks"], "we would run a shorter encoder than the peer"
         self._peer("onnx_encoder", "export", checkpoint, self.folder)
         product = self._peer("matmul")
         yield "matrix product", product | {"seconds": self.facts["flops"] / product["rate"]}

@@ -19,7 +19,7 @@ from pathlib import Path
 from typing import Any
 
 os.environ["KERAS_BACKEND"] = "jax"
-sys.path.insert(0, str(Path(__file__).parents[1]))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 
 import jax
 import keras
@@ -75,7 +75,8 @@ def train(name: str, precision: str, blocks: int, batches: Sequence[Feed]) -> li
     encoder = TransformerEncoder(**MINILM, num_layers=blocks, frame_ids=FRAME_IDS)  # type: ignore[arg-type]
     model = DARLM(encoder, LABELS, windows=(1, 2, 3)) if name == "darlm" else SDLA(encoder, LABELS)
     encoder.freeze(tables=True, blocks=0)
-    model.compile(keras.optimizers.Adam(1e-3, weight_decay=0.01), encoder_rate=0.1, clip_norm=1.0)
+    optimizer = keras.optimizers.Adam(1e-3, weight_decay=0.01)
+    model.compile(optimizer, encoder_rate=0.1, clip_norm=1.0, by_batch=True)
     seconds, losses = [], []
     for feed in batches:
         started = time.perf_counter()

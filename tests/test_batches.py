@@ -68,3 +68,11 @@ def test_later_parts_of_a_stream_add_a_shape_only_for_a_longer_sentence(packed):
         assert all(lengths[m] <= batch.shape[1] for batch in plan for m in batch.members)
         seen += [(batch.shape, batch.packed_shape) for batch in plan]
     assert [shape[1] for shape, _ in dict.fromkeys(seen)] == [20, 32]
+
+
+def test_one_long_sentence_does_not_fix_a_packed_stream_at_tiny_batches():
+    compiled = {}
+    FixedShapes([10] * 100, 8, packed=True, compiled=compiled)
+    FixedShapes([10] * 99 + [100], 8, packed=True, compiled=compiled)
+    assert len(FixedShapes([12] * 80, 8, packed=True, compiled=compiled).plan()) == 8
+    assert compiled[128][0] == (12, 128)

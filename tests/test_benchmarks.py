@@ -27,6 +27,19 @@ def test_each_ratio_comes_from_one_round():
     ]
 
 
+def test_a_ratio_states_what_it_cost():
+    import bench_tables
+
+    trained = {"transformers": {"seconds": 3, "test": 0.9}, "jax": {"seconds": 2, "test": 0.88}}
+    peers = ("ONNX Runtime float32", "ONNX Runtime int8", "matrix product")
+    predicted = {peer: {"seconds": 4} for peer in peers}
+    predicted["jax int8"] = {"seconds": 2, "same labels": 0.985}
+    records = [{"work": "mr", "results": trained}, {"work": "predict", "results": predicted}]
+    table = "\n".join(bench_tables.ratios(records))
+    assert "| 1.50; accuracy -2.0 |" in table
+    assert "| 2.00; keeps 98.50% |" in table
+
+
 def test_flops_are_those_of_a_blocks_products():
     from flops import block_flops
 

@@ -8,15 +8,12 @@ from numpy.testing import assert_allclose
 import keras_sscls as sscls
 from tests import support
 
-pytestmark = pytest.mark.slow
 JAX = {"KERAS_BACKEND": "jax"}
 
 
-def test_the_train_step_and_layers_on_jax():
-    files = ["tests/test_train_step.py", "tests/test_layers.py", "tests/test_losses.py"]
-    files += ["tests/test_crf.py", "tests/test_sdla_layers.py", "tests/test_sdla.py"]
+def pass_on_jax(*tests):
     done = subprocess.run(
-        [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *files],
+        [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests],
         cwd=support.ROOT,
         env=os.environ | JAX,
         capture_output=True,
@@ -25,6 +22,17 @@ def test_the_train_step_and_layers_on_jax():
     assert done.returncode == 0, done.stdout
 
 
+def test_one_train_step_on_jax():
+    pass_on_jax("tests/test_train_step.py", "-k", "not_finite")
+
+
+@pytest.mark.slow
+def test_the_train_step_and_layers_on_jax():
+    names = ("train_step", "layers", "losses", "crf", "sdla_layers", "sdla", "dropout", "int8")
+    pass_on_jax(*(f"tests/test_{name}.py" for name in names))
+
+
+@pytest.mark.slow
 def test_a_run_trained_on_jax_predicts_the_same_on_tensorflow(tiny_bert, topics_csv, tmp_path):
     flags = support.set_flags(support.QUICK | {"encoder_learning_rate": 0.005})
     done = support.spawn(

@@ -81,14 +81,21 @@ def test_a_step_whose_loss_is_not_finite_changes_nothing():
         assert_array_equal(variable, old)
 
 
+def test_evaluating_starts_afresh_on_a_model_compiled_by_batch():
+    model = darlm(dropout=0.0)
+    model.compile("adam", by_batch=True, run_eagerly=True, jit_compile=False)
+    model.train_on_batch(INPUTS, LABELS)
+    expected = sum(model.loss_terms(LABELS, model(INPUTS)).values())
+    logs = model.evaluate(INPUTS, LABELS, return_dict=True, verbose=0)
+    assert_allclose(logs["loss"], expected, rtol=1e-5)
+
+
 def test_padding_rows_do_not_change_a_step():
     results = []
     for rows in (0, 7):
         model = darlm(dropout=0.0)
         oracles.randomize(model)
-        model.compile(
-            keras.optimizers.SGD(0.5), by_batch=True, run_eagerly=True, jit_compile=False
-        )
+        model.compile(keras.optimizers.SGD(0.5), by_batch=True, run_eagerly=True, jit_compile=False)
         inputs = {name: np.pad(values, [(0, rows), (0, 0)]) for name, values in INPUTS.items()}
         labels, weights = np.pad(LABELS, (0, rows)), np.pad(np.ones(32, "float32"), (0, rows))
         logs = model.train_on_batch(inputs, labels, weights, return_dict=True)

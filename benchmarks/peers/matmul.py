@@ -14,7 +14,7 @@ def main() -> None:
         min(timeit.repeat(lambda own=own: own @ own, number=1, repeat=5))  # type: ignore[misc]
         for own in (square, square.numpy())
     )
-    print(json.dumps({"rate": 2 * SIZE**3 / seconds}))
+    print(json.dumps({"rate": 2 * SIZE**3 / seconds, "torch": torch.__version__}))
 
 
 if __name__ == "__main__":

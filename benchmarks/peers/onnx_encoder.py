@@ -7,7 +7,6 @@ python onnx_encoder.py run CHECKPOINT FOLDER/float32.onnx|int8.onnx TEXTS.txt
 """
 
 import json
-import os
 import sys
 from pathlib import Path
 
@@ -60,9 +59,7 @@ def run(checkpoint: str, model: str, texts: str) -> None:
     tokenizer.enable_truncation(MAX_TOKENS)
     lines = Path(texts).read_text(encoding="utf-8").splitlines()
     sequences = sorted((found.ids for found in tokenizer.encode_batch(lines)), key=len)
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = os.cpu_count()
-    session = onnxruntime.InferenceSession(model, options)
+    session = onnxruntime.InferenceSession(model)
     done = 0
     for start in range(0, len(sequences), BATCH_SIZE):
         batch = sequences[start : start + BATCH_SIZE]

@@ -67,7 +67,7 @@ class FixedShapes:
     """Plans batches for a compiled model.
 
     Sentences are grouped under up to three widths, and each width has one shape. Packed rows
-    have no padding to save, so they have one width.
+    spare the encoder all padding, so they have one width, the widest so far.
 
     Args:
         lengths: Each sentence's number of tokens.
@@ -94,7 +94,7 @@ class FixedShapes:
             widths = [max(1, longest)] if packed else _choose_widths(self._lengths, passes)
         elif longest > widths[-1]:  # with room to spare, for a still longer one
             widths.append(2 ** math.ceil(math.log2(longest)))
-        self.widths = widths
+        self.widths = widths = widths[-1:] if packed else widths
         self._group_of = np.searchsorted(widths, self._lengths)
         for group, width in enumerate(widths):
             if width not in self._shapes:

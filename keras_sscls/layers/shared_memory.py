@@ -83,7 +83,8 @@ class SharedMemory(KernelLayer):
 
     def _convolve(self, inputs: Tensor) -> Tensor:
         """All the convolutions as one matrix product, whose shifted parts are then added up."""
-        taps = [tap for layer in self.convolutions for tap in ops.unstack(layer.kernel)]
+        kernels = (ops.convert_to_tensor(layer.kernel) for layer in self.convolutions)
+        taps = [tap for kernel in kernels for tap in ops.unstack(kernel)]
         products = ops.matmul(inputs, ops.concatenate(taps, axis=-1))
         parts = iter(ops.split(products, len(taps), axis=-1))
         steps, features = ops.shape(inputs)[1], []

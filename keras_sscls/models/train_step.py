@@ -28,7 +28,7 @@ class LossTermModel(keras.Model):
         super().__init__(**kwargs)
         self._term_trackers = [keras.metrics.Mean(name=name) for name in self.term_names]
         self._skip_tracker = keras.metrics.Sum(name="skipped_steps")
-        self._by_batch = False
+        self._by_batch = self._step_resets = False
 
     def loss_terms(
         self, labels: Tensor, outputs: Outputs, sample_weight: Tensor = None
@@ -81,8 +81,15 @@ class LossTermModel(keras.Model):
     def compile_from_config(self, config: dict[str, Any]) -> None:
         self.compile(**keras.saving.deserialize_keras_object(config))
 
+    def train_on_batch(self, *args: Any, **kwargs: Any) -> Any:
+        self._step_resets = self._by_batch
+        try:
+            return super().train_on_batch(*args, **kwargs)
+        finally:
+            self._step_resets = False
+
     def reset_metrics(self) -> None:
-        if not self._by_batch:
+        if not self._step_resets:
             super().reset_metrics()
 
     def compute_loss(
@@ -210,7 +217,7 @@ class LossTermModel(keras.Model):
         before: Sequence[tuple[keras.Variable, Tensor]],
     ) -> dict[str, Tensor]:
         for variable, old in before:
-            variable.assign(ops.where(finite, variable, old))
+            variable.assign(ops.where(finite, ops.convert_to_tensor(variable), old))
         self._skip_tracker.update_state(ops.cast(ops.logical_not(finite), "float32"))
         inputs, labels, weights = keras.utils.unpack_x_y_sample_weight(data)
         logs = self.compute_metrics(inputs, labels, outputs, weights)
