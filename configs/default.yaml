@@ -20,7 +20,7 @@ headings: null
 encoder: minilm               # minilm, words, hf://OWNER/NAME or a folder
 vectors: null                 # words: start the table from a file of vectors, or from minilm's
 freeze: false                 # keep the pretrained weights fixed
-freeze_tables: true           # keep a transformer's token and position tables fixed
+freeze_tables: true           # keep a transformer's token and position tables fixed, with their norm
 freeze_blocks: 0.0            # and this share of its blocks, from the bottom
 encoder_depth: 1.0            # the share of a transformer's blocks to keep, from the bottom
 max_tokens: 128               # a longer text is cut
