@@ -11,6 +11,7 @@ BACKENDS = {"tensorflow": "TensorFlow", "jax": "JAX"}
 # A row's title, its work, its peer, what follows the backend in our name, and its target.
 _ROWS = (
     ("`train` on TREC", "trec", "transformers", "", "1.5"),
+    ("that with `--epochs 2`", "trec", "transformers", " 2 epochs", ""),
     ("`train` on MR", "mr", "transformers", "", "1.5"),
     ("a `words` train step", "step", "PyTorch", "", "2"),
     ("`predict`, 50,000 sentences", "predict", "ONNX Runtime float32", "", "0.8"),

@@ -40,7 +40,9 @@ class Works:
         return _run(sys.executable, HERE / "bench_inputs.py", self.folder)
 
     def trec(self, seed: int) -> Results:
-        return self._fine_tune("trec", seed)
+        yield from self._fine_tune("trec", seed)
+        run, flags = self.folder / "brief", ("--epochs", "2")
+        yield "tensorflow 2 epochs", self._train(run, "trec", seed, *flags, backend="tensorflow")
 
     def mr(self, seed: int) -> Results:
         return self._fine_tune("mr", seed)
