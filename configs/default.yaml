@@ -21,7 +21,7 @@ encoder: minilm               # minilm, words, hf://OWNER/NAME or a folder
 vectors: null                 # words: start the table from a file of vectors, or from minilm's
 freeze: false                 # keep the pretrained weights fixed
 freeze_tables: true           # keep a transformer's token and position tables fixed, with their norm
-freeze_blocks: 0.33           # and this share of its blocks, from the bottom
+freeze_blocks: 0.17           # and this share of its blocks, from the bottom
 encoder_depth: 1.0            # the share of a transformer's blocks to keep, from the bottom
 max_tokens: 128               # a longer text is cut
 encoder_dropout: 0.1
@@ -73,7 +73,7 @@ batch_size: 32                # sentences; for sdla, documents or windows
 batch_tokens: 1600            # long texts go fewer to a batch, to about this; null: no limit; not sdla
 optimizer: adamw              # adamw or rmsprop
 learning_rate: 3.0e-3
-encoder_learning_rate: 2.0e-4 # null: learning_rate
+encoder_learning_rate: 1.5e-4 # null: learning_rate
 schedule: linear              # after the warm-up: linear (to zero) or constant
 warmup: 0.1                   # the share of the steps over which the rate rises
 epoch_decay: 1.0              # the rate is multiplied by this after each epoch

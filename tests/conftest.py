@@ -62,6 +62,7 @@ def bert_classifier(tmp_path_factory):
         out=home / "run",
         encoder=checkpoint,
         encoder_learning_rate=0.005,
+        freeze_tables=False,  # this BERT's are random
         **support.QUICK,
     )
     for file in checkpoint.iterdir():

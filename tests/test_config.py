@@ -41,7 +41,7 @@ def test_encoder_defaults():
     assert configure(None, {"data": "toy-zoo"}) == configure("toy-zoo", {})
     assert configure(None, {"vectors": "minilm"}).encoder == "words"
     assert configure("default", {"vectors": "minilm"}).encoder == "words"
-    assert configure("paper-trec", {"encoder": "minilm"}).encoder_learning_rate <= 2e-4
+    assert configure("paper-trec", {"encoder": "minilm"}).encoder_learning_rate < 2e-4
     other = configure(None, {"data": "toy-zoo", "encoder": "minilm"})
     assert other.learning_rate == configure(None, {}).learning_rate
 

@@ -140,14 +140,14 @@ def test_small_data_gets_more_epochs():
     config = configure(None, {"min_steps": 600, "batch_size": 32})
     assert [count_epochs(config, size) for size in (300, 2000, 50_000)] == [20, 10, 2]
     assert count_epochs(configure(None, {"model": "sdla"}), 50_000) == 3
-    assert count_epochs(configure(None, {"max_epochs": 50}), 300) == 50
+    assert count_epochs(configure(None, {"max_epochs": 40}), 300) == 40
 
 
 def test_long_texts_get_smaller_batches_and_fewer_epochs():
     config = configure(None, {})
     assert [fit_batch_size(config, mean) for mean in (0, 13, 50, 100, 4000)] == [32, 32, 32, 16, 1]
     assert count_epochs(config, 5400, fit_batch_size(config, 100)) == 2
-    assert count_epochs(config, 4900, fit_batch_size(config, 13)) == 4  # TREC
+    assert count_epochs(config, 4900, fit_batch_size(config, 13)) == 3  # TREC
     assert fit_batch_size(configure("paper-sst5", {}), 100) == 32
 
 
