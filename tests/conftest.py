@@ -61,9 +61,7 @@ def bert_classifier(tmp_path_factory):
         test=support.topic_rows(30, seed=1),
         out=home / "run",
         encoder=checkpoint,
-        encoder_learning_rate=0.005,
-        freeze_tables=False,  # this BERT's are random
-        **support.QUICK,
+        **support.TUNED,
     )
     for file in checkpoint.iterdir():
         file.unlink()

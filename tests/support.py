@@ -42,6 +42,8 @@ QUICK = TINY | {
     "learning_rate": 0.02,
     "precision": "float32",
 }
+# A generated BERT is random, so all of it must learn, and fast.
+TUNED = QUICK | {"encoder_learning_rate": 0.005, "freeze_tables": False, "freeze_blocks": 0}
 
 
 def set_flags(settings):

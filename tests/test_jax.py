@@ -34,7 +34,7 @@ def test_the_train_step_and_layers_on_jax():
 
 @pytest.mark.slow
 def test_a_run_trained_on_jax_predicts_the_same_on_tensorflow(tiny_bert, topics_csv, tmp_path):
-    flags = support.set_flags(support.QUICK | {"encoder_learning_rate": 0.005})
+    flags = support.set_flags(support.TUNED)
     done = support.spawn(
         "train", "--data", topics_csv, "--encoder", tiny_bert, "--out", tmp_path, *flags, env=JAX
     )

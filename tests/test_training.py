@@ -216,7 +216,7 @@ def test_auto_precision_follows_the_hardware(tmp_path, monkeypatch, flags, capab
 
 @pytest.mark.slow
 def test_training_in_bfloat16(tiny_bert, topics_csv, tmp_path):
-    settings = support.QUICK | {"precision": "bfloat16", "encoder_learning_rate": 0.005}
+    settings = support.TUNED | {"precision": "bfloat16"}
     classifier = sscls.train(topics_csv, encoder=tiny_bert, out=tmp_path, **settings)
     assert classifier.config.precision == "bfloat16"
     assert classifier.metrics["dev"]["accuracy"] > 0.85
