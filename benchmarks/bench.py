@@ -18,6 +18,13 @@ from bench_works import Works
 WORKS = ("trec", "sentence", "step", "words", "predict", "mr")
 FEATURES = ("avx2", "avx512f", "avx_vnni", "avx512_vnni", "avx512_bf16", "amx_bf16", "asimddp")
 ROOT = Path(__file__).parents[1]
+TIMED_FILES = (
+    "keras_sscls/**/*.py",
+    "configs/*",
+    "benchmarks/**/*.py",
+    "benchmarks/peers/*.txt",
+    "requirements.txt",
+)
 
 
 def describe_cpu() -> str:
@@ -29,8 +36,7 @@ def describe_cpu() -> str:
 
 def fingerprint(cpu: str) -> str:
     """Of all that a time depends on."""
-    patterns = ("keras_sscls/**/*.py", "configs/*", "benchmarks/**/*.py", "benchmarks/peers/*.txt")
-    files = {path for pattern in (*patterns, "requirements.txt") for path in ROOT.glob(pattern)}
+    files = {path for pattern in TIMED_FILES for path in ROOT.glob(pattern)}
     contents = map(Path.read_bytes, sorted(files - {Path(bench_tables.__file__)}))
     setting = cpu + os.environ.get("XLA_FLAGS", "")
     return hashlib.sha256(b"".join([setting.encode(), *contents])).hexdigest()[:12]

@@ -94,9 +94,9 @@ class FixedShapes:
             widths = [max(1, longest)] if packed else _choose_widths(self._lengths, passes)
         elif longest > widths[-1]:  # with room to spare, for a still longer one
             widths.append(2 ** math.ceil(math.log2(longest)))
-        self.widths = widths = widths[-1:] if packed else widths
-        self._group_of = np.searchsorted(widths, self._lengths)
-        for group, width in enumerate(widths):
+        self.widths = widths[-1:] if packed else widths
+        self._group_of = np.searchsorted(self.widths, self._lengths)
+        for group, width in enumerate(self.widths):
             if width not in self._shapes:
                 own = self._lengths[self._group_of == group]
                 size = min(batch_size, len(own))
