@@ -1,13 +1,10 @@
 """The entry points. Each checks its input before it imports TensorFlow."""
 
-import signal
-import threading
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from keras_sscls import console, formats, repeats, startup
+from keras_sscls import console, formats, interrupts, repeats, startup
 from keras_sscls.documents import Document
 from keras_sscls.errors import SsclsError
 from keras_sscls.formats import Data
@@ -113,28 +110,11 @@ def _train_in(out: Path, job: jobs.Job, resume: bool, overwrite: bool) -> Path:
         started = resuming.open_started(folder, job)
         if resume and not partial.has_checkpoint(folder):
             console.note(f"{folder} has no finished epoch, so this starts from the first")
-        with _interrupt_held():
+        with interrupts.held():
             startup.import_tensorflow()
             from keras_sscls.training import trainer
         trainer.train(job, folder, started)
     return out
-
-
-@contextmanager
-def _interrupt_held() -> Iterator[None]:
-    """Put Ctrl-C off to the block's end. Within TensorFlow's import it is lost, or a crash."""
-    usual = signal.getsignal(signal.SIGINT)
-    if threading.current_thread() is not threading.main_thread() or not callable(usual):
-        yield
-        return
-    held: list[int] = []
-    signal.signal(signal.SIGINT, lambda number, _: held.append(number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, usual)
-    if held:
-        usual(signal.SIGINT, None)
 
 
 def read(*files: str | Path, **read_options: Any) -> list[Document]:

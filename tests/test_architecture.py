@@ -16,6 +16,7 @@ PLAIN = [
         "limits",
         "printable",
         "console",
+        "interrupts",
         "files",
         "spool",
         "config",

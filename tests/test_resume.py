@@ -159,9 +159,25 @@ def interrupt(*args):
     raise KeyboardInterrupt
 
 
-def test_what_an_interrupt_says(tmp_path, monkeypatch, capsys):
+def interrupt_an_import(*args):
+    raise ImportError("initialization failed") from KeyboardInterrupt()  # as pybind11 does
+
+
+def test_an_interrupted_import_is_an_interrupt_in_the_report_and_in_any_command(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr("keras_sscls.report.examine", interrupt_an_import)
+    with pytest.raises(KeyboardInterrupt):
+        sscls.train(ROWS, model="pooled", encoder="words", epochs=1, out=tmp_path / "run")
+    monkeypatch.setattr("keras_sscls.datasets.scan", interrupt_an_import)
+    done = support.invoke("data", "convert", support.write_csv(tmp_path / "a.csv", ROWS))
+    assert (done.exit_code, done.stderr) == (130, "interrupted\n")
+
+
+@pytest.mark.parametrize("how", [interrupt, interrupt_an_import])
+def test_what_an_interrupt_says(tmp_path, monkeypatch, capsys, how):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(trainer, "train", interrupt)
+    monkeypatch.setattr(trainer, "train", how)
     piped = "".join(json.dumps({"text": text, "label": label}) + "\n" for text, label in ROWS)
     flags = ["--data", "-", "--encoder=words"]
     done = support.invoke("train", "--out=a b", *flags, "--overwrite", stdin=piped)

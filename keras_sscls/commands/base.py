@@ -24,11 +24,11 @@ class Command(click.Command):
         ]
 
     def invoke(self, ctx: click.Context) -> None:
-        from keras_sscls import console
+        from keras_sscls import console, interrupts
 
         debug = ctx.params.pop("debug") or ctx.find_root().params.get("debug")
         try:
-            with console.quietly(ctx.params.pop("quiet")):
+            with console.quietly(ctx.params.pop("quiet")), interrupts.unwrapped():
                 super().invoke(ctx)
             sys.stdout.flush()
         except click.ClickException:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from keras_sscls import files
+from keras_sscls import files, interrupts
 from keras_sscls.errors import SsclsError, listing
 from keras_sscls.storage import publishing, run
 from keras_sscls.storage.publishing import CHECKPOINT, MAY_REPLACE, is_ours, is_taken
@@ -78,7 +78,8 @@ def working_folder(out: Path, resume: bool, overwrite: bool) -> Iterator[Path]:
         if not resume:
             _begin(out, overwrite)
         try:
-            yield folder
+            with interrupts.unwrapped():
+                yield folder
             publishing.publish(folder, out)
         except KeyboardInterrupt as error:
             raise Interrupted(out) from error

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from keras_sscls import classifier, console, report
+from keras_sscls import classifier, console, interrupts, report
 from keras_sscls.documents import Document, labels_of
 from keras_sscls.errors import first_line
 from keras_sscls.models.encoder_model import EncoderModel
@@ -49,11 +49,12 @@ def summarize(
         return
     try:
         console.note("writing the report")
-        findings = report.examine(classifier.of_model(run, model), on_test or on_dev)
-        if found := findings.attention_test:
-            write_json(run.folder / METRICS, metrics | {"attention_test": found})
-            run.noting(attention_beats_random=found["beats_random"]).write_manifest()
-        report.write(run.folder / REPORT, run, findings, warnings, {on_dev.name: on_dev.scores})
+        with interrupts.unwrapped():
+            findings = report.examine(classifier.of_model(run, model), on_test or on_dev)
+            if found := findings.attention_test:
+                write_json(run.folder / METRICS, metrics | {"attention_test": found})
+                run.noting(attention_beats_random=found["beats_random"]).write_manifest()
+            report.write(run.folder / REPORT, run, findings, warnings, {on_dev.name: on_dev.scores})
     except Exception as error:  # whatever it is, it must not cost the model
         console.warn(
             f"the report failed ({first_line(error)}), and the model is saved without it; "
