@@ -63,7 +63,7 @@ document_window: 32           # sdla: a document with more sentences goes in win
 init: null                    # an earlier run whose model to go on from
 class_weight: null            # balanced, or weights by label, as {bug: 3}; null: all count alike
 epochs: null                  # null: enough for min_steps, from min_epochs to max_epochs
-min_steps: 450
+min_steps: 500
 min_epochs: 2
 max_epochs: 20
 stop_on: accuracy             # the dev score that chooses the epoch: accuracy or macro_f1
