@@ -41,8 +41,11 @@ class Works:
 
     def trec(self, seed: int) -> Results:
         yield from self._fine_tune("trec", seed)
-        run, flags = self.folder / "brief", ("--epochs", "2")
-        yield "tensorflow 2 epochs", self._train(run, "trec", seed, *flags, backend="tensorflow")
+        run, backend = self.folder / "brief", self.backends[0]
+        yield (
+            f"{backend} 2 epochs",
+            self._train(run, "trec", seed, "--epochs", "2", backend=backend),
+        )
 
     def mr(self, seed: int) -> Results:
         return self._fine_tune("mr", seed)
