@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 
 import keras_sscls as sscls
 from keras_sscls.encoders import TransformerEncoder
+from keras_sscls.inference import near_ties
 from keras_sscls.inference import sentences as inference
 from tests import support
 
@@ -41,6 +42,23 @@ def test_int8_is_close_to_float32(bert_classifier, monkeypatch, bulk_tokens):
     assert (found.argmax(1) == exact.argmax(1)).all()
 
 
+def test_a_near_tie_is_read_again_in_float32(bert_classifier, monkeypatch):
+    exact = sscls.load(bert_classifier.folder, precision="float32").explain(TEXTS)
+    quick = sscls.load(bert_classifier.folder, precision="int8")
+    assert {weight.dtype for weight in quick.model.weights} == {"float32"}  # as an export needs
+    monkeypatch.setattr(near_ties, "NEAR_TIE", 0)
+    rough = quick.explain(TEXTS)
+    gaps = [first - second for *_, second, first in map(sorted, probabilities(rough))]
+    monkeypatch.setattr(near_ties, "NEAR_TIE", np.median(gaps))
+    expected = [e if g < np.median(gaps) else r for e, r, g in zip(exact, rough, gaps, strict=True)]
+    found = quick.explain(TEXTS)
+    assert_allclose(probabilities(found), probabilities(expected), rtol=3e-5)
+    for ours, theirs in zip(found, expected, strict=True):
+        assert_allclose(ours.attention, theirs.attention, atol=2e-6)
+    for either in (exact, rough):
+        assert not np.allclose(probabilities(found), probabilities(either), rtol=1e-4, atol=0)
+
+
 def test_predict_and_evaluate_take_int8(bert_classifier, tmp_path):
     run, flags = bert_classifier.folder, ("--precision", "int8")
     [expected] = sscls.load(run, precision="int8").predict(TEXTS[:1])
@@ -64,10 +82,8 @@ def test_a_words_run_says_that_it_stays_in_float32(words_run):
     assert "it runs in float32" in found.stderr
 
 
-def test_nothing_trains_or_exports_in_int8(bert_classifier, topics_csv, tmp_path):
+def test_nothing_trains_in_int8(topics_csv, tmp_path):
     assert support.invoke("train", "--data", topics_csv, "--precision", "int8").exit_code == 2
     with pytest.raises(sscls.SsclsError, match="precision"):
         sscls.train(data=topics_csv, out=tmp_path / "run", precision="int8")
-    with pytest.raises(sscls.SsclsError, match="without int8"):
-        sscls.load(bert_classifier.folder, precision="int8").export(tmp_path)
     assert list(tmp_path.iterdir()) == []

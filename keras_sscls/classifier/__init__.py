@@ -15,12 +15,18 @@ __all__ = ["Classifier", "DocumentClassifier", "SentenceClassifier", "from_run",
 def from_run(run: Run, precision: str = "auto") -> Classifier:
     with hardware.detect(precision).building():
         model = factory.load_model(run)
-    if precision == "int8" and isinstance(model.encoder, TransformerEncoder):
-        model.encoder.to_int8()
-    elif precision == "int8":
+        return of_model(run, model, _quantized(run, model) if precision == "int8" else None)
+
+
+def of_model(run: Run, model: EncoderModel, quantized: EncoderModel | None = None) -> Classifier:
+    kind = DocumentClassifier if run.description.in_context else SentenceClassifier
+    return kind(run, model, quantized)
+
+
+def _quantized(run: Run, model: EncoderModel) -> EncoderModel | None:
+    if not isinstance(model.encoder, TransformerEncoder):
         console.warn(f"int8 is for a transformer, and {run.folder} has none: it runs in float32")
-    return of_model(run, model)
-
-
-def of_model(run: Run, model: EncoderModel) -> Classifier:
-    return (DocumentClassifier if run.description.in_context else SentenceClassifier)(run, model)
+        return None
+    copy = factory.copy_model(run, model)
+    copy.encoder.to_int8()
+    return copy

@@ -9,7 +9,7 @@ import numpy as np
 
 from keras_sscls import audit, console, datasets, files, formats, hardware, preparation
 from keras_sscls.documents import Document, count_labels, labels_of, sentences_of
-from keras_sscls.errors import SsclsError, listing
+from keras_sscls.errors import listing
 from keras_sscls.inference.documents import DocumentResults
 from keras_sscls.inference.sentences import Results
 from keras_sscls.models import factory
@@ -25,7 +25,7 @@ class Classifier:
     """A trained run. `sscls.train` and `sscls.load` make one.
 
     Attributes:
-        model: The Keras model.
+        model: The Keras model. It stays float32 under `int8`, which predicts with a copy.
         tokenizer: What turns text into its token ids.
         labels: The labels, in the order of the model's probabilities.
         temperature: What divides the model's scores, so that confidence matches accuracy.
@@ -34,8 +34,10 @@ class Classifier:
         description: The run in brief, as a `Client` has it too.
     """
 
-    def __init__(self, run: Run, model: EncoderModel) -> None:
-        self._run = run
+    def __init__(
+        self, run: Run, model: EncoderModel, quantized: EncoderModel | None = None
+    ) -> None:
+        self._run, self._quantized = run, quantized
         self.model = model
         self.labels = run.manifest.labels
         self.temperature = run.manifest.temperature
@@ -124,12 +126,9 @@ class Classifier:
         """
         from keras_sscls import export
 
-        if any(weight.dtype == "int8" for weight in self.model.weights):
-            raise SsclsError(f"an export is float32. Load {self.folder} without int8, and repeat.")
         out = versions.choose_out(out, self.config)
         with console.quietly(quiet), hardware.as_served():
-            model = factory.rebuild_model(self._run)
-            model.set_weights(self.model.get_weights())
+            model = factory.copy_model(self._run, self.model)
             version = export.publish(self._run, model, type(self)(self._run, model)._probe, out)
         if not quiet:
             print(export.report(version, self.description))

@@ -21,7 +21,7 @@ class DocumentClassifier(Classifier):
 
     @cached_property
     def _encode(self) -> SentenceEncoder:
-        return SentenceEncoder(self.model)
+        return SentenceEncoder(self._quantized or self.model)
 
     def _read_labelled(self, documents: Sequence[Document]) -> DocumentResults:
         preparation.warn_of_lone_sentences(documents)

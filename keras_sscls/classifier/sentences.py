@@ -6,6 +6,7 @@ from typing import Any
 from keras_sscls.classifier.base import Classifier
 from keras_sscls.documents import Document, sentences_of
 from keras_sscls.explanations import Explanation
+from keras_sscls.inference.near_ties import run_quantized
 from keras_sscls.inference.sentences import Results, run_model
 from keras_sscls.predictions import Prediction, prediction_of, subnet_answers
 from keras_sscls.preparation import Texts, prepare
@@ -49,6 +50,9 @@ class SentenceClassifier(Classifier):
 
     def _read(self, documents: Sequence[Document]) -> tuple[Tokenized, Results]:
         tokenized = self.tokenize(documents)
+        if self._quantized:
+            ids = tokenized.ids
+            return tokenized, run_quantized(self._quantized, self.model, ids, self.temperature)
         return tokenized, run_model(self.model, tokenized.ids, temperature=self.temperature)
 
     def _predictions(

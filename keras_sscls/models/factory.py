@@ -45,6 +45,13 @@ def rebuild_model(run: Run) -> EncoderModel:
     return build_model(run.config, rebuild_encoder(run), len(run.manifest.labels))
 
 
+def copy_model(run: Run, model: EncoderModel) -> EncoderModel:
+    """A new model of the run with `model`'s weights, in the precision now in force."""
+    copy = rebuild_model(run)
+    copy.set_weights(model.get_weights())
+    return copy
+
+
 def rebuild_encoder(run: Run, **changes: Any) -> Encoder:
     """A run's encoder with fresh weights. Keras's own arguments, such as `dtype`, are refused."""
     arguments: dict[str, Any] = run.manifest.encoder | changes

@@ -1,0 +1,32 @@
+"""Reading in int8, and again in float32 where the rounding could change the label."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import keras
+import numpy as np
+
+from keras_sscls.inference.sentences import Results, run_model
+
+# Of the two likeliest labels' probabilities. docs/performance.md has what a wider gap buys.
+NEAR_TIE = 0.1
+
+
+def run_quantized(
+    quantized: keras.Model, exact: keras.Model, sequences: Sequence[np.ndarray], temperature: float
+) -> Results:
+    """`run_model`'s results: from `quantized`, but from `exact` for its near ties."""
+    rough = run_model(quantized, sequences, temperature=temperature)
+    second, first = np.sort(rough.probabilities)[:, -2:].T
+    rows = np.flatnonzero(first - second < NEAR_TIE).tolist()
+    if not rows:
+        return rough
+    again = run_model(exact, [sequences[row] for row in rows])
+    merged: dict[str, Any] = {}
+    for name in ("logits", "attention", "subnet", "subnet_logits"):
+        if (values := getattr(rough, name)) is not None:
+            merged[name] = values.copy()
+            for row, value in zip(rows, getattr(again, name), strict=True):
+                merged[name][row] = value
+    return replace(rough, **merged)
