@@ -8,7 +8,6 @@ fastText's epochs, rate and n-grams are the best of a small grid on the dev spli
 
 import itertools
 import json
-import os
 import pickle
 import re
 import sys
@@ -53,7 +52,8 @@ def train(kind: str, path: str, splits_path: str) -> None:
 
         lines = Path(f"{path}.txt")
         lines.write_text("".join(f"__label__{y} {spaced(x)}\n" for x, y in splits["train"]))
-        fixed = {"input": str(lines), "bucket": 200_000, "thread": os.cpu_count(), "verbose": 0}
+        # Each thread initializes a tenth of the table. With too few, the rest may hold NaN.
+        fixed = {"input": str(lines), "bucket": 200_000, "thread": 12, "verbose": 0}
         models = (
             fasttext.train_supervised(epoch=epochs, lr=rate, wordNgrams=size, **fixed)
             for epochs, rate, size in itertools.product((10, 25, 50), (0.2, 0.5), (1, 2, 3))
