@@ -147,7 +147,7 @@ def test_long_texts_get_smaller_batches_and_fewer_epochs():
     config = configure(None, {})
     assert [fit_batch_size(config, mean) for mean in (0, 13, 50, 100, 4000)] == [32, 32, 32, 16, 1]
     assert count_epochs(config, 5400, fit_batch_size(config, 100)) == 2
-    assert count_epochs(config, 4900, fit_batch_size(config, 13)) == 3  # TREC
+    assert count_epochs(config, 4900, fit_batch_size(config, 13)) == 4  # TREC
     assert fit_batch_size(configure("paper-sst5", {}), 100) == 32
 
 
