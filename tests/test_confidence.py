@@ -24,7 +24,7 @@ FLOAT32 = ("--precision", "float32")
 
 
 def results_of(logits):
-    return Results(np.array(logits, "float32"), None, None, None, 1.0)
+    return Results(np.array(logits, "float32"), None, None, None, None, 1.0)
 
 
 @pytest.mark.parametrize("true", [0.5, 1.0, 3.0])

@@ -42,13 +42,23 @@ def test_int8_is_close_to_float32(bert_classifier, monkeypatch, bulk_tokens):
     assert (found.argmax(1) == exact.argmax(1)).all()
 
 
+def test_a_sure_label_from_an_unsure_choice_of_subnet_is_a_near_tie():
+    logits = np.log([[0.05, 0.9, 0.05], [0.5, 0.1, 0.4]])
+    choices = np.log([[0.49, 0.51], [0.9, 0.1]])
+    for choice_logits, gaps in ((choices, [0.02, 0.1]), (None, [0.85, 0.1])):
+        results = inference.Results(logits, None, None, None, choice_logits, 1.0)
+        assert_allclose(near_ties.closest_call(results), gaps)
+
+
 def test_a_near_tie_is_read_again_in_float32(bert_classifier, monkeypatch):
     exact = sscls.load(bert_classifier.folder, precision="float32").explain(TEXTS)
     quick = sscls.load(bert_classifier.folder, precision="int8")
     assert {weight.dtype for weight in quick.model.weights} == {"float32"}  # as an export needs
     monkeypatch.setattr(near_ties, "NEAR_TIE", 0)
     rough = quick.explain(TEXTS)
-    gaps = [first - second for *_, second, first in map(sorted, probabilities(rough))]
+    ids = quick.tokenizer.encode(TEXTS).ids
+    results = inference.run_model(quick._quantized, ids, temperature=quick.temperature)
+    gaps = near_ties.closest_call(results)
     monkeypatch.setattr(near_ties, "NEAR_TIE", np.median(gaps))
     expected = [e if g < np.median(gaps) else r for e, r, g in zip(exact, rough, gaps, strict=True)]
     found = quick.explain(TEXTS)

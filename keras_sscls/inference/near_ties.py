@@ -6,10 +6,11 @@ from typing import Any
 
 import keras
 import numpy as np
+from scipy.special import softmax
 
 from keras_sscls.inference.sentences import Results, run_model
 
-# Of the two likeliest labels' probabilities. docs/performance.md has what a wider gap buys.
+# A gap between two probabilities. docs/performance.md has what it costs and buys.
 NEAR_TIE = 0.1
 
 
@@ -18,15 +19,22 @@ def run_quantized(
 ) -> Results:
     """`run_model`'s results: from `quantized`, but from `exact` for its near ties."""
     rough = run_model(quantized, sequences, temperature=temperature)
-    second, first = np.sort(rough.probabilities)[:, -2:].T
-    rows = np.flatnonzero(first - second < NEAR_TIE).tolist()
+    rows = np.flatnonzero(closest_call(rough) < NEAR_TIE).tolist()
     if not rows:
         return rough
     again = run_model(exact, [sequences[row] for row in rows])
     merged: dict[str, Any] = {}
-    for name in ("logits", "attention", "subnet", "subnet_logits"):
+    for name in ("logits", "attention", "subnet", "subnet_logits", "choice_logits"):
         if (values := getattr(rough, name)) is not None:
             merged[name] = values.copy()
             for row, value in zip(rows, getattr(again, name), strict=True):
                 merged[name][row] = value
     return replace(rough, **merged)
+
+
+def closest_call(results: Results) -> np.ndarray:
+    """The gap between the two likeliest labels [N], or between DARLM's subnets if that is less."""
+    choices = [results.probabilities]
+    if results.choice_logits is not None:
+        choices.append(softmax(results.choice_logits, axis=-1))
+    return np.min([np.diff(np.sort(each))[:, -1] for each in choices], axis=0)

@@ -35,6 +35,7 @@ class Results:
         attention: For each sentence [subnets or hops, its tokens], if the model attends.
         subnet: DARLM's chosen subnet [N].
         subnet_logits: Those of both of its subnets [N, 2, K].
+        choice_logits: Its discriminator's [N, 2].
         temperature: What divides the logits.
     """
 
@@ -42,6 +43,7 @@ class Results:
     attention: list[np.ndarray] | None
     subnet: np.ndarray | None
     subnet_logits: np.ndarray | None
+    choice_logits: np.ndarray | None
     temperature: float
 
     @cached_property
@@ -72,19 +74,21 @@ def run_model(
     temperature: float = 1.0,
 ) -> Results:
     """Run `model` on token ids, or on what `encode_once` gave for them."""
-    names = model.output.keys() & READ_OUTPUTS
+    names = model.output.keys() & {*READ_OUTPUTS, "choice_logits"}
     rows: dict[str, list[Any]] = {name: [None] * len(sequences) for name in names}
     packs = model.encoder.packs and vectors is None
     for batch, outputs in run_batches(model, model, sequences, packs, vectors):
         for name in names:
             for member, value in zip(batch.members, outputs[name], strict=False):
                 rows[name][member] = value
-    attention = subnet = subnet_logits = None
+    attention = subnet = subnet_logits = choice_logits = None
     if "attention" in rows:
         attention = [a[:, : len(ids)] for a, ids in zip(rows["attention"], sequences, strict=True)]
     if "subnet" in rows:
         subnet, subnet_logits = np.array(rows["subnet"]), np.stack(rows["subnet_logits"])
-    return Results(np.stack(rows["logits"]), attention, subnet, subnet_logits, temperature)
+        choice_logits = np.stack(rows["choice_logits"])
+    logits = np.stack(rows["logits"])
+    return Results(logits, attention, subnet, subnet_logits, choice_logits, temperature)
 
 
 def encode_once(encoder: Encoder, sequences: Sequence[np.ndarray]) -> list[np.ndarray]:
