@@ -80,7 +80,7 @@ def test_json_values_become_labels_as_written(reading):
         ("a.jsonl", '{"sentences": ["a", "b"], "labels": ["x"]}', r"line 1: 1 label\(s\) for 2"),
         ("a.jsonl", '{"text": {"a": 1}}', "line 1: found"),
         ("a.jsonl", b'{"text": "a"}\n{"text": "caf\xe9"}', "line 2: not utf-8.*--encoding"),
-        ("a.csv.gz", gzip.compress(b"text\nhi\n")[:-9], "cannot be read"),
+        ("a.csv.gz", gzip.compress(b"text\nhi\n", mtime=0)[:-9], "cannot be read"),
         ("a.xlsx", b"PK\x03\x04 cut off", "no workbook"),
         ("a.parquet", b"text,label", "no Parquet file"),
         ("a.xls", b"<html><table>", "is HTML"),

@@ -18,7 +18,7 @@ GLOVE = "the 1 2 3\n. . . 0 0 1\ndog 4 5 6\nrare 1 1 1\ncat 7 8 9\n"
     [
         ("glove.txt", GLOVE.encode()),
         ("word2vec.vec", ("5 3\n" + GLOVE.replace("\n", " \r\n")).encode()),
-        ("glove.txt.gz", gzip.compress(GLOVE.encode())),
+        ("glove.txt.gz", gzip.compress(GLOVE.encode(), mtime=0)),
     ],
 )
 def test_vectors_give_whole_words_width_and_coverage(tmp_path, name, content):
