@@ -46,6 +46,7 @@ beta_b: 3.0
 entropy_weight: 0.1           # darlm: λ of equation 17
 discriminator_weight: 1.0     # darlm: the weight of equation 14
 detach: false                 # darlm: stop the gradient through Φ and the discriminator's targets
+connected: true               # darlm: the second subnet starts from the first one's state
 hops: 1                       # arlm
 hop_pooling: last             # arlm: last or avg
 pooling: mean                 # pooled and sdla: mean or cls

@@ -113,6 +113,7 @@ class Config(pydantic.BaseModel):
     entropy_weight: float
     discriminator_weight: NonNegativeFloat
     detach: bool
+    connected: bool
     hops: PositiveInt
     hop_pooling: Literal["last", "avg"]
     pooling: Literal["cls", "mean"]

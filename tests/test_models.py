@@ -69,6 +69,20 @@ def test_darlm_and_its_loss_are_the_papers_equations():
         assert_allclose(term, weight * np.mean([t[name] for t in expected_terms[:6]]), **CLOSE)
 
 
+def test_cut_apart_the_second_subnet_starts_anew_and_learns_from_every_sentence():
+    model = DARLM(WordsEncoder(40, 6), 4, connected=False, beta_a=1, beta_b=1, **HEAD)
+    oracles.randomize(model)
+    vectors = np.array(model.encoder.tokens.embeddings)[SEQUENCES[3]]
+    memory = oracles.memory(oracles.weights_of(model.memory), vectors, HEAD["windows"])
+    weights = oracles.weights_of(model.subnet_2)
+    alpha, state = oracles.hop(weights, memory, oracles.first_state(weights, memory))
+    p2 = oracles.label_probabilities(model.labels_2, state[1])
+    outputs = model(INPUTS)
+    assert_allclose(outputs["attention"][3, 1, : LENGTHS[3]], alpha, **CLOSE)
+    loss = model.loss_terms(LABELS, outputs, np.eye(8)[3])["loss_c2"]
+    assert_allclose(loss, -np.log(p2[LABELS[3]]), **CLOSE)
+
+
 @pytest.mark.parametrize("detach", [False, True])
 @pytest.mark.parametrize("term", ["loss_c2", "loss_discriminator"])
 def test_gradients_flow_through_p1_unless_detached(term, detach):

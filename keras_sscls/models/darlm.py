@@ -32,6 +32,7 @@ class DARLM(MemoryModel):
         entropy_weight: λ in equation 17. Above 0 it keeps the first subnet unsure.
         discriminator_weight: The weight of equation 14.
         detach: Whether to stop the gradient through Φ and the discriminator's targets.
+        connected: Whether the second subnet starts from the first one's context and LSTM state.
 
     Outputs:
         probabilities, logits: Those of the chosen subnet [B, K].
@@ -69,9 +70,11 @@ class DARLM(MemoryModel):
         entropy_weight: float = 0.1,
         discriminator_weight: float = 1.0,
         detach: bool = False,
+        connected: bool = True,
         **kwargs: Any,
     ) -> None:
         initializer = kernel_initializer(init_range)
+        self.connected = connected
         self.memory = SharedMemory(
             windows, filters, batch_norm, dropout, initializer, name="memory"
         )
@@ -96,12 +99,15 @@ class DARLM(MemoryModel):
             "entropy_weight": entropy_weight,
             "discriminator_weight": discriminator_weight,
             "detach": detach,
+            "connected": connected,
         }
         super().__init__(encoder, settings, **kwargs)
 
     def attend(self, memory: Tensor, mask: Tensor) -> Outputs:
         hidden_1, attention_1, state = self.subnet_1(memory, mask=mask)
-        hidden_2, attention_2, _ = self.subnet_2(memory, state, mask=mask)
+        hidden_2, attention_2, _ = self.subnet_2(
+            memory, state if self.connected else None, mask=mask
+        )
         logits_1 = self.labels_1(self.hidden_dropout(hidden_1))
         logits_2 = self.labels_2(self.hidden_dropout(hidden_2))
         choice_logits = self.discriminator([hidden_1, hidden_2])

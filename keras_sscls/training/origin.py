@@ -27,7 +27,7 @@ _NOT_INHERITED = (
 _ARCHITECTURE = (
     *("model", "encoder", "vectors", "encoder_depth", "embedding_size", "lowercase", "positions"),
     *("pair_buckets", "windows", "filters", "batch_norm", "units", "hops", "hop_pooling"),
-    *("pooling", "local_attention", "window_form", "project_values"),
+    *("connected", "pooling", "local_attention", "window_form", "project_values"),
     *("sentence_norm", "sentence_places", "shortcut"),
 )
 
