@@ -173,6 +173,12 @@ def read_recipe(name: str | Path) -> dict[str, Any]:
             f"{name} is neither a YAML file nor a recipe.{suggestion(str(name), recipe_names())}\n"
             f"The recipes are {', '.join(recipe_names())}."
         )
+    settings = read_yaml(path)
+    _check_keys(settings, f"{path}: ")
+    return settings
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
     try:
         settings = yaml.load(path.read_bytes(), _Loader) or {}
     except (yaml.YAMLError, ValueError, RecursionError) as error:
@@ -183,7 +189,6 @@ def read_recipe(name: str | Path) -> dict[str, Any]:
         ) from error
     if not isinstance(settings, dict):
         raise SsclsError(f"{path} holds no settings. Write lines of `key: value`.")
-    _check_keys(settings, f"{path}: ")
     return settings
 
 

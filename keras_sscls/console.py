@@ -47,6 +47,10 @@ def recorded() -> Iterator[list[str]]:
         _record.reset(token)
 
 
+def is_quiet() -> bool:
+    return _quiet.get()
+
+
 def note(message: str) -> None:
     if not _quiet.get():
         _console.print(printable_lines(message))

@@ -57,6 +57,7 @@ ORDER = [
         "classifier",
         "training",
         "api",
+        "experiments",
         "beam",
         "commands",
         "__main__",

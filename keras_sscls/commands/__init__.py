@@ -8,13 +8,14 @@ from keras_sscls.commands.evaluate import evaluate
 from keras_sscls.commands.export import export
 from keras_sscls.commands.plot import plot
 from keras_sscls.commands.predict import predict
+from keras_sscls.commands.reproduce import reproduce
 from keras_sscls.commands.train import train
 from keras_sscls.version import __version__
 
 
 @click.group(
     "sscls",
-    commands=[train, evaluate, predict, plot, export, data, beam],
+    commands=[train, evaluate, predict, plot, export, data, reproduce, beam],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="keras-sscls")

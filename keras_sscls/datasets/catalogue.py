@@ -7,7 +7,7 @@ from pathlib import Path
 
 from keras_sscls import formats
 from keras_sscls.datasets import abstracts, pang_lee, sst, toy_zoo, trec
-from keras_sscls.datasets.download import RemoteFile, fetch
+from keras_sscls.datasets.download import RemoteFile, fetch, is_on_disk
 from keras_sscls.datasets.splits import Splits, by_tenths
 
 
@@ -32,6 +32,10 @@ class Dataset:
     files: tuple[RemoteFile, ...] = ()
     recipe: str | None = None
     labels_sections: bool = False
+
+    @property
+    def is_on_disk(self) -> bool:
+        return all(is_on_disk(self.name, file) for file in self.files)
 
     def load(self) -> Splits:
         return self.parse(*fetch(self.name, self.files))

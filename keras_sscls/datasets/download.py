@@ -51,6 +51,16 @@ def fetch(dataset: str, wanted: Sequence[RemoteFile]) -> list[Path]:
     return paths
 
 
+def is_on_disk(dataset: str, file: RemoteFile) -> bool:
+    return bool(_provided(dataset, file)) or _cache_path(dataset, file).is_file()
+
+
+def _cache_path(dataset: str, file: RemoteFile) -> Path:
+    import pooch
+
+    return Path(pooch.os_cache("keras-sscls"), dataset, file.name)
+
+
 def _provided(dataset: str, file: RemoteFile) -> Path | None:
     folder = os.environ.get("SSCLS_DATA_DIR")
     if not folder or not (path := Path(folder, dataset, file.name).expanduser()).is_file():
@@ -67,7 +77,7 @@ def _cached_or_downloaded(dataset: str, file: RemoteFile) -> Path:
     import pooch
     import requests
 
-    path = Path(pooch.os_cache("keras-sscls"), dataset, file.name)
+    path = _cache_path(dataset, file)
     if path.is_file() and file.is_at(path):
         return path
     downloader = pooch.HTTPDownloader(timeout=_TIMEOUT)

@@ -46,12 +46,16 @@ def attention_figure(
         )
     sheet = Sheet()
     sheet.caution(heatmaps[0].doubted)
+    draw_heatmaps(sheet, heatmaps)
+    return sheet.finish()
+
+
+def draw_heatmaps(sheet: Sheet, heatmaps: Sequence[Heatmap]) -> None:
     widths = (sheet.width(row.heading, bold=row.chosen) for each in heatmaps for row in each.rows)
     left = MARGIN + max(widths) + _GAP
     for heatmap in heatmaps:
         _draw_text(sheet, heatmap, left)
     sheet.y -= 2 * _GAP
-    return sheet.finish()
 
 
 def _draw_text(sheet: Sheet, heatmap: Heatmap, left: float) -> None:

@@ -1,6 +1,7 @@
 """A training's curves, from the rows of `history.csv`."""
 
 from collections.abc import Mapping, Sequence
+from itertools import cycle
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
@@ -28,9 +29,9 @@ _MOST_MARKERS = 20
 def history_figure(history: History, best_epoch: int | None = None) -> Picture:
     """Draw each weighted loss term and the dev scores of `classifier.history`."""
     figure, (losses, scores) = chart("The training's losses and dev scores, by epoch", 2)
-    terms = {key: name for key, name in _TERMS.items() if key in history[0]}
-    _draw(losses, history, {"loss": "total"} | (terms if len(terms) > 1 else {}))
-    _draw(scores, history, {key: name for key, name in _SCORES.items() if key in history[0]})
+    terms = _columns(history, _TERMS)
+    _draw(losses, {**_columns(history, {"loss": "total"}), **(terms if len(terms) > 1 else {})})
+    _draw(scores, _columns(history, _SCORES))
     if best_epoch:
         scores.axvline(best_epoch, color=colours.GREY, ls=":", label="the epoch kept")
     losses.set_ylabel("training loss")
@@ -45,18 +46,29 @@ def stability_figure(history: History) -> Picture:
     """Draw the DARLM paper's figure 4: equation 18 for each epoch of `classifier.history`."""
     if "stability" not in history[0]:
         raise SsclsError("stability is that of darlm's two subnets. Train with --model darlm.")
+    return stabilities_figure({"stability": [row["stability"] for row in history]})
+
+
+def stabilities_figure(curves: Mapping[str, Sequence[float]]) -> Picture:
+    """Equation 18 from the first epoch on, with a line for each training."""
     figure, [axes] = chart("The share of training sentences that keep their subnet, by epoch", 1)
-    _draw(axes, history, {"stability": "stability"})
+    _draw(axes, curves)
     axes.set(ylabel="stability ω", ylim=(-0.03, 1.03))
     axes.set_title("training sentences that suit the same subnet\nas an epoch before", fontsize=10)
+    if len(curves) > 1:
+        for text in axes.legend(fontsize=9).get_texts():
+            text.set_parse_math(False)
     return figure
 
 
-def _draw(axes: Axes, history: History, names: Mapping[str, str]) -> None:
-    epochs = [row["epoch"] for row in history]
-    every = 1 + len(epochs) // _MOST_MARKERS
-    for (key, name), colour, marker in zip(names.items(), colours.LINES, _MARKERS, strict=False):
-        values = [row[key] for row in history]
+def _columns(history: History, names: Mapping[str, str]) -> dict[str, list[float]]:
+    return {name: [row[key] for row in history] for key, name in names.items() if key in history[0]}
+
+
+def _draw(axes: Axes, curves: Mapping[str, Sequence[float]]) -> None:
+    styles = zip(cycle(colours.LINES), cycle(_MARKERS))
+    for (name, values), (colour, marker) in zip(curves.items(), styles, strict=False):
+        epochs, every = range(1, len(values) + 1), 1 + len(values) // _MOST_MARKERS
         axes.plot(epochs, values, color=colour, marker=marker, label=name, ms=4, markevery=every)
     axes.set_xlabel("epoch")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

@@ -1,0 +1,25 @@
+title: "DARLM, table 1: accuracy on four corpora"
+about: The paper's recipes, for 30 epochs. The dev split chooses the epoch.
+differs: >-
+  The table starts from MiniLM's word pieces, uncased and 384 wide, and not from GloVe
+  (`--vectors`). Our splits of SUBJ and MR, and TREC's dev split, are our own. ARLM-Multi has 3 hops,
+  where the paper reports its best number, and b and λ are not tuned.
+minutes: 170
+settings: {vectors: minilm}
+variants:
+  ARLM-Single: {model: arlm}
+  ARLM-Multi: {model: arlm, hops: 3}
+  DARLM: {model: darlm}
+corpora:
+  SST-5:
+    config: paper-sst5
+    paper: {ARLM-Single: {accuracy: 46.2}, ARLM-Multi: {accuracy: 47.8}, DARLM: {accuracy: 48.8}}
+  TREC:
+    config: paper-trec
+    paper: {ARLM-Single: {accuracy: 93.2}, ARLM-Multi: {accuracy: 93.8}, DARLM: {accuracy: 96.0}}
+  SUBJ:
+    config: paper-subj
+    paper: {ARLM-Single: {accuracy: 92.5}, ARLM-Multi: {accuracy: 93.2}, DARLM: {accuracy: 94.1}}
+  MR:
+    config: paper-mr
+    paper: {ARLM-Single: {accuracy: 80.8}, ARLM-Multi: {accuracy: 81.4}, DARLM: {accuracy: 83.2}}

@@ -1,0 +1,88 @@
+import signal
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from keras_sscls.commands.base import Command
+
+_ALL = "all"
+
+
+@click.command(cls=Command)
+@click.argument("names", metavar="[EXPERIMENT]...", nargs=-1)
+@click.option("--list", "listed", is_flag=True, help="Name the experiments, with their costs.")
+@click.option("--seeds", metavar="N", type=click.IntRange(1, 1000), help="Run seeds 0 to N - 1.")
+@click.option(
+    "--out", metavar="FOLDER", type=Path, default="runs/reproduce", help="Default: runs/reproduce."
+)
+@click.option("--corpus", "corpora", metavar="NAME", multiple=True, help="Only this corpus's rows.")
+@click.option("--encoder", metavar="E", help="As for train, in every run.")
+@click.option("--vectors", metavar="V", help="As for train, in every run.")
+@click.option("--set", "assignments", metavar="KEY=VALUE", multiple=True, help="Change a setting.")
+@click.option("--no-train", is_flag=True, help="Show what is finished, and train nothing.")
+def reproduce(
+    names: tuple[str, ...],
+    listed: bool,
+    seeds: int | None,
+    out: Path,
+    corpora: tuple[str, ...],
+    assignments: tuple[str, ...],
+    no_train: bool,
+    **flags: Any,
+) -> None:
+    """Run the papers' experiments, and print their figures beside ours as Markdown.
+
+    EXPERIMENT is a name from --list, `all`, or a YAML file of your own. Experiments share their
+    runs. Stop at any time: the same command goes on from the last finished epoch.
+
+    \b
+    Examples:
+      sscls reproduce --list
+      sscls reproduce darlm-table-2 --seeds 1
+      sscls reproduce darlm-table-1 --corpus trec --vectors glove.840B.300d.txt
+    """
+    if listed == bool(names):
+        raise click.UsageError("Give either an EXPERIMENT or --list.")
+    if listed:
+        _list()
+        return
+
+    from keras_sscls import config
+    from keras_sscls.errors import SsclsError, listing
+    from keras_sscls.experiments import experiment, grid, running, writing
+    from keras_sscls.experiments.records import Records
+
+    given = config.parse_assignments(assignments) | {k: v for k, v in flags.items() if v}
+    every = [each for name in names for each in (experiment.names() if name == _ALL else [name])]
+    records = Records(out / "records")
+    grids = [grid.lay_out(experiment.read(n), records, given, seeds, corpora) for n in every]
+    if not any(each.rows for each in grids):
+        known = dict.fromkeys(name for each in grids for name in each.experiment.corpora)
+        raise SsclsError(f"--corpus {corpora[0]} matches no row. Use {listing(known, 12)}.")
+    for ending in (signal.SIGTERM, signal.SIGHUP):  # like Ctrl-C, they must end the training too
+        if signal.getsignal(ending) == signal.SIG_DFL:
+            signal.signal(ending, signal.default_int_handler)
+    try:
+        for each in (each for each in grids if each.rows):
+            if not no_train:
+                running.complete(each, out / "runs")
+            click.echo(writing.write(each, out))
+    except KeyboardInterrupt:
+        click.echo("interrupted. To go on, repeat this command.", err=True)
+        sys.exit(130)
+
+
+def _list() -> None:
+    from keras_sscls.commands import output
+    from keras_sscls.experiments import experiment
+
+    rows = [
+        (each.name, each.runs, each.minutes, each.title)
+        for each in map(experiment.read, experiment.names())
+    ]
+    output.print_table(["experiment", "runs", "minutes", "what it is"], rows, numbers=[1, 2])
+    click.echo(
+        "Minutes are rough, on 2 cores, without pubmed20k. A run that two share is done once."
+    )

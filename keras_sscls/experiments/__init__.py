@@ -1,0 +1,1 @@
+"""The papers' experiments: grids of trainings, their records, and the tables made from those."""

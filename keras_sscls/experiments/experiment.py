@@ -1,0 +1,141 @@
+"""An experiment as its YAML file states it."""
+
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import pydantic
+from pydantic import Field, PositiveInt
+
+from keras_sscls import config as configs
+from keras_sscls.errors import SsclsError, suggestion
+
+FOLDER = configs.RECIPES / "experiments"
+
+Settings = dict[str, Any]
+Part = Literal[
+    "scores",
+    "paired",
+    "words",
+    "spans",
+    "example_labels",
+    "example_attention",
+    "stability",
+    "sweep",
+]
+Figures = dict[str, float | str]
+
+
+class _Stated(pydantic.BaseModel):
+    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+class Column(_Stated):
+    """A corpus, as one experiment trains on it.
+
+    Attributes:
+        config: The recipe that its runs start from.
+        settings: Theirs, over the experiment's.
+        variants: The names of those that run on it; `None` for all.
+        seeds: How many, if not the experiment's number.
+        optional: Whether it runs only when its files are on disk already.
+        example: The id of a document in its test split, to show the models' answers on.
+        paper, target: By variant, the figures to print beside ours.
+    """
+
+    config: str | None = None
+    settings: Settings = {}
+    variants: list[str] | None = None
+    seeds: PositiveInt | None = None
+    optional: bool = False
+    example: str | None = None
+    paper: dict[str, Figures] = {}
+    target: dict[str, Figures] = {}
+
+
+class Experiment(_Stated):
+    """Each variant on each corpus, with each seed.
+
+    Attributes:
+        name: Its file's, without the ending.
+        title, about: What it is.
+        differs: How its set-up differs from the paper's.
+        minutes: Its rough cost on 2 cores, if it shares no run.
+        seeds: How many, counted from 0.
+        settings: Those of every run, over its corpus's recipe.
+        corpora, variants: By their names in the tables. A variant's settings come last.
+        show: The tables and pictures to make.
+        scores: The columns of `scores`. The first is what `paired` and `sweep` compare.
+    """
+
+    name: str
+    title: str
+    about: str = ""
+    differs: str = ""
+    minutes: PositiveInt | None = None
+    seeds: PositiveInt = 1
+    settings: Settings = {}
+    corpora: Annotated[dict[str, Column], Field(min_length=1)]
+    variants: Annotated[dict[str, Settings], Field(min_length=1)]
+    show: list[Part] = ["scores"]
+    scores: Annotated[list[str], Field(min_length=1)] = ["accuracy", "dev_accuracy"]
+
+    @pydantic.model_validator(mode="after")
+    def _check(self) -> Self:
+        for name, corpus in self.corpora.items():
+            for variant in (*(corpus.variants or ()), *corpus.paper, *corpus.target):
+                if variant not in self.variants:
+                    raise ValueError(f"{name} names {variant!r}, which is not among the variants")
+            if self.shows_example and corpus.example is None:
+                raise ValueError(f"{name} needs an `example`: the id of a test document")
+        if "sweep" in self.show and not self.swept:
+            raise ValueError("in a sweep, each variant gives one and the same setting a number")
+        return self
+
+    @property
+    def runs(self) -> int:
+        """How many it takes, without the optional corpora."""
+        corpora = (corpus for corpus in self.corpora.values() if not corpus.optional)
+        return sum(len(c.variants or self.variants) * (c.seeds or self.seeds) for c in corpora)
+
+    @property
+    def shows_example(self) -> bool:
+        return not {"example_labels", "example_attention"}.isdisjoint(self.show)
+
+    @property
+    def varied(self) -> set[str]:
+        """The settings that tell its variants apart."""
+        variants = list(self.variants.values())
+        keys = {key for settings in variants for key in settings}
+        return {k for k in keys if any(each.get(k) != variants[0].get(k) for each in variants)}
+
+    @property
+    def swept(self) -> str | None:
+        """The one setting that is varied, if every variant gives it a number."""
+        if len(self.varied) != 1:
+            return None
+        [key] = self.varied
+        numbers = (isinstance(each.get(key), int | float) for each in self.variants.values())
+        return key if all(numbers) else None
+
+
+def names() -> list[str]:
+    return sorted(path.stem for path in FOLDER.glob("*.yaml"))
+
+
+def read(name: str) -> Experiment:
+    """A built-in experiment, or a YAML file."""
+    path = FOLDER / f"{name}.yaml" if name in names() else Path(name)
+    if not path.is_file():
+        raise SsclsError(
+            f"{name} is neither a YAML file nor an experiment.{suggestion(name, names())}\n"
+            "`sscls reproduce --list` names them."
+        )
+    try:
+        return Experiment.model_validate(configs.read_yaml(path) | {"name": path.stem})
+    except pydantic.ValidationError as error:
+        fault = error.errors()[0]
+        where = "".join(f"{part}: " for part in fault["loc"])
+        raise SsclsError(
+            f"{path}: {where}{fault['msg'].removeprefix('Value error, ')}.\n"
+            f"The files in {FOLDER} are examples."
+        ) from error

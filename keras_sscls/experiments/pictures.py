@@ -1,0 +1,63 @@
+"""An experiment's pictures. Each is `None` until a run that it shows has finished."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from matplotlib.figure import Figure
+
+from keras_sscls.experiments import figures
+from keras_sscls.experiments.grid import Grid
+from keras_sscls.plots import comparison, history
+from keras_sscls.views import heatmap
+from keras_sscls.views.document import DocumentView, Line
+
+
+def stability(grid: Grid) -> Figure | None:
+    curves = {
+        row.corpus if len(grid.experiment.variants) == 1 else f"{row.corpus}, {row.variant}": own
+        for row in grid.rows
+        if row.first and (own := row.first.history.get("stability"))
+    }
+    return history.stabilities_figure(curves) if curves else None
+
+
+def sweep(grid: Grid) -> Figure | None:
+    experiment, setting = grid.experiment, grid.experiment.swept
+    name = experiment.scores[0]
+    assert setting
+    panels = {
+        corpus: points
+        for corpus, rows in grid.by_corpus.items()
+        if (
+            points := {
+                experiment.variants[row.variant][setting]: [
+                    figures.scale_of(name) * value for value in values.values()
+                ]
+                for row in rows
+                if (values := row.values(name))
+            }
+        )
+    }
+    return comparison.sweep_figure(panels, setting, figures.HEADINGS[name]) if panels else None
+
+
+def example_attention(grid: Grid) -> Figure | None:
+    views = {
+        f"{row.variant}, on {row.corpus}'s {row.column.example}": view
+        for row in grid.rows
+        if row.example and (view := _view(row.example))
+    }
+    return comparison.models_figure(views) if views else None
+
+
+def _view(example: Mapping[str, Any]) -> heatmap.Heatmap | DocumentView | None:
+    if stored := example.get("heatmap"):
+        return heatmap.Heatmap(**stored | {"rows": [heatmap.Row(*row) for row in stored["rows"]]})
+    if "attention" not in example:
+        return None
+    parts = (example[key] for key in ("predicted", "attention", "window", "truth"))
+    lines = [
+        Line(place, "", label, 1.0, dict(enumerate(attention)), dict(enumerate(window)), truth)
+        for place, (label, attention, window, truth) in enumerate(zip(*parts, strict=True))
+    ]
+    return DocumentView("", lines, example["labels"])

@@ -1,0 +1,98 @@
+"""What is kept of each finished training: a small JSON file, in which its model has no part."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import pydantic
+
+from keras_sscls import config as configs
+from keras_sscls import files
+from keras_sscls.errors import SsclsError, first_line
+from keras_sscls.experiments.trial import Trial
+
+_DIGITS = 5
+
+
+class Record(pydantic.BaseModel):
+    """One training.
+
+    Attributes:
+        settings: `Trial.settings`.
+        version: The package's.
+        hardware: The device, precision, backend, processor and cores.
+        seconds, gigabytes: The whole command's time and peak memory; `None` if it was resumed.
+        best_epoch: The one that was kept.
+        dev, test: The scores of `metrics.json`, less its curves and confusions.
+        history: Each column of `history.csv`.
+        attention: What `inspection` found on the test split, if an experiment has asked.
+        examples: The same, of single test documents, by id.
+    """
+
+    settings: dict[str, Any]
+    version: str
+    hardware: dict[str, Any]
+    seconds: float | None
+    gigabytes: float | None
+    best_epoch: int
+    dev: dict[str, Any]
+    test: dict[str, Any]
+    history: dict[str, list[float]]
+    attention: dict[str, Any] = {}
+    examples: dict[str, Any] = {}
+
+    def figure(self, name: str) -> float | None:
+        """A test score, `dev_` and a dev score, a figure of the attention, or a cost."""
+        costs = {"minutes": self.seconds and self.seconds / 60, "gigabytes": self.gigabytes}
+        dev = {f"dev_{key}": value for key, value in self.dev.items()}
+        return (self.test | dev | self.attention | costs).get(name)
+
+
+class Records:
+    """Those in `folder`. A record is found by its settings, whatever its file is called."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._known: dict[Path, tuple[Trial, Record]] = {}
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Take in those that another command has written since."""
+        for path in sorted(set(self._folder.glob("[!.]*.json")) - self._known.keys()):
+            self._known[path] = _read(path)
+
+    def find(self, trial: Trial) -> Record | None:
+        path = self.path_of(trial)
+        return self._known[path][1] if path in self._known else None
+
+    def path_of(self, trial: Trial) -> Path:
+        same = (path for path, (own, _) in self._known.items() if own.settings == trial.settings)
+        return next(same, self._folder / f"{trial.name}.json")
+
+    def add(self, trial: Trial, record: Record) -> None:
+        path, content = self.path_of(trial), record.model_dump()
+        content |= {key: _rounded(value) for key, value in content.items() if key != "settings"}
+        lines = (f'"{k}": {json.dumps(v, ensure_ascii=False)}' for k, v in content.items())
+        files.write_text(path, "{\n" + ",\n".join(lines) + "\n}\n")
+        self._known[path] = _read(path)
+
+
+def _read(path: Path) -> tuple[Trial, Record]:
+    try:
+        record = Record.model_validate_json(path.read_bytes())
+        config = configs.resolve(record.settings)  # a newer setting takes its default
+        if not config.model:
+            raise ValueError("it has no model")
+    except (ValueError, SsclsError) as error:
+        raise SsclsError(
+            f"{path} is no record of a run ({first_line(error)}). Restore it, or move it away."
+        ) from error
+    return Trial(config), record
+
+
+def _rounded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _rounded(each) for key, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_rounded(each) for each in value]
+    return round(value, _DIGITS) if isinstance(value, float) else value

@@ -1,0 +1,123 @@
+"""Doing the trainings that an experiment lacks, each as a `sscls train` command of its own."""
+
+import multiprocessing
+import os
+import platform
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from keras_sscls import console
+from keras_sscls.errors import SsclsError
+from keras_sscls.experiments import figures, inspection
+from keras_sscls.experiments.grid import Grid, Row
+from keras_sscls.experiments.records import Record
+from keras_sscls.experiments.trial import Trial
+from keras_sscls.storage import partial
+from keras_sscls.storage.run import open_run
+
+_UNRECORDED = ("calibration", "coverage", "confusion")
+_CPU_INFO = Path("/proc/cpuinfo")
+
+
+def complete(grid: Grid, runs: Path) -> None:
+    """Give every trial its record. The models go in the folder `runs`."""
+    experiment, rows = grid.experiment, []
+    for row in grid.rows:
+        if absent := row.absent_data:
+            console.note(
+                f"{row.variant} on {row.corpus} is not run, as its data is not here: "
+                f"`sscls data inspect {absent[0]}` downloads it"
+            )
+        else:
+            rows.append(row)
+    attention = "words" in experiment.show or bool(figures.OF_ATTENTION.keys() & experiment.scores)
+    # Seed by seed, so that an experiment that is stopped has whole pairs.
+    work = sorted(((t, row) for row in rows for t in row.trials), key=lambda w: w[0].config.seed)
+    for number, (trial, row) in enumerate(work, start=1):
+        example = row.column.example if experiment.shows_example and not trial.config.seed else None
+        row.records.refresh()
+        if not _answers(row.records.find(trial), attention, example):
+            console.note(
+                f"{experiment.name}, run {number} of {len(work)}: "
+                f"{row.variant} on {row.corpus}, seed {trial.config.seed}"
+            )
+            _record(trial, row, runs, attention, example)
+
+
+def _answers(record: Record | None, attention: bool, example: str | None) -> bool:
+    if record is None or (attention and not record.attention):
+        return False
+    return example is None or example in record.examples
+
+
+def _record(trial: Trial, row: Row, runs: Path, attention: bool, example: str | None) -> None:
+    record, folder = row.records.find(trial), runs / row.records.path_of(trial).stem
+    if not (record and partial.is_finished(folder)):
+        record = _train(trial, folder)
+        row.records.add(trial, record)
+    if _answers(record, attention, example):
+        return
+    # Apart, as this process's size would count in the peak memory of each later training.
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        found, examples = process.submit(inspection.inspect, folder, example).result()
+    changes = {"attention": found, "examples": record.examples | examples}
+    row.records.add(trial, record.model_copy(update=changes))
+
+
+def _train(trial: Trial, folder: Path) -> Record:
+    begun = folder.exists() or partial.has_checkpoint(partial.partial_of(folder))
+    seconds, gigabytes = _run_command(trial, folder, begun)
+    run = open_run(folder)
+    metrics, history = run.metrics(), run.history()
+    dev, test = (
+        {key: value for key, value in (metrics[split] or {}).items() if key not in _UNRECORDED}
+        for split in ("dev", "test")
+    )
+    return Record(
+        settings=trial.settings,
+        version=run.manifest.package_version,
+        hardware=metrics["hardware"] | _processor(),
+        seconds=None if begun else round(seconds, 1),
+        gigabytes=None if begun else round(gigabytes, 2),
+        best_epoch=metrics["best_epoch"],
+        dev=dev,
+        test=test,
+        history={name: [row[name] for row in history] for name in history[0]},
+    )
+
+
+def _run_command(trial: Trial, folder: Path, resume: bool) -> tuple[float, float]:
+    """Its time in seconds, and its peak memory in GB."""
+    with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".yaml") as recipe:
+        recipe.write(trial.config.to_yaml())
+        recipe.flush()
+        command = [sys.executable, "-m", "keras_sscls", "train", f"--config={recipe.name}"]
+        command += [f"--out={folder}", *["--resume"] * resume, *["--quiet"] * console.is_quiet()]
+        started = time.monotonic()
+        # In a session of its own, Ctrl-C does not reach it, to advise a command that is not ours.
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, start_new_session=True) as child:
+            try:
+                _, status, usage = os.wait4(child.pid, 0)
+            finally:
+                child.kill()
+    if status:
+        raise SsclsError(
+            f"the training in {folder} failed. Once that is mended, repeat this command: "
+            "the finished runs are kept."
+        )
+    unit = 1 if sys.platform == "darwin" else 1024
+    return time.monotonic() - started, usage.ru_maxrss * unit / 1e9
+
+
+def _processor() -> dict[str, Any]:
+    if not _CPU_INFO.exists():
+        return {"processor": platform.processor(), "cores": os.cpu_count()}
+    named = re.search(r"model name\s*: (.*)", _CPU_INFO.read_text())
+    cores = len(os.sched_getaffinity(0))
+    return {"processor": named[1] if named else platform.machine(), "cores": cores}

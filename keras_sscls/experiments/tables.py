@@ -1,0 +1,127 @@
+"""An experiment's tables, as Markdown."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from keras_sscls.experiments import figures
+from keras_sscls.experiments.grid import Grid, Row
+from keras_sscls.printable import printable
+
+NOT_RUN = "not run"
+_MARKUP = re.compile(r"[\\`*_\[\]<>|&~$]")
+
+Cells = list[str]
+
+
+def scores(grid: Grid) -> str:
+    """Our mean and spread of each score, with the paper's figure and any target beside it."""
+    columns = [
+        ["corpus", *(row.corpus for row in grid.rows)],
+        ["model", *(row.variant for row in grid.rows)],
+        ["seeds", *map(_seeds, grid.rows)],
+    ]
+    for name in grid.experiment.scores:
+        ours = (figures.summary(r.values(name).values(), figures.scale_of(name)) for r in grid.rows)
+        columns.append([figures.HEADINGS[name], *ours])
+        for source in ("paper", "target"):
+            stated = [_stated(getattr(row, source).get(name)) for row in grid.rows]
+            columns += [[source, *stated]] if any(stated) else []
+    return _table(list(zip(*columns, strict=True)))
+
+
+def paired(grid: Grid) -> str:
+    """The first variant's lead over each other one, seed by seed."""
+    name, (first, *others) = grid.experiment.scores[0], grid.experiment.variants
+    scale = figures.scale_of(name)
+    lines = [[f"{first}'s lead over", "corpus", "pairs", "mean", "95% interval", "by seed"]]
+    for other in others:
+        found = {}
+        for corpus, rows in grid.by_corpus.items():
+            values = {row.variant: row.values(name) for row in rows}
+            if {first, other} <= values.keys():
+                ours, theirs = values[first], values[other]
+                found[corpus] = [scale * (ours[s] - theirs[s]) for s in ours if s in theirs]
+        for corpus, leads in found.items():
+            lines.append([other, corpus, *_lead(leads), ", ".join(map(_signed, leads))])
+        if len(found) > 1:
+            lines.append([other, "all", *_lead([x for leads in found.values() for x in leads]), ""])
+    return _table(lines)
+
+
+def words(grid: Grid) -> str:
+    lines = [["corpus", "model", "attention of", "ours", "paper"]]
+    for row in grid.rows:
+        found = row.first.attention.get("words") if row.first else None
+        for part in dict.fromkeys([*(found or ()), *row.paper]) or [""]:
+            ours = NOT_RUN if found is None else " ".join(found.get(part, ()))
+            lines.append([row.corpus, row.variant, part, ours, _stated(row.paper.get(part))])
+    return _table(lines)
+
+
+def spans(grid: Grid) -> str:
+    """`paper` gives a label's span score under its name, and its mean length as `NAME length`."""
+    header = ["corpus", "model", "seeds", "label", "true length", "paper"]
+    lines = [[*header, "span precision", "span F1", "paper"]]
+    for row in grid.rows:
+        runs = [record.test.get("per_label", {}) for record in row.finished.values()]
+        stated = [key for key in row.paper if not key.endswith(" length")]
+        true = {k: v for k, v in (runs[0] if runs else {}).items() if v.get("span_support")}
+        for label in dict.fromkeys([*stated, *true]) or [""]:
+            own = [run[label] for run in runs if label in true]
+            length = [each["support"] / each["span_support"] for each in own[:1]]
+            cells = [row.corpus, row.variant, _seeds(row), label, figures.summary(length, 1)]
+            cells.append(_stated(row.paper.get(f"{label} length")))
+            cells += [
+                figures.summary([x[key] for x in own]) for key in ("span_precision", "span_f1")
+            ]
+            lines.append([*cells, _stated(row.paper.get(label))])
+    return _table(lines)
+
+
+def example_labels(grid: Grid) -> str:
+    """`paper` gives the labels of the first sentences, with commas between, as `labels`."""
+    tables = []
+    for corpus, rows in grid.by_corpus.items():
+        truth: Cells = next((row.example["truth"] for row in rows if row.example), [])
+        numbers = range(1, len(truth) + 1)
+        columns = [[f"sentence of {corpus}'s {rows[0].column.example}", *map(str, numbers)]]
+        columns.append(["true label", *truth])
+        for row in rows:
+            columns.append([row.variant, *(row.example["predicted"] if row.example else [NOT_RUN])])
+            if stated := row.paper.get("labels"):
+                columns.append(["paper", *str(stated).split(", ")])
+        height = max(map(len, columns))
+        tables.append(
+            _table(list(zip(*(c + [""] * (height - len(c)) for c in columns), strict=True)))
+        )
+    return "\n\n".join(tables)
+
+
+def as_text(text: object) -> str:
+    """So that Markdown shows it as typed."""
+    return _MARKUP.sub(r"\\\g<0>", printable(text))
+
+
+def _seeds(row: Row) -> str:
+    done, asked = len(row.finished), len(row.trials)
+    return str(done) if done == asked else f"{done} of {asked}" if done else NOT_RUN
+
+
+def _stated(figure: float | str | None) -> str:
+    return f"{figure:.1f}" if isinstance(figure, float) else figure or ""
+
+
+def _lead(leads: Sequence[float]) -> Cells:
+    if len(leads) < 2:
+        return ["1", _signed(leads[0]), ""] if leads else [NOT_RUN, "", ""]
+    mean, low, high = map(_signed, figures.interval(leads))
+    return [str(len(leads)), mean, f"{low} to {high}"]
+
+
+def _signed(value: float) -> str:
+    return f"{value:+z.1f}"
+
+
+def _table(lines: Sequence[Iterable[object]]) -> str:
+    header, *rows = ([as_text(cell) for cell in line] for line in lines)
+    return "\n".join(f"| {' | '.join(line)} |" for line in (header, ["---"] * len(header), *rows))
