@@ -7,7 +7,7 @@ PYTEST := $(BIN)/pytest --numprocesses 2
 
 PEERS ?= build/peers
 
-.PHONY: demo test test-slow bench lint install
+.PHONY: demo test test-slow bench results lint install
 
 demo: install
 	$(BIN)/sscls train --data toy-zoo --out runs/demo --overwrite
@@ -38,6 +38,10 @@ test-slow: $(VENV)/.dev
 
 bench: $(VENV)/.dev $(PEERS)/.installed
 	$(BIN)/python benchmarks/bench.py $(PEERS)/bin/python $(BENCH)
+
+results: install
+	$(BIN)/sscls reproduce all --out docs/results > /dev/null
+	$(BIN)/python benchmarks/results_pages.py
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

@@ -1,0 +1,19 @@
+title: Does DARLM's second subnet beat ARLM and a plain head?
+about: >-
+  Test accuracy. Within a pair, the models have the same seed, encoder, batches and training settings.
+  The interval is Student's, over the pairs.
+differs: >-
+  The paper tests its lead over its baselines without saying how, and has no plain head. "Paper's
+  recipe" is the set-up of table 1, and the others are our defaults.
+minutes: 120
+seeds: 3
+show: [scores, paired]
+scores: [accuracy, c1_accuracy, c2_share]
+variants:
+  DARLM: {model: darlm}
+  ARLM: {model: arlm}
+  pooled: {model: pooled}
+corpora:
+  TREC, paper's recipe: {config: paper-trec, settings: {vectors: minilm}}
+  TREC, fine-tuned: {settings: {data: trec, report: true}}
+  SST-5, frozen: {settings: {data: sst5, freeze: true}}
