@@ -20,6 +20,8 @@ shortcut: false
 document_window: 64           # no abstract is cut
 batch_size: 30
 batch_tokens: null
+optimizer: adamw
+clip_norm: null
 learning_rate: 3.0e-3
 schedule: constant
 warmup: 0.0

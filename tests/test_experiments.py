@@ -10,7 +10,7 @@ import yaml
 from scipy import stats
 
 from keras_sscls import config, datasets
-from keras_sscls.experiments import experiment, grid, inspection, trial
+from keras_sscls.experiments import experiment, grid, inspection, pictures, trial
 from keras_sscls.experiments.records import Record, Records
 from keras_sscls.explanations import Explanation
 from keras_sscls.models import factory
@@ -185,15 +185,27 @@ def test_an_encoder_takes_the_place_of_the_papers_vectors(tmp_path):
         assert found == {(given["encoder"], None)}
 
 
-def test_a_record_older_than_a_setting_is_still_found(tmp_path):
+def test_a_record_is_found_by_all_its_settings_and_not_by_its_name(tmp_path):
     finish_all(tmp_path)
-    before = shown()
-    for path in (tmp_path / "out/records").glob("darlm-*"):
+    for path in (tmp_path / "out/records").iterdir():
         record = json.loads(path.read_text())
-        del record["settings"]["connected"]
+        record["settings"].pop("connected", None)  # as if DARLM's were older than that setting
         path.with_stem(f"old-{path.stem}").write_text(json.dumps(record))
         path.unlink()
-    assert shown() == before
+    assert [row[2] for row in cells(shown())[1:]] == ["not run", "3", "not run", "2"]
+
+
+def test_a_sweep_draws_each_seed_at_its_settings_value(tmp_path):
+    variants = {"fast": {"learning_rate": "1e-2"}, "usual": None}
+    changes = {"settings": {"model": "arlm"}, "corpora": {"Zoo": {"config": "toy-zoo", "seeds": 2}}}
+    laid = laid_out(tmp_path, show=["sweep"], variants=variants, **changes)
+    for row, accuracies in zip(laid.rows, ([0.25, 0.5], [0.75]), strict=True):
+        for seed, accuracy in enumerate(accuracies):
+            finish(row, seed, {"accuracy": accuracy})
+    means, *seeds = (line.get_xydata().tolist() for line in pictures.sweep(laid).axes[0].lines)
+    assert means == [[0.005, 75], [0.01, 37.5]]
+    assert seeds == [[[0.005, 75]], [[0.01, 25], [0.01, 50]]]
+    assert "](out/plan-sweep.png)" in shown()
 
 
 def test_words_stay_text(tmp_path):
@@ -209,7 +221,7 @@ def test_spans_give_each_labels_length_and_scores(tmp_path):
     aim = {"support": 9, "span_support": 4, "span_precision": 0.5, "span_f1": 0.6}
     finish(row, 0, {"per_label": {"aim": aim, "guessed only": aim | {"span_support": 0}}})
     assert [row[3:] for row in cells(shown())[1:]] == [
-        ["aim", "2.2", "2.8", "50.0", "60.0", "60.8"]
+        ["aim", "2.2", "2.8", "50.0", "60.8", "60.0"]
     ]
 
 
@@ -252,10 +264,22 @@ def test_the_figures_of_attention_by_hand():
         ({}, ["--set", "model=pooled"], "sets model itself"),
         ({}, ["--set", "seed=3"], "sets seed itself"),
         ({}, ["--set", "epoch=3"], "Did you mean 'epochs'"),
-        ({}, ["--corpus", "trek"], "Use Tickets, Zoo"),
+        ({}, ["--corpus", "zoo", "--corpus", "trek"], "Use Tickets, Zoo"),
         ({}, ["darlm-tabel-1"], "Did you mean 'darlm-table-1'"),
         ({"scores": ["acuracy"]}, [], "Did you mean 'accuracy'"),
-        ({"show": ["sweep"]}, [], "one and the same setting"),
+        ({"show": ["sweep"]}, [], "differ in just one number"),
+        ({"settings": {"seed": 1}}, [], "no run may set `seed`"),
+        ({"settings": {"hopz": 1}}, [], "plan, one on Tickets: unknown setting 'hopz'"),
+        (
+            {"variants": {"two": {"model": "darlm"}, "hops": {"model": "darlm", "hops": 3}}},
+            [],
+            "the same training as two",
+        ),
+        (
+            {"show": ["example_labels"], "corpora": {"Zoo": {"config": "toy-zoo", "example": "x"}}},
+            [],
+            "has no id x",
+        ),
         ({"show": ["example_labels"]}, [], "needs an `example`"),
         ({"variants": {"one": {"model": "arlm"}}}, [], "'two', which is not among"),
         ({"variants": {"two": {}}}, [], "needs the settings `model` and `data`"),

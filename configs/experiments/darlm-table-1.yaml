@@ -1,9 +1,11 @@
 title: "DARLM, table 1: accuracy on four corpora"
-about: The paper's recipes, for 30 epochs. The dev split chooses the epoch.
+about: Each model trains for 30 epochs, and the dev split chooses one.
 differs: >-
-  The table starts from MiniLM's word pieces, uncased and 384 wide, and not from GloVe
-  (`--vectors`). Our splits of SUBJ and MR, and TREC's dev split, are our own. ARLM-Multi has 3 hops,
-  where the paper reports its best number, and b and λ are not tuned.
+  The token table starts from MiniLM's word pieces, uncased and 384 wide, and not from GloVe
+  (`--vectors`). TREC and SST-5 have the settings of the authors' code, which differ from the paper's
+  text in the windows, batch normalization, Beta shape, batch size, rate and clipping, and halve
+  equation 14. SUBJ and MR have those of the text, with b and λ untuned. Their splits, and TREC's dev
+  split, are our own. ARLM-Multi has 3 hops, where the paper reports its best number.
 minutes: 170
 settings: {vectors: minilm}
 variants:

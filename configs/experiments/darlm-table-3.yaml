@@ -3,8 +3,8 @@ about: >-
   The six words that most often get a test sentence's highest weight, with seed 0. The paper finds
   that DARLM's subnets prefer different words, and ARLM's later hops the same ones.
 differs: >-
-  The runs are those of tables 1 and 2. The paper shows "some" words and does not say how it ranks
-  them. Its words look rarer than ours, as they would by their mean weight.
+  The runs are those of tables 1 and 2. The paper shows "some" words that "frequently" receive
+  attention, with no rule for the count. Ours favours common words, and its own look rarer.
 minutes: 50
 show: [words]
 variants:

@@ -1,7 +1,6 @@
 title: Does DARLM's second subnet beat ARLM and a plain head?
 about: >-
-  Test accuracy. Within a pair, the models have the same seed, encoder, batches and training settings.
-  The interval is Student's, over the pairs.
+  Within a pair, the models have the same seed, encoder, batches and training settings.
 differs: >-
   The paper tests its lead over its baselines without saying how, and has no plain head. "Paper's
   recipe" is the set-up of table 1, and the others are our defaults.

@@ -1,7 +1,7 @@
 title: Does SDLA's supervised attention beat the model without it?
 about: >-
-  Test accuracy, over a frozen MiniLM. Within a pair, the models have the same seed, encoder, batches
-  and training settings. The interval is Student's, over the pairs.
+  The encoder is a frozen MiniLM. Within a pair, the models have the same seed, batches and training
+  settings.
 differs: >-
   The paper gives one figure for each model. "Paper's recipe" is that of table 1, with equation 6's
   product, but over the mean vector of MiniLM's fifth block. "Frozen" is our default with `--freeze`.

@@ -1,7 +1,7 @@
 title: "SDLA, table 1: the main results"
 about: >-
-  The paper's recipe: a frozen encoder's [CLS] vector, and equation 6's product. Its "Sentence-F1" is
-  accuracy, and its "Span-F1" is span precision. A lower Pk is better.
+  The encoder's [CLS] vector, frozen as in the authors' code, and equation 6's product. The paper's
+  "Sentence-F1" is accuracy, and that code's "Span-F1" is span precision. A lower Pk is better.
 differs: >-
   The encoder is the plain BERT-base, where the paper's was also pretrained on PubMed (`--encoder`).
   The paper gives no number of epochs: we run 30, and the dev split chooses.

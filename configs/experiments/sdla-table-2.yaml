@@ -1,7 +1,7 @@
 title: "SDLA, tables 2 and 3: spans by label"
 about: >-
-  "True length" is the mean number of sentences in the test split's spans. The paper's score is its
-  "Span-F1".
+  "True length" is the mean number of sentences in the test split's spans. The paper's
+  "Span-F1" stands beside our precision, as in table 1.
 differs: The runs are those of table 1. The paper does not say which split its lengths come from.
 minutes: 12
 show: [spans]

@@ -57,10 +57,12 @@ def reproduce(
     given = config.parse_assignments(assignments) | {k: v for k, v in flags.items() if v}
     every = [each for name in names for each in (experiment.names() if name == _ALL else [name])]
     records = Records(out / "records")
-    grids = [grid.lay_out(experiment.read(n), records, given, seeds, corpora) for n in every]
-    if not any(each.rows for each in grids):
-        known = dict.fromkeys(name for each in grids for name in each.experiment.corpora)
-        raise SsclsError(f"--corpus {corpora[0]} matches no row. Use {listing(known, 12)}.")
+    grids = [grid.lay_out(experiment.read(name), records, given, seeds) for name in every]
+    for corpus in corpora:
+        if not any(each.only([corpus]).rows for each in grids):
+            known = dict.fromkeys(name for each in grids for name in each.experiment.corpora)
+            raise SsclsError(f"--corpus {corpus} matches no row. Use {listing(known, 12)}.")
+    grids = [each.only(corpora) for each in grids] if corpora else grids
     for ending in (signal.SIGTERM, signal.SIGHUP):  # like Ctrl-C, they must end the training too
         if signal.getsignal(ending) == signal.SIG_DFL:
             signal.signal(ending, signal.default_int_handler)

@@ -4,14 +4,14 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import pydantic
-from pydantic import Field, PositiveInt
+from pydantic import BeforeValidator, Field, PositiveInt
 
 from keras_sscls import config as configs
 from keras_sscls.errors import SsclsError, suggestion
 
 FOLDER = configs.RECIPES / "experiments"
 
-Settings = dict[str, Any]
+Settings = Annotated[dict[str, Any], BeforeValidator(lambda stated: stated or {})]
 Part = Literal[
     "scores",
     "paired",
@@ -87,8 +87,13 @@ class Experiment(_Stated):
                     raise ValueError(f"{name} names {variant!r}, which is not among the variants")
             if self.shows_example and corpus.example is None:
                 raise ValueError(f"{name} needs an `example`: the id of a test document")
-        if "sweep" in self.show and not self.swept:
-            raise ValueError("in a sweep, each variant gives one and the same setting a number")
+        stated = (
+            self.settings,
+            *self.variants.values(),
+            *(c.settings for c in self.corpora.values()),
+        )
+        if any("seed" in settings for settings in stated):
+            raise ValueError("no run may set `seed`: give `seeds`, a number")
         return self
 
     @property
@@ -107,15 +112,6 @@ class Experiment(_Stated):
         variants = list(self.variants.values())
         keys = {key for settings in variants for key in settings}
         return {k for k in keys if any(each.get(k) != variants[0].get(k) for each in variants)}
-
-    @property
-    def swept(self) -> str | None:
-        """The one setting that is varied, if every variant gives it a number."""
-        if len(self.varied) != 1:
-            return None
-        [key] = self.varied
-        numbers = (isinstance(each.get(key), int | float) for each in self.variants.values())
-        return key if all(numbers) else None
 
 
 def names() -> list[str]:

@@ -1,7 +1,7 @@
 """An experiment laid out: a row for each variant on each corpus, with the records that it has."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from keras_sscls import datasets
@@ -52,6 +52,10 @@ class Row:
         found = map(datasets.find, self.trials[0].config.data if self.column.optional else ())
         return [dataset.name for dataset in found if dataset and not dataset.is_on_disk]
 
+    def is_on(self, corpus: str) -> bool:
+        """By its name in the tables, or its data's."""
+        return corpus.casefold() in map(str.casefold, (self.corpus, *self.trials[0].config.data))
+
     def values(self, name: str) -> dict[int, float]:
         """A figure, by seed."""
         found = {seed: record.figure(name) for seed, record in self.finished.items()}
@@ -67,6 +71,18 @@ class Grid:
     given: Mapping[str, Any]
 
     @property
+    def swept(self) -> str | None:
+        """The one setting that is varied, if it is a number in every row."""
+        if len(self.experiment.varied) != 1:
+            return None
+        [key] = self.experiment.varied
+        values = (getattr(row.trials[0].config, key) for row in self.rows)
+        return key if all(isinstance(value, int | float) for value in values) else None
+
+    def only(self, corpora: Collection[str]) -> "Grid":
+        return replace(self, rows=[r for r in self.rows if any(map(r.is_on, corpora))])
+
+    @property
     def by_corpus(self) -> dict[str, list[Row]]:
         return {
             row.corpus: [own for own in self.rows if own.corpus == row.corpus] for row in self.rows
@@ -74,13 +90,8 @@ class Grid:
 
 
 def lay_out(
-    experiment: Experiment,
-    records: Records,
-    given: Mapping[str, Any],
-    seeds: int | None = None,
-    corpora: Collection[str] = (),
+    experiment: Experiment, records: Records, given: Mapping[str, Any], seeds: int | None = None
 ) -> Grid:
-    """`corpora`, if any, are the only ones to keep, by their own names or their data's."""
     if fixed := sorted(given.keys() & {"seed", "data", *experiment.varied}):
         raise SsclsError(
             f"{experiment.name} sets {fixed[0]} itself, for each run. Drop that setting, "
@@ -89,9 +100,18 @@ def lay_out(
     figures.check(experiment)
     rows = []
     for name, corpus in experiment.corpora.items():
+        count, seen = seeds or corpus.seeds or experiment.seeds, dict[str, str]()
         for variant in corpus.variants or experiment.variants:
-            count = seeds or corpus.seeds or experiment.seeds
-            trials = trials_of(experiment, corpus, variant, count, given)
-            if not corpora or not {name, *trials[0].config.data}.isdisjoint(corpora):
-                rows.append(Row(name, variant, corpus, trials, records))
-    return Grid(experiment, rows, given)
+            try:
+                trials = trials_of(experiment, corpus, variant, count, given)
+                if (twin := seen.setdefault(trials[0].name, variant)) != variant:
+                    raise SsclsError(
+                        f"it is the same training as {twin}. Vary a setting that counts."
+                    )
+            except SsclsError as error:
+                raise SsclsError(f"{experiment.name}, {variant} on {name}: {error}") from error
+            rows.append(Row(name, variant, corpus, trials, records))
+    grid = Grid(experiment, rows, given)
+    if "sweep" in experiment.show and not grid.swept:
+        raise SsclsError(f"{experiment.name}: a sweep's variants must differ in just one number.")
+    return grid

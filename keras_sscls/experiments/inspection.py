@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from keras_sscls import api, console, datasets, formats
-from keras_sscls.config import READING
-from keras_sscls.documents import labels_of
+from keras_sscls.config import READING, Config
+from keras_sscls.documents import Document, labels_of
 from keras_sscls.errors import SsclsError
 from keras_sscls.explanations import Explanation, heatmaps_of
 from keras_sscls.views.words import most_attended
@@ -17,27 +17,34 @@ from keras_sscls.views.words import most_attended
 _WORDS = 6  # as in the DARLM paper's table 3
 
 
+def read_test(config: Config, example: str | None) -> tuple[list[Document], list[Document]]:
+    """A training's test split, and that of its documents whose id is `example`, if any."""
+    source = config.test or next(filter(datasets.find, config.data), None)
+    if source is None:
+        raise SsclsError(f"{config.data[0]} has no test data to look at. Add the setting `test`.")
+    options = formats.read_options(**{key: getattr(config, key) for key in READING})
+    with console.quietly(), console.unwarned():
+        documents = datasets.read_test([source], options)
+    chosen = [document for document in documents if document.id == example][:1]
+    if example is not None and not chosen:
+        raise SsclsError(f"the test data of {source} has no id {example}. Change `example`.")
+    return documents, chosen
+
+
 def inspect(folder: Path, example: str | None) -> tuple[dict[str, Any], dict[str, Any]]:
     """A record's `attention`, and its `examples` with the test document of that id, if any."""
     with console.quietly(), console.unwarned():
         classifier = api.load(folder)
-        config, attends = classifier.config, classifier.description.attends
-        options = formats.read_options(**{key: getattr(config, key) for key in READING})
-        source = config.test or next(filter(datasets.find, config.data), None)
-        if source is None:
-            raise SsclsError(f"{folder} has no test data to look at. Add the setting `test`.")
-        documents = datasets.read_test([source], options, classifier.labels)
+        description = classifier.description
+        documents, chosen = read_test(classifier.config, example)
         attention: dict[str, Any] = {"words": {}}
-        if attends and config.model != "sdla":
+        if description.attends and description.model != "sdla":
             attention = attention_figures(classifier.explain(documents), labels_of(documents))
         if example is None:
             return attention, {}
-        chosen = [document for document in documents if document.id == example][:1]
-        if not chosen:
-            raise SsclsError(f"the test data of {source} has no id {example}. Change `example`.")
-        answers = (classifier.explain if attends else classifier.predict)(chosen)
-    answers, truth = classifier.description.flatten(answers), labels_of(chosen)
-    return attention, {example: _example(answers, truth, classifier.labels)}
+        answers = (classifier.explain if description.attends else classifier.predict)(chosen)
+    found = _example(description.flatten(answers), labels_of(chosen), classifier.labels)
+    return attention, {example: found}
 
 
 def attention_figures(explanations: Sequence[Explanation], truth: Sequence[str]) -> dict[str, Any]:

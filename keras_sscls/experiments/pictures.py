@@ -22,22 +22,12 @@ def stability(grid: Grid) -> Figure | None:
 
 
 def sweep(grid: Grid) -> Figure | None:
-    experiment, setting = grid.experiment, grid.experiment.swept
-    name = experiment.scores[0]
+    name, setting = grid.experiment.scores[0], grid.swept
     assert setting
-    panels = {
-        corpus: points
-        for corpus, rows in grid.by_corpus.items()
-        if (
-            points := {
-                experiment.variants[row.variant][setting]: [
-                    figures.scale_of(name) * value for value in values.values()
-                ]
-                for row in rows
-                if (values := row.values(name))
-            }
-        )
-    }
+    panels: dict[str, dict[float, list[float]]] = {}
+    for row in grid.rows:
+        if values := [figures.scale_of(name) * value for value in row.values(name).values()]:
+            panels.setdefault(row.corpus, {})[getattr(row.trials[0].config, setting)] = values
     return comparison.sweep_figure(panels, setting, figures.HEADINGS[name]) if panels else None
 
 

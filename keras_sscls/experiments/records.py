@@ -6,9 +6,8 @@ from typing import Any
 
 import pydantic
 
-from keras_sscls import config as configs
 from keras_sscls import files
-from keras_sscls.errors import SsclsError, first_line
+from keras_sscls.errors import SsclsError
 from keras_sscls.experiments.trial import Trial
 
 _DIGITS = 5
@@ -53,7 +52,7 @@ class Records:
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
-        self._known: dict[Path, tuple[Trial, Record]] = {}
+        self._known: dict[Path, Record] = {}
         self.refresh()
 
     def refresh(self) -> None:
@@ -62,11 +61,10 @@ class Records:
             self._known[path] = _read(path)
 
     def find(self, trial: Trial) -> Record | None:
-        path = self.path_of(trial)
-        return self._known[path][1] if path in self._known else None
+        return self._known.get(self.path_of(trial))
 
     def path_of(self, trial: Trial) -> Path:
-        same = (path for path, (own, _) in self._known.items() if own.settings == trial.settings)
+        same = (path for path, own in self._known.items() if own.settings == trial.settings)
         return next(same, self._folder / f"{trial.name}.json")
 
     def add(self, trial: Trial, record: Record) -> None:
@@ -77,17 +75,11 @@ class Records:
         self._known[path] = _read(path)
 
 
-def _read(path: Path) -> tuple[Trial, Record]:
+def _read(path: Path) -> Record:
     try:
-        record = Record.model_validate_json(path.read_bytes())
-        config = configs.resolve(record.settings)  # a newer setting takes its default
-        if not config.model:
-            raise ValueError("it has no model")
-    except (ValueError, SsclsError) as error:
-        raise SsclsError(
-            f"{path} is no record of a run ({first_line(error)}). Restore it, or move it away."
-        ) from error
-    return Trial(config), record
+        return Record.model_validate_json(path.read_bytes())
+    except ValueError as error:
+        raise SsclsError(f"{path} is no record of a run. Restore it, or move it away.") from error
 
 
 def _rounded(value: Any) -> Any:

@@ -12,7 +12,10 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
+import yaml
+
 from keras_sscls import console
+from keras_sscls.config import OUTPUTS
 from keras_sscls.errors import SsclsError
 from keras_sscls.experiments import figures, inspection
 from keras_sscls.experiments.grid import Grid, Row
@@ -43,6 +46,8 @@ def complete(grid: Grid, runs: Path) -> None:
         example = row.column.example if experiment.shows_example and not trial.config.seed else None
         row.records.refresh()
         if not _answers(row.records.find(trial), attention, example):
+            if attention or example:
+                inspection.read_test(trial.config, example)  # so that a fault shows before training
             console.note(
                 f"{experiment.name}, run {number} of {len(work)}: "
                 f"{row.variant} on {row.corpus}, seed {trial.config.seed}"
@@ -95,9 +100,9 @@ def _train(trial: Trial, folder: Path) -> Record:
 def _run_command(trial: Trial, folder: Path, resume: bool) -> tuple[float, float]:
     """Its time in seconds, and its peak memory in GB."""
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", suffix=".yaml") as recipe:
-        recipe.write(trial.config.to_yaml())
+        yaml.safe_dump(trial.settings | trial.config.model_dump(include=set(OUTPUTS)), recipe)
         recipe.flush()
-        command = [sys.executable, "-m", "keras_sscls", "train", f"--config={recipe.name}"]
+        command = [sys.executable, "-P", "-m", "keras_sscls", "train", f"--config={recipe.name}"]
         command += [f"--out={folder}", *["--resume"] * resume, *["--quiet"] * console.is_quiet()]
         started = time.monotonic()
         # In a session of its own, Ctrl-C does not reach it, to advise a command that is not ours.
@@ -108,8 +113,8 @@ def _run_command(trial: Trial, folder: Path, resume: bool) -> tuple[float, float
                 child.kill()
     if status:
         raise SsclsError(
-            f"the training in {folder} failed. Once that is mended, repeat this command: "
-            "the finished runs are kept."
+            f"the training of {folder} failed. Mend that, or delete its folder to start it anew.\n"
+            "Then repeat this command: the finished runs are kept."
         )
     unit = 1 if sys.platform == "darwin" else 1024
     return time.monotonic() - started, usage.ru_maxrss * unit / 1e9

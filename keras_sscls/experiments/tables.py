@@ -45,7 +45,11 @@ def paired(grid: Grid) -> str:
             lines.append([other, corpus, *_lead(leads), ", ".join(map(_signed, leads))])
         if len(found) > 1:
             lines.append([other, "all", *_lead([x for leads in found.values() for x in leads]), ""])
-    return _table(lines)
+    return (
+        f"{_table(lines)}\n\nThe lead is in {figures.HEADINGS[name]}. "
+        'Its interval is Student\'s, over the pairs of like seeds, which "all" pools.\n'
+        "It does not allow for the sampling of the texts that are scored."
+    )
 
 
 def words(grid: Grid) -> str:
@@ -61,7 +65,7 @@ def words(grid: Grid) -> str:
 def spans(grid: Grid) -> str:
     """`paper` gives a label's span score under its name, and its mean length as `NAME length`."""
     header = ["corpus", "model", "seeds", "label", "true length", "paper"]
-    lines = [[*header, "span precision", "span F1", "paper"]]
+    lines = [[*header, "span precision", "paper", "span F1"]]
     for row in grid.rows:
         runs = [record.test.get("per_label", {}) for record in row.finished.values()]
         stated = [key for key in row.paper if not key.endswith(" length")]
@@ -71,10 +75,9 @@ def spans(grid: Grid) -> str:
             length = [each["support"] / each["span_support"] for each in own[:1]]
             cells = [row.corpus, row.variant, _seeds(row), label, figures.summary(length, 1)]
             cells.append(_stated(row.paper.get(f"{label} length")))
-            cells += [
-                figures.summary([x[key] for x in own]) for key in ("span_precision", "span_f1")
-            ]
-            lines.append([*cells, _stated(row.paper.get(label))])
+            precision, f1 = ([each[key] for each in own] for key in ("span_precision", "span_f1"))
+            cells += [figures.summary(precision), _stated(row.paper.get(label))]
+            lines.append([*cells, figures.summary(f1)])
     return _table(lines)
 
 

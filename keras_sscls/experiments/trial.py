@@ -62,5 +62,5 @@ def trials_of(
         settings = configs.overlay(settings, layer)
     trials = [Trial(configure(corpus.config, settings | {"seed": seed})) for seed in range(seeds)]
     if not (trials[0].config.model and trials[0].config.data):
-        raise SsclsError(f"{experiment.name}: {variant} needs the settings `model` and `data`.")
+        raise SsclsError("it needs the settings `model` and `data`.")
     return trials

@@ -52,7 +52,7 @@ def _as_markdown(grid: Grid, links: dict[Any, str]) -> str:
             parts.append(f"The picture: {tables.NOT_RUN}.")
     parts += [
         _paragraph(experiment.differs, "**How ours differs.** "),
-        _paragraph(tables.as_text(changed), "**Changed for these runs:** "),
+        _paragraph(tables.as_text(changed), "**But these runs have:** "),
         _paragraph(_machines(grid), "Run on: "),
     ]
     return "\n\n".join(filter(None, parts)) + "\n"
@@ -69,8 +69,8 @@ def _machines(grid: Grid) -> str:
         cpu = f"{own['cores']} core(s) of {own['processor']}"
         return f"{cpu if own['device'] == 'CPU' else own['device']}, {own['precision']}"
 
-    records = (record for row in grid.rows for record in row.finished.values())
-    counts = Counter(described(record.hardware) for record in records)
+    records = {row.trials[s].name: own for row in grid.rows for s, own in row.finished.items()}
+    counts = Counter(described(record.hardware) for record in records.values())
     return "; ".join(f"{machine} ({count} run(s))" for machine, count in counts.items())
 
 
