@@ -273,7 +273,7 @@ def test_the_figures_of_attention_by_hand():
         (
             {"variants": {"two": {"model": "darlm"}, "hops": {"model": "darlm", "hops": 3}}},
             [],
-            "the same training as two",
+            "two on Tickets: it is the same training as hops",
         ),
         (
             {"show": ["example_labels"], "corpora": {"Zoo": {"config": "toy-zoo", "example": "x"}}},
