@@ -14,6 +14,7 @@ from keras_sscls.experiments import experiment, grid, inspection, pictures, tria
 from keras_sscls.experiments.records import Record, Records
 from keras_sscls.explanations import Explanation
 from keras_sscls.models import factory
+from keras_sscls.views.words import Word
 from tests.support import invoke
 
 PLAN = {
@@ -256,6 +257,11 @@ def test_the_figures_of_attention_by_hand():
     assert found == pytest.approx(
         {"attention_overlap": (0.4 + 0.8 + 0.4) / 3, "same_word": 1 / 3, "either_accuracy": 2 / 3}
     )
+
+
+def test_a_favourite_word_is_neither_merely_common_nor_a_rare_chance():
+    words = [Word("the", 30, 300), Word("awful", 8, 10), Word("once", 1, 1)]
+    assert inspection._favourites(words) == ["awful", "once", "the"]
 
 
 @pytest.mark.parametrize(

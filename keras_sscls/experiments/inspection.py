@@ -12,9 +12,10 @@ from keras_sscls.config import READING, Config
 from keras_sscls.documents import Document, labels_of
 from keras_sscls.errors import SsclsError
 from keras_sscls.explanations import Explanation, heatmaps_of
-from keras_sscls.views.words import most_attended
+from keras_sscls.views.words import Word, most_attended
 
 _WORDS = 6  # as in the DARLM paper's table 3
+_DOUBT = 5  # texts added to each word's, so that a rare one does not lead by chance
 
 
 def read_test(config: Config, example: str | None) -> tuple[list[Document], list[Document]]:
@@ -50,8 +51,8 @@ def inspect(folder: Path, example: str | None) -> tuple[dict[str, Any], dict[str
 def attention_figures(explanations: Sequence[Explanation], truth: Sequence[str]) -> dict[str, Any]:
     """The most attended words, and how alike the last two subnets or hops are."""
     heatmaps = heatmaps_of(explanations, truth)
-    ranked = most_attended(heatmaps, _WORDS)
-    found: dict[str, Any] = {"words": {k: [w.typed for w in own] for k, own in ranked.items()}}
+    every = most_attended(heatmaps, len(heatmaps))
+    found: dict[str, Any] = {"words": {name: _favourites(own) for name, own in every.items()}}
     if len(heatmaps[0].rows) > 1:
         pairs = [np.array([row.weights for row in each.rows[-2:]]) for each in heatmaps]
         found["attention_overlap"] = float(np.mean([pair.min(axis=0).sum() for pair in pairs]))
@@ -60,6 +61,12 @@ def attention_figures(explanations: Sequence[Explanation], truth: Sequence[str])
         right = [any(r.answer and r.answer[0] == h.truth for r in h.rows) for h in heatmaps]
         found["either_accuracy"] = float(np.mean(right))
     return found
+
+
+def _favourites(words: Sequence[Word]) -> list[str]:
+    """Those that come first in the largest share of their texts. By count, "the" would lead."""
+    ranked = sorted(words, key=lambda word: -word.first / (word.texts + _DOUBT))
+    return [word.typed for word in ranked[:_WORDS]]
 
 
 def _example(answers: Sequence[Any], truth: Sequence[str], labels: list[str]) -> dict[str, Any]:
