@@ -79,6 +79,7 @@ schedule: linear              # after the warm-up: linear (to zero) or constant
 warmup: 0.1                   # the share of the steps over which the rate rises
 epoch_decay: 1.0              # the rate is multiplied by this after each epoch
 weight_decay: 0.01
+adversarial: 0.0              # a fine-tuned transformer also learns from input moved this far uphill
 clip_norm: 1.0                # the largest gradient norm of each module; null: no limit
 report: true                  # write report.html, with its test of the attention
 tensorboard: false            # write logs for TensorBoard in the run's folder

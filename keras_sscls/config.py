@@ -145,6 +145,7 @@ class Config(pydantic.BaseModel):
     warmup: Fraction
     epoch_decay: Annotated[float, Field(gt=0, le=1)]
     weight_decay: NonNegativeFloat
+    adversarial: NonNegativeFloat
     clip_norm: PositiveFloat | None
     report: bool
     tensorboard: bool
@@ -156,6 +157,10 @@ class Config(pydantic.BaseModel):
         """`MODEL-DATA`."""
         stem = Path(self.data[0].removesuffix(".gz")).stem if self.data else "data"
         return f"{self.model}-" + (re.sub(r"[^\w.-]+", "-", stem).strip("-") or "data")
+
+    @property
+    def tunes_transformer(self) -> bool:
+        return self.encoder != "words" and not self.freeze
 
     def to_yaml(self) -> str:
         return yaml.safe_dump(self.model_dump(), sort_keys=False, allow_unicode=True)

@@ -4,8 +4,10 @@ import keras
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy import special
 
-from keras_sscls.encoders import WordsEncoder
+from keras_sscls.batches.sentences import FixedShapes
+from keras_sscls.encoders import TransformerEncoder, WordsEncoder
 from keras_sscls.models import DARLM, Pooled
 from tests import oracles
 
@@ -59,6 +61,40 @@ def test_a_step_follows_the_gradient_and_the_encoder_has_its_own_rate():
     expected = [0.1 * table_gradient, pooled.T @ error, error.sum(axis=0)]
     for change, gradient in zip(changes, expected, strict=True):
         assert_allclose(change, gradient, atol=1e-6)
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_an_adversarial_step_averages_the_gradients_here_and_uphill(packed):
+    """With no block, the encoder's output is its input, and NumPy can follow the whole step."""
+    sequences = [ids[: 1 + row % 5] for row, ids in enumerate(TOKEN_IDS[:8])]
+    model = Pooled(TransformerEncoder(20, 8, 0, 2, 8, dropout=0.0), 3, dropout=0.0)
+    oracles.randomize(model)
+    kernel, bias = model.labels.get_weights()
+    [batch] = FixedShapes(list(map(len, sequences)), 16, packed).plan()
+    inputs, targets = batch.inputs(sequences), np.eye(3)[LABELS[batch.members]]
+    mask = inputs["padding_mask"][:8, :, None]
+    vectors = np.array(model.encoder(inputs["token_ids"], inputs["padding_mask"]))[:8]
+    pooled = (vectors * mask).sum(axis=1) / mask.sum(axis=1)
+
+    def error(at):
+        return special.softmax(at @ kernel + bias, axis=1) - targets
+
+    uphill = error(pooled) @ kernel.T  # the same for each token of a sentence
+    moved = pooled + 0.3 * uphill / np.sqrt((uphill**2).mean(axis=1, keepdims=True))
+    expected = sum(at.T @ error(at) for at in (pooled, moved)) / 2 / 8
+    clean_loss = -np.log(((error(pooled) + targets) * targets).sum(axis=1)).mean()
+
+    model.compile(keras.optimizers.SGD(1.0), adversarial=0.3)
+    feed = inputs, batch.column(LABELS[batch.members]), batch.column(np.ones(8, "float32"))
+    logs = model.train_on_batch(*feed, return_dict=True)
+    assert_allclose(kernel - model.labels.get_weights()[0], expected, atol=1e-5)
+    assert_allclose([logs["loss"], logs["loss_c1"]], clean_loss, atol=1e-5)
+    assert model.encoder._nudge is None
+
+
+def test_adversarial_training_is_refused_without_a_transformer():
+    with pytest.raises(ValueError, match="needs a TransformerEncoder"):
+        darlm().compile("adam", adversarial=0.01)
 
 
 def test_each_module_is_clipped_on_its_own():

@@ -1,4 +1,6 @@
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,7 @@ from keras_sscls.pretrained.checkpoint import Checkpoint, find_checkpoint
 from keras_sscls.vocabulary import END, START
 
 _UNSEEN = -1e4  # added to an attention score; float16 can hold it
+_TINY = 1e-30
 
 
 @keras.saving.register_keras_serializable(package="keras_sscls")
@@ -49,6 +52,7 @@ class TransformerEncoder(Encoder):
     """
 
     packs = True
+    _nudge: Callable[[Tensor, Tensor], Tensor] | None = None
 
     def __init__(
         self,
@@ -132,6 +136,18 @@ class TransformerEncoder(Encoder):
         for layer in [*fixed, *([self.tokens, self.positions, self.normalization] * tables)]:
             layer.trainable = False
 
+    @contextmanager
+    def nudged(self, nudge: Tensor, size: float | None = None) -> Iterator[None]:
+        """Within, a call adds `nudge` [its tokens or packed places, width] to the blocks' input.
+
+        With a `size`, each sentence's part of it is first scaled to that root mean square.
+        """
+        self._nudge = partial(_add_nudge, nudge, size)
+        try:
+            yield
+        finally:
+            self._nudge = None
+
     def to_int8(self) -> None:
         """Make the blocks' projections int8, for prediction alone. This cannot be undone.
 
@@ -170,6 +186,8 @@ class TransformerEncoder(Encoder):
     def _encode(self, token_ids: Tensor, places: Tensor, visible: Tensor, training: bool) -> Tensor:
         vectors = self.normalization(self.tokens(token_ids) + self.positions(places))
         vectors = self.vector_dropout(vectors, training=training)
+        if self._nudge:
+            vectors = self._nudge(vectors, visible)
         bias = ops.expand_dims(ops.where(visible, 0.0, _UNSEEN), 1)
         for block in self.blocks:
             vectors = block(vectors, bias, training=training)
@@ -188,6 +206,16 @@ class TransformerEncoder(Encoder):
             "frame_ids": self.frame_ids,
             "dropout": self.dropout,
         }
+
+
+def _add_nudge(nudge: Tensor, size: float | None, vectors: Tensor, visible: Tensor) -> Tensor:
+    nudge = ops.reshape(nudge, ops.shape(vectors))
+    if size is not None:
+        together = ops.cast(visible, nudge.dtype)  # the places of each place's own sentence
+        squares = ops.matmul(together, ops.mean(ops.square(nudge), axis=-1, keepdims=True))
+        mean = squares / ops.maximum(ops.sum(together, axis=-1, keepdims=True), 1.0)
+        nudge = size * nudge * ops.rsqrt(mean + _TINY)
+    return vectors + ops.cast(nudge, vectors.dtype)
 
 
 def _load_backbone(checkpoint: Checkpoint) -> Any:

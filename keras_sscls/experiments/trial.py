@@ -26,7 +26,7 @@ _OF_WORDS = {
     *("vectors", "vocabulary_size", "embedding_size", "lowercase"),
     *("positions", "pair_buckets", "teacher_copies"),
 }
-_OF_TRANSFORMER = {"freeze_tables", "freeze_blocks", "encoder_depth"}
+_OF_FINE_TUNING = {"freeze_tables", "freeze_blocks", "adversarial"}
 _OF_LENGTH = {"min_steps", "min_epochs", "max_epochs"}
 
 
@@ -42,7 +42,8 @@ class Trial:
         config = self.config
         assert config.model
         idle = set().union(*OF_MODEL.values()) - OF_MODEL[config.model] | set(configs.OUTPUTS)
-        idle |= _OF_TRANSFORMER if config.encoder == "words" else _OF_WORDS
+        idle |= {"encoder_depth"} if config.encoder == "words" else _OF_WORDS
+        idle |= set() if config.tunes_transformer else _OF_FINE_TUNING
         idle |= _OF_LENGTH if config.epochs else set()
         idle |= {"batch_tokens" if config.model == "sdla" else "document_window"}
         idle |= {key for key in configs.READING if not getattr(config, key)}

@@ -1,11 +1,13 @@
 """The one train step that every model shares, in a form for each backend."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import keras
 from keras import ops
 
+from keras_sscls.encoders import TransformerEncoder
 from keras_sscls.layers.masking import Tensor
 
 Outputs = dict[str, Tensor]
@@ -46,6 +48,7 @@ class LossTermModel(keras.Model):
         *,
         encoder_rate: float = 1.0,
         clip_norm: float | None = None,
+        adversarial: float = 0.0,
         by_batch: bool = False,
         jit_compile: bool = True,
         **kwargs: Any,
@@ -56,6 +59,8 @@ class LossTermModel(keras.Model):
             optimizer: Any Keras optimizer.
             encoder_rate: The encoder's learning rate, as a multiple of the optimizer's.
             clip_norm: The largest norm of each top-level layer's gradient.
+            adversarial: Above 0, a step reads its batch again, with a transformer's input moved
+                this far uphill on the loss, and follows the mean of both gradients.
             by_batch: For a loop of `train_on_batch`, which then also returns `example_results`.
                 The compiled step resets the metrics, as that is slow from Python.
             jit_compile: Whether to compile with XLA.
@@ -63,11 +68,14 @@ class LossTermModel(keras.Model):
         """
         if kwargs.get("loss") is not None:
             raise ValueError(f"{type(self).__name__} has its own loss: compile it without `loss`.")
+        if adversarial and not isinstance(self.encoder, TransformerEncoder):
+            raise ValueError("`adversarial` needs a TransformerEncoder.")
         super().compile(optimizer=optimizer, jit_compile=jit_compile, **kwargs)
         if jit_compile is True and not self.run_eagerly and not self.jit_compile:
             raise RuntimeError("Keras turned XLA off: a layer of this model does not support it.")
         self._encoder_rate = encoder_rate
         self._clip_norm = clip_norm
+        self._adversarial = adversarial
         self._by_batch = by_batch
         if not self.optimizer.built:
             self.optimizer.build(self.trainable_variables)
@@ -76,7 +84,7 @@ class LossTermModel(keras.Model):
         if not self.compiled:
             return None
         own = {"encoder_rate": self._encoder_rate, "clip_norm": self._clip_norm}
-        return {**super().get_compile_config(), **own}
+        return {**super().get_compile_config(), **own, "adversarial": self._adversarial}
 
     def compile_from_config(self, config: dict[str, Any]) -> None:
         self.compile(**keras.saving.deserialize_keras_object(config))
@@ -103,6 +111,9 @@ class LossTermModel(keras.Model):
         terms = self.loss_terms(y, y_pred, sample_weight)
         for tracker in self._term_trackers:
             tracker.update_state(terms[tracker.name], _real_rows(y, sample_weight))
+        return self._total(terms)
+
+    def _total(self, terms: dict[str, Tensor]) -> Tensor:
         return sum(terms.values()) + sum(ops.cast(loss, "float32") for loss in self.losses)
 
     def compute_metrics(
@@ -121,11 +132,23 @@ class LossTermModel(keras.Model):
     def _tensorflow_step(self, data: Any) -> dict[str, Tensor]:
         import tensorflow as tf
 
-        before = self._snapshot()
+        def dense(gradients: Sequence[Any]) -> list[Tensor]:
+            return [tf.convert_to_tensor(each) for each in gradients]
+
+        before, nudges = self._snapshot(), self._zero_nudges(data)
         with tf.GradientTape() as tape:
-            scaled_loss, loss, outputs = self._forward(data)
-        gradients = tape.gradient(scaled_loss, self.trainable_variables)
-        gradients, finite = self._clip([tf.convert_to_tensor(each) for each in gradients], loss)
+            tape.watch(nudges)
+            scaled_loss, loss, outputs = self._forward(data, nudges)
+        gradients, slopes = map(
+            dense, tape.gradient(scaled_loss, (self.trainable_variables, nudges))
+        )
+        for uphill in slopes:
+            with tf.GradientTape() as tape:
+                scaled_loss = self._nudged_loss(data, uphill)
+            gradients = _mean(
+                gradients, dense(tape.gradient(scaled_loss, self.trainable_variables))
+            )
+        gradients, finite = self._clip(gradients, loss)
         tf.cond(finite | self._scales_loss, lambda: self._apply(gradients), lambda: None)
         return self._finish(data, outputs, finite, before)
 
@@ -146,10 +169,15 @@ class LossTermModel(keras.Model):
         def values_in(scope: keras.StatelessScope) -> tuple[list[Tensor], ...]:
             return tuple([scope.get_current_value(v) for v in group] for group in groups)
 
-        def forward(trainable: Sequence[Tensor]) -> tuple[Tensor, Any]:
+        def forward(trainable: Sequence[Tensor], nudges: Sequence[Tensor]) -> tuple[Tensor, Any]:
             with scope_of((trainable, *state[1:])) as scope:
-                scaled_loss, loss, outputs = self._forward(data)
+                scaled_loss, loss, outputs = self._forward(data, nudges)
             return scaled_loss, (loss, outputs, values_in(scope))
+
+        def again(trainable: Sequence[Tensor], uphill: Tensor) -> tuple[Tensor, Any]:
+            with scope_of((trainable, *state[1:])) as scope:
+                scaled_loss = self._nudged_loss(data, uphill)
+            return scaled_loss, values_in(scope)
 
         def apply(values: Sequence[Any]) -> tuple[list[Tensor], ...]:
             with scope_of(values) as scope:
@@ -158,7 +186,11 @@ class LossTermModel(keras.Model):
 
         with scope_of(state):
             before = self._snapshot()
-        gradients, (loss, outputs, state) = jax.grad(forward, has_aux=True)(state[0])
+        first = jax.grad(forward, (0, 1), has_aux=True)
+        (gradients, slopes), (loss, outputs, state) = first(state[0], self._zero_nudges(data))
+        for uphill in slopes:
+            nudged, state = jax.grad(again, has_aux=True)(state[0], uphill)
+            gradients = _mean(gradients, nudged)
         with scope_of(state):
             gradients, finite = self._clip(gradients, loss)
         state = jax.lax.cond(finite | self._scales_loss, apply, lambda same: same, state)
@@ -166,14 +198,30 @@ class LossTermModel(keras.Model):
             logs = self._finish(data, outputs, finite, before)
         return logs, values_in(scope)
 
-    def _forward(self, data: Any) -> tuple[Tensor, Tensor, Outputs]:
+    def _forward(self, data: Any, nudges: Sequence[Tensor]) -> tuple[Tensor, Tensor, Outputs]:
         inputs, labels, weights = keras.utils.unpack_x_y_sample_weight(data)
         if self._by_batch:
             super().reset_metrics()
-        outputs = self(inputs, training=True)
+        with self.encoder.nudged(*nudges) if nudges else nullcontext():
+            outputs = self(inputs, training=True)
         loss = self.compute_loss(inputs, labels, outputs, weights)
         self._loss_tracker.update_state(loss, _real_rows(labels, weights))
         return self.optimizer.scale_loss(loss), loss, outputs
+
+    def _zero_nudges(self, data: Any) -> list[Tensor]:
+        """For an adversarial step, one that changes nothing, and whose gradient points uphill."""
+        if not self._adversarial:
+            return []
+        tokens = data[0].get("sentences", data[0])
+        places = ops.size(tokens.get("packing", tokens["token_ids"]))
+        return [ops.zeros((places, self.encoder.width), "float32")]
+
+    def _nudged_loss(self, data: Any, uphill: Tensor) -> Tensor:
+        """Scaled, as for the optimizer. No metric counts it."""
+        inputs, labels, weights = keras.utils.unpack_x_y_sample_weight(data)
+        with self.encoder.nudged(uphill, self._adversarial):
+            outputs = self(inputs, training=True)
+        return self.optimizer.scale_loss(self._total(self.loss_terms(labels, outputs, weights)))
 
     @property
     def _scales_loss(self) -> bool:
@@ -222,6 +270,10 @@ class LossTermModel(keras.Model):
         inputs, labels, weights = keras.utils.unpack_x_y_sample_weight(data)
         logs = self.compute_metrics(inputs, labels, outputs, weights)
         return logs | self.example_results(labels, outputs) if self._by_batch else logs
+
+
+def _mean(first: Sequence[Tensor], second: Sequence[Tensor]) -> list[Tensor]:
+    return [(one + other) / 2 for one, other in zip(first, second, strict=True)]
 
 
 def _real_rows(labels: Tensor, weights: Tensor | None) -> Tensor:

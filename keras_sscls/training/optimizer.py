@@ -39,6 +39,7 @@ def compile_model(model: LossTermModel, config: Config) -> None:
         _optimizer(config),
         encoder_rate=(config.encoder_learning_rate or config.learning_rate) / config.learning_rate,
         clip_norm=config.clip_norm,
+        adversarial=config.adversarial if config.tunes_transformer else 0.0,
         by_batch=True,
         jit_compile=True,
     )
