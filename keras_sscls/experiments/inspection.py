@@ -11,7 +11,7 @@ from keras_sscls import api, console, datasets, formats
 from keras_sscls.config import READING, Config
 from keras_sscls.documents import Document, labels_of
 from keras_sscls.errors import SsclsError
-from keras_sscls.explanations import Explanation, heatmaps_of
+from keras_sscls.explanations import ContextExplanation, Explanation, heatmaps_of
 from keras_sscls.views.words import Word, most_attended
 
 _WORDS = 6  # as in the DARLM paper's table 3
@@ -74,7 +74,7 @@ def _example(answers: Sequence[Any], truth: Sequence[str], labels: list[str]) ->
     found: dict[str, Any] = {"truth": truth, "predicted": [each.label for each in answers]}
     if isinstance(answers[0], Explanation):
         found["heatmap"] = asdict(replace(answers[0].heatmap(truth[0]), doubted=False))
-    elif hasattr(answers[0], "nearby"):
+    elif isinstance(answers[0], ContextExplanation):
         found["labels"] = labels
         found["attention"] = [each.attention for each in answers]
         found["window"] = [each.learned_window for each in answers]

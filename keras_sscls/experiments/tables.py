@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import zip_longest
 
 from keras_sscls.experiments import figures
 from keras_sscls.experiments.grid import Grid, Row
@@ -93,10 +94,7 @@ def example_labels(grid: Grid) -> str:
             columns.append([row.variant, *(row.example["predicted"] if row.example else [NOT_RUN])])
             if stated := row.paper.get("labels"):
                 columns.append(["paper", *str(stated).split(", ")])
-        height = max(map(len, columns))
-        tables.append(
-            _table(list(zip(*(c + [""] * (height - len(c)) for c in columns), strict=True)))
-        )
+        tables.append(_table(list(zip_longest(*columns, fillvalue=""))))
     return "\n\n".join(tables)
 
 
