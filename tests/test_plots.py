@@ -239,3 +239,9 @@ def test_shades_darken_steadily_and_text_stands_out_on_each():
     ink = np.array([luminance(colours.ink_on(share)) for share in shares]) + 0.05
     assert (np.diff(behind) < 0).all()
     assert np.maximum(behind / ink, ink / behind).min() > 3.5
+
+
+def test_part_of_a_history_keeps_its_epochs():
+    rows = [{"epoch": n, "loss": 1.0, "dev_accuracy": 0.5, "stability": 0.9} for n in (6, 7)]
+    for figure in (plots.history_figure(rows), plots.stability_figure(rows)):
+        assert list(figure.axes[0].lines[0].get_xdata()) == [6, 7]

@@ -13,11 +13,11 @@ from keras_sscls.views.document import DocumentView, Line
 
 
 def stability(grid: Grid) -> Figure | None:
-    curves = {
-        row.corpus if len(grid.experiment.variants) == 1 else f"{row.corpus}, {row.variant}": own
-        for row in grid.rows
-        if row.first and (own := row.first.history.get("stability"))
-    }
+    curves: dict[str, dict[float, float]] = {}
+    for row in grid.rows:
+        if row.first and (values := row.first.history.get("stability")):
+            name = row.corpus + (f", {row.variant}" if len(grid.experiment.variants) > 1 else "")
+            curves[name] = dict(zip(row.first.history["epoch"], values, strict=True))
     return history.stabilities_figure(curves) if curves else None
 
 

@@ -11,6 +11,7 @@ from keras_sscls.plots.picture import Picture, as_percent, chart
 from keras_sscls.views import colours
 
 History = Sequence[Mapping[str, float]]
+Curves = Mapping[str, Mapping[float, float]]  # by name, a value for each epoch
 
 _TERMS = {
     "loss_c1": "subnet 1",
@@ -46,11 +47,11 @@ def stability_figure(history: History) -> Picture:
     """Draw the DARLM paper's figure 4: equation 18 for each epoch of `classifier.history`."""
     if "stability" not in history[0]:
         raise SsclsError("stability is that of darlm's two subnets. Train with --model darlm.")
-    return stabilities_figure({"stability": [row["stability"] for row in history]})
+    return stabilities_figure(_columns(history, {"stability": "stability"}))
 
 
-def stabilities_figure(curves: Mapping[str, Sequence[float]]) -> Picture:
-    """Equation 18 from the first epoch on, with a line for each training."""
+def stabilities_figure(curves: Curves) -> Picture:
+    """Equation 18, with a line for each training."""
     figure, [axes] = chart("The share of training sentences that keep their subnet, by epoch", 1)
     _draw(axes, curves)
     axes.set(ylabel="stability ω", ylim=(-0.03, 1.03))
@@ -61,14 +62,15 @@ def stabilities_figure(curves: Mapping[str, Sequence[float]]) -> Picture:
     return figure
 
 
-def _columns(history: History, names: Mapping[str, str]) -> dict[str, list[float]]:
-    return {name: [row[key] for row in history] for key, name in names.items() if key in history[0]}
+def _columns(history: History, names: Mapping[str, str]) -> Curves:
+    kept = {key: name for key, name in names.items() if key in history[0]}
+    return {name: {row["epoch"]: row[key] for row in history} for key, name in kept.items()}
 
 
-def _draw(axes: Axes, curves: Mapping[str, Sequence[float]]) -> None:
+def _draw(axes: Axes, curves: Curves) -> None:
     styles = zip(cycle(colours.LINES), cycle(_MARKERS))
-    for (name, values), (colour, marker) in zip(curves.items(), styles, strict=False):
-        epochs, every = range(1, len(values) + 1), 1 + len(values) // _MOST_MARKERS
+    for (name, curve), (colour, marker) in zip(curves.items(), styles, strict=False):
+        epochs, values, every = list(curve), list(curve.values()), 1 + len(curve) // _MOST_MARKERS
         axes.plot(epochs, values, color=colour, marker=marker, label=name, ms=4, markevery=every)
     axes.set_xlabel("epoch")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
