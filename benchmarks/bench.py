@@ -7,13 +7,13 @@ import argparse
 import hashlib
 import json
 import os
-import platform
-import re
 import sys
 from pathlib import Path
 
 import bench_tables
 from bench_works import Works
+
+from keras_sscls import machine
 
 WORKS = ("trec", "sentence", "step", "words", "predict", "mr")
 FEATURES = ("avx2", "avx512f", "avx_vnni", "avx512_vnni", "avx512_bf16", "amx_bf16", "asimddp")
@@ -28,10 +28,9 @@ TIMED_FILES = (
 
 
 def describe_cpu() -> str:
-    info = path.read_text() if (path := Path("/proc/cpuinfo")).exists() else ""
-    name = found[1] if (found := re.search(r"model name\s*: (.*)", info)) else platform.processor()
-    features = ", ".join(feature for feature in FEATURES if feature in info.split())
-    return f"{name}, {os.cpu_count()} cores, with {features or 'no known features'}"
+    name, cores, flags = machine.processor()
+    features = ", ".join(feature for feature in FEATURES if feature in flags)
+    return f"{name}, {cores} cores, with {features or 'no known features'}"
 
 
 def fingerprint(cpu: str) -> str:

@@ -10,6 +10,8 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from keras_sscls import machine
+
 SSCLS = str(Path(sys.executable).with_name("sscls"))
 
 
@@ -27,14 +29,13 @@ def measure(*command: object, env: Mapping[str, str] | None = None) -> Measured:
         process = subprocess.Popen(
             words, stdout=output, stderr=log, env={**os.environ, **(env or {})}
         )
-        _, status, usage = os.wait4(process.pid, 0)
+        succeeded, memory = machine.wait_for(process.pid)
         seconds = time.perf_counter() - started
         output.seek(0)
         log.seek(0)
-        if status:
+        if not succeeded:
             sys.exit(f"{log.read()}\n{' '.join(words)} failed")
-        unit = 1 if sys.platform == "darwin" else 1024
-        return Measured(seconds, usage.ru_maxrss * unit / 1e9, output.read())
+        return Measured(seconds, memory, output.read())
 
 
 def spread(values: Sequence[float], form: str = ".2f") -> str:

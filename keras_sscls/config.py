@@ -159,6 +159,11 @@ class Config(pydantic.BaseModel):
         return f"{self.model}-" + (re.sub(r"[^\w.-]+", "-", stem).strip("-") or "data")
 
     @property
+    def reading(self) -> dict[str, Any]:
+        """The settings that say how its files are read."""
+        return {key: getattr(self, key) for key in READING}
+
+    @property
     def tunes_transformer(self) -> bool:
         return self.encoder != "words" and not self.freeze
 

@@ -4,17 +4,16 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from pathlib import Path
 
 import keras
 import tensorflow as tf
 
+from keras_sscls import machine
 from keras_sscls.errors import SsclsError
 
 _POLICIES = {"float32": "float32", "bfloat16": "mixed_bfloat16", "int8": "float32"}
 _BFLOAT16_FLAGS = {"avx512_bf16", "amx_bf16"}
 _BFLOAT16_CAPABILITY = 8  # NVIDIA's Ampere and later
-_CPU_INFO = Path("/proc/cpuinfo")
 _ONEDNN = "--xla_cpu_experimental_onednn_custom_call"
 
 
@@ -50,8 +49,7 @@ def detect(precision: str) -> Hardware:
         raise SsclsError(f"Keras is set to {backend}. Set KERAS_BACKEND to tensorflow or jax.")
     if precision not in ("auto", *_POLICIES):
         raise SsclsError(f"unknown precision {precision!r}. Use auto, float32, bfloat16 or int8.")
-    flags = _CPU_INFO.read_text().split() if _CPU_INFO.exists() else []
-    device, has_bfloat16 = "CPU", not _BFLOAT16_FLAGS.isdisjoint(flags)
+    device, has_bfloat16 = "CPU", not _BFLOAT16_FLAGS.isdisjoint(machine.processor().flags)
     if has_bfloat16:
         _prefer_onednn()
     if gpu := _jax_gpu() if backend == "jax" else _tensorflow_gpu():

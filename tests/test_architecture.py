@@ -19,6 +19,7 @@ PLAIN = [
         "interrupts",
         "files",
         "spool",
+        "machine",
         "config",
         "documents",
         "corpus",

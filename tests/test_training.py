@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import keras_sscls as sscls
-from keras_sscls import datasets, hardware
+from keras_sscls import datasets, hardware, machine
 from keras_sscls.encoders import TransformerEncoder
 from keras_sscls.inference import sentences as inference
 from keras_sscls.training.examples import SentenceExamples
@@ -205,7 +205,7 @@ def test_the_papers_rate_falls_after_each_epoch():
 )
 def test_auto_precision_follows_the_hardware(tmp_path, monkeypatch, flags, capability, expected):
     (tmp_path / "cpuinfo").write_text(f"flags : {flags}\n")
-    monkeypatch.setattr(hardware, "_CPU_INFO", tmp_path / "cpuinfo")
+    monkeypatch.setattr(machine, "_CPU_INFO", tmp_path / "cpuinfo")
     monkeypatch.setattr(hardware, "_tensorflow_gpu", lambda: capability and ("card", capability))
     monkeypatch.setenv("XLA_FLAGS", "--own")
     assert expected in str(hardware.detect("auto"))

@@ -100,7 +100,13 @@ class Experiment(_Stated):
     def runs(self) -> int:
         """How many it takes, without the optional corpora."""
         corpora = (corpus for corpus in self.corpora.values() if not corpus.optional)
-        return sum(len(c.variants or self.variants) * (c.seeds or self.seeds) for c in corpora)
+        return sum(len(self.variants_on(each)) * self.seeds_on(each) for each in corpora)
+
+    def variants_on(self, corpus: Column) -> list[str]:
+        return corpus.variants or list(self.variants)
+
+    def seeds_on(self, corpus: Column) -> int:
+        return corpus.seeds or self.seeds
 
     @property
     def shows_example(self) -> bool:

@@ -100,8 +100,8 @@ def lay_out(
     figures.check(experiment)
     rows = []
     for name, corpus in experiment.corpora.items():
-        count, seen = seeds or corpus.seeds or experiment.seeds, dict[str, str]()
-        for variant in corpus.variants or experiment.variants:
+        count, seen = seeds or experiment.seeds_on(corpus), dict[str, str]()
+        for variant in experiment.variants_on(corpus):
             try:
                 trials = trials_of(experiment, corpus, variant, count, given)
                 if (twin := seen.setdefault(trials[0].name, variant)) != variant:

@@ -8,10 +8,11 @@ from typing import Any
 import numpy as np
 
 from keras_sscls import api, console, datasets, formats
-from keras_sscls.config import READING, Config
+from keras_sscls.config import Config
 from keras_sscls.documents import Document, labels_of
 from keras_sscls.errors import SsclsError
 from keras_sscls.explanations import ContextExplanation, Explanation, heatmaps_of
+from keras_sscls.training.data import source_of
 from keras_sscls.views.words import Word, most_attended
 
 _WORDS = 6  # as in the DARLM paper's table 3
@@ -20,10 +21,10 @@ _DOUBT = 5  # texts added to each word's, so that a rare one does not lead by ch
 
 def read_test(config: Config, example: str | None) -> tuple[list[Document], list[Document]]:
     """A training's test split, and that of its documents whose id is `example`, if any."""
-    source = config.test or next(filter(datasets.find, config.data), None)
+    source = source_of(config, "test")
     if source is None:
         raise SsclsError(f"{config.data[0]} has no test data to look at. Add the setting `test`.")
-    options = formats.read_options(**{key: getattr(config, key) for key in READING})
+    options = formats.read_options(**config.reading)
     with console.quietly(), console.unwarned():
         documents = datasets.read_test([source], options)
     chosen = [document for document in documents if document.id == example][:1]

@@ -1,20 +1,16 @@
 """Doing the trainings that an experiment lacks, each as a `sscls train` command of its own."""
 
 import multiprocessing
-import os
-import platform
-import re
 import subprocess
 import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
-from typing import Any
 
 import yaml
 
-from keras_sscls import console
+from keras_sscls import console, machine
 from keras_sscls.config import OUTPUTS
 from keras_sscls.errors import SsclsError
 from keras_sscls.experiments import figures, inspection
@@ -25,7 +21,6 @@ from keras_sscls.storage import partial
 from keras_sscls.storage.run import open_run
 
 _UNRECORDED = ("calibration", "coverage", "confusion")
-_CPU_INFO = Path("/proc/cpuinfo")
 
 
 def complete(grid: Grid, runs: Path) -> None:
@@ -78,7 +73,7 @@ def _record(trial: Trial, row: Row, runs: Path, attention: bool, example: str | 
 def _train(trial: Trial, folder: Path) -> Record:
     begun = folder.exists() or partial.has_checkpoint(partial.partial_of(folder))
     seconds, gigabytes = _run_command(trial, folder, begun)
-    run = open_run(folder)
+    run, processor = open_run(folder), machine.processor()
     metrics, history = run.metrics(), run.history()
     dev, test = (
         {key: value for key, value in (metrics[split] or {}).items() if key not in _UNRECORDED}
@@ -87,7 +82,7 @@ def _train(trial: Trial, folder: Path) -> Record:
     return Record(
         settings=trial.settings,
         version=run.manifest.package_version,
-        hardware=metrics["hardware"] | _processor(),
+        hardware=metrics["hardware"] | {"processor": processor.name, "cores": processor.cores},
         seconds=None if begun else round(seconds, 1),
         gigabytes=None if begun else round(gigabytes, 2),
         best_epoch=metrics["best_epoch"],
@@ -108,21 +103,12 @@ def _run_command(trial: Trial, folder: Path, resume: bool) -> tuple[float, float
         # In a session of its own, Ctrl-C does not reach it, to advise a command that is not ours.
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, start_new_session=True) as child:
             try:
-                _, status, usage = os.wait4(child.pid, 0)
+                succeeded, gigabytes = machine.wait_for(child.pid)
             finally:
                 child.kill()
-    if status:
+    if not succeeded:
         raise SsclsError(
             f"the training of {folder} failed. Mend that, or delete its folder to start it anew.\n"
             "Then repeat this command: the finished runs are kept."
         )
-    unit = 1 if sys.platform == "darwin" else 1024
-    return time.monotonic() - started, usage.ru_maxrss * unit / 1e9
-
-
-def _processor() -> dict[str, Any]:
-    if not _CPU_INFO.exists():
-        return {"processor": platform.processor(), "cores": os.cpu_count()}
-    named = re.search(r"model name\s*: (.*)", _CPU_INFO.read_text())
-    cores = len(os.sched_getaffinity(0))
-    return {"processor": named[1] if named else platform.machine(), "cores": cores}
+    return time.monotonic() - started, gigabytes

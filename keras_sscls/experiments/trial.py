@@ -46,7 +46,7 @@ class Trial:
         idle |= set() if config.tunes_transformer else _OF_FINE_TUNING
         idle |= _OF_LENGTH if config.epochs else set()
         idle |= {"batch_tokens" if config.model == "sdla" else "document_window"}
-        idle |= {key for key in configs.READING if not getattr(config, key)}
+        idle |= {key for key, value in config.reading.items() if not value}
         return config.model_dump(exclude=idle)
 
     @property

@@ -35,8 +35,11 @@ def write(grid: Grid, out: Path) -> str:
             drawn[part] = f"{name}-{part.replace('_', '-')}.png"
             save_figure(figure, out / drawn[part])
     write_json(out / f"{name}.json", _as_json(grid))
-    files.write_text(out / f"{name}.md", _as_markdown(grid, drawn))
-    return _as_markdown(grid, {part: (out / file).as_posix() for part, file in drawn.items()})
+    markdown = _as_markdown(grid, drawn)
+    files.write_text(out / f"{name}.md", markdown)
+    for file in drawn.values():
+        markdown = markdown.replace(f"]({quote(file)})", f"]({quote((out / file).as_posix())})")
+    return markdown
 
 
 def _as_markdown(grid: Grid, links: dict[Any, str]) -> str:

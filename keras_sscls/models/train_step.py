@@ -135,14 +135,13 @@ class LossTermModel(keras.Model):
         def dense(gradients: Sequence[Any]) -> list[Tensor]:
             return [tf.convert_to_tensor(each) for each in gradients]
 
-        before, nudges = self._snapshot(), self._zero_nudges(data)
+        before, nudge = self._snapshot(), self._zero_nudge(data)
         with tf.GradientTape() as tape:
-            tape.watch(nudges)
-            scaled_loss, loss, outputs = self._forward(data, nudges)
-        gradients, slopes = map(
-            dense, tape.gradient(scaled_loss, (self.trainable_variables, nudges))
-        )
-        for uphill in slopes:
+            tape.watch(nudge)
+            scaled_loss, loss, outputs = self._forward(data, nudge)
+        gradients, uphill = tape.gradient(scaled_loss, (self.trainable_variables, nudge))
+        gradients = dense(gradients)
+        if self._adversarial:
             with tf.GradientTape() as tape:
                 scaled_loss = self._nudged_loss(data, uphill)
             gradients = _mean(
@@ -169,9 +168,9 @@ class LossTermModel(keras.Model):
         def values_in(scope: keras.StatelessScope) -> tuple[list[Tensor], ...]:
             return tuple([scope.get_current_value(v) for v in group] for group in groups)
 
-        def forward(trainable: Sequence[Tensor], nudges: Sequence[Tensor]) -> tuple[Tensor, Any]:
+        def forward(trainable: Sequence[Tensor], nudge: Tensor) -> tuple[Tensor, Any]:
             with scope_of((trainable, *state[1:])) as scope:
-                scaled_loss, loss, outputs = self._forward(data, nudges)
+                scaled_loss, loss, outputs = self._forward(data, nudge)
             return scaled_loss, (loss, outputs, values_in(scope))
 
         def again(trainable: Sequence[Tensor], uphill: Tensor) -> tuple[Tensor, Any]:
@@ -187,8 +186,8 @@ class LossTermModel(keras.Model):
         with scope_of(state):
             before = self._snapshot()
         first = jax.grad(forward, (0, 1), has_aux=True)
-        (gradients, slopes), (loss, outputs, state) = first(state[0], self._zero_nudges(data))
-        for uphill in slopes:
+        (gradients, uphill), (loss, outputs, state) = first(state[0], self._zero_nudge(data))
+        if self._adversarial:
             nudged, state = jax.grad(again, has_aux=True)(state[0], uphill)
             gradients = _mean(gradients, nudged)
         with scope_of(state):
@@ -198,23 +197,23 @@ class LossTermModel(keras.Model):
             logs = self._finish(data, outputs, finite, before)
         return logs, values_in(scope)
 
-    def _forward(self, data: Any, nudges: Sequence[Tensor]) -> tuple[Tensor, Tensor, Outputs]:
+    def _forward(self, data: Any, nudge: Tensor) -> tuple[Tensor, Tensor, Outputs]:
         inputs, labels, weights = keras.utils.unpack_x_y_sample_weight(data)
         if self._by_batch:
             super().reset_metrics()
-        with self.encoder.nudged(*nudges) if nudges else nullcontext():
+        with self.encoder.nudged(nudge) if self._adversarial else nullcontext():
             outputs = self(inputs, training=True)
         loss = self.compute_loss(inputs, labels, outputs, weights)
         self._loss_tracker.update_state(loss, _real_rows(labels, weights))
         return self.optimizer.scale_loss(loss), loss, outputs
 
-    def _zero_nudges(self, data: Any) -> list[Tensor]:
-        """For an adversarial step, one that changes nothing, and whose gradient points uphill."""
+    def _zero_nudge(self, data: Any) -> Tensor:
+        """It changes nothing. In an adversarial step, its gradient points uphill."""
         if not self._adversarial:
-            return []
+            return ops.zeros(())
         tokens = data[0].get("sentences", data[0])
         places = ops.size(tokens.get("packing", tokens["token_ids"]))
-        return [ops.zeros((places, self.encoder.width), "float32")]
+        return ops.zeros((places, self.encoder.width), "float32")
 
     def _nudged_loss(self, data: Any, uphill: Tensor) -> Tensor:
         """Scaled, as for the optimizer. No metric counts it."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from keras_sscls import audit, console, datasets, formats, limits
-from keras_sscls.config import READING, Config
+from keras_sscls.config import Config
 from keras_sscls.corpus import Corpus, Layout
 from keras_sscls.datasets.splits import Splits, hold_out
 from keras_sscls.documents import Document, count_labels, has_context, labels_of
@@ -31,8 +31,7 @@ def read(
     config: Config, objects: Mapping[str, formats.Data], origin: Origin | None
 ) -> TrainingData:
     """`objects` holds any split that is not a file."""
-    reading = {key: getattr(config, key) for key in READING}
-    options = origin.read_options(**reading) if origin else formats.read_options(**reading)
+    options = (origin.read_options if origin else formats.read_options)(**config.reading)
     sources: Sequence[formats.Data] = [objects["data"]] if "data" in objects else config.data
     if not sources:
         raise SsclsError("no data to train on. Pass --data FILE, or a name from `sscls data list`.")
@@ -54,9 +53,8 @@ def read(
         _check_documents(train, first, "train without --init" if origin else "use --model darlm")
 
     held_out: dict[str, list[Document]] = {}
-    own = next((source for source in sources if datasets.find(source)), None)
     for split in ("dev", "test"):
-        if (source := objects.get(split, getattr(config, split) or own)) is not None:
+        if (source := objects.get(split, source_of(config, split))) is not None:
             corpora.append(corpus := datasets.read(source, options, split))
             held_out[split] = datasets.labelled([corpus], labels)
             if model == "sdla":
@@ -73,6 +71,11 @@ def read(
     warnings += origin.warnings(train) if origin else []
     headings = None if options.headings is None else dict(options.headings)
     return TrainingData(splits, model, labels, first.layout, headings, warnings)
+
+
+def source_of(config: Config, split: str) -> str | None:
+    """What holds the dev or test split: the setting of that name, or a built-in dataset."""
+    return getattr(config, split) or next(filter(datasets.find, config.data), None)
 
 
 def _built_in_instead() -> str:
