@@ -4,7 +4,7 @@ about: >-
   then hardly complements each other, and gives no figure. "Shared attention" is the weight that both
   put on the same words, the sum of the lesser of the two.
 differs: The set-up is that of tables 1 and 2. The discriminator and the entropy term stay.
-minutes: 50
+minutes: 45
 scores: [accuracy, c1_accuracy, c2_accuracy, either_accuracy, attention_overlap, same_word]
 settings: {model: darlm}
 variants:

@@ -5,7 +5,7 @@ about: >-
 differs: >-
   The runs are those of table 2, with seed 0. The paper chose its sentence, and ours is the first of
   the test split.
-minutes: 8
+minutes: 3
 show: [example_attention]
 variants:
   DARLM: {model: darlm}

@@ -4,7 +4,7 @@ differs: >-
   The runs are those of tables 1 and 2. A sentence's subnet is judged in its training step, with
   dropout on. The paper keeps its discriminator from always picking one subnet, without saying how,
   and we do not.
-minutes: 25
+minutes: 22
 show: [stability]
 variants:
   DARLM: {model: darlm}

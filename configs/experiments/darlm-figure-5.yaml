@@ -3,7 +3,7 @@ about: >-
   The paper finds that accuracy drops at λ = 0, where the second subnet is never chosen, and that
   TREC wants a positive λ and SST a negative one. Its text gives no figures.
 differs: The set-up is that of table 1. Toy Zoo is left out.
-minutes: 110
+minutes: 100
 show: [sweep, scores]
 scores: [accuracy, dev_accuracy, c1_accuracy, c2_share]
 settings: {vectors: minilm}

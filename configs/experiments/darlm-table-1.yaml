@@ -6,7 +6,7 @@ differs: >-
   text in the windows, batch normalization, Beta shape, batch size, rate and clipping, and halve
   equation 14. SUBJ and MR have those of the text, with b and λ untuned. Their splits, and TREC's dev
   split, are our own. ARLM-Multi has 3 hops, where the paper reports its best number.
-minutes: 170
+minutes: 135
 settings: {vectors: minilm}
 variants:
   ARLM-Single: {model: arlm}

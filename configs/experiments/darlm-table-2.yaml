@@ -3,7 +3,7 @@ differs: >-
   The paper's table of sizes was never published, so our Toy Zoo is a reconstruction. It has a smaller
   recipe, with position vectors and no dropout. Compare the rows with each other, and not with the
   paper's.
-minutes: 25
+minutes: 8
 variants:
   ARLM: {model: arlm}
   ARLM, 2 hops, last: {model: arlm, hops: 2}

@@ -6,7 +6,7 @@ about: >-
 differs: >-
   The runs are those of tables 1 and 2. The paper shows "some" words that "frequently" receive
   attention, and gives no rule.
-minutes: 50
+minutes: 42
 show: [words]
 variants:
   DARLM: {model: darlm}

@@ -3,7 +3,7 @@ about: The paper finds the whole model above each of its subnets.
 differs: >-
   The runs are those of tables 1 and 2. The paper does not define its discriminator's score. Ours is
   how often it picks the subnet that gives the true label more.
-minutes: 25
+minutes: 22
 scores: [c1_accuracy, c2_accuracy, discriminator_accuracy, accuracy, c2_share]
 variants:
   DARLM: {model: darlm}

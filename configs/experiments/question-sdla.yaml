@@ -5,7 +5,7 @@ about: >-
 differs: >-
   The paper gives one figure for each model. "Paper's recipe" is that of table 1, with equation 6's
   product, but over the mean vector of MiniLM's fifth block. "Frozen" is our default with `--freeze`.
-minutes: 70
+minutes: 85
 seeds: 3
 show: [scores, paired]
 scores: [accuracy, span_precision, pk]
