@@ -35,20 +35,18 @@ def write(grid: Grid, out: Path) -> str:
             drawn[part] = f"{name}-{part.replace('_', '-')}.png"
             save_figure(figure, out / drawn[part])
     write_json(out / f"{name}.json", _as_json(grid))
-    markdown = _as_markdown(grid, drawn)
-    files.write_text(out / f"{name}.md", markdown)
-    for file in drawn.values():
-        markdown = markdown.replace(f"]({quote(file)})", f"]({quote((out / file).as_posix())})")
-    return markdown
+    made = {part: _TABLES[part](grid) for part in grid.experiment.show if part in _TABLES}
+    files.write_text(out / f"{name}.md", _as_markdown(grid, made, drawn))
+    return _as_markdown(grid, made, {part: (out / file).as_posix() for part, file in drawn.items()})
 
 
-def _as_markdown(grid: Grid, links: dict[Any, str]) -> str:
+def _as_markdown(grid: Grid, made: dict[Any, str], links: dict[Any, str]) -> str:
     experiment = grid.experiment
     changed = ", ".join(f"{key}={value}" for key, value in grid.given.items())
     parts = [f"### {experiment.title}", _paragraph(experiment.about)]
     for part in experiment.show:
-        if part in _TABLES:
-            parts.append(_TABLES[part](grid))
+        if part in made:
+            parts.append(made[part])
         elif part in links:
             parts.append(f"![{tables.as_text(experiment.title)}]({quote(links[part])})")
         else:
