@@ -20,7 +20,7 @@ class Processor(NamedTuple):
 
 def processor() -> Processor:
     if not _CPU_INFO.exists():
-        return Processor(platform.processor(), os.cpu_count(), frozenset())
+        return Processor(platform.machine(), os.cpu_count(), frozenset())
     info = _CPU_INFO.read_text()
     named = re.search(r"model name\s*: (.*)", info)
     name = named[1] if named else platform.machine()
