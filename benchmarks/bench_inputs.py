@@ -8,6 +8,7 @@ import random
 import sys
 from pathlib import Path
 
+from bench_works import ENCODER
 from flops import block_flops
 
 from keras_sscls import hardware
@@ -24,7 +25,7 @@ SENTENCES = 50_000
 def main() -> None:
     folder, distinct = Path(sys.argv[1]), set()
     for name in CORPORA:
-        job = prepare(None, {"data": name}, {})
+        job = prepare(None, {"data": name, "encoder": ENCODER}, {})
         splits = {
             split: list(zip(sentences_of(documents), labels_of(documents), strict=True))
             for split, documents in vars(job.splits).items()

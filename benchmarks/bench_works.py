@@ -10,6 +10,7 @@ from typing import Any
 
 from timing import SSCLS, measure
 
+ENCODER = "minilm"  # of the default's shape, and a whole checkpoint, as the peers need
 HERE = Path(__file__).parent
 # A contender's name, and its `seconds` and `memory` with whatever else it found.
 Results = Iterator[tuple[str, dict[str, Any]]]
@@ -85,7 +86,7 @@ class Works:
 
     def words(self, seed: int) -> Results:
         run, splits = self.folder / "words", self.folder / "trec.json"
-        test = self._train(run, "trec", seed, "--encoder", "words", backend="tensorflow")["test"]
+        test = self._train(run, "trec", seed, backend="tensorflow", encoder="words")["test"]
         for name in ("fastText", "SVM"):
             model = name.lower(), self.folder / name
             theirs = self._peer("linear", "train", *model, splits)["test"]
@@ -104,9 +105,11 @@ class Works:
                 self._train(self.folder / f"{data}-{backend}", data, seed, backend=backend),
             )
 
-    def _train(self, run: Path, data: str, seed: int, *more: str, backend: str) -> dict[str, Any]:
-        flags = "--data", data, "--seed", seed, "--out", run, "--overwrite", *more
-        found = _run(SSCLS, "train", *flags, backend=backend)
+    def _train(
+        self, run: Path, data: str, seed: int, *more: str, backend: str, encoder: str = ENCODER
+    ) -> dict[str, Any]:
+        flags = "--data", data, "--encoder", encoder, "--seed", seed, "--out", run, "--overwrite"
+        found = _run(SSCLS, "train", *flags, *more, backend=backend)
         metrics = json.loads((run / "metrics.json").read_bytes())
         return found | {split: metrics[split]["accuracy"] for split in ("dev", "test")}
 

@@ -17,7 +17,7 @@ several_labels: null
 headings: null
 
 # Encoder
-encoder: minilm               # minilm, words, hf://OWNER/NAME or a folder
+encoder: e5-half              # e5-half, minilm, words, hf://OWNER/NAME or a folder
 vectors: null                 # words: start the table from a file of vectors, or from minilm's
 freeze: false                 # keep the pretrained weights fixed
 freeze_tables: true           # keep a transformer's token and position tables fixed, with their norm

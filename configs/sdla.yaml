@@ -1,5 +1,6 @@
 # The defaults that differ for the `sdla` model.
 model: sdla
+encoder: minilm
 freeze_blocks: 0.0
 encoder_depth: 0.83           # 5 of MiniLM's 6 blocks
 encoder_dropout: 0.05

@@ -113,11 +113,20 @@ def corpora():
     return Path(folder)
 
 
-@pytest.fixture(scope="session")
-def minilm():
+def _downloaded(name):
     from keras_sscls.pretrained.checkpoint import find_checkpoint
 
     try:
-        return find_checkpoint("minilm")
+        return find_checkpoint(name)
     except sscls.SsclsError:
-        support.missing_data("MiniLM: it is not in the cache and did not download")
+        support.missing_data(f"{name}: it is not in the cache and did not download")
+
+
+@pytest.fixture(scope="session")
+def minilm():
+    return _downloaded("minilm")
+
+
+@pytest.fixture(scope="session")
+def e5_half():
+    return _downloaded("e5-half")

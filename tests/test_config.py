@@ -37,7 +37,9 @@ def test_assignments_read_numbers_lists_and_null():
 
 
 def test_encoder_defaults():
-    assert configure(None, {"data": "trec"}).encoder == "minilm"
+    assert configure(None, {"data": "trec"}).encoder == "e5-half"
+    assert configure(None, {"model": "sdla"}).encoder == "minilm"
+    assert configure("best", {"model": "sdla"}).encoder == configure("best", {}).encoder != "minilm"
     assert configure(None, {"data": "toy-zoo"}) == configure("toy-zoo", {})
     assert configure(None, {"vectors": "minilm"}).encoder == "words"
     assert configure("default", {"vectors": "minilm"}).encoder == "words"

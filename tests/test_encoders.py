@@ -35,15 +35,26 @@ def test_the_packed_encoder_equals_the_stock_backbone(tmp_path, model_type):
     assert_packed_equals_stock(support.write_checkpoint(tmp_path, model_type), atol=1e-5)
 
 
-@pytest.mark.parametrize(("depth", "blocks"), [(0.67, 2), (0.01, 1)])
-def test_a_shallower_encoder_equals_the_stock_backbones_lower_blocks(tmp_path, depth, blocks):
-    folder = support.write_checkpoint(tmp_path, layers=3)
+def assert_equals_lower_blocks(encoder, folder, blocks, atol):
     stock = keras_hub.models.Backbone.from_preset(str(folder))
     lower = keras.Model(stock.input, stock.transformer_layers[blocks - 1].output)
     ids = SEQUENCES[0][None]
     inputs = {"token_ids": ids, "padding_mask": np.ones_like(ids)}
-    ours = TransformerEncoder.from_checkpoint(folder, depth)(**inputs)
-    assert_allclose(ours, lower(inputs | {"segment_ids": 0 * ids}), atol=1e-5)
+    assert_allclose(encoder(**inputs), lower(inputs | {"segment_ids": 0 * ids}), atol=atol)
+
+
+@pytest.mark.parametrize(("depth", "blocks"), [(0.67, 2), (0.01, 1)])
+def test_a_shallower_encoder_equals_the_stock_backbones_lower_blocks(tmp_path, depth, blocks):
+    folder = support.write_checkpoint(tmp_path, layers=3)
+    encoder = TransformerEncoder.from_checkpoint(folder, depth)
+    assert_equals_lower_blocks(encoder, folder, blocks, atol=1e-5)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("depth", "blocks"), [(1.0, 6), (0.83, 5)])
+def test_e5_half_is_the_lower_blocks_of_its_checkpoint(e5_half, depth, blocks):
+    encoder = TransformerEncoder.from_checkpoint("e5-half", depth)
+    assert_equals_lower_blocks(encoder, e5_half.folder, blocks, atol=1e-4)
 
 
 @pytest.mark.slow

@@ -88,8 +88,8 @@ def test_what_is_inherited(tmp_path):
     ("flags", "phrase"),
     [
         (["--model", "darlm"], "model is 'pooled'"),
-        (["--encoder", "words"], "encoder is 'minilm'"),
-        (["--vectors", "minilm"], "encoder is 'minilm'"),
+        (["--encoder", "words"], "encoder is 'e5-half'"),
+        (["--vectors", "minilm"], "encoder is 'e5-half'"),
         (["--set", "units=5"], "units is 12"),
         (["--max-tokens", "600"], "at most 512 tokens"),
         (["--out", "old", "--overwrite"], "would change the run of --init"),

@@ -234,7 +234,7 @@ def test_a_hundred_and_twenty_labels_with_the_default_settings(tmp_path):
 
 
 @pytest.mark.slow
-def test_one_epoch_of_minilm_on_trec(corpora, minilm, tmp_path):
+def test_one_epoch_of_the_default_on_trec(corpora, e5_half, tmp_path):
     done = support.spawn("train", "--model", "darlm", "--data", "trec", "--epochs", 1, cwd=tmp_path)
     assert done.returncode == 0, done.stderr
     run = tmp_path / "runs" / "darlm-trec"

@@ -24,7 +24,9 @@ from keras_sscls.commands.repeating import RepeatableCommand, way_on
 @click.option("--test", metavar="FILE", help="Data to score at the end.")
 @click.option("--out", metavar="RUN", type=Path, help="Default: runs/MODEL-DATA.")
 @click.option(
-    "--encoder", metavar="E", help="minilm (default), words, hf://OWNER/NAME or a folder."
+    "--encoder",
+    metavar="E",
+    help="e5-half (default), minilm (default for sdla), words, hf://OWNER/NAME or a folder.",
 )
 @click.option("--vectors", metavar="V", help="Start `words` from a file of vectors, or minilm's.")
 @click.option("--freeze", is_flag=True, default=None, help="Keep the pretrained encoder fixed.")

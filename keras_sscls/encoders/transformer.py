@@ -97,7 +97,7 @@ class TransformerEncoder(Encoder):
     def from_checkpoint(
         cls, checkpoint: str | Path | Checkpoint, depth: float = 1.0, **kwargs: Any
     ) -> "TransformerEncoder":
-        """Load `minilm`, `hf://OWNER/NAME` or a folder. `kwargs` go to the constructor.
+        """Load `e5-half`, `minilm`, `hf://OWNER/NAME` or a folder. `kwargs` go to the constructor.
 
         `depth` is the share of its blocks to keep, from the bottom, and at least one.
         """
@@ -107,7 +107,8 @@ class TransformerEncoder(Encoder):
             checkpoint = find_checkpoint(str(checkpoint))
         backbone = _load_backbone(checkpoint)
         is_bert = hasattr(backbone, "segment_embedding")
-        blocks = backbone.transformer_layers[: max(1, round(depth * backbone.num_layers))]
+        kept = max(1, round(depth * (checkpoint.blocks or backbone.num_layers)))
+        blocks = backbone.transformer_layers[:kept]
         encoder = cls(
             backbone.vocabulary_size,
             backbone.hidden_dim,

@@ -8,7 +8,11 @@ from typing import Any
 from keras_sscls.errors import SsclsError, suggestion
 from keras_sscls.vocabulary import END, START, UNKNOWN, Vocabulary, read_pieces
 
-ALIASES = {"minilm": "hf://sentence-transformers/all-MiniLM-L6-v2"}
+ALIASES = {
+    "e5-half": "hf://intfloat/e5-small-v2",
+    "minilm": "hf://sentence-transformers/all-MiniLM-L6-v2",
+}
+_BLOCKS = {"e5-half": 6}  # of 12, which leaves it MiniLM's shape
 
 _WAY_OUT = (
     "Use a BERT or DistilBERT model with vocab.txt and model.safetensors, such as "
@@ -18,12 +22,16 @@ _WAY_OUT = (
 
 @dataclass(frozen=True)
 class Checkpoint:
-    """A checkpoint on disk that the transformer encoder can load."""
+    """A checkpoint on disk that the transformer encoder can load.
+
+    `blocks` is how many of its blocks `name` stands for, from the bottom; `None` is all.
+    """
 
     name: str
     folder: Path
     vocabulary: Vocabulary
     max_positions: int
+    blocks: int | None = None
 
 
 def names_checkpoint(name: str) -> bool:
@@ -31,10 +39,11 @@ def names_checkpoint(name: str) -> bool:
 
 
 def find_checkpoint(name: str) -> Checkpoint:
-    """Find `minilm`, `hf://OWNER/NAME` or a folder. Weights download only if the rest fits."""
+    """Find an alias, `hf://OWNER/NAME` or a folder. Weights download only if the rest fits."""
     vocabulary = find_vocabulary(name)
     positions = _read_json(_required(name, "config.json")).get("max_position_embeddings", 512)
-    return Checkpoint(name, _required(name, "model.safetensors").parent, vocabulary, positions)
+    folder = _required(name, "model.safetensors").parent
+    return Checkpoint(name, folder, vocabulary, positions, _BLOCKS.get(name))
 
 
 def find_vocabulary(name: str) -> Vocabulary:
@@ -42,7 +51,7 @@ def find_vocabulary(name: str) -> Vocabulary:
     if not names_checkpoint(name):
         raise SsclsError(
             f"unknown encoder {name!r}.{suggestion(name, [*ALIASES, 'words'])} "
-            "Use minilm, words, hf://OWNER/NAME or a checkpoint's folder."
+            "Use e5-half, minilm, words, hf://OWNER/NAME or a checkpoint's folder."
         )
     config = _read_json(_required(name, "config.json"))
     for key, allowed in (
