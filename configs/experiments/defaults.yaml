@@ -1,10 +1,10 @@
 title: The defaults, beside a plain head
 about: >-
-  `sscls train --data NAME`, and the same with `--model pooled`, which reads each sentence alone. Time
-  and peak memory are those of the whole command.
+  `sscls train --data NAME`, and `--model pooled` on the same encoder, which reads each sentence alone.
+  Time and peak memory are those of the whole command.
 differs: >-
-  The encoder is a fine-tuned MiniLM, where the DARLM paper has GloVe, and the SDLA paper a frozen
-  BERT-base that was pretrained on PubMed. Our splits of SUBJ and MR are our own.
+  DARLM fine-tunes `e5-half`, where its paper has GloVe. SDLA fine-tunes MiniLM, where its paper has a frozen
+  BERT-base that was pretrained on PubMed. The splits of SUBJ and MR are our own.
 minutes: 200
 scores: [accuracy, dev_accuracy, minutes, gigabytes]
 settings: {report: true}
@@ -12,6 +12,7 @@ variants:
   DARLM: {model: darlm}
   SDLA: {model: sdla}
   pooled: {model: pooled}
+  pooled over MiniLM: {model: pooled, encoder: minilm}
 corpora:
   TREC:
     settings: {data: trec}
@@ -36,11 +37,11 @@ corpora:
     target: {DARLM: {accuracy: 84.5}}
   NICTA:
     settings: {data: nicta}
-    variants: [SDLA, pooled]
+    variants: [SDLA, pooled over MiniLM]
     seeds: 3
     paper: {SDLA: {accuracy: 86.8}}
     target: {SDLA: {accuracy: 85.0}}
   CSAbstruct:
     settings: {data: csabstruct}
-    variants: [SDLA, pooled]
+    variants: [SDLA, pooled over MiniLM]
     target: {SDLA: {accuracy: 81.0}}

@@ -3,7 +3,8 @@ about: >-
   Within a pair, the models have the same seed, encoder, batches and training settings.
 differs: >-
   The paper tests its lead over its baselines without saying how, and has no plain head. "Paper's
-  recipe" is the set-up of table 1, and the others are our defaults.
+  recipe" is the set-up of table 1, "fine-tuned" is our default, and "frozen" is that with
+  `--encoder minilm --freeze`.
 minutes: 120
 seeds: 3
 show: [scores, paired]
@@ -15,4 +16,4 @@ variants:
 corpora:
   TREC, paper's recipe: {config: paper-trec, settings: {vectors: minilm}}
   TREC, fine-tuned: {settings: {data: trec, report: true}}
-  SST-5, frozen: {settings: {data: sst5, freeze: true}}
+  SST-5, frozen: {settings: {data: sst5, encoder: minilm, freeze: true}}

@@ -15,4 +15,4 @@ variants:
   no local attention: {local_attention: false}
 corpora:
   NICTA, paper's recipe: {config: paper-nicta, settings: {pooling: mean, encoder_depth: 0.83}}
-  NICTA, frozen: {settings: {data: nicta, model: sdla, freeze: true}, seeds: 5}
+  NICTA, frozen: {settings: {data: nicta, model: sdla, freeze: true}}
