@@ -69,7 +69,7 @@ min_epochs: 2
 max_epochs: 20
 stop_on: accuracy             # the dev score that chooses the epoch: accuracy or macro_f1
 patience: 5                   # stop after this many epochs with no better dev score; null: never
-dev_margin: 0.0               # keep the last epoch that is less than this below the best on dev
+dev_margin: 0.02              # keep the last epoch that is less than this below the best on dev
 batch_size: 32                # sentences; for sdla, documents or windows
 batch_tokens: 1600            # long texts go fewer to a batch, to about this; null: no limit; not sdla
 optimizer: adamw              # adamw or rmsprop

@@ -32,3 +32,4 @@ warmup: 0.0
 weight_decay: 0.0
 epochs: 30
 patience: null
+dev_margin: 0.0

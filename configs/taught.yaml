@@ -12,7 +12,6 @@ min_steps: 2500
 min_epochs: 3
 max_epochs: 30
 patience: null
-dev_margin: 0.02
 batch_size: 64
 batch_tokens: 3200
 learning_rate: 6.0e-3

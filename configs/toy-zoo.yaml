@@ -11,3 +11,4 @@ encoder_dropout: 0.0
 dropout: 0.0
 epochs: 12
 learning_rate: 5.0e-3
+dev_margin: 0.0

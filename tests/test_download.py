@@ -72,7 +72,7 @@ def test_a_failed_encoder_download_offers_the_way_out(server, tmp_path):
     done = support.spawn("train", "--data", "example-tickets", env=env, cwd=tmp_path)
     assert done.returncode == 1
     first, second = done.stderr.splitlines()
-    assert "model.safetensors from https://huggingface.co/sentence-transformers/" in first
+    assert "model.safetensors from https://huggingface.co/intfloat/e5-small-v2" in first
     assert "--encoder words" in second
 
 

@@ -105,7 +105,7 @@ def test_training_stops_early_and_keeps_the_best_epoch(tmp_path, capsys):
     vectors.write_text("".join(f"{w} {rng.normal()} {rng.normal()}\n" for w in support.FILLERS))
     rows = support.topic_rows(120)
     wrong = [(text, rows[index - 1][1]) for index, (text, _) in enumerate(rows)]
-    settings = support.QUICK | {"epochs": 30, "patience": 3, "warmup": 0}
+    settings = support.QUICK | {"epochs": 30, "patience": 3, "warmup": 0, "dev_margin": 0}
     classifier = sscls.train(
         rows, dev=wrong, model="pooled", vectors=vectors, out=tmp_path / "run", **settings
     )
