@@ -34,7 +34,20 @@ def _named_by_text(value: object) -> object:
 
 
 class _Loader(yaml.SafeLoader):
-    """Plain YAML whose keys stay as typed, since `007` and `no` may be labels."""
+    """Plain YAML whose keys stay as typed, since `007` and `no` may be labels.
+
+    A key that repeats is refused, where PyYAML would drop its first value.
+    """
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node, seen = super().compose_mapping_node(anchor), set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode):
+                if key.value in seen:
+                    problem = f"{key.value!r} stands twice"
+                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                seen.add(key.value)
+        return node
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         self.flatten_mapping(node)

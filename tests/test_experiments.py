@@ -147,11 +147,8 @@ def test_scores_have_the_mean_the_spread_and_the_papers_figure(tmp_path):
 def test_the_paired_interval_is_that_of_scipys_test(tmp_path):
     finish_all(tmp_path, show=["paired"])
     _, *rows = cells(shown())
-    for row, corpora in zip(rows, (["Tickets"], ["Zoo"], ["Tickets", "Zoo"]), strict=True):
-        two, one = (
-            100 * np.concatenate([ACCURACIES[c, variant] for c in corpora])
-            for variant in PLAN["variants"]
-        )
+    for row, corpus in zip(rows, PLAN["corpora"], strict=True):
+        two, one = (100 * np.array(ACCURACIES[corpus, variant]) for variant in PLAN["variants"])
         low, high = stats.ttest_rel(two, one).confidence_interval(0.95)
         assert row[2:5] == [
             str(len(two)),
@@ -180,7 +177,7 @@ def test_other_settings_find_no_record_and_are_stated(tmp_path):
 
 def test_an_encoder_takes_the_place_of_the_papers_vectors(tmp_path):
     given = {"encoder": "hf://owner/biomedical"}
-    for name in ("darlm-table-1", "sdla-table-4"):
+    for name in experiment.names():
         rows = grid.lay_out(experiment.read(name), Records(tmp_path), given).rows
         found = {(t.config.encoder, t.config.vectors) for row in rows for t in row.trials}
         assert found == {(given["encoder"], None)}
@@ -194,6 +191,34 @@ def test_a_record_is_found_by_all_its_settings_and_not_by_its_name(tmp_path):
         path.with_stem(f"old-{path.stem}").write_text(json.dumps(record))
         path.unlink()
     assert [row[2] for row in cells(shown())[1:]] == ["not run", "3", "not run", "2"]
+
+
+def test_another_record_with_a_trials_name_is_neither_taken_nor_overwritten(tmp_path):
+    row = laid_out(tmp_path).rows[0]
+    finish(row, 1, {"accuracy": 0.1})
+    row.records.path_of(row.trials[1]).rename(row.records.path_of(row.trials[0]))
+    row = laid_out(tmp_path).rows[0]
+    assert row.values("accuracy") == {1: 0.1}
+    finish(row, 0, {"accuracy": 0.2})
+    assert laid_out(tmp_path).rows[0].values("accuracy") == {0: 0.2, 1: 0.1}
+
+
+def test_the_defaults_experiment_has_each_models_default_encoder(tmp_path):
+    for rows in grid.lay_out(experiment.read("defaults"), Records(tmp_path), {}).by_corpus.values():
+        ours, plain = (row.trials[0].config for row in rows)
+        assert ours.encoder == plain.encoder == config.resolve({"model": ours.model}).encoder
+
+
+def test_a_corpus_that_is_left_out_cannot_refuse_a_setting():
+    done = invoke("reproduce", "all", "--no-train", "--corpus", "trec", "--vectors", "glove.txt")
+    assert done.exit_code == 0, done.stderr
+    assert "| TREC |" in done.stdout
+    assert "| NICTA" not in done.stdout
+
+
+def test_a_repeated_key_is_named(tmp_path):
+    (tmp_path / "plan.yaml").write_text("variants:\n  a: {hops: 1}\n  a: {hops: 2}\n")
+    assert "line 3: not valid YAML ('a' stands twice)" in invoke("reproduce", "plan.yaml").stderr
 
 
 def test_a_sweep_draws_each_seed_at_its_settings_value(tmp_path):
@@ -218,7 +243,8 @@ def test_words_stay_text(tmp_path):
 def test_spans_give_each_labels_length_and_scores(tmp_path):
     paper = {"two": {"aim": 60.8, "aim length": 2.8}}
     corpora = {"Zoo": {"config": "toy-zoo", "variants": ["two"], "seeds": 1, "paper": paper}}
-    [row] = laid_out(tmp_path, show=["spans"], corpora=corpora).rows
+    variants = {"two": {"model": "sdla"}}
+    [row] = laid_out(tmp_path, show=["spans"], corpora=corpora, variants=variants).rows
     aim = {"support": 9, "span_support": 4, "span_precision": 0.5, "span_f1": 0.6}
     finish(row, 0, {"per_label": {"aim": aim, "guessed only": aim | {"span_support": 0}}})
     assert [row[3:] for row in cells(shown())[1:]] == [
@@ -289,7 +315,17 @@ def test_a_favourite_word_is_neither_merely_common_nor_a_rare_chance():
         ({"show": ["example_labels"]}, [], "needs an `example`"),
         ({"variants": {"one": {"model": "arlm"}}}, [], "'two', which is not among"),
         ({"variants": {"two": {}}}, [], "needs the settings `model` and `data`"),
-        ({"seed": 2}, [], "plan.yaml: seed: Extra inputs"),
+        ({"seed": 2}, [], "plan.yaml: unknown key 'seed'. Did you mean 'seeds'"),
+        ({"corpora": {"Zoo": {"data": "toy-zoo"}}}, [], "'data'. Put it under `settings`"),
+        ({"corpora": {"Zoo": None}}, [], "needs the settings `model` and `data`"),
+        ({"corpora": {"Zoo": {"paper": {"two": {"acuracy": 9}}}}}, [], "Did you mean 'accuracy'"),
+        ({"show": ["paired"], "variants": {"two": {}}}, [], "needs two variants"),
+        ({"show": ["spans"]}, [], "`spans` needs a variant whose model is sdla"),
+        (
+            {"show": ["paired"], "corpora": {"Mine": {"settings": {"data": "mine.csv"}}}},
+            [],
+            "Mine has no test data",
+        ),
     ],
 )
 def test_a_fault_is_named_before_any_training(tmp_path, changes, flags, message):

@@ -109,4 +109,5 @@ def test_a_training_that_fails_says_why_and_leaves_no_record(tmp_path):
     done = support.spawn("reproduce", plan, "--out", "out", cwd=tmp_path)
     assert done.returncode == 1
     assert "absent.csv" in done.stderr
+    assert "delete" not in done.stderr
     assert not (tmp_path / "out/records").exists()

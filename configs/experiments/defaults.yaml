@@ -12,7 +12,6 @@ variants:
   DARLM: {model: darlm}
   SDLA: {model: sdla}
   pooled: {model: pooled}
-  pooled over MiniLM: {model: pooled, encoder: minilm}
 corpora:
   TREC:
     settings: {data: trec}
@@ -36,12 +35,12 @@ corpora:
     paper: {DARLM: {accuracy: 83.2}}
     target: {DARLM: {accuracy: 84.5}}
   NICTA:
-    settings: {data: nicta}
-    variants: [SDLA, pooled over MiniLM]
+    settings: {data: nicta, encoder: minilm}
+    variants: [SDLA, pooled]
     seeds: 3
     paper: {SDLA: {accuracy: 86.8}}
     target: {SDLA: {accuracy: 85.0}}
   CSAbstruct:
-    settings: {data: csabstruct}
-    variants: [SDLA, pooled over MiniLM]
+    settings: {data: csabstruct, encoder: minilm}
+    variants: [SDLA, pooled]
     target: {SDLA: {accuracy: 81.0}}

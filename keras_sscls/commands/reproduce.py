@@ -56,18 +56,19 @@ def reproduce(
 
     given = config.parse_assignments(assignments) | {k: v for k, v in flags.items() if v}
     every = [each for name in names for each in (experiment.names() if name == _ALL else [name])]
-    records = Records(out / "records")
-    grids = [grid.lay_out(experiment.read(name), records, given, seeds) for name in every]
+    plans = [experiment.read(name) for name in every]
     for corpus in corpora:
-        if not any(each.only([corpus]).rows for each in grids):
-            known = dict.fromkeys(name for each in grids for name in each.experiment.corpora)
+        if not any(grid.only(plan, [corpus]).corpora for plan in plans):
+            known = dict.fromkeys(name for plan in plans for name in plan.corpora)
             raise SsclsError(f"--corpus {corpus} matches no row. Use {listing(known, 12)}.")
-    grids = [each.only(corpora) for each in grids] if corpora else grids
+    plans = [grid.only(plan, corpora) for plan in plans] if corpora else plans
+    records = Records(out / "records")
+    grids = [grid.lay_out(plan, records, given, seeds) for plan in plans if plan.corpora]
     for ending in (signal.SIGTERM, signal.SIGHUP):  # like Ctrl-C, they must end the training too
         if signal.getsignal(ending) == signal.SIG_DFL:
             signal.signal(ending, signal.default_int_handler)
     try:
-        for each in (each for each in grids if each.rows):
+        for each in grids:
             if not no_train:
                 running.complete(each, out / "runs")
             click.echo(writing.write(each, out))

@@ -11,7 +11,8 @@ from keras_sscls.errors import SsclsError, suggestion
 
 FOLDER = configs.RECIPES / "experiments"
 
-Settings = Annotated[dict[str, Any], BeforeValidator(lambda stated: stated or {})]
+_MAY_BE_EMPTY = BeforeValidator(lambda stated: stated or {})
+Settings = Annotated[dict[str, Any], _MAY_BE_EMPTY]
 Part = Literal[
     "scores",
     "paired",
@@ -26,7 +27,18 @@ Figures = dict[str, float | str]
 
 
 class _Stated(pydantic.BaseModel):
-    model_config = pydantic.ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+    model_config = pydantic.ConfigDict(frozen=True, coerce_numbers_to_str=True)
+
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _check_keys(cls, stated: Any) -> Any:
+        for key in stated if isinstance(stated, dict) else ():
+            if key not in cls.model_fields:
+                advice = suggestion(key, cls.model_fields)
+                if key in configs.Config.model_fields and key != "seed":
+                    advice = " Put it under `settings`."
+                raise ValueError(f"unknown key {key!r}.{advice}")
+        return stated
 
 
 class Column(_Stated):
@@ -74,7 +86,7 @@ class Experiment(_Stated):
     minutes: PositiveInt | None = None
     seeds: PositiveInt = 1
     settings: Settings = {}
-    corpora: Annotated[dict[str, Column], Field(min_length=1)]
+    corpora: Annotated[dict[str, Annotated[Column, _MAY_BE_EMPTY]], Field(min_length=1)]
     variants: Annotated[dict[str, Settings], Field(min_length=1)]
     show: list[Part] = ["scores"]
     scores: Annotated[list[str], Field(min_length=1)] = ["accuracy", "dev_accuracy"]
@@ -87,6 +99,8 @@ class Experiment(_Stated):
                     raise ValueError(f"{name} names {variant!r}, which is not among the variants")
             if self.shows_example and corpus.example is None:
                 raise ValueError(f"{name} needs an `example`: the id of a test document")
+        if "paired" in self.show and len(self.variants) < 2:
+            raise ValueError("`paired` needs two variants or more")
         stated = (
             self.settings,
             *self.variants.values(),
@@ -137,7 +151,5 @@ def read(name: str) -> Experiment:
     except pydantic.ValidationError as error:
         fault = error.errors()[0]
         where = "".join(f"{part}: " for part in fault["loc"])
-        raise SsclsError(
-            f"{path}: {where}{fault['msg'].removeprefix('Value error, ')}.\n"
-            f"The files in {FOLDER} are examples."
-        ) from error
+        cause = fault["msg"].removeprefix("Value error, ")
+        raise SsclsError(f"{path}: {where}{cause}\nThe files in {FOLDER} are examples.") from error

@@ -40,12 +40,22 @@ class Interval(NamedTuple):
 
 
 def check(experiment: Experiment) -> None:
-    for name in experiment.scores:
+    names = list(experiment.scores)
+    if not {"words", "spans", "example_labels"} & set(experiment.show):  # which name their own
+        for corpus in experiment.corpora.values():
+            names += [
+                key for each in (*corpus.paper.values(), *corpus.target.values()) for key in each
+            ]
+    for name in names:
         if name not in HEADINGS:
             raise SsclsError(
                 f"{experiment.name}: unknown score {name!r}.{suggestion(name, HEADINGS)}\n"
                 f"Use {', '.join([*_SCORES, *OF_ATTENTION, *_COSTS])}, or dev_ and a score."
             )
+
+
+def is_of_test(name: str) -> bool:
+    return name in _SCORES or name in OF_ATTENTION
 
 
 def scale_of(name: str) -> int:

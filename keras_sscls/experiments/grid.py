@@ -1,7 +1,7 @@
 """An experiment laid out: a row for each variant on each corpus, with the records that it has."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from keras_sscls import datasets
@@ -10,6 +10,10 @@ from keras_sscls.experiments import figures
 from keras_sscls.experiments.experiment import Column, Experiment, Figures
 from keras_sscls.experiments.records import Record, Records
 from keras_sscls.experiments.trial import Trial, trials_of
+from keras_sscls.training.data import source_of
+from keras_sscls.training.job import configure
+
+_MODEL_OF_PART = {"stability": "darlm", "spans": "sdla"}
 
 
 @dataclass(frozen=True)
@@ -52,10 +56,6 @@ class Row:
         found = map(datasets.find, self.trials[0].config.data if self.column.optional else ())
         return [dataset.name for dataset in found if dataset and not dataset.is_on_disk]
 
-    def is_on(self, corpus: str) -> bool:
-        """By its name in the tables, or its data's."""
-        return corpus.casefold() in map(str.casefold, (self.corpus, *self.trials[0].config.data))
-
     def values(self, name: str) -> dict[int, float]:
         """A figure, by seed."""
         found = {seed: record.figure(name) for seed, record in self.finished.items()}
@@ -79,14 +79,22 @@ class Grid:
         values = (getattr(row.trials[0].config, key) for row in self.rows)
         return key if all(isinstance(value, int | float) for value in values) else None
 
-    def only(self, corpora: Collection[str]) -> "Grid":
-        return replace(self, rows=[r for r in self.rows if any(map(r.is_on, corpora))])
-
     @property
     def by_corpus(self) -> dict[str, list[Row]]:
         return {
             row.corpus: [own for own in self.rows if own.corpus == row.corpus] for row in self.rows
         }
+
+
+def only(experiment: Experiment, corpora: Collection[str]) -> Experiment:
+    """With just these corpora, by their names in the tables or their data's. It may have none."""
+    asked, kept = set(map(str.casefold, corpora)), {}
+    for name, corpus in experiment.corpora.items():
+        stated = experiment.settings | corpus.settings
+        data = configure(corpus.config, {"data": stated["data"]} if "data" in stated else {}).data
+        if not asked.isdisjoint(map(str.casefold, (name, *data))):
+            kept[name] = corpus
+    return experiment.model_copy(update={"corpora": kept})
 
 
 def lay_out(
@@ -112,6 +120,23 @@ def lay_out(
                 raise SsclsError(f"{experiment.name}, {variant} on {name}: {error}") from error
             rows.append(Row(name, variant, corpus, trials, records))
     grid = Grid(experiment, rows, given)
-    if "sweep" in experiment.show and not grid.swept:
-        raise SsclsError(f"{experiment.name}: a sweep's variants must differ in just one number.")
+    _check_parts(grid)
     return grid
+
+
+def _check_parts(grid: Grid) -> None:
+    """Refuse a table or a picture that would stay empty with every run done."""
+    experiment, show = grid.experiment, set(grid.experiment.show)
+    if "sweep" in show and not grid.swept:
+        raise SsclsError(f"{experiment.name}: a sweep's variants must differ in just one number.")
+    models = {row.trials[0].config.model for row in grid.rows}
+    for part, model in _MODEL_OF_PART.items():
+        if part in show and model not in models:
+            raise SsclsError(f"{experiment.name}: `{part}` needs a variant whose model is {model}.")
+    compares_test = show & {"paired", "sweep"} and figures.is_of_test(experiment.scores[0])
+    for row in grid.rows:
+        if (compares_test or "spans" in show) and not source_of(row.trials[0].config, "test"):
+            raise SsclsError(
+                f"{experiment.name}: {row.corpus} has no test data. Add the setting `test`"
+                + (", or start `scores` with dev_accuracy." if compares_test else ".")
+            )

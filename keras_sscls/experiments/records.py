@@ -1,5 +1,6 @@
 """What is kept of each finished training: a small JSON file, in which its model has no part."""
 
+import itertools
 import json
 from pathlib import Path
 from typing import Any
@@ -64,8 +65,11 @@ class Records:
         return self._known.get(self.path_of(trial))
 
     def path_of(self, trial: Trial) -> Path:
+        """Where its record is, or else a place that no other record has."""
         same = (path for path, own in self._known.items() if own.settings == trial.settings)
-        return next(same, self._folder / f"{trial.name}.json")
+        endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
+        named = (self._folder / f"{trial.name}{ending}.json" for ending in endings)
+        return next(itertools.chain(same, (path for path in named if path not in self._known)))
 
     def add(self, trial: Trial, record: Record) -> None:
         path, content = self.path_of(trial), record.model_dump()

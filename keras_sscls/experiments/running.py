@@ -1,6 +1,7 @@
 """Doing the trainings that an experiment lacks, each as a `sscls train` command of its own."""
 
 import multiprocessing
+import os
 import subprocess
 import sys
 import tempfile
@@ -70,8 +71,12 @@ def _record(trial: Trial, row: Row, runs: Path, attention: bool, example: str | 
     row.records.add(trial, record.model_copy(update=changes))
 
 
+def _has_begun(folder: Path) -> bool:
+    return folder.exists() or partial.has_checkpoint(partial.partial_of(folder))
+
+
 def _train(trial: Trial, folder: Path) -> Record:
-    begun = folder.exists() or partial.has_checkpoint(partial.partial_of(folder))
+    begun = _has_begun(folder)
     seconds, gigabytes = _run_command(trial, folder, begun)
     run, processor = open_run(folder), machine.processor()
     metrics, history = run.metrics(), run.history()
@@ -99,16 +104,20 @@ def _run_command(trial: Trial, folder: Path, resume: bool) -> tuple[float, float
         recipe.flush()
         command = [sys.executable, "-P", "-m", "keras_sscls", "train", f"--config={recipe.name}"]
         command += [f"--out={folder}", *["--resume"] * resume, *["--quiet"] * console.is_quiet()]
+        same_code = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}  # installed or not
         started = time.monotonic()
         # In a session of its own, Ctrl-C does not reach it, to advise a command that is not ours.
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL, start_new_session=True) as child:
+        with subprocess.Popen(
+            command, env=same_code, stdout=subprocess.DEVNULL, start_new_session=True
+        ) as child:
             try:
                 succeeded, gigabytes = machine.wait_for(child.pid)
             finally:
                 child.kill()
     if not succeeded:
+        anew = ", or delete its folder to start it anew" if _has_begun(folder) else ""
         raise SsclsError(
-            f"the training of {folder} failed. Mend that, or delete its folder to start it anew.\n"
+            f"the training of {folder} failed. Mend that{anew}.\n"
             "Then repeat this command: the finished runs are kept."
         )
     return time.monotonic() - started, gigabytes

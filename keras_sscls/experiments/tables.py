@@ -36,19 +36,15 @@ def paired(grid: Grid) -> str:
     scale = figures.scale_of(name)
     lines = [[f"{first}'s lead over", "corpus", "pairs", "mean", "95% interval", "by seed"]]
     for other in others:
-        found = {}
         for corpus, rows in grid.by_corpus.items():
             values = {row.variant: row.values(name) for row in rows}
             if {first, other} <= values.keys():
                 ours, theirs = values[first], values[other]
-                found[corpus] = [scale * (ours[s] - theirs[s]) for s in ours if s in theirs]
-        for corpus, leads in found.items():
-            lines.append([other, corpus, *_lead(leads), ", ".join(map(_signed, leads))])
-        if len(found) > 1:
-            lines.append([other, "all", *_lead([x for leads in found.values() for x in leads]), ""])
+                leads = [scale * (ours[s] - theirs[s]) for s in ours if s in theirs]
+                lines.append([other, corpus, *_lead(leads), ", ".join(map(_signed, leads))])
     return (
         f"{_table(lines)}\n\nThe lead is in {figures.HEADINGS[name]}. "
-        'Its interval is Student\'s, over the pairs of like seeds, which "all" pools.\n'
+        "Its interval is Student's, over the pairs of like seeds.\n"
         "It does not allow for the sampling of the texts that are scored."
     )
 
