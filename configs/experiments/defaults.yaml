@@ -5,7 +5,7 @@ about: >-
 differs: >-
   DARLM fine-tunes `e5-half`, where its paper has GloVe. SDLA fine-tunes MiniLM, where its paper has a frozen
   BERT-base that was pretrained on PubMed. The splits of SUBJ and MR are our own.
-minutes: 200
+minutes: 150
 scores: [accuracy, dev_accuracy, minutes, gigabytes]
 settings: {report: true}
 variants:
