@@ -1,6 +1,5 @@
 """What is kept of each finished training: a small JSON file, in which its model has no part."""
 
-import itertools
 import json
 from pathlib import Path
 from typing import Any
@@ -66,10 +65,14 @@ class Records:
 
     def path_of(self, trial: Trial) -> Path:
         """Where its record is, or else a place that no other record has."""
-        same = (path for path, own in self._known.items() if own.settings == trial.settings)
-        endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
-        named = (self._folder / f"{trial.name}{ending}.json" for ending in endings)
-        return next(itertools.chain(same, (path for path in named if path not in self._known)))
+        for path, own in self._known.items():
+            if own.settings == trial.settings:
+                return path
+        path, number = self._folder / f"{trial.name}.json", 1
+        while path in self._known:
+            number += 1
+            path = self._folder / f"{trial.name}-{number}.json"
+        return path
 
     def add(self, trial: Trial, record: Record) -> None:
         path, content = self.path_of(trial), record.model_dump()
