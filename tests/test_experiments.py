@@ -290,6 +290,9 @@ def test_a_favourite_word_is_neither_merely_common_nor_a_rare_chance():
     assert inspection._favourites(words) == ["awful", "once", "the"]
 
 
+NO_TEST = {"Mine": {"settings": {"data": "mine.csv"}, "example": "a"}}
+
+
 @pytest.mark.parametrize(
     ("changes", "flags", "message"),
     [
@@ -321,11 +324,10 @@ def test_a_favourite_word_is_neither_merely_common_nor_a_rare_chance():
         ({"corpora": {"Zoo": {"paper": {"two": {"acuracy": 9}}}}}, [], "Did you mean 'accuracy'"),
         ({"show": ["paired"], "variants": {"two": {}}}, [], "needs two variants"),
         ({"show": ["spans"]}, [], "`spans` needs a variant whose model is sdla"),
-        (
-            {"show": ["paired"], "corpora": {"Mine": {"settings": {"data": "mine.csv"}}}},
-            [],
-            "Mine has no test data",
-        ),
+        ({"show": ["paired"], "corpora": NO_TEST}, [], "Add the setting `test`, or start"),
+        ({"show": ["words"], "corpora": NO_TEST}, ["--no-train"], "Mine has no test data"),
+        ({"scores": ["same_word"], "corpora": NO_TEST}, [], "Add the setting `test`."),
+        ({"show": ["example_labels"], "corpora": NO_TEST}, [], "Mine has no test data"),
     ],
 )
 def test_a_fault_is_named_before_any_training(tmp_path, changes, flags, message):

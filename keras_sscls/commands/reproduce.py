@@ -50,20 +50,15 @@ def reproduce(
         return
 
     from keras_sscls import config
-    from keras_sscls.errors import SsclsError, listing
     from keras_sscls.experiments import experiment, grid, running, writing
     from keras_sscls.experiments.records import Records
 
     given = config.parse_assignments(assignments) | {k: v for k, v in flags.items() if v}
     every = [each for name in names for each in (experiment.names() if name == _ALL else [name])]
     plans = [experiment.read(name) for name in every]
-    for corpus in corpora:
-        if not any(grid.only(plan, [corpus]).corpora for plan in plans):
-            known = dict.fromkeys(name for plan in plans for name in plan.corpora)
-            raise SsclsError(f"--corpus {corpus} matches no row. Use {listing(known, 12)}.")
-    plans = [grid.only(plan, corpora) for plan in plans] if corpora else plans
+    plans = grid.only(plans, corpora) if corpora else plans
     records = Records(out / "records")
-    grids = [grid.lay_out(plan, records, given, seeds) for plan in plans if plan.corpora]
+    grids = [grid.lay_out(plan, records, given, seeds) for plan in plans]
     for ending in (signal.SIGTERM, signal.SIGHUP):  # like Ctrl-C, they must end the training too
         if signal.getsignal(ending) == signal.SIG_DFL:
             signal.signal(ending, signal.default_int_handler)

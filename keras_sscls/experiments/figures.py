@@ -54,6 +54,11 @@ def check(experiment: Experiment) -> None:
             )
 
 
+def needs_attention(experiment: Experiment) -> bool:
+    """Whether its records must hold what each model attends to in the test split."""
+    return "words" in experiment.show or not OF_ATTENTION.keys().isdisjoint(experiment.scores)
+
+
 def is_of_test(name: str) -> bool:
     return name in _SCORES or name in OF_ATTENTION
 

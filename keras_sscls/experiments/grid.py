@@ -1,17 +1,17 @@
 """An experiment laid out: a row for each variant on each corpus, with the records that it has."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from keras_sscls import datasets
-from keras_sscls.errors import SsclsError
+from keras_sscls.config import read_recipe
+from keras_sscls.errors import SsclsError, listing
 from keras_sscls.experiments import figures
 from keras_sscls.experiments.experiment import Column, Experiment, Figures
 from keras_sscls.experiments.records import Record, Records
 from keras_sscls.experiments.trial import Trial, trials_of
 from keras_sscls.training.data import source_of
-from keras_sscls.training.job import configure
 
 _MODEL_OF_PART = {"stability": "darlm", "spans": "sdla"}
 
@@ -86,15 +86,30 @@ class Grid:
         }
 
 
-def only(experiment: Experiment, corpora: Collection[str]) -> Experiment:
-    """With just these corpora, by their names in the tables or their data's. It may have none."""
-    asked, kept = set(map(str.casefold, corpora)), {}
-    for name, corpus in experiment.corpora.items():
-        stated = experiment.settings | corpus.settings
-        data = configure(corpus.config, {"data": stated["data"]} if "data" in stated else {}).data
-        if not asked.isdisjoint(map(str.casefold, (name, *data))):
-            kept[name] = corpus
-    return experiment.model_copy(update={"corpora": kept})
+def only(experiments: Sequence[Experiment], corpora: Sequence[str]) -> list[Experiment]:
+    """Those that have any of these corpora, with no others."""
+    asked, met, narrowed = set(map(str.casefold, corpora)), set[str](), []
+    for experiment in experiments:
+        kept = {}
+        for name, corpus in experiment.corpora.items():
+            if matches := asked & _names_of(experiment, name):
+                kept[name] = corpus
+                met |= matches
+        if kept:
+            narrowed.append(experiment.model_copy(update={"corpora": kept}))
+    for name in corpora:
+        if name.casefold() not in met:
+            known = dict.fromkeys(each for own in experiments for each in own.corpora)
+            raise SsclsError(f"--corpus {name} matches no row. Use {listing(known, 12)}.")
+    return narrowed
+
+
+def _names_of(experiment: Experiment, name: str) -> set[str]:
+    """What a user may call a corpus: its name in the tables, or its data's."""
+    corpus = experiment.corpora[name]
+    recipe = read_recipe(corpus.config) if corpus.config else {}
+    data = (recipe | experiment.settings | corpus.settings).get("data") or []
+    return {str(each).casefold() for each in (name, *(data if isinstance(data, list) else [data]))}
 
 
 def lay_out(
@@ -134,9 +149,10 @@ def _check_parts(grid: Grid) -> None:
         if part in show and model not in models:
             raise SsclsError(f"{experiment.name}: `{part}` needs a variant whose model is {model}.")
     compares_test = show & {"paired", "sweep"} and figures.is_of_test(experiment.scores[0])
+    reads_test = "spans" in show or experiment.shows_example or figures.needs_attention(experiment)
     for row in grid.rows:
-        if (compares_test or "spans" in show) and not source_of(row.trials[0].config, "test"):
+        if (compares_test or reads_test) and not source_of(row.trials[0].config, "test"):
             raise SsclsError(
                 f"{experiment.name}: {row.corpus} has no test data. Add the setting `test`"
-                + (", or start `scores` with dev_accuracy." if compares_test else ".")
+                + ("." if reads_test else ", or start `scores` with dev_accuracy.")
             )

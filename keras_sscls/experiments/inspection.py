@@ -22,8 +22,7 @@ _DOUBT = 5  # texts added to each word's, so that a rare one does not lead by ch
 def read_test(config: Config, example: str | None) -> tuple[list[Document], list[Document]]:
     """A training's test split, and that of its documents whose id is `example`, if any."""
     source = source_of(config, "test")
-    if source is None:
-        raise SsclsError(f"{config.data[0]} has no test data to look at. Add the setting `test`.")
+    assert source  # `grid.lay_out` refuses an experiment that lacks it
     options = formats.read_options(**config.reading)
     with console.quietly(), console.unwarned():
         documents = datasets.read_test([source], options)

@@ -35,7 +35,7 @@ def complete(grid: Grid, runs: Path) -> None:
             )
         else:
             rows.append(row)
-    attention = "words" in experiment.show or bool(figures.OF_ATTENTION.keys() & experiment.scores)
+    attention = figures.needs_attention(experiment)
     # Seed by seed, so that an experiment that is stopped has whole pairs.
     work = sorted(((t, row) for row in rows for t in row.trials), key=lambda w: w[0].config.seed)
     for number, (trial, row) in enumerate(work, start=1):
