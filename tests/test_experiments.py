@@ -324,7 +324,11 @@ NO_TEST = {"Mine": {"settings": {"data": "mine.csv"}, "example": "a"}}
         ({"corpora": {"Zoo": {"paper": {"two": {"acuracy": 9}}}}}, [], "Did you mean 'accuracy'"),
         ({"show": ["paired"], "variants": {"two": {}}}, [], "needs two variants"),
         ({"show": ["spans"]}, [], "`spans` needs a variant whose model is sdla"),
-        ({"show": ["paired"], "corpora": NO_TEST}, [], "Add the setting `test`, or start"),
+        (
+            {"show": ["paired"], "corpora": NO_TEST},
+            [],
+            "Mine has no test data. Add the setting `test`, or start",
+        ),
         ({"show": ["words"], "corpora": NO_TEST}, ["--no-train"], "Mine has no test data"),
         ({"scores": ["same_word"], "corpora": NO_TEST}, [], "Add the setting `test`."),
         ({"show": ["example_labels"], "corpora": NO_TEST}, [], "Mine has no test data"),

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from keras_sscls import datasets
-from keras_sscls.config import read_recipe
 from keras_sscls.errors import SsclsError, listing
 from keras_sscls.experiments import figures
 from keras_sscls.experiments.experiment import Column, Experiment, Figures
 from keras_sscls.experiments.records import Record, Records
 from keras_sscls.experiments.trial import Trial, trials_of
 from keras_sscls.training.data import source_of
+from keras_sscls.training.job import configure
 
 _MODEL_OF_PART = {"stability": "darlm", "spans": "sdla"}
 
@@ -107,9 +107,9 @@ def only(experiments: Sequence[Experiment], corpora: Sequence[str]) -> list[Expe
 def _names_of(experiment: Experiment, name: str) -> set[str]:
     """What a user may call a corpus: its name in the tables, or its data's."""
     corpus = experiment.corpora[name]
-    recipe = read_recipe(corpus.config) if corpus.config else {}
-    data = (recipe | experiment.settings | corpus.settings).get("data") or []
-    return {str(each).casefold() for each in (name, *(data if isinstance(data, list) else [data]))}
+    stated = experiment.settings | corpus.settings
+    data = configure(corpus.config, {"data": stated["data"]} if "data" in stated else {}).data
+    return set(map(str.casefold, (name, *data)))
 
 
 def lay_out(
