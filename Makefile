@@ -41,7 +41,7 @@ bench: $(VENV)/.dev $(PEERS)/.installed
 
 results: install
 	$(BIN)/sscls reproduce all --out docs/results > /dev/null
-	$(BIN)/python benchmarks/results_pages.py
+	$(BIN)/python docs/results/refresh.py
 
 lint: $(VENV)/.dev
 	$(BIN)/ruff check .

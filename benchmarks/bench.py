@@ -13,14 +13,14 @@ from pathlib import Path
 import bench_tables
 from bench_works import Works
 
-from keras_sscls import machine
+from keras_sscls.system import machine
 
 WORKS = ("trec", "sentence", "step", "words", "predict", "mr")
 FEATURES = ("avx2", "avx512f", "avx_vnni", "avx512_vnni", "avx512_bf16", "amx_bf16", "asimddp")
 ROOT = Path(__file__).parents[1]
 TIMED_FILES = (
     "keras_sscls/**/*.py",
-    "configs/*",
+    "configs/*.yaml",
     "benchmarks/**/*.py",
     "benchmarks/peers/*.txt",
     "requirements.txt",

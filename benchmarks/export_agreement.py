@@ -26,7 +26,7 @@ def main(run: Path, version: Path, data: str, pythons: list[str]) -> None:
     classifier = sscls.load(run, precision="float32")
     description = classifier.description
     documents = datasets.read_test([data], description.read_options())
-    local = description.flatten(classifier.predict(documents))
+    local = classifier.label_sentences(documents)
     texts, size = proof.texts_of(documents, description), client.BATCH_SIZE
     for python in pythons:
         for signature in ["serving_default", *["explain"] * description.attends]:

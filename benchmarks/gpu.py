@@ -76,7 +76,8 @@ def train(name: str, precision: str, blocks: int, batches: Sequence[Feed]) -> li
     model = DARLM(encoder, LABELS, windows=(1, 2, 3)) if name == "darlm" else SDLA(encoder, LABELS)
     encoder.freeze(tables=True, blocks=0)
     optimizer = keras.optimizers.Adam(1e-3, weight_decay=0.01)
-    model.compile(optimizer, encoder_rate=0.1, clip_norm=1.0, by_batch=True)
+    model.compile(optimizer, encoder_rate=0.1, clip_norm=1.0)
+    model.step_by_batch()
     seconds, losses = [], []
     for feed in batches:
         started = time.perf_counter()

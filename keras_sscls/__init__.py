@@ -11,8 +11,8 @@ classifier.predict(["Where is my card?"])[0].label
 import importlib
 from typing import TYPE_CHECKING, Any
 
-from keras_sscls import startup
 from keras_sscls.errors import SsclsError
+from keras_sscls.system import startup
 from keras_sscls.version import __version__
 
 if TYPE_CHECKING:
@@ -20,18 +20,20 @@ if TYPE_CHECKING:
     from keras_sscls.api import load, read, train
     from keras_sscls.classifier import Classifier
     from keras_sscls.client import Client
-    from keras_sscls.documents import Document
+    from keras_sscls.documents import Article, Document, Heading
     from keras_sscls.explanations import ContextExplanation, Explanation
     from keras_sscls.predictions import Prediction
 
 startup.hide_log()
 
 __all__ = [
+    "Article",
     "Classifier",
     "Client",
     "ContextExplanation",
     "Document",
     "Explanation",
+    "Heading",
     "Prediction",
     "SsclsError",
     "__version__",
@@ -47,11 +49,13 @@ __all__ = [
 
 # Names load on first use, because importing TensorFlow takes seconds.
 _HOMES = {
+    "Article": "documents",
     "Classifier": "classifier",
     "Client": "client",
     "ContextExplanation": "explanations",
     "Document": "documents",
     "Explanation": "explanations",
+    "Heading": "documents",
     "Prediction": "predictions",
     "load": "api",
     "read": "api",

@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from keras_sscls import console, formats, interrupts, repeats, startup
+from keras_sscls import datasets, formats
+from keras_sscls.datasets import repeats
 from keras_sscls.documents import Document
 from keras_sscls.errors import SsclsError
 from keras_sscls.formats import Data
 from keras_sscls.storage import partial, publishing
-from keras_sscls.storage.run import open_run
+from keras_sscls.storage.run import Run, open_run
+from keras_sscls.system import console, interrupts, startup
 from keras_sscls.training import job as jobs
 from keras_sscls.training import origin, resuming
 
@@ -67,7 +69,8 @@ def train(
                 "resume=True and no overwrite"
             )
             raise
-    return load(folder, precision=open_run(folder).config.precision)
+    run = open_run(folder)
+    return load_run(run, run.config.precision)
 
 
 def train_run(
@@ -123,19 +126,22 @@ def read(*files: str | Path, **read_options: Any) -> list[Document]:
     An article of a literature export has its sentences and `article`, with any `duplicate_of`.
 
     Args:
-        *files: Files of any format.
+        *files: Files of any format, or the names of built-in datasets.
         **read_options: The flags of a command that reads a file, such as `text_column`.
     """
     options, seen = formats.read_options(**read_options), repeats.Index()
-    corpora = [formats.read(file, options) for file in files]
+    corpora = [datasets.read(file, options) for file in files]
     console.warn(*(note for corpus in corpora for note in corpus.notes))
     return [seen.mark(document) for corpus in corpora for document in corpus.documents]
 
 
 def load(run: str | Path, *, precision: str = "auto") -> "Classifier":
     """Load a run folder. `precision` is `auto`, `float32`, `bfloat16` or `int8`."""
-    opened = open_run(Path(run))
+    return load_run(open_run(Path(run)), precision)
+
+
+def load_run(run: Run, precision: str) -> "Classifier":
     startup.import_tensorflow()
     from keras_sscls import classifier
 
-    return classifier.from_run(opened, precision)
+    return classifier.from_run(run, precision)

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, NamedTuple
 
 from keras_sscls.errors import SsclsError
@@ -69,6 +69,7 @@ class Document:
     sentences: list[str]
     labels: list[str] | None = None
     meta: dict[str, Any] = field(default_factory=dict)
+    _: KW_ONLY
     rows: tuple[Row, ...] = field(default=(), compare=False, repr=False)
     running: bool = field(default=False, compare=False)
     offsets: list[tuple[int, int]] | None = None

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import keras
 import tensorflow as tf
 
-from keras_sscls import machine
 from keras_sscls.errors import SsclsError
+from keras_sscls.system import machine
 
 _POLICIES = {"float32": "float32", "bfloat16": "mixed_bfloat16", "int8": "float32"}
 _BFLOAT16_FLAGS = {"avx512_bf16", "amx_bf16"}

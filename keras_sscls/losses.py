@@ -6,6 +6,8 @@ from keras import ops
 
 from keras_sscls.layers.masking import Tensor
 
+__all__ = ["beta_modulation", "discriminator_loss", "entropy", "target_log_probability"]
+
 _EDGE = 1e-6  # the Beta density is infinite at 0 for a < 1, and at 1 for b < 1
 
 

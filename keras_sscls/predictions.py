@@ -1,12 +1,10 @@
 """What a classifier says of a sentence."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields, replace
-from numbers import Real
-from typing import Any, Literal, Self
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
 
 from keras_sscls.documents import Article, Document
-from keras_sscls.errors import SsclsError
 
 # A label's id and each label's probability; `None` for an empty sentence.
 Answer = tuple[int, Sequence[float]] | None
@@ -51,17 +49,6 @@ class Prediction:
         if self.start is not None or self.article:
             line["heading"] = self.heading
         return line | (self.article._asdict() if self.article else {})
-
-    def abstaining(self, min_confidence: float) -> Self:
-        """Without its label, if its confidence is below `min_confidence`."""
-        if self.status == "ok" and self.confidence < min_confidence:
-            return replace(self, label=None, status="abstained")
-        return self
-
-
-def check_min_confidence(value: float) -> None:
-    if not (isinstance(value, Real) and 0 <= value <= 1):
-        raise SsclsError(f"the least confidence is {value!r}. Give one from 0 to 1, such as 0.8.")
 
 
 def prediction_of(

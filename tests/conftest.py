@@ -7,7 +7,7 @@ from hypothesis import settings
 import keras_sscls as sscls
 from keras_sscls.formats import ReadOptions, read
 from tests import support
-from tests.explained import AWKWARD
+from tests.support.explained import AWKWARD
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

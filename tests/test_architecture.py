@@ -1,4 +1,5 @@
 import ast
+import graphlib
 import subprocess
 import sys
 
@@ -9,62 +10,15 @@ from tests.support import ROOT
 PACKAGE = ROOT / "keras_sscls"
 
 # A part imports only from the parts before it.
-PLAIN = [
-    *[
-        "version",
-        "errors",
-        "limits",
-        "printable",
-        "console",
-        "interrupts",
-        "files",
-        "spool",
-        "machine",
-        "config",
-        "documents",
-        "corpus",
-    ],
-    *[
-        "predictions",
-        "text",
-        "formats",
-        "repeats",
-        "selection",
-        "census",
-        "review",
-        "tables",
-        "datasets",
-        "audit",
-    ],
-    *[
-        "scores",
-        "segmentation",
-        "views",
-        "pages",
-        "explanations",
-        "plots",
-        "vocabulary",
-        "pretrained",
-    ],
-    *["description", "preparation", "streaming", "client", "batches", "storage"],
-]
-ORDER = [
-    *PLAIN,
-    *["startup", "tokenizer", "coverage", "hardware"],
-    *["layers", "losses", "encoders", "models", "inference"],
-    *[
-        "export",
-        "report",
-        "classifier",
-        "training",
-        "api",
-        "experiments",
-        "beam",
-        "commands",
-        "__main__",
-        "__init__",
-    ],
-]
+PLAIN = """
+    version errors limits system config documents corpus predictions text formats datasets tables
+    scores views pages explanations plots pretrained labelling client batches storage
+""".split()
+FRAMEWORK = """
+    tokenizer hardware layers losses encoders models factory inference export report classifier
+    training api experiments beam commands __main__ __init__
+""".split()
+ORDER = PLAIN + FRAMEWORK
 FILES = sorted(PACKAGE.rglob("*.py"))
 
 
@@ -91,6 +45,21 @@ def test_imports_go_one_way():
         if names[0] == "keras_sscls" and ORDER.index(names[1]) > ORDER.index(part_of(path))
     ]
     assert backwards == []
+
+
+def test_no_modules_import_each_other_within_a_part():
+    modules = {path.relative_to(ROOT).with_suffix("").parts: path for path in FILES}
+    needs = {
+        name: {tuple(names[:end]) for names in imports_of(path) for end in (-1, None)}
+        for name, path in modules.items()
+        if name[-1] != "__init__"
+    }
+    assert ("keras_sscls", "errors") in graphlib.TopologicalSorter(needs).static_order()
+
+
+def test_the_tests_mirror_the_package():
+    folders = {path.parent.name for path in ROOT.glob("tests/*/test_*.py")}
+    assert folders - set(ORDER) == {"docs", "release"}
 
 
 @pytest.mark.parametrize(

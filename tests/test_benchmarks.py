@@ -1,5 +1,3 @@
-import json
-import shutil
 import subprocess
 import sys
 
@@ -67,20 +65,7 @@ def test_the_gpu_benchmark_needs_only_keras_on_jax():
     assert all(0 < result["relative_loss_gap"] < 0.03 for result in results)
 
 
-def test_the_manuals_tables_are_the_output_of_reproduce(tmp_path):
-    import results_pages
+def test_a_round_is_kept_for_one_cpu_only():
+    import bench
 
-    docs = shutil.copytree(
-        results_pages.DOCS, tmp_path / "docs", ignore=shutil.ignore_patterns("runs")
-    )
-    pages = {page: page.read_text() for page in docs.glob("*.md")}
-    stale = [page.name for page, text in pages.items() if results_pages.refreshed(page) != text]
-    assert stale == [], "run `make results`"
-
-    shown = {
-        run["record"]
-        for path in (docs / "results").glob("*.json")
-        for row in json.loads(path.read_text())["rows"]
-        for run in row["runs"]
-    }
-    assert shown == {path.name for path in (docs / "results/records").iterdir()}
+    assert bench.fingerprint("one") == bench.fingerprint("one") != bench.fingerprint("other")

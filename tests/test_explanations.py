@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import keras_sscls as sscls
-from keras_sscls.printable import printable
-from tests.explained import AWKWARD, document, explanation
-from tests.exports import write_random_run
+from keras_sscls.system.printable import printable
+from tests.support.explained import AWKWARD, document, explanation
+from tests.support.exports import write_random_run
 
 
 def test_pieces_merge_into_the_words_as_typed():

@@ -1,16 +1,14 @@
 """From windows of sentences to training batches of one fixed shape."""
 
 import math
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from keras_sscls.batches.sentences import LOOKAHEAD, SHORTEST_ROW, Batch, place_in_rows
+from keras_sscls.batches.packing import SHORTEST_ROW, SPARE, Rows, fill
+from keras_sscls.batches.sentences import Batch
 from keras_sscls.batches.windows import Window, indices_of, mask_of
-
-_SPARE = 1.5  # the windows that a packed batch has room for, as a multiple of the mean
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,7 @@ def plan_epochs(
     width = max(1, int(lengths.max()))
     batch_size = min(batch_size, len(epochs[0]))
     if packed:
-        return _Packer(epochs, lengths, batch_size, longest, width).plans()
+        return _packed_plans(epochs, lengths, batch_size, longest, width)
     groups = [
         [windows[start : start + batch_size] for start in range(0, len(windows), batch_size)]
         for windows in epochs
@@ -61,58 +59,29 @@ def plan_epochs(
     ]
 
 
-class _Packer:
-    """Fills packed rows with whole windows."""
+def _packed_plans(
+    epochs: Sequence[Sequence[Window]],
+    lengths: np.ndarray,
+    batch_size: int,
+    longest: int,
+    width: int,
+) -> list[list[DocumentBatch]]:
+    def lengths_of(window: Window) -> np.ndarray:
+        return lengths[window.read.start : window.read.stop]
 
-    def __init__(
-        self,
-        epochs: Sequence[Sequence[Window]],
-        lengths: np.ndarray,
-        batch_size: int,
-        longest: int,
-        width: int,
-    ) -> None:
-        self._epochs, self._lengths = epochs, lengths
-        share = batch_size / len(epochs[0])
-        self._shape = (math.ceil(_SPARE * batch_size), longest)
-        self._sentences_shape = (max(longest, math.ceil(_SPARE * share * len(lengths))), width)
-        self._row_length = max(SHORTEST_ROW, width)
-        self._rows = max(1, round(share * lengths.sum() / self._row_length))
-        for window in {window for windows in epochs for window in windows}:
-            while self._place(window, np.zeros(self._rows, int)) is None:
-                self._rows += 1  # every window must fit alone
-
-    def plans(self) -> list[list[DocumentBatch]]:
-        return [list(self._batches(deque(windows))) for windows in self._epochs]
-
-    def _batches(self, waiting: deque[Window]) -> Iterator[DocumentBatch]:
-        while waiting:
-            used = np.zeros(self._rows, int)
-            taken: list[Window] = []
-            starts: list[int] = []
-            passed: list[Window] = []
-            while waiting and len(taken) < self._shape[0] and len(passed) < LOOKAHEAD:
-                window = waiting.popleft()
-                has_slots = len(starts) + len(window.read) <= self._sentences_shape[0]
-                if has_slots and (placed := self._place(window, used)):
-                    taken.append(window)
-                    starts += placed[0]
-                    used = placed[1]
-                else:
-                    passed.append(window)
-            waiting.extendleft(reversed(passed))
-            rows = (self._rows, self._row_length)
-            sentences = Batch(indices_of(taken), self._sentences_shape, rows, starts)
-            yield DocumentBatch(taken, self._shape, sentences)
-
-    def _place(self, window: Window, used: np.ndarray) -> tuple[list[int], np.ndarray] | None:
-        """Where its sentences would start, and how full the rows would be; `None` if too full."""
-        lengths = self._lengths[window.read.start : window.read.stop]
-        if used.sum() + lengths.sum() > self._rows * self._row_length:
-            return None
-        used, starts = used.copy(), [0] * len(lengths)
-        for index in np.argsort(-lengths, kind="stable"):
-            if (start := place_in_rows(used, lengths[index], self._row_length)) is None:
-                return None
-            starts[index] = start
-        return starts, used
+    share = batch_size / len(epochs[0])
+    shape = (math.ceil(SPARE * batch_size), longest)
+    slots = max(longest, math.ceil(SPARE * share * len(lengths)))
+    row_length = max(SHORTEST_ROW, width)
+    rows = max(1, round(share * lengths.sum() / row_length))
+    for window in {window for windows in epochs for window in windows}:
+        while not Rows((rows, row_length)).add(lengths_of(window)):
+            rows += 1
+    packed = (rows, row_length)
+    return [
+        [
+            DocumentBatch(taken, shape, Batch(indices_of(taken), (slots, width), packed, starts))
+            for taken, starts in fill(windows, lengths_of, packed, shape[0], slots)
+        ]
+        for windows in epochs
+    ]

@@ -2,18 +2,16 @@
 
 import itertools
 import math
-from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from keras_sscls.batches.packing import SHORTEST_ROW, SPARE, fill
+
 _MOST_WIDTHS = 3
 # What one more shape costs to compile, in the padded tokens that a head reads in that time.
 _SHAPE_COST = 120_000
-_SPARE = 1.5  # the sentences that a packed batch has room for, as a multiple of the mean
-SHORTEST_ROW = 64  # tokens; shorter rows pack badly, and longer ones make attention dear
-LOOKAHEAD = 32  # members that may fail to fit before a packed batch closes
 
 Shapes = tuple[tuple[int, int], tuple[int, int] | None]  # a `Batch`'s shape and packed shape
 
@@ -99,7 +97,8 @@ class FixedShapes:
         for group, width in enumerate(self.widths):
             if width not in self._shapes:
                 own = self._lengths[self._group_of == group]
-                size = min(batch_size, len(own))
+                # A later part may have many sentences of a width that this one has few of.
+                size = min(batch_size, len(own)) if compiled is None or packed else batch_size
                 self._shapes[width] = (
                     _packed_shapes(size, own.mean(), width) if packed else ((size, width), None)
                 )
@@ -121,38 +120,15 @@ class FixedShapes:
     def _pack(
         self, members: np.ndarray, shape: tuple[int, int], packed_shape: tuple[int, int]
     ) -> Iterator[Batch]:
-        rows, row_length = packed_shape
-        waiting = deque(members.tolist())
-        while waiting:
-            used = np.zeros(rows, dtype=int)
-            taken: list[int] = []
-            starts: list[int] = []
-            passed: list[int] = []
-            while waiting and len(taken) < shape[0] and len(passed) < LOOKAHEAD:
-                member = waiting.popleft()
-                if (start := place_in_rows(used, self._lengths[member], row_length)) is None:
-                    passed.append(member)
-                else:
-                    taken.append(member)
-                    starts.append(start)
-            waiting.extendleft(reversed(passed))
-            yield Batch(np.array(taken), shape, (rows, row_length), starts)
+        lengths, most = self._lengths[:, None], shape[0]
+        for taken, starts in fill(members.tolist(), lengths.__getitem__, packed_shape, most, most):
+            yield Batch(np.array(taken), shape, packed_shape, starts)
 
 
 def _packed_shapes(size: int, mean_length: float, width: int) -> Shapes:
     row_length = max(SHORTEST_ROW, width)
     rows = max(1, round(size * mean_length / row_length))
-    return (math.floor(_SPARE * size), width), (rows, row_length)
-
-
-def place_in_rows(used: np.ndarray, length: int, row_length: int) -> int | None:
-    """Take room in the fullest row that has it, and give where that starts, flattened."""
-    fits = used + length <= row_length
-    if not fits.any():
-        return None
-    row = int(np.where(fits, used, -1).argmax())
-    used[row] += length
-    return int(row * row_length + used[row] - length)
+    return (math.floor(SPARE * size), width), (rows, row_length)
 
 
 def own_shapes(lengths: Sequence[int], batch_size: int) -> list[Batch]:

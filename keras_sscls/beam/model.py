@@ -13,9 +13,11 @@ from apache_beam.io.filesystems import FileSystems
 from apache_beam.metrics import Metrics
 from apache_beam.ml.inference.base import ModelHandler
 
-from keras_sscls import api, console
+from keras_sscls import api
 from keras_sscls.documents import Document
+from keras_sscls.labelling.predictor import Predictor
 from keras_sscls.storage.run import FILES
+from keras_sscls.system import console
 
 NAMESPACE = "keras_sscls"
 Part = tuple[str, list[Document]]  # some documents, with their file's name
@@ -24,17 +26,16 @@ Part = tuple[str, list[Document]]  # some documents, with their file's name
 class _Model:
     """A worker's classifier. Its threads take turns, since one of them can use every core."""
 
-    def __init__(self, classifier: Any, min_confidence: float) -> None:
+    def __init__(self, classifier: Predictor, min_confidence: float) -> None:
         self._classifier, self._min_confidence = classifier, min_confidence
         self._turn = threading.Lock()
         self._is_new = True
 
     def label(self, name: str, documents: list[Document]) -> list[dict[str, Any]]:
-        with self._turn, console.quietly(), console.unwarned():
+        with self._turn, console.quietly():
             # Counted here, because Beam drops what is counted while a worker is set up.
             is_new, self._is_new = self._is_new, False
-            results = self._classifier.predict(documents, min_confidence=self._min_confidence)
-        predictions = self._classifier.description.flatten(results)
+            predictions = self._classifier.label_sentences(documents, False, self._min_confidence)
         count(
             model_loads=int(is_new),
             sentences=sum(p.status != "empty" for p in predictions),

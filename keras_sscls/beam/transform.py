@@ -8,16 +8,18 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.ml.inference.base import RunInference
 
-from keras_sscls import formats, repeats, streaming
+from keras_sscls import formats
 from keras_sscls.beam.model import Part, RunHandler, count, local_folder, open_bytes
 from keras_sscls.corpus import Stream
-from keras_sscls.description import Description
+from keras_sscls.datasets import repeats
+from keras_sscls.datasets.repeats import Fingerprint, Placed
 from keras_sscls.errors import SsclsError, first_line
 from keras_sscls.formats import opening
-from keras_sscls.predictions import check_min_confidence
-from keras_sscls.repeats import Fingerprint, Placed
-from keras_sscls.spool import Spool
+from keras_sscls.labelling import streaming
+from keras_sscls.labelling.description import Description
+from keras_sscls.labelling.predictor import check_min_confidence
 from keras_sscls.storage.run import open_run
+from keras_sscls.system.spool import Spool
 from keras_sscls.text import splitting
 
 Repeat = tuple[int, Any, str]  # a record's number, and the place and id of one that it repeats
@@ -55,7 +57,7 @@ class LabelFiles(beam.PTransform):
         check_min_confidence(min_confidence)
         with local_folder(str(run)) as folder:
             self._description = open_run(folder).description
-        self._options = self._description.read_options(read_labels=False, **read_options)
+        self._options = self._description.text_options(**read_options)
         self._handler = RunHandler(str(run), precision, min_confidence)
 
     def expand(self, names: Any) -> Any:

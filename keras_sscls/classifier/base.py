@@ -7,45 +7,61 @@ from typing import Any
 
 import numpy as np
 
-from keras_sscls import audit, console, datasets, files, formats, hardware, preparation
-from keras_sscls.documents import Document, count_labels, labels_of, sentences_of
-from keras_sscls.errors import listing
+from keras_sscls import datasets, factory, formats, hardware
+from keras_sscls.config import Config
+from keras_sscls.datasets import audit
+from keras_sscls.documents import Document, count_labels, labels_of
+from keras_sscls.errors import SsclsError, listing
 from keras_sscls.inference.documents import DocumentResults
 from keras_sscls.inference.sentences import Results
-from keras_sscls.models import factory
+from keras_sscls.labelling.description import Description
+from keras_sscls.labelling.predictor import Predictor
 from keras_sscls.models.encoder_model import EncoderModel
-from keras_sscls.predictions import Prediction, check_min_confidence
-from keras_sscls.preparation import Texts
 from keras_sscls.storage import versions
-from keras_sscls.storage.run import Run
-from keras_sscls.tokenizer import Tokenized, Tokenizer
+from keras_sscls.storage.run import TEMPERATURES, Run
+from keras_sscls.system import console, files
 
 
-class Classifier:
+class Classifier(Predictor):
     """A trained run. `sscls.train` and `sscls.load` make one.
 
     Attributes:
         model: The Keras model. It stays float32 under `int8`, which predicts with a copy.
-        tokenizer: What turns text into its token ids.
-        labels: The labels, in the order of the model's probabilities.
-        temperature: What divides the model's scores, so that confidence matches accuracy.
-        folder: The run folder.
-        config: The run's settings.
-        description: The run in brief, as a `Client` has it too.
+        tokenizer: Its `encode(texts).ids` are the model's token ids.
     """
 
     def __init__(
         self, run: Run, model: EncoderModel, quantized: EncoderModel | None = None
     ) -> None:
-        self._run, self._quantized = run, quantized
+        self._run, self._quantized, self._name = run, quantized, run.folder
         self.model = model
-        self.labels = run.manifest.labels
-        self.temperature = run.manifest.temperature
-        self.folder = run.folder
-        self.config = run.config
-        self.description = run.description
-        framed = bool(model.encoder.frame_ids)
-        self.tokenizer = Tokenizer(run.vocabulary, run.config.max_tokens, framed)
+        self.tokenizer = factory.build_tokenizer(run, model)
+
+    @property
+    def description(self) -> Description:
+        return self._run.description
+
+    @property
+    def folder(self) -> Path:
+        """The run folder."""
+        return self._run.folder
+
+    @property
+    def config(self) -> Config:
+        """The run's settings."""
+        return self._run.config
+
+    @property
+    def temperature(self) -> float:
+        """What divides the model's scores. One that you set holds for an export too."""
+        return self._run.manifest.temperature
+
+    @temperature.setter
+    def temperature(self, value: float) -> None:
+        least, most = TEMPERATURES
+        if not least <= value <= most:
+            raise SsclsError(f"the temperature is {value!r}. Give one from {least} to {most}.")
+        self._run = self._run.noting(temperature=float(value))
 
     @cached_property
     def metrics(self) -> dict[str, Any]:
@@ -56,24 +72,6 @@ class Classifier:
     def history(self) -> list[dict[str, float]]:
         """The run's `history.csv`: a row an epoch."""
         return self._run.history()
-
-    def predict(self, texts: Texts, *, min_confidence: float = 0.0) -> list[Any]:
-        """Label texts, in order.
-
-        For `sdla` an item is a document (running text, a list of sentences or a `Document`)
-        and gives a list of `Prediction`. For the other models each text, or each sentence of
-        a `Document`, gives one `Prediction`. A DataFrame is read as a table file is.
-
-        Below `min_confidence` a prediction has no label, and keeps its probabilities.
-        """
-        check_min_confidence(min_confidence)
-        return self.description.finish(self._label(texts, False), min_confidence, False)
-
-    def explain(self, texts: Texts, *, min_confidence: float = 0.0) -> list[Any]:
-        """Like `predict`, with attention: an `Explanation`, or SDLA's `ContextExplanation`."""
-        self.description.require_attention(self.folder)
-        check_min_confidence(min_confidence)
-        return self.description.finish(self._label(texts, True), min_confidence, True)
 
     def evaluate(
         self,
@@ -129,20 +127,10 @@ class Classifier:
         out = versions.choose_out(out, self.config)
         with console.quietly(quiet), hardware.as_served():
             model = factory.copy_model(self._run, self.model)
-            version = export.publish(self._run, model, type(self)(self._run, model)._probe, out)
+            version = export.publish(self._run, model, type(self)(self._run, model), out)
         if not quiet:
-            print(export.report(version, self.description))
+            print(export.summary(version, self.description))
         return version
-
-    def tokenize(self, documents: Sequence[Document], kind: str = "texts") -> Tokenized:
-        """The token ids of all their sentences, with a warning that counts those cut."""
-        tokenized = self.tokenizer.encode(sentences_of(documents))
-        cut = int(tokenized.truncated.sum())
-        preparation.warn_of_cuts(cut, len(tokenized.ids), self.config.max_tokens, kind)
-        return tokenized
-
-    def _label(self, texts: Texts, explain: bool) -> list[Any]:
-        raise NotImplementedError
 
     def _read_labelled(self, documents: Sequence[Document]) -> Results | DocumentResults:
         raise NotImplementedError
@@ -155,12 +143,6 @@ class Classifier:
                 f"and count as wrong: {listing(unseen)}"
             )
         return unseen
-
-    def _probe(self, documents: Sequence[Document]) -> list[Prediction]:
-        """All that it can say of each sentence. Probes are long on purpose, so with no warning."""
-        with console.unwarned():
-            results = self._label(documents, self.description.attends)
-        return self.description.flatten(results)
 
     def _is_empty(self, ids: np.ndarray) -> bool:
         return self.tokenizer.unframed(ids).size == 0

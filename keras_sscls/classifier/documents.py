@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from keras_sscls import preparation
 from keras_sscls.batches.windows import ranges_of
 from keras_sscls.classifier.base import Classifier
-from keras_sscls.documents import Document
+from keras_sscls.documents import Document, sentences_of
 from keras_sscls.explanations import ContextExplanation
 from keras_sscls.inference.documents import DocumentResults, SentenceEncoder, run_documents
+from keras_sscls.labelling import preparation
 from keras_sscls.predictions import Prediction, prediction_of
-from keras_sscls.preparation import Texts
 
 
 class DocumentClassifier(Classifier):
@@ -25,17 +24,17 @@ class DocumentClassifier(Classifier):
 
     def _read_labelled(self, documents: Sequence[Document]) -> DocumentResults:
         preparation.warn_of_lone_sentences(documents)
-        return self._read(self.tokenize(documents).ids, [len(d.sentences) for d in documents])
+        ids = self.tokenizer.encode_labelled(documents, "texts")
+        return self._read(ids, [len(d.sentences) for d in documents])
 
     def _read(self, ids: Sequence[np.ndarray], sizes: Sequence[int]) -> DocumentResults:
         vectors, window = self._encode(ids), self.config.document_window
         return run_documents(self.model, vectors, ranges_of(sizes), window, self.temperature)
 
-    def _label(self, texts: Texts, explain: bool) -> list[list[Any]]:
-        documents = preparation.prepare(texts, self.description)
+    def _predict(self, documents: Sequence[Document], explain: bool) -> list[Any]:
         if not documents:
             return []
-        tokenized = self.tokenize(documents)
+        tokenized = self.tokenizer.encode(sentences_of(documents))
         ranges = ranges_of([len(document.sentences) for document in documents])
         # An empty sentence is left out, so that it changes nothing for its neighbours.
         filled = [[i for i in own if not self._is_empty(tokenized.ids[i])] for own in ranges]
@@ -60,4 +59,4 @@ class DocumentClassifier(Classifier):
                 **vars(prediction), nearby=nearby, nearby_window=window, document_size=len(own)
             )
 
-        return [[label(d, own, i) for i in own] for d, own in zip(documents, ranges, strict=True)]
+        return [label(d, own, i) for d, own in zip(documents, ranges, strict=True) for i in own]

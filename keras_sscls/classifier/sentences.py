@@ -3,24 +3,25 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from keras_sscls.classifier.base import Classifier
 from keras_sscls.documents import Document, sentences_of
 from keras_sscls.explanations import Explanation
 from keras_sscls.inference.near_ties import run_quantized
 from keras_sscls.inference.sentences import Results, run_model
 from keras_sscls.predictions import Prediction, prediction_of, subnet_answers
-from keras_sscls.preparation import Texts, prepare
 from keras_sscls.tokenizer import Tokenized
 
 
 class SentenceClassifier(Classifier):
     """A `darlm`, `arlm` or `pooled` run."""
 
-    def _label(self, texts: Texts, explain: bool) -> list[Any]:
-        documents = prepare(texts, self.description)
-        if not sentences_of(documents):
+    def _predict(self, documents: Sequence[Document], explain: bool) -> list[Any]:
+        if not (sentences := sentences_of(documents)):
             return []
-        tokenized, results = self._read(documents)
+        tokenized = self.tokenizer.encode(sentences)
+        results = self._read(tokenized.ids)
         predictions = self._predictions(documents, tokenized, results)
         return self._explained(predictions, tokenized, results) if explain else predictions
 
@@ -46,14 +47,12 @@ class SentenceClassifier(Classifier):
         return explanations
 
     def _read_labelled(self, documents: Sequence[Document]) -> Results:
-        return self._read(documents)[1]
+        return self._read(self.tokenizer.encode_labelled(documents, "texts"))
 
-    def _read(self, documents: Sequence[Document]) -> tuple[Tokenized, Results]:
-        tokenized = self.tokenize(documents)
+    def _read(self, ids: Sequence[np.ndarray]) -> Results:
         if self._quantized:
-            ids = tokenized.ids
-            return tokenized, run_quantized(self._quantized, self.model, ids, self.temperature)
-        return tokenized, run_model(self.model, tokenized.ids, temperature=self.temperature)
+            return run_quantized(self._quantized, self.model, ids, self.temperature)
+        return run_model(self.model, ids, temperature=self.temperature)
 
     def _predictions(
         self, documents: Sequence[Document], tokenized: Tokenized, results: Results

@@ -5,21 +5,21 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import Any, Self
 
-from keras_sscls import console, preparation
 from keras_sscls.client import rows
-from keras_sscls.client.rest import Endpoint, Row
-from keras_sscls.description import Description
+from keras_sscls.client.rest import Endpoint, Outputs
 from keras_sscls.documents import Document
 from keras_sscls.errors import SsclsError, first_line
-from keras_sscls.predictions import Prediction, check_min_confidence
-from keras_sscls.preparation import Texts
+from keras_sscls.labelling.description import Description
+from keras_sscls.labelling.predictor import Predictor
+from keras_sscls.predictions import Prediction
+from keras_sscls.system import console
 
 BATCH_SIZE = 32  # an export's batching config allows this many
 TIMEOUT = 60.0
 _PADDED_SENTENCES = 512  # in a request of several documents
 
 
-class Client:
+class Client(Predictor):
     """Labels text through TF Serving's REST API, as `Classifier` does in this process.
 
     Args:
@@ -48,7 +48,7 @@ class Client:
             raise SsclsError("the timeout must be a number of seconds, and the batch size above 0.")
         self._endpoint = Endpoint(url, timeout, headers)
         self._batch_size = batch_size
-        self.url = self._endpoint.name
+        self.url = self._name = self._endpoint.name
 
     @cached_property
     def description(self) -> Description:
@@ -56,19 +56,6 @@ class Client:
         [answer] = self._endpoint.predict("describe", [""])
         with self._reading_answers():
             return Description.model_validate_json(answer)
-
-    @property
-    def labels(self) -> list[str]:
-        return self.description.labels
-
-    def predict(self, texts: Texts, *, min_confidence: float = 0.0) -> list[Any]:
-        """What `Classifier.predict` takes and gives."""
-        return self._label(texts, "serving_default", min_confidence)
-
-    def explain(self, texts: Texts, *, min_confidence: float = 0.0) -> list[Any]:
-        """What `Classifier.explain` takes and gives."""
-        self.description.require_attention(self.url)
-        return self._label(texts, "explain", min_confidence)
 
     def close(self) -> None:
         """Close the connections that are kept open for the next request."""
@@ -80,31 +67,23 @@ class Client:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
-    def _label(self, texts: Texts, signature: str, min_confidence: float) -> list[Any]:
-        check_min_confidence(min_confidence)
-        documents = preparation.prepare(texts, self.description)
-        label = self._label_documents if self.description.in_context else self._label_sentences
-        results: list[Any] = label(documents, signature)
-        predictions = self.description.flatten(results)
-        cut = sum(prediction.truncated for prediction in predictions)
-        preparation.warn_of_cuts(cut, len(predictions), self.description.max_tokens)
-        return self.description.finish(results, min_confidence, signature == "explain")
+    def _predict(self, documents: Sequence[Document], explain: bool) -> list[Any]:
+        ask = self._ask_documents if self.description.in_context else self._ask_sentences
+        return ask(documents, "explain" if explain else "serving_default")
 
-    def _label_sentences(self, documents: Sequence[Document], signature: str) -> list[Prediction]:
+    def _ask_sentences(self, documents: Sequence[Document], signature: str) -> list[Prediction]:
         places = [(d, index) for d in documents for index in range(len(d.sentences))]
         texts = [rows.sentence_text(document.sentences[index]) for document, index in places]
         answers = self._ask(signature, texts, [1] * len(texts))
         with self._reading_answers():
             return [rows.read_sentence(*p, row) for p, row in zip(places, answers, strict=True)]
 
-    def _label_documents(
-        self, documents: Sequence[Document], signature: str
-    ) -> list[list[Prediction]]:
+    def _ask_documents(self, documents: Sequence[Document], signature: str) -> list[Prediction]:
         texts = [self._within_limits(document) for document in documents]
         answers = self._ask(signature, texts, [len(document.sentences) for document in documents])
         with self._reading_answers():
             pairs = zip(documents, answers, strict=True)
-            return [rows.read_document(*pair, self.description) for pair in pairs]
+            return [each for pair in pairs for each in rows.read_document(*pair, self.description)]
 
     def _within_limits(self, document: Document) -> str:
         """Its text. The graph would cut a longer one, and leave sentences with no label."""
@@ -121,7 +100,7 @@ class Client:
                 )
         return text
 
-    def _ask(self, signature: str, texts: Sequence[str], sizes: Sequence[int]) -> Iterator[Row]:
+    def _ask(self, signature: str, texts: Sequence[str], sizes: Sequence[int]) -> Iterator[Outputs]:
         """Each text's row. `sizes` counts their sentences."""
         with console.progress("asking", len(texts)) as update:
             for batch in _batches(sizes, self._batch_size):

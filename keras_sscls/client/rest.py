@@ -8,7 +8,7 @@ import requests
 
 from keras_sscls.errors import SsclsError, first_line
 
-Row = dict[str, Any]  # a signature's outputs for one text
+Outputs = dict[str, Any]  # a signature's outputs for one text
 
 _MODEL_URL = re.compile(
     r"(?P<model>https?://[^?#]+/v1/models/[^/:?#]+(/(versions/\d+|labels/[^/:?#]+))?)(:predict|/)?",

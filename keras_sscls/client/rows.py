@@ -3,21 +3,22 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from keras_sscls.client.rest import Row
-from keras_sscls.description import Description
+from keras_sscls.client.rest import Outputs
 from keras_sscls.documents import Document
 from keras_sscls.explanations import ContextExplanation, Explanation
+from keras_sscls.labelling.description import Description
 from keras_sscls.predictions import (
     Answer,
     Prediction,
     prediction_of,
     subnet_answers,
 )
+from keras_sscls.system.printable import encodable
 
 
 def sentence_text(sentence: str) -> str:
     """Half a surrogate pair becomes `?`, as in the local tokenizer. The server would refuse it."""
-    return sentence.encode(errors="replace").decode()
+    return encodable(sentence)
 
 
 def document_text(document: Document) -> str:
@@ -25,7 +26,7 @@ def document_text(document: Document) -> str:
     return "\n".join(sentence_text(sentence).replace("\n", " ") for sentence in document.sentences)
 
 
-def read_sentence(document: Document, index: int, row: Row) -> Prediction:
+def read_sentence(document: Document, index: int, row: Outputs) -> Prediction:
     """An `Explanation` if the row is of `explain`."""
     labels = row["label_names"]
     answer = _answer(labels, row["label"], row["probabilities"])
@@ -44,7 +45,7 @@ def read_sentence(document: Document, index: int, row: Row) -> Prediction:
     )
 
 
-def read_document(document: Document, row: Row, description: Description) -> list[Prediction]:
+def read_document(document: Document, row: Outputs, description: Description) -> list[Prediction]:
     """`ContextExplanation`s if the row is of `explain`."""
     labels, lines = row["label_names"], row["line"][: row["count"]]
     place_of = {line: place for place, line in enumerate(lines)}

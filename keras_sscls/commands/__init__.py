@@ -27,4 +27,8 @@ def main(debug: bool) -> None:
     Example:
       sscls train --data example-tickets --out runs/tickets
       sscls predict runs/tickets --text "Where is my parcel?"
+
+    \b
+    For Tab completion in bash (or zsh_source in zsh):
+      eval "$(_SSCLS_COMPLETE=bash_source sscls)"
     """

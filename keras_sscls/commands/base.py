@@ -7,8 +7,9 @@ from typing import Any, TypeVar
 
 import click
 
+from keras_sscls.commands import completion
 from keras_sscls.errors import SsclsError, first_line
-from keras_sscls.printable import printable_lines
+from keras_sscls.system.printable import printable_lines
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -24,7 +25,7 @@ class Command(click.Command):
         ]
 
     def invoke(self, ctx: click.Context) -> None:
-        from keras_sscls import console, interrupts
+        from keras_sscls.system import console, interrupts
 
         debug = ctx.params.pop("debug") or ctx.find_root().params.get("debug")
         try:
@@ -60,6 +61,7 @@ def reading_options(function: Function) -> Function:
         click.option(
             "--format",
             metavar="NAME",
+            shell_complete=completion.formats,
             help="csv, tsv, excel, json, jsonl, parquet, fasttext, label-tab, lines, paragraphs, "
             "pubmed-xml, medline, ris or ovid.",
         ),
@@ -85,6 +87,7 @@ def reading_options(function: Function) -> Function:
         click.option(
             "--headings",
             metavar="FILE",
+            shell_complete=completion.paths,
             help="Your own table of abstracts' headings and their labels: see `data headings`.",
         ),
     )

@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from keras_sscls.commands import completion
 from keras_sscls.commands.base import (
     Command,
     min_confidence_option,
@@ -16,9 +17,21 @@ from keras_sscls.errors import SsclsError
 
 
 @click.command(cls=Command, context_settings={"ignore_unknown_options": True})
-@click.argument("folder", metavar="RUN")
-@click.argument("words", metavar="PATTERN... [RUNNER OPTIONS]", nargs=-1, type=click.UNPROCESSED)
-@click.option("--out", metavar="FOLDER", required=True, help="For predictions-* and errors-*.")
+@click.argument("folder", metavar="RUN", shell_complete=completion.paths)
+@click.argument(
+    "words",
+    metavar="PATTERN... [RUNNER OPTIONS]",
+    shell_complete=completion.paths,
+    nargs=-1,
+    type=click.UNPROCESSED,
+)
+@click.option(
+    "--out",
+    metavar="FOLDER",
+    shell_complete=completion.paths,
+    required=True,
+    help="For predictions-* and errors-*.",
+)
 @click.option("--overwrite", is_flag=True, help="Replace an earlier job's output.")
 @min_confidence_option
 @precision_option(int8=True)
@@ -53,8 +66,8 @@ def beam(folder: str, words: tuple[str, ...], out: str, overwrite: bool, **optio
 
 
 def _report(counts: Mapping[str, int], out: str) -> None:
-    from keras_sscls import console
     from keras_sscls.commands import output
+    from keras_sscls.system import console
 
     output.say(
         f"labelled {counts['sentences']:,} sentences of {counts['records']:,} records in "

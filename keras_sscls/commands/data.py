@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+from keras_sscls.commands import completion
 from keras_sscls.commands.base import Command, reading_options
 from keras_sscls.commands.inspect import inspect
 
@@ -36,8 +37,16 @@ def list_datasets() -> None:
 
 
 @data.command(cls=Command)
-@click.argument("sources", metavar="NAME|FILE...", nargs=-1, required=True)
-@click.option("--out", metavar="FILE.jsonl", type=Path, help="Default: standard output.")
+@click.argument(
+    "sources", metavar="NAME|FILE...", shell_complete=completion.data, nargs=-1, required=True
+)
+@click.option(
+    "--out",
+    metavar="FILE.jsonl",
+    shell_complete=completion.paths,
+    type=Path,
+    help="Default: standard output.",
+)
 @reading_options
 def convert(sources: tuple[str, ...], out: Path | None, **reading: Any) -> None:
     """Write files or whole datasets as JSON Lines, a line a document with text.
@@ -46,11 +55,12 @@ def convert(sources: tuple[str, ...], out: Path | None, **reading: Any) -> None:
     Example:
       sscls data convert tickets.csv --out tickets.jsonl
     """
-    from keras_sscls import console, datasets, formats
+    from keras_sscls import datasets, formats
     from keras_sscls.commands import output
     from keras_sscls.corpus import Corpus
     from keras_sscls.formats import labels
-    from keras_sscls.spool import Spool
+    from keras_sscls.system import console
+    from keras_sscls.system.spool import Spool
 
     output.check_out(out, sources)
     options = formats.read_options(**reading)

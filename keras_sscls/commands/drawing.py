@@ -6,7 +6,7 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from keras_sscls import api, console, datasets, files, formats, pages, plots
+from keras_sscls import api, datasets, formats, pages, plots
 from keras_sscls.documents import Document
 from keras_sscls.errors import SsclsError
 from keras_sscls.explanations import heatmaps_of
@@ -14,6 +14,7 @@ from keras_sscls.plots import attention, document
 from keras_sscls.plots.picture import Picture
 from keras_sscls.scores import check_scores
 from keras_sscls.storage.run import Run
+from keras_sscls.system import console, files
 from keras_sscls.text import splitting
 from keras_sscls.views import wording, words
 from keras_sscls.views.confusion import Confusion
@@ -97,7 +98,7 @@ class Drawing:
             plots.save_figure(figure, self.out)
 
     def _load(self) -> Any:
-        return api.load(self.run.folder, precision=self.precision)
+        return api.load_run(self.run, self.precision)
 
     def _scores(self) -> tuple[str, Mapping[str, Any]]:
         description = self.run.description
@@ -120,7 +121,7 @@ class Drawing:
 
     def _sentences(self, usual_limit: int) -> tuple[list[Any], list[Any]]:
         """With their labels, where those come unasked: a file's might only bring faults."""
-        documents = self._read(self.run.description.read_options(read_labels=False, **self.reading))
+        documents = self._read(self.run.description.text_options(**self.reading))
         pairs = [
             pair
             for each in documents

@@ -2,14 +2,16 @@ from pathlib import Path
 
 import click
 
+from keras_sscls.commands import completion
 from keras_sscls.commands.base import Command
 
 
 @click.command(cls=Command)
-@click.argument("folder", metavar="RUN", type=Path)
+@click.argument("folder", metavar="RUN", shell_complete=completion.paths, type=Path)
 @click.option(
     "--out",
     metavar="FOLDER",
+    shell_complete=completion.paths,
     type=Path,
     help="Where the numbered versions go. Default: savedmodels/MODEL-DATA.",
 )
@@ -26,5 +28,6 @@ def export(folder: Path, out: Path | None) -> None:
     from keras_sscls.storage import versions
     from keras_sscls.storage.run import open_run
 
-    out = versions.choose_out(out, open_run(folder).config)
-    api.load(folder, precision="float32").export(out)
+    run = open_run(folder)
+    out = versions.choose_out(out, run.config)
+    api.load_run(run, "float32").export(out)

@@ -4,27 +4,39 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from keras_sscls.commands import completion
 from keras_sscls.commands.base import Command, reading_options
 from keras_sscls.errors import SsclsError
 
 if TYPE_CHECKING:
-    from keras_sscls.census import Census
+    from keras_sscls.datasets.census import Census
     from keras_sscls.documents import Document
 
 _MOST_ROWS = 200  # labels in the table
 
 
 @click.command(cls=Command)
-@click.argument("sources", metavar="NAME|FILE...", nargs=-1, required=True)
+@click.argument(
+    "sources", metavar="NAME|FILE...", shell_complete=completion.data, nargs=-1, required=True
+)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-@click.option("--test", metavar="FILE", help="Warn of this file's texts that the data has too.")
+@click.option(
+    "--test",
+    metavar="FILE",
+    shell_complete=completion.paths,
+    help="Warn of this file's texts that the data has too.",
+)
 @click.option(
     "--encoder",
     metavar="E",
+    shell_complete=completion.encoders,
     help="Warn of text that this encoder would cut, or that its vocabulary does not cover.",
 )
 @click.option(
-    "--max-tokens", metavar="N", type=int, help="With --encoder: where it cuts. Default: 128."
+    "--max-tokens",
+    metavar="N",
+    type=click.IntRange(3),
+    help="With --encoder: where it cuts. Default: 128.",
 )
 @reading_options
 def inspect(
@@ -42,11 +54,16 @@ def inspect(
       sscls data inspect example-tickets --json
       sscls data inspect tickets.xlsx --test held-out.xlsx --encoder minilm
     """
-    from keras_sscls import audit, console, datasets, formats
-    from keras_sscls.census import Census
+    if max_tokens and not encoder:
+        raise click.UsageError("--max-tokens goes with --encoder, whose tokens it counts.")
+
+    from keras_sscls import datasets, formats
     from keras_sscls.commands import output
     from keras_sscls.corpus import Corpus
+    from keras_sscls.datasets import audit
+    from keras_sscls.datasets.census import Census
     from keras_sscls.formats import labels
+    from keras_sscls.system import console
 
     options = formats.read_options(**reading)
     read = datasets.read if test or encoder else datasets.scan
@@ -78,9 +95,11 @@ def inspect(
 def _encoder_warnings(
     documents: Sequence["Document"], encoder: str, max_tokens: int | None
 ) -> list[str]:
-    from keras_sscls import config, startup, vocabulary
+    from keras_sscls import config
     from keras_sscls.documents import sentences_of
     from keras_sscls.pretrained.checkpoint import find_vocabulary
+    from keras_sscls.system import startup
+    from keras_sscls.text import vocabulary
 
     settings = config.resolve(
         {"encoder": encoder} | ({"max_tokens": max_tokens} if max_tokens else {})
@@ -91,8 +110,7 @@ def _encoder_warnings(
     else:
         pieces = find_vocabulary(encoder)
     startup.import_tensorflow()
-    from keras_sscls import coverage
-    from keras_sscls.tokenizer import Tokenizer
+    from keras_sscls.tokenizer import Tokenizer, coverage
 
     tokenizer = Tokenizer(pieces, settings.max_tokens, frame=not learns)
     sample = coverage.sample_of(texts)

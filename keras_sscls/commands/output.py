@@ -11,9 +11,12 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from keras_sscls import files
 from keras_sscls.errors import SsclsError
-from keras_sscls.printable import printable, printable_lines
+from keras_sscls.system import files
+from keras_sscls.system.printable import printable, printable_lines
+
+# `str` is for Parquet's dates and decimals.
+_STRICT = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str)
 
 
 def check_not_input(out: Path | None, inputs: Iterable[str], flag: str = "--out") -> None:
@@ -35,8 +38,7 @@ def check_out(out: Path | None, inputs: Iterable[str], suffixes: Sequence[str] =
 
 def write_json_lines(records: Iterable[Mapping[str, Any]], out: Path | None) -> int:
     """Returns how many it wrote."""
-    encoder = json.JSONEncoder(ensure_ascii=False, default=str)  # Parquet has dates and decimals
-    lines = (_encode(encoder.encode(record)) for record in records)
+    lines = (_encode(_json_line(record)) for record in records)
     if out is None:
         return sum(1 for _ in map(sys.stdout.buffer.write, lines))
     with files.replacing(out) as scratch, scratch.open("wb") as file:
@@ -66,26 +68,12 @@ def print_table(
     Console(width=None if sys.stdout.isatty() else 200).print(table)
 
 
-def score_line(scores: Mapping[str, Any]) -> str:
-    return (
-        f"accuracy {scores['accuracy']:.1%}, macro F1 {scores['macro_f1']:.1%} "
-        f"({scores['sentences']:,} sentences)"
-    )
-
-
-def model_line(scores: Mapping[str, Any]) -> str:
-    """The scores that only SDLA or DARLM has, or nothing."""
-    if "pk" in scores:
-        return (
-            f"span precision {scores['span_precision']:.1%}, recall {scores['span_recall']:.1%}, "
-            f"F1 {scores['span_f1']:.1%}; Pk {scores['pk']:.1%}"
-        )
-    if "c2_share" not in scores:
-        return ""
-    return (
-        f"subnet 1 alone {scores['c1_accuracy']:.1%}, subnet 2 alone {scores['c2_accuracy']:.1%}; "
-        f"subnet 2 chosen for {scores['c2_share']:.1%}"
-    )
+def _json_line(record: Mapping[str, Any]) -> str:
+    try:
+        return _STRICT.encode(record)
+    except ValueError:  # a NaN or an infinity, which JSON lacks: it becomes null
+        loose = json.dumps(record, default=str)
+        return _STRICT.encode(json.loads(loose, parse_constant=lambda _: None))
 
 
 def _encode(text: str) -> bytes:

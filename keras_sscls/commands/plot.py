@@ -3,6 +3,7 @@ from typing import Any
 
 import click
 
+from keras_sscls.commands import completion
 from keras_sscls.commands.base import Command, precision_option, reading_options
 
 _OF_TEXTS, _OF_TRAINING = ("attention", "words"), ("stability", "history")
@@ -10,12 +11,22 @@ _OF_SCORES = ("confusion", "calibration")
 
 
 @click.command(cls=Command)
-@click.argument("folder", metavar="RUN", type=Path)
-@click.argument("file", metavar="[FILE]", required=False)
+@click.argument("folder", metavar="RUN", shell_complete=completion.paths, type=Path)
+@click.argument("file", metavar="[FILE]", shell_complete=completion.paths, required=False)
 @click.option("--text", "texts", metavar="TEXT", multiple=True, help="A text to draw. May repeat.")
-@click.option("--data", metavar="NAME", help="Draw from this dataset's test split.")
 @click.option(
-    "--out", metavar="FILE", type=Path, required=True, help="A .png, .svg, .pdf or .html file."
+    "--data",
+    metavar="NAME",
+    shell_complete=completion.data,
+    help="Draw from this dataset's test split.",
+)
+@click.option(
+    "--out",
+    metavar="FILE",
+    shell_complete=completion.paths,
+    type=Path,
+    required=True,
+    help="A .png, .svg, .pdf or .html file.",
 )
 @click.option(
     "--kind",
@@ -64,11 +75,11 @@ def plot(
     if limit and kind not in _OF_TEXTS:
         raise click.UsageError("--limit goes with --kind attention or words.")
 
-    from keras_sscls import files
     from keras_sscls.commands import output
     from keras_sscls.commands.drawing import Drawing
     from keras_sscls.plots import saving
     from keras_sscls.storage.run import open_run
+    from keras_sscls.system import files
 
     run, source = open_run(folder), file or data
     saving.check_suffix(out, (*saving.PICTURES, *files.PAGES))

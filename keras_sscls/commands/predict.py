@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from keras_sscls.commands import completion
 from keras_sscls.commands.base import (
     Command,
     min_confidence_option,
@@ -15,16 +16,18 @@ from keras_sscls.commands.base import (
 )
 
 if TYPE_CHECKING:
+    from keras_sscls.client import Client
     from keras_sscls.tables import Table
 
 
 @click.command(cls=Command)
-@click.argument("model", metavar="RUN|URL")
-@click.argument("sources", metavar="[FILE|-]...", nargs=-1)
+@click.argument("model", metavar="RUN|URL", shell_complete=completion.paths)
+@click.argument("sources", metavar="[FILE|-]...", shell_complete=completion.paths, nargs=-1)
 @click.option("--text", "texts", metavar="TEXT", multiple=True, help="A text to label. May repeat.")
 @click.option(
     "--out",
     metavar="FILE",
+    shell_complete=completion.paths,
     type=Path,
     help="A .jsonl file; or .csv, .tsv, .xlsx or .parquet, which keep the input's columns.",
 )
@@ -95,33 +98,29 @@ def predict(
     if by_document and attention:
         raise click.UsageError("--by-document has no room for --attention. Drop one.")
 
-    from keras_sscls import api, datasets, formats, review, streaming, tables
+    from keras_sscls import api, datasets, formats, tables
     from keras_sscls.commands import output, terminal
-    from keras_sscls.storage.run import open_run
-    from keras_sscls.tables import labelled, sheet
+    from keras_sscls.labelling import streaming
+    from keras_sscls.storage.run import Run, open_run
+    from keras_sscls.tables import labelled, review, sheet
 
     output.check_out(out, sources, tables.SUFFIXES)
     as_table = out and out.suffix.lower() in tables.SUFFIXES
     if as_table and attention:
         raise click.UsageError("A table file has no room for --attention. Write a .jsonl file.")
-    client = None
-    if served:
-        from keras_sscls.client import Client
-
-        client = click.get_current_context().with_resource(Client(model, **asking))
-    description = (client or open_run(Path(model))).description
+    target = _connect(model, asking) if served else open_run(Path(model))
+    description = target.description
     if attention:
-        description.require_attention(client.url if client else model)
-    options = description.read_options(read_labels=False, **reading)
+        description.require_attention(target.folder if isinstance(target, Run) else target.url)
+    options = description.text_options(**reading)
     of_headings = options.heading_table.labels if by_document else ()
     wanted = None if only is None else review.find_labels(only, description.labels, of_headings)
     streams = [datasets.stream(source, options) for source in sources]
     if texts:
         streams.append(formats.stream(texts, formats.ReadOptions(read_labels=False)))
     inputs = streaming.Inputs(streams, description, options.heading_table)
-    classifier = client or api.load(model, precision=precision)
-    label = classifier.explain if attention else classifier.predict
-    label = partial(label, min_confidence=min_confidence)
+    predictor = api.load_run(target, precision) if isinstance(target, Run) else target
+    label = partial(predictor.label_sentences, explain=attention, min_confidence=min_confidence)
     if by_document:
         columns = review.Review(
             description.labels, options.heading_table, wanted, min_confidence > 0
@@ -149,16 +148,23 @@ def predict(
         terminal.print_predictions(predictions, description.in_context, attention)
 
 
+def _connect(url: str, options: Mapping[str, Any]) -> "Client":
+    from keras_sscls.client import Client
+
+    return click.get_current_context().with_resource(Client(url, **options))
+
+
 def _write_table(table: "Table") -> None:
-    from keras_sscls import console, tables
+    from keras_sscls import tables
+    from keras_sscls.system import console
 
     tables.write(table)
     console.note(f"wrote {len(table):,} rows to {table.path}")
 
 
 def _write_lines(lines: Iterable[Mapping[str, Any]], out: Path | None, kind: str) -> None:
-    from keras_sscls import console
     from keras_sscls.commands import output
+    from keras_sscls.system import console
 
     count = output.write_json_lines(lines, out)
     if out:

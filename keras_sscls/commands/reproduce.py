@@ -5,22 +5,39 @@ from typing import Any
 
 import click
 
+from keras_sscls.commands import completion
 from keras_sscls.commands.base import Command
 
 _ALL = "all"
 
 
 @click.command(cls=Command)
-@click.argument("names", metavar="[EXPERIMENT]...", nargs=-1)
+@click.argument("names", metavar="[EXPERIMENT]...", shell_complete=completion.experiments, nargs=-1)
 @click.option("--list", "listed", is_flag=True, help="Name the experiments, with their costs.")
 @click.option("--seeds", metavar="N", type=click.IntRange(1, 1000), help="Run seeds 0 to N - 1.")
 @click.option(
-    "--out", metavar="FOLDER", type=Path, default="runs/reproduce", help="Default: runs/reproduce."
+    "--out",
+    metavar="FOLDER",
+    shell_complete=completion.paths,
+    type=Path,
+    default="runs/reproduce",
+    help="Default: runs/reproduce.",
 )
 @click.option("--corpus", "corpora", metavar="NAME", multiple=True, help="Only this corpus's rows.")
-@click.option("--encoder", metavar="E", help="As for train, in every run.")
-@click.option("--vectors", metavar="V", help="As for train, in every run.")
-@click.option("--set", "assignments", metavar="KEY=VALUE", multiple=True, help="Change a setting.")
+@click.option(
+    "--encoder", metavar="E", shell_complete=completion.encoders, help="As for train, in every run."
+)
+@click.option(
+    "--vectors", metavar="V", shell_complete=completion.vectors, help="As for train, in every run."
+)
+@click.option(
+    "--set",
+    "assignments",
+    metavar="KEY=VALUE",
+    shell_complete=completion.settings,
+    multiple=True,
+    help="Change a setting.",
+)
 @click.option("--no-train", is_flag=True, help="Show what is finished, and train nothing.")
 def reproduce(
     names: tuple[str, ...],

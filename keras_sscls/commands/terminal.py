@@ -7,7 +7,7 @@ from typing import Any
 from keras_sscls.commands import output
 from keras_sscls.explanations import ContextExplanation, Explanation
 from keras_sscls.predictions import Prediction
-from keras_sscls.review import Review
+from keras_sscls.tables.review import Review
 
 _TOP = 3  # the most attended words or sentences that a table shows
 _PAGE = 1000  # rows of a table

@@ -4,14 +4,16 @@ from typing import Any
 
 import click
 
+from keras_sscls.commands import completion
 from keras_sscls.commands.base import precision_option, reading_options
-from keras_sscls.commands.repeating import RepeatableCommand, way_on
+from keras_sscls.commands.resume_hint import RepeatableCommand, way_on
 
 
 @click.command(cls=RepeatableCommand)
 @click.option(
     "--data",
     metavar="NAME|FILE",
+    shell_complete=completion.data,
     multiple=True,
     help="A labelled file, or a name from `sscls data list`. Repeat it for several files.",
 )
@@ -20,20 +22,57 @@ from keras_sscls.commands.repeating import RepeatableCommand, way_on
     type=click.Choice(["darlm", "arlm", "pooled", "sdla"]),
     help="Default: sdla for documents, or else darlm.",
 )
-@click.option("--dev", metavar="FILE", help="Data to choose the epoch. Default: a tenth of --data.")
-@click.option("--test", metavar="FILE", help="Data to score at the end.")
-@click.option("--out", metavar="RUN", type=Path, help="Default: runs/MODEL-DATA.")
+@click.option(
+    "--dev",
+    metavar="FILE",
+    shell_complete=completion.paths,
+    help="Data to choose the epoch. Default: a tenth of --data.",
+)
+@click.option(
+    "--test", metavar="FILE", shell_complete=completion.paths, help="Data to score at the end."
+)
+@click.option(
+    "--out",
+    metavar="RUN",
+    shell_complete=completion.paths,
+    type=Path,
+    help="Default: runs/MODEL-DATA.",
+)
 @click.option(
     "--encoder",
     metavar="E",
+    shell_complete=completion.encoders,
     help="e5-half (default), minilm (default for sdla), words, hf://OWNER/NAME or a folder.",
 )
-@click.option("--vectors", metavar="V", help="Start `words` from a file of vectors, or minilm's.")
+@click.option(
+    "--vectors",
+    metavar="V",
+    shell_complete=completion.vectors,
+    help="Start `words` from a file of vectors, or minilm's.",
+)
 @click.option("--freeze", is_flag=True, default=None, help="Keep the pretrained encoder fixed.")
 @click.option("--max-tokens", metavar="N", type=int, help="Cut texts here. Default: 128.")
-@click.option("--init", metavar="RUN", help="Go on from this run's model, with new data or labels.")
-@click.option("--config", "recipe", metavar="NAME|FILE", help="A recipe, or a YAML file.")
-@click.option("--set", "assignments", metavar="KEY=VALUE", multiple=True, help="Change a setting.")
+@click.option(
+    "--init",
+    metavar="RUN",
+    shell_complete=completion.paths,
+    help="Go on from this run's model, with new data or labels.",
+)
+@click.option(
+    "--config",
+    "recipe",
+    metavar="NAME|FILE",
+    shell_complete=completion.recipes,
+    help="A recipe, or a YAML file.",
+)
+@click.option(
+    "--set",
+    "assignments",
+    metavar="KEY=VALUE",
+    shell_complete=completion.settings,
+    multiple=True,
+    help="Change a setting.",
+)
 @click.option(
     "--epochs", metavar="N", type=int, help="Default: more for small data than for large."
 )
@@ -91,15 +130,15 @@ def _train(
 
 
 def _report(folder: Path) -> None:
-    from keras_sscls.commands import output
+    from keras_sscls.commands import output, scoring
     from keras_sscls.storage.run import REPORT, open_run
 
     run = open_run(folder)
     metrics = run.metrics()
-    click.echo(f"dev:  {output.score_line(metrics['dev'])}, on the data used for tuning")
+    click.echo(f"dev:  {scoring.score_line(metrics['dev'])}, on the data used for tuning")
     if metrics["test"]:
-        click.echo(f"test: {output.score_line(metrics['test'])}")
-    if line := output.model_line(metrics["test"] or metrics["dev"]):
+        click.echo(f"test: {scoring.score_line(metrics['test'])}")
+    if line := scoring.model_line(metrics["test"] or metrics["dev"]):
         click.echo(f"      {line}")
     if not metrics["test"]:
         click.echo("There is no test data, so these scores run high. --test FILE gives a fair one.")

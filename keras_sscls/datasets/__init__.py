@@ -6,14 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from keras_sscls import console, formats
+from keras_sscls import formats
 from keras_sscls.corpus import Corpus, Stream
 from keras_sscls.datasets.catalogue import CATALOGUE, Dataset
+from keras_sscls.datasets.selection import Selection
 from keras_sscls.datasets.splits import Splits
 from keras_sscls.documents import Document, Row
 from keras_sscls.errors import SsclsError, listing, suggestion
 from keras_sscls.formats import labels
-from keras_sscls.selection import Selection
+from keras_sscls.system import console
 
 __all__ = [
     "CATALOGUE",

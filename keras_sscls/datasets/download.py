@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from keras_sscls import console, files
+from platformdirs import user_cache_path
+
 from keras_sscls.errors import SsclsError
+from keras_sscls.system import console, files
 
 _TIMEOUT = (4, 10)  # seconds to connect, and of silence once connected
 
@@ -56,9 +58,7 @@ def is_on_disk(dataset: str, file: RemoteFile) -> bool:
 
 
 def _cache_path(dataset: str, file: RemoteFile) -> Path:
-    import pooch
-
-    return Path(pooch.os_cache("keras-sscls"), dataset, file.name)
+    return user_cache_path("keras-sscls") / dataset / file.name
 
 
 def _provided(dataset: str, file: RemoteFile) -> Path | None:
@@ -74,18 +74,18 @@ def _provided(dataset: str, file: RemoteFile) -> Path | None:
 
 
 def _cached_or_downloaded(dataset: str, file: RemoteFile) -> Path:
-    import pooch
     import requests
 
     path = _cache_path(dataset, file)
     if path.is_file() and file.is_at(path):
         return path
-    downloader = pooch.HTTPDownloader(timeout=_TIMEOUT)
     causes = []
     for url in file.urls:
         try:
             with console.progress(f"fetching {file.name}", None), files.replacing(path) as scratch:
-                downloader(url, str(scratch), None)
+                response = requests.get(url, timeout=_TIMEOUT)
+                response.raise_for_status()
+                scratch.write_bytes(response.content)
                 if not file.is_at(scratch):
                     raise ValueError(url)
             return path

@@ -14,9 +14,9 @@ from keras_sscls.layers.dropout import HashedDropout
 from keras_sscls.layers.masking import Shape, Tensor
 from keras_sscls.layers.packing import PackedRows
 from keras_sscls.pretrained.checkpoint import Checkpoint, find_checkpoint
-from keras_sscls.vocabulary import END, START
+from keras_sscls.text.vocabulary import END, START
 
-_UNSEEN = -1e4  # added to an attention score; float16 can hold it
+_MASKED = -1e4  # added to an attention score; float16 can hold it
 _TINY = 1e-30
 
 
@@ -189,7 +189,7 @@ class TransformerEncoder(Encoder):
         vectors = self.vector_dropout(vectors, training=training)
         if self._nudge:
             vectors = self._nudge(vectors, visible)
-        bias = ops.expand_dims(ops.where(visible, 0.0, _UNSEEN), 1)
+        bias = ops.expand_dims(ops.where(visible, 0.0, _MASKED), 1)
         for block in self.blocks:
             vectors = block(vectors, bias, training=training)
         return vectors

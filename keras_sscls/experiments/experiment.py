@@ -41,7 +41,7 @@ class _Stated(pydantic.BaseModel):
         return stated
 
 
-class Column(_Stated):
+class CorpusPlan(_Stated):
     """A corpus, as one experiment trains on it.
 
     Attributes:
@@ -86,7 +86,7 @@ class Experiment(_Stated):
     minutes: PositiveInt | None = None
     seeds: PositiveInt = 1
     settings: Settings = {}
-    corpora: Annotated[dict[str, Annotated[Column, _MAY_BE_EMPTY]], Field(min_length=1)]
+    corpora: Annotated[dict[str, Annotated[CorpusPlan, _MAY_BE_EMPTY]], Field(min_length=1)]
     variants: Annotated[dict[str, Settings], Field(min_length=1)]
     show: list[Part] = ["scores"]
     scores: Annotated[list[str], Field(min_length=1)] = ["accuracy", "dev_accuracy"]
@@ -116,10 +116,10 @@ class Experiment(_Stated):
         corpora = (corpus for corpus in self.corpora.values() if not corpus.optional)
         return sum(len(self.variants_on(each)) * self.seeds_on(each) for each in corpora)
 
-    def variants_on(self, corpus: Column) -> list[str]:
+    def variants_on(self, corpus: CorpusPlan) -> list[str]:
         return corpus.variants or list(self.variants)
 
-    def seeds_on(self, corpus: Column) -> int:
+    def seeds_on(self, corpus: CorpusPlan) -> int:
         return corpus.seeds or self.seeds
 
     @property

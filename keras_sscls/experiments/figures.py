@@ -4,10 +4,9 @@ import statistics
 from collections.abc import Collection
 from typing import NamedTuple
 
-from scipy import stats
-
 from keras_sscls.errors import SsclsError, suggestion
 from keras_sscls.experiments.experiment import Experiment
+from keras_sscls.scores import mean_interval
 
 _SCORES = {
     "accuracy": "accuracy",
@@ -78,6 +77,4 @@ def summary(values: Collection[float], scale: float = 100) -> str:
 
 def interval(differences: Collection[float]) -> Interval:
     """Student's 95% interval for the mean of two or more."""
-    count, mean = len(differences), statistics.fmean(differences)
-    reach = float(stats.t.ppf(0.975, count - 1)) * statistics.stdev(differences) / count**0.5
-    return Interval(mean, mean - reach, mean + reach)
+    return Interval(statistics.fmean(differences), *mean_interval(list(differences)))

@@ -7,7 +7,7 @@ from typing import Any
 from keras_sscls import datasets
 from keras_sscls.errors import SsclsError, listing
 from keras_sscls.experiments import figures
-from keras_sscls.experiments.experiment import Column, Experiment, Figures
+from keras_sscls.experiments.experiment import CorpusPlan, Experiment, Figures
 from keras_sscls.experiments.records import Record, Records
 from keras_sscls.experiments.trial import Trial, trials_of
 from keras_sscls.training.data import source_of
@@ -22,7 +22,7 @@ class Row:
 
     corpus: str
     variant: str
-    column: Column
+    column: CorpusPlan
     trials: list[Trial]
     records: Records
 

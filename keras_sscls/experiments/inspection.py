@@ -7,11 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from keras_sscls import api, console, datasets, formats
+from keras_sscls import api, datasets, formats
 from keras_sscls.config import Config
 from keras_sscls.documents import Document, labels_of
 from keras_sscls.errors import SsclsError
 from keras_sscls.explanations import ContextExplanation, Explanation, heatmaps_of
+from keras_sscls.system import console
 from keras_sscls.training.data import source_of
 from keras_sscls.views.words import Word, most_attended
 
@@ -43,8 +44,8 @@ def inspect(folder: Path, example: str | None) -> tuple[dict[str, Any], dict[str
             attention = attention_figures(classifier.explain(documents), labels_of(documents))
         if example is None:
             return attention, {}
-        answers = (classifier.explain if description.attends else classifier.predict)(chosen)
-    found = _example(description.flatten(answers), labels_of(chosen), classifier.labels)
+        answers = classifier.label_sentences(chosen, description.attends)
+    found = _example(answers, labels_of(chosen), classifier.labels)
     return attention, {example: found}
 
 

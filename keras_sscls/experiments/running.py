@@ -11,7 +11,6 @@ from pathlib import Path
 
 import yaml
 
-from keras_sscls import console, machine
 from keras_sscls.config import OUTPUTS
 from keras_sscls.errors import SsclsError
 from keras_sscls.experiments import figures, inspection
@@ -20,6 +19,7 @@ from keras_sscls.experiments.records import Record
 from keras_sscls.experiments.trial import Trial
 from keras_sscls.storage import partial
 from keras_sscls.storage.run import open_run
+from keras_sscls.system import console, machine
 
 _UNRECORDED = ("calibration", "coverage", "confusion")
 

@@ -6,7 +6,7 @@ from itertools import zip_longest
 
 from keras_sscls.experiments import figures
 from keras_sscls.experiments.grid import Grid, Row
-from keras_sscls.printable import printable
+from keras_sscls.system.printable import printable
 
 NOT_RUN = "not run"
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$]")

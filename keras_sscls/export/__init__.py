@@ -1,19 +1,17 @@
 """From a model to a proved, published SavedModel. `docs/serving.md` describes the result."""
 
-from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import tensorflow as tf
 
-from keras_sscls import console
-from keras_sscls.description import Description
-from keras_sscls.documents import Document
 from keras_sscls.errors import SsclsError
 from keras_sscls.export import assets, deployment, probes, processes, proof, saved_model
+from keras_sscls.labelling.description import Description
+from keras_sscls.labelling.predictor import Predictor
 from keras_sscls.models.encoder_model import EncoderModel
-from keras_sscls.predictions import Prediction
 from keras_sscls.storage import versions
 from keras_sscls.storage.run import Run
+from keras_sscls.system import console
 
 _SENTENCE = "Where is my order?"
 _DOCUMENT = "Falls are common.\nWe enrolled 80 patients.\nHalf of them fell less."
@@ -22,10 +20,10 @@ _DOCUMENT = "Falls are common.\nWe enrolled 80 patients.\nHalf of them fell less
 def publish(
     run: Run,
     model: EncoderModel,
-    predict: Callable[[Sequence[Document]], Sequence[Prediction]],
+    predictor: Predictor,
     out: Path,
 ) -> Path:
-    """Write a float32 model, prove it against `predict`, and return its version's folder."""
+    """Write a float32 model, prove it against `predictor`, and return its version's folder."""
     try:
         with versions.draft_in(out) as draft:
             console.note("writing the graph")
@@ -33,7 +31,8 @@ def publish(
             assets.write(run, draft, _example(run.description))
             console.note("proving it in a new process")
             documents = probes.documents_for(run)
-            proof.prove(draft, run, documents, predict(documents))
+            expected = predictor.label_sentences(documents, run.description.attends)
+            proof.prove(draft, run, documents, expected)
             deployment.write_configs(out)
             return versions.publish(draft)
     except SsclsError as error:
@@ -46,7 +45,7 @@ def publish(
         ) from error
 
 
-def report(version: Path, description: Description) -> str:
+def summary(version: Path, description: Description) -> str:
     """What was published, how it differs from the version before, and how to serve it."""
     megabytes = sum(path.stat().st_size for path in version.rglob("*") if path.is_file()) / 1e6
     lines = [f"proved and published {version} ({megabytes:.1f} MB)"]

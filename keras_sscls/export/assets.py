@@ -5,8 +5,8 @@ from pathlib import Path
 import tensorflow as tf
 from tensorflow_serving.apis import prediction_log_pb2
 
-from keras_sscls.description import Description
 from keras_sscls.export.saved_model import signatures_of
+from keras_sscls.labelling.description import Description
 from keras_sscls.storage.run import Run
 
 _DESCRIPTION = "assets.extra/description.json"

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import yaml
 
-from keras_sscls import client, console, files
+from keras_sscls import client
 from keras_sscls.storage import versions
+from keras_sscls.system import console, files
 
 IMAGE = "tensorflow/serving:2.21.0"
 # TF Serving has no authentication, so its ports open to this machine alone.

@@ -5,10 +5,10 @@ from typing import Any
 
 import tensorflow as tf
 
+from keras_sscls import factory
 from keras_sscls.export.like_lengths import Tensors, map_rows
 from keras_sscls.models.encoder_model import EncoderModel
 from keras_sscls.storage.run import Run
-from keras_sscls.tokenizer import Tokenizer
 
 TEXT = [tf.TensorSpec([None], tf.string, name="text")]
 _GROUP_TOKENS = 1024  # padded tokens that the encoder reads at a time
@@ -24,7 +24,7 @@ class Labeller:
         self.run = run
         self.model = model
         self._frame = len(model.encoder.frame_ids)
-        self._tokenizer = Tokenizer(run.vocabulary, run.config.max_tokens, bool(self._frame))
+        self._tokenizer = factory.build_tokenizer(run, model)
         self._traced = tf.function(self._label, input_signature=TEXT, autograph=False)
 
     def serving_default(self, text: tf.Tensor) -> Tensors:

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any
 
 from keras_sscls.client import rows
-from keras_sscls.client.rest import Row
-from keras_sscls.description import Description
+from keras_sscls.client.rest import Outputs
 from keras_sscls.documents import Document
 from keras_sscls.errors import SsclsError
 from keras_sscls.export import assets, probes, processes, session
 from keras_sscls.export.saved_model import signatures_of
+from keras_sscls.labelling.description import Description
 from keras_sscls.predictions import Prediction
 from keras_sscls.storage.run import Run
 
@@ -40,13 +40,13 @@ def prove(
             continue
         served = predictions_of(documents, answer, description)
         for ours, theirs in zip(expected, served, strict=False):
-            for fault in _differences(asdict(theirs), asdict(ours), ""):
+            for fault in _differences(_of_model(theirs), _of_model(ours), ""):
                 raise SsclsError(f"the proof failed: for {ours.text[:30]!r}, {name} gives {fault}.")
 
 
 def ask(
     folder: Path, requests: Sequence[tuple[str, list[bytes]]], python: str = sys.executable
-) -> list[list[Row]]:
+) -> list[list[Outputs]]:
     """The rows for each signature and its texts, from `session.py` in a new process."""
     given = json.dumps([(name, [t.decode("latin-1") for t in sent]) for name, sent in requests])
     command = [python, session.__file__, str(folder.absolute())]
@@ -61,12 +61,17 @@ def texts_of(documents: Sequence[Document], description: Description) -> list[by
 
 
 def predictions_of(
-    documents: Sequence[Document], answer: Sequence[Row], description: Description
+    documents: Sequence[Document], answer: Sequence[Outputs], description: Description
 ) -> list[Prediction]:
     pairs = zip(documents, answer, strict=False)
     if description.in_context:
         return [each for pair in pairs for each in rows.read_document(*pair, description)]
     return [rows.read_sentence(document, 0, row) for document, row in pairs]
+
+
+def _of_model(prediction: Prediction) -> dict[str, Any]:
+    """`doubted` comes from the description, and not from a row."""
+    return {name: value for name, value in asdict(prediction).items() if name != "doubted"}
 
 
 def _differences(served: Any, expected: Any, field: str) -> Iterator[str]:

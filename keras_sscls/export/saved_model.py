@@ -9,11 +9,11 @@ from pathlib import Path
 import keras
 import tensorflow as tf
 
+from keras_sscls import factory
 from keras_sscls.export import processes
 from keras_sscls.export.documents import DocumentLabeller
 from keras_sscls.export.labeller import TEXT
 from keras_sscls.export.sentences import SentenceLabeller
-from keras_sscls.models import factory
 from keras_sscls.models.encoder_model import EncoderModel
 from keras_sscls.storage import weights
 from keras_sscls.storage.run import WEIGHTS, Run, open_run
@@ -31,7 +31,9 @@ def write(run: Run, model: EncoderModel, folder: Path) -> None:
     # Only Keras's TensorFlow backend gives plain ops, and a process cannot change its backend.
     with tempfile.TemporaryDirectory(dir=folder) as copy:
         replace(run, folder=Path(copy)).write()
-        weights.save(Path(copy, WEIGHTS), weights.by_path(model.weights))
+        weights.save(
+            Path(copy, WEIGHTS), weights.by_path(model.weights), run_id=run.manifest.run_id
+        )
         # It must import this very package, which need not be installed.
         paths = filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")])
         command = [sys.executable, "-m", __name__, copy, str(folder)]

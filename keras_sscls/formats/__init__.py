@@ -2,11 +2,12 @@
 
 import gc
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from keras_sscls.config import READING
 from keras_sscls.corpus import Corpus, Stream
 from keras_sscls.documents import Document
 from keras_sscls.errors import SsclsError, suggestion
@@ -58,12 +59,14 @@ _ALIASES = {
 }
 
 
-def read_options(
-    headings: str | Path | Mapping[str, str] | None = None, **flags: Any
-) -> ReadOptions:
-    """The options that these flags stand for. `headings` may name a file."""
-    table = heading_file.read(Path(headings)) if isinstance(headings, str | Path) else headings
-    return ReadOptions(headings=table, **flags)
+def read_options(**flags: Any) -> ReadOptions:
+    """The options that the flags of a command stand for. `headings` may name a file."""
+    for flag in flags.keys() - READING:
+        hint = suggestion(flag, READING) or f" They are {', '.join(READING)}."
+        raise SsclsError(f"{flag!r} is no option for reading a file.{hint}")
+    if isinstance(headings := flags.get("headings"), str | Path):
+        flags["headings"] = heading_file.read(Path(headings))
+    return ReadOptions(**flags)
 
 
 def read(data: Data, options: ReadOptions) -> Corpus:

@@ -3,7 +3,12 @@
 import datetime
 import math
 import numbers
+import re
 from typing import Any, Self
+
+from keras_sscls.system.printable import encodable
+
+WRITTEN_LIST = re.compile(r"\s*\[['\"].*['\"]\]\s*", re.DOTALL)  # as pandas writes one to CSV
 
 
 class SheetValue(str):
@@ -34,8 +39,7 @@ def as_text(value: Any) -> str:
     if isinstance(value, str):
         if type(value) is str and value.isascii():
             return value
-        # JSON can hold half of a surrogate pair (a cut emoji), which no UTF-8 output can.
-        return value.encode(errors="replace").decode()
+        return encodable(value)
     if value is None or type(value).__name__ in ("NAType", "NaTType"):  # pandas' gaps
         return ""
     if isinstance(value, JsonFloat):
@@ -49,6 +53,10 @@ def as_text(value: Any) -> str:
     if isinstance(value, numbers.Number | datetime.date | datetime.time | datetime.timedelta):
         return str(value)
     raise ValueError(f"found {repr(value)[:40]} where text belongs. Give a string.")
+
+
+def is_filled(value: Any) -> bool:
+    return not isinstance(value, str) or bool(value.strip())
 
 
 def as_list(value: Any) -> list[Any] | None:

@@ -10,12 +10,12 @@ from typing import Any
 from keras_sscls.errors import SsclsError, listing
 from keras_sscls.formats import names
 from keras_sscls.formats.cells import as_number, as_text
-from keras_sscls.formats.options import ReadOptions
+from keras_sscls.formats.options import NO_COLUMN, ReadOptions
 from keras_sscls.formats.source import SAMPLE_ROWS, Source
 
 Values = Mapping[str, Any]
 
-_NO_COLUMN = "none"  # as --id-column
+
 _NO_ID = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None")
 _LONG_LABEL = 25  # characters
 
@@ -62,7 +62,7 @@ def names_label(cells: Sequence[str], options: ReadOptions) -> bool:
 
 def choose_columns(source: Source, columns: Sequence[str], rows: Sequence[Values]) -> Columns:
     options = source.options
-    apart = (options.id_column or options.remembered_id) == _NO_COLUMN
+    apart = (options.id_column or options.remembered_id) == NO_COLUMN
     label_column = options.label_column if options.read_labels else None
     for name in (*options.text_column, label_column, None if apart else options.id_column):
         if name and not find_columns(columns, [name]):

@@ -61,6 +61,8 @@ def _documents(source: Source, root: Path, files: list[Path]) -> Iterator[Docume
         name, label = str(path.relative_to(root)), "".join(path.relative_to(root).parts[:-1])
         values = {"id": name, "text": text.strip()} | ({"label": label} if label else {})
         labels = [label] if label and source.options.read_labels else None
-        yield Document(name, [text.strip()], labels, {}, (Row(number, name, values),), running=True)
+        yield Document(
+            name, [text.strip()], labels, rows=(Row(number, name, values),), running=True
+        )
     for note, count in notes.items():
         source.note(f"{count:,} file(s) {note}")

@@ -13,7 +13,7 @@ from keras_sscls.documents import Document, labels_of, sentences_of
 from keras_sscls.formats.cells import as_number
 from keras_sscls.formats.columns import Columns, id_in
 from keras_sscls.formats.source import Source
-from keras_sscls.spool import Spool
+from keras_sscls.system.spool import Spool
 
 TOO_MANY_SENTENCES = (
     f"the document is over the limit of {limits.DOCUMENT_SENTENCES:,} sentences. Split it; "
@@ -111,7 +111,9 @@ def _join(source: Source, parts: list[Document]) -> Document:
                 "Label or delete it, or keep rows apart: --id-column none.",
             )
     rows = tuple(part.rows[0] for part in parts)
-    return Document(parts[0].id, sentences_of(parts), labels_of(parts) or None, _meta(parts), rows)
+    return Document(
+        parts[0].id, sentences_of(parts), labels_of(parts) or None, _meta(parts), rows=rows
+    )
 
 
 def _meta(parts: Sequence[Document]) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from pathlib import Path
 from keras_sscls.errors import SsclsError
 from keras_sscls.formats import delimited, excel, opening
 from keras_sscls.formats.columns import id_in
-from keras_sscls.formats.options import ReadOptions
+from keras_sscls.formats.options import NO_COLUMN, ReadOptions
 from keras_sscls.text.heading_table import key_of
 
 _WAY_OUT = "`sscls data headings` prints a table to start from."
@@ -13,7 +13,7 @@ _WAY_OUT = "`sscls data headings` prints a table to start from."
 
 def read(path: Path) -> dict[str, str]:
     """Each heading with its label, which may be empty. Labels are spelled as they first are."""
-    options = ReadOptions(text_column=["heading"], label_column="label", id_column="none")
+    options = ReadOptions(text_column=["heading"], label_column="label", id_column=NO_COLUMN)
     source = opening.open_file(path, options)
     source.format = "excel" if source.first_bytes.startswith((b"PK", b"\xd0\xcf")) else "csv"
     try:

@@ -9,16 +9,17 @@ from dataclasses import replace
 from keras_sscls.corpus import Corpus, places_of
 from keras_sscls.documents import Document, labels_of
 from keras_sscls.errors import listing
+from keras_sscls.formats.cells import WRITTEN_LIST
 from keras_sscls.formats.source import Source
 
 _SEPARATOR = re.compile(r"[,;|+\n]")
-_WRITTEN_LIST = re.compile(r"\s*\[['\"].*['\"]\]\s*", re.DOTALL)
+
 _WAY_OUT = "A text has one: pass --several-labels first, skip, or join to count the set as one."
 
 
 def one_of(source: Source, labels: Sequence[str]) -> str:
     """The one label of a text that lists these; empty for none."""
-    labels = list({_key(label): label for label in labels if label.strip()}.values())
+    labels = list({key_of(label): label for label in labels if label.strip()}.values())
     if len(labels) < 2 or source.options.several_labels == "first":
         return labels[0] if labels else ""
     if source.options.several_labels is None:
@@ -31,7 +32,7 @@ def one_of(source: Source, labels: Sequence[str]) -> str:
 def tidy(source: Source, corpus: Corpus) -> None:
     """Settle cells that seem to hold several labels, and give each label one spelling."""
     typed = set(labels_of(corpus.records))
-    keys = set(map(_key, typed))
+    keys = set(map(key_of, typed))
     several = {label: parts for label in typed if (parts := _parts(label, keys))}
     if several and source.options.several_labels:
         _rename(corpus, {label: one_of(source, parts) for label, parts in several.items()})
@@ -55,10 +56,10 @@ def unify(corpora: Sequence[Corpus], known: Sequence[str] = ()) -> None:
     stripped: Counter[str] = Counter()
     for label, count in sum(counts, Counter()).items():
         stripped[label.strip()] += count
-    spelling = {_key(label): label for label, _ in reversed(stripped.most_common())}
-    spelling |= {_key(label): label for label in known}
+    spelling = {key_of(label): label for label, _ in reversed(stripped.most_common())}
+    spelling |= {key_of(label): label for label in known}
     for corpus, own in zip(corpora, counts, strict=True):
-        changed = {old: new for old in sorted(own) if (new := spelling[_key(old)]) != old}
+        changed = {old: new for old in sorted(own) if (new := spelling[key_of(old)]) != old}
         if changed:
             _rename(corpus, changed)
             corpus.notes.append(
@@ -67,16 +68,16 @@ def unify(corpora: Sequence[Corpus], known: Sequence[str] = ()) -> None:
             )
 
 
-def _key(label: str) -> str:
+def key_of(label: str) -> str:
     return unicodedata.normalize("NFC", label.strip()).lower()
 
 
 def _parts(label: str, keys: set[str]) -> list[str]:
     """The labels in a cell: if it is a written list, or if each also stands alone."""
-    if _WRITTEN_LIST.fullmatch(label):
+    if WRITTEN_LIST.fullmatch(label):
         return [part.strip(" []'\"") for part in label.split(",")]
     parts = _SEPARATOR.split(label)
-    return parts if len(parts) > 1 and keys.issuperset(map(_key, parts)) else []
+    return parts if len(parts) > 1 and keys.issuperset(map(key_of, parts)) else []
 
 
 def _rename(corpus: Corpus, names: Mapping[str, str]) -> None:

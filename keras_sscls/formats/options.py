@@ -8,6 +8,7 @@ from keras_sscls.errors import SsclsError
 from keras_sscls.text.heading_table import HeadingTable, table_of
 
 SEVERAL_LABELS = ("first", "join", "skip")
+NO_COLUMN = "none"  # as `id_column`, it joins no rows
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,12 @@ class ReadOptions:
     remembered_id: str | None = None
 
     def __post_init__(self) -> None:
-        if isinstance(self.text_column, str):
-            object.__setattr__(self, "text_column", [self.text_column])
+        one = isinstance(self.text_column, str | int)
+        texts = [self.text_column] if one else self.text_column or ()
+        object.__setattr__(self, "text_column", [str(column) for column in texts])
+        for name in ("label_column", "id_column"):  # a caller may give a column's number
+            if isinstance(column := getattr(self, name), int):
+                object.__setattr__(self, name, str(column))
         if self.several_labels not in (None, *SEVERAL_LABELS):
             raise SsclsError(
                 f"several_labels is {self.several_labels!r}. Use {', '.join(SEVERAL_LABELS)}."

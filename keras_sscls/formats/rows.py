@@ -1,7 +1,6 @@
 """From rows of named values to documents, whichever format held the rows."""
 
 import itertools
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -9,13 +8,11 @@ from typing import Any
 from keras_sscls import limits
 from keras_sscls.documents import Document, Row
 from keras_sscls.formats import grouping, labels
-from keras_sscls.formats.cells import as_list, as_text
+from keras_sscls.formats.cells import WRITTEN_LIST, as_list, as_text, is_filled
 from keras_sscls.formats.columns import Columns, choose_columns, id_in
 from keras_sscls.formats.grouping import TOO_MANY_SENTENCES
 from keras_sscls.formats.literature import converted, table
 from keras_sscls.formats.source import SAMPLE_ROWS, Named, Source
-
-_WRITTEN_LIST = re.compile(r"\[['\"].*['\"]\]$", re.DOTALL)
 
 
 def to_documents(source: Source, rows: Iterable[Named]) -> Iterator[Document]:
@@ -54,7 +51,7 @@ def _documents(source: Source, columns: Columns, rows: Iterable[Named]) -> Itera
     for number, (place, values) in enumerate(rows):
         is_converted = "sentences" in values and values.keys().isdisjoint(columns.text)
         # A row of empty cells takes no number, so that the others have those of a clean table.
-        filled = any(not isinstance(value, str) or value.strip() for value in values.values())
+        filled = any(map(is_filled, values.values()))
         count += filled or source.format == "python"
         own = str(count) if filled or source.format == "python" else ""
         try:
@@ -75,7 +72,7 @@ def _document(source: Source, row: Row, number: str, columns: Columns) -> Docume
         sentences = [as_text(sentence) for sentence in listed]
     else:
         sentences = ["\n".join(filter(None, map(as_text, parts)))]
-        if columns.text[0].casefold() == "sentences" and _WRITTEN_LIST.match(sentences[0]):
+        if columns.text[0].casefold() == "sentences" and WRITTEN_LIST.fullmatch(sentences[0]):
             raise ValueError("a list written as text. Save it as JSON Lines, or a row a sentence.")
     if sum(map(len, sentences)) > limits.RECORD_CHARACTERS and source.format != "python":
         raise source.too_long(row.place)
@@ -98,7 +95,7 @@ def _document(source: Source, row: Row, number: str, columns: Columns) -> Docume
         and columns.text[0].casefold() != "sentence"
     )
     own_id = document_id or id_in(values, columns.id) or number
-    return Document(own_id, sentences, own_labels, meta, (row,), running)
+    return Document(own_id, sentences, own_labels, meta, rows=(row,), running=running)
 
 
 def _labelled(

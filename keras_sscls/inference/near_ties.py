@@ -8,7 +8,7 @@ import keras
 import numpy as np
 from scipy.special import softmax
 
-from keras_sscls.inference.sentences import Results, run_model
+from keras_sscls.inference.sentences import OUTPUTS, Results, run_model
 
 # A gap between two probabilities. docs/performance.md has what it costs and buys.
 NEAR_TIE = 0.1
@@ -24,7 +24,7 @@ def run_quantized(
         return rough
     again = run_model(exact, [sequences[row] for row in rows])
     merged: dict[str, Any] = {}
-    for name in ("logits", "attention", "subnet", "subnet_logits", "choice_logits"):
+    for name in OUTPUTS:
         if (values := getattr(rough, name)) is not None:
             merged[name] = values.copy()
             for row, value in zip(rows, getattr(again, name), strict=True):

@@ -11,12 +11,14 @@ import keras
 import numpy as np
 from scipy.special import softmax
 
-from keras_sscls import console, scores
+from keras_sscls import scores
 from keras_sscls.batches.sentences import Batch, FixedShapes, Shapes, own_shapes
 from keras_sscls.encoders import Encoder
+from keras_sscls.system import console
 
 # What a prediction is made from, here and in an export. A model may have only some.
 READ_OUTPUTS = {"logits", "attention", "subnet", "subnet_logits"}
+OUTPUTS = {*READ_OUTPUTS, "choice_logits"}  # and the fields of `Results` that hold them
 
 _BATCH_SIZE = 64
 # Below this many tokens, compiling takes longer than it saves. A transformer gains sooner.
@@ -74,21 +76,19 @@ def run_model(
     temperature: float = 1.0,
 ) -> Results:
     """Run `model` on token ids, or on what `encode_once` gave for them."""
-    names = model.output.keys() & {*READ_OUTPUTS, "choice_logits"}
+    names = model.output.keys() & OUTPUTS
     rows: dict[str, list[Any]] = {name: [None] * len(sequences) for name in names}
     packs = model.encoder.packs and vectors is None
     for batch, outputs in run_batches(model, model, sequences, packs, vectors):
         for name in names:
             for member, value in zip(batch.members, outputs[name], strict=False):
                 rows[name][member] = value
-    attention = subnet = subnet_logits = choice_logits = None
+    found: dict[str, Any] = dict.fromkeys(OUTPUTS)
+    found |= {name: np.stack(rows[name]) for name in names - {"attention"}}
     if "attention" in rows:
-        attention = [a[:, : len(ids)] for a, ids in zip(rows["attention"], sequences, strict=True)]
-    if "subnet" in rows:
-        subnet, subnet_logits = np.array(rows["subnet"]), np.stack(rows["subnet_logits"])
-        choice_logits = np.stack(rows["choice_logits"])
-    logits = np.stack(rows["logits"])
-    return Results(logits, attention, subnet, subnet_logits, choice_logits, temperature)
+        pairs = zip(rows["attention"], sequences, strict=True)
+        found["attention"] = [weights[:, : len(ids)] for weights, ids in pairs]
+    return Results(**found, temperature=temperature)
 
 
 def encode_once(encoder: Encoder, sequences: Sequence[np.ndarray]) -> list[np.ndarray]:

@@ -28,6 +28,7 @@ class CRF(keras.layers.Layer):
         tags: Optional true tags [B, N]. With them, the call adds the batch's mean negative
             log-likelihood to the model's losses.
         mask: Which steps are real [B, N].
+        result, temperature: How the three methods ask for theirs, in a Functional graph too.
 
     Returns:
         The `marginals`.

@@ -82,7 +82,10 @@ class SharedMemory(KernelLayer):
         return zero_padding(self.memory_dropout(ops.relu(memory), training=training), mask)
 
     def _convolve(self, inputs: Tensor) -> Tensor:
-        """All the convolutions as one matrix product, whose shifted parts are then added up."""
+        """All the convolutions as one matrix product, whose shifted parts are then added up.
+
+        On a CPU that is faster than calling the `Conv1D`s, which only hold the weights.
+        """
         kernels = (ops.convert_to_tensor(layer.kernel) for layer in self.convolutions)
         taps = [tap for kernel in kernels for tap in ops.unstack(kernel)]
         products = ops.matmul(inputs, ops.concatenate(taps, axis=-1))

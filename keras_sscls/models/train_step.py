@@ -49,7 +49,6 @@ class LossTermModel(keras.Model):
         encoder_rate: float = 1.0,
         clip_norm: float | None = None,
         adversarial: float = 0.0,
-        by_batch: bool = False,
         jit_compile: bool = True,
         **kwargs: Any,
     ) -> None:
@@ -61,8 +60,6 @@ class LossTermModel(keras.Model):
             clip_norm: The largest norm of each top-level layer's gradient.
             adversarial: Above 0, a step reads its batch again, with a transformer's input moved
                 this far uphill on the loss, and follows the mean of both gradients.
-            by_batch: For a loop of `train_on_batch`, which then also returns `example_results`.
-                The compiled step resets the metrics, as that is slow from Python.
             jit_compile: Whether to compile with XLA.
             **kwargs: The other arguments of `keras.Model.compile`.
         """
@@ -76,9 +73,16 @@ class LossTermModel(keras.Model):
         self._encoder_rate = encoder_rate
         self._clip_norm = clip_norm
         self._adversarial = adversarial
-        self._by_batch = by_batch
+        self._by_batch = False
         if not self.optimizer.built:
             self.optimizer.build(self.trainable_variables)
+
+    def step_by_batch(self) -> None:
+        """After `compile`, for a loop of `train_on_batch`: that then returns `example_results` too.
+
+        The compiled step resets the metrics, as that is slow from Python.
+        """
+        self._by_batch = True
 
     def get_compile_config(self) -> dict[str, Any] | None:
         if not self.compiled:
@@ -252,7 +256,7 @@ class LossTermModel(keras.Model):
         slowed = self.encoder.trainable_variables if self._encoder_rate != 1 else []
         before = [ops.copy(variable) for variable in slowed]
         self.optimizer.apply(gradients, self.trainable_variables)
-        # An optimizer's step is linear in its rate, so a shorter step is a lower rate.
+        # A step is linear in its rate, so this is a lower rate for any one optimizer.
         for variable, old in zip(slowed, before, strict=True):
             variable.assign(old + self._encoder_rate * (variable - old))
 

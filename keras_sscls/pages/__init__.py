@@ -11,7 +11,7 @@ import jinja2
 import numpy as np
 from markupsafe import Markup
 
-from keras_sscls.printable import printable
+from keras_sscls.system.printable import printable
 from keras_sscls.views import colours, document, wording
 
 

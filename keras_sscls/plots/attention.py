@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from keras_sscls.errors import SsclsError
 from keras_sscls.explanations import Explanation, heatmaps_of
 from keras_sscls.plots.sheet import MARGIN, SMALL, Sheet, runs_leftwards
-from keras_sscls.printable import printable
+from keras_sscls.system.printable import printable
 from keras_sscls.views import colours
 from keras_sscls.views.heatmap import Heatmap
 

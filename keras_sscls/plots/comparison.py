@@ -7,7 +7,7 @@ from keras_sscls.plots.attention import draw_heatmaps
 from keras_sscls.plots.document_maps import draw_maps
 from keras_sscls.plots.picture import Picture, chart
 from keras_sscls.plots.sheet import MARGIN, Sheet
-from keras_sscls.printable import printable
+from keras_sscls.system.printable import printable
 from keras_sscls.views import colours
 from keras_sscls.views.document import DocumentView
 from keras_sscls.views.heatmap import Heatmap

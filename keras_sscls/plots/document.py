@@ -9,7 +9,7 @@ from keras_sscls.errors import SsclsError
 from keras_sscls.explanations import ContextExplanation, views_of
 from keras_sscls.plots.document_maps import WIDTH, draw_maps
 from keras_sscls.plots.sheet import MARGIN, SMALL, Sheet, runs_leftwards
-from keras_sscls.printable import printable
+from keras_sscls.system.printable import printable
 from keras_sscls.views import colours, wording
 from keras_sscls.views.document import DocumentView
 

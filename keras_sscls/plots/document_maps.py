@@ -8,7 +8,7 @@ from matplotlib.colors import to_rgb
 from matplotlib.patches import Rectangle
 
 from keras_sscls.plots.sheet import MARGIN, SIZE, SMALL, Sheet
-from keras_sscls.segmentation import segments
+from keras_sscls.scores.segmentation import segments
 from keras_sscls.views import colours
 from keras_sscls.views.document import DocumentView, Map
 

@@ -6,10 +6,11 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from keras_sscls import files, pages
+from keras_sscls import pages
 from keras_sscls.errors import SsclsError
 from keras_sscls.explanations import Explanation, heatmaps_of, views_of
 from keras_sscls.plots import picture
+from keras_sscls.system import files
 
 PICTURES = (".png", ".svg", ".pdf")
 

@@ -13,10 +13,10 @@ from matplotlib.patches import Rectangle
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Bbox
 
-from keras_sscls import console
 from keras_sscls.plots import fonts
 from keras_sscls.plots.picture import Picture
-from keras_sscls.printable import printable
+from keras_sscls.system import console
+from keras_sscls.system.printable import printable
 from keras_sscls.views import colours, wording
 
 MARGIN = 12

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from keras_sscls.errors import SsclsError
 from keras_sscls.explanations import Explanation, heatmaps_of
 from keras_sscls.plots.sheet import MARGIN, SMALL, Sheet
-from keras_sscls.printable import printable
+from keras_sscls.system.printable import printable
 from keras_sscls.views import colours, wording, words
 
 _ROW, _BAR, _FIGURES = 16, 110, 76  # points

@@ -1,13 +1,14 @@
 """Files of a model on the Hugging Face Hub."""
 
+import errno
 import warnings
 from pathlib import Path
 
 import huggingface_hub as hub
 from huggingface_hub import errors as hub_errors
 
-from keras_sscls import console
 from keras_sscls.errors import SsclsError
+from keras_sscls.system import console, files
 
 _TIMEOUT = 5  # seconds
 
@@ -32,6 +33,8 @@ def fetch(repository: str, name: str) -> Path | None:
             "Check its OWNER/NAME, or set HF_TOKEN if it is private."
         ) from error
     except Exception as error:  # the client lets its transport's own errors through
+        if isinstance(error, OSError) and error.errno in (*files.NO_ROOM, errno.EACCES):
+            raise  # the cache's disk is the cause, and not the network
         response = getattr(error, "response", None)
         if response is not None and response.status_code == 404 and name != "config.json":
             return None  # a mirror's 404 does not say what is missing, but config.json was there

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from keras_sscls import console, files, pages, plots, scores
+from keras_sscls import pages, plots, scores
 from keras_sscls.report import deletion, mistakes
 from keras_sscls.report.mistakes import Mistake
-from keras_sscls.report.split import Labeller, Split
+from keras_sscls.report.split import Examined, Split
 from keras_sscls.storage import partial
 from keras_sscls.storage.run import CONFIG, Run
+from keras_sscls.system import console, files
 from keras_sscls.views.confusion import Confusion
 
 __all__ = ["FEW_FOR_CONFIDENCE", "Findings", "Split", "examine", "write"]
@@ -29,11 +30,11 @@ class Findings:
     attention_test: dict[str, Any] | None
 
 
-def examine(labeller: Labeller, split: Split) -> Findings:
+def examine(classifier: Examined, split: Split) -> Findings:
     with console.quietly(), console.unwarned():
-        attends = labeller.description.attends
-        test = deletion.measure(labeller, split.documents) if attends else None
-        return Findings(split, mistakes.most_confident(labeller, split), test)
+        attends = classifier.description.attends
+        test = deletion.measure(classifier, split.documents) if attends else None
+        return Findings(split, mistakes.most_confident(classifier, split), test)
 
 
 def write(
@@ -46,7 +47,7 @@ def write(
     """`others` are the scores of further splits, by name, for the first table alone."""
     split, history, metrics = findings.split, run.history(), run.metrics()
     folder = partial.out_of(run.folder)
-    commonest = _commonest_label(run, split.scores)
+    commonest = _commonest_label(run)
     curves = [plots.history_figure(history, metrics["best_epoch"])]
     by_support = sorted(split.scores["per_label"].items(), key=lambda pair: -pair[1]["support"])
     page = pages.render(
@@ -71,8 +72,7 @@ def write(
     files.write_text(path, page)
 
 
-def _commonest_label(run: Run, scored: Mapping[str, Any]) -> str:
+def _commonest_label(run: Run) -> str:
     """In training, so that the baseline knows no more than the model."""
-    counts = dict(zip(run.manifest.labels, run.manifest.label_counts, strict=False))
-    counts = counts or {label: own["support"] for label, own in scored["per_label"].items()}
+    counts = dict(zip(run.manifest.labels, run.manifest.label_counts, strict=True))
     return max(counts, key=counts.__getitem__)

@@ -1,15 +1,14 @@
 """The test of a model's attention: does its answer depend on what it attends to?"""
 
 import itertools
-import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
-from scipy.special import stdtrit
 
 from keras_sscls.documents import Document, sentences_of
-from keras_sscls.report.split import Labeller
+from keras_sscls.report.split import Examined
+from keras_sscls.scores import mean_interval
 from keras_sscls.views.heatmap import Heatmap
 
 _REMOVED = 0.2  # of a text's words, and at least one
@@ -22,16 +21,16 @@ _MINILM_WIDTH = 384
 _BYTES_PER_TOKEN = 4.5
 
 
-def measure(labeller: Labeller, documents: Sequence[Document]) -> dict[str, Any] | None:
+def measure(classifier: Examined, documents: Sequence[Document]) -> dict[str, Any] | None:
     """`attention_test` of `metrics.json`, or `None` if there is too little to test."""
     rng = np.random.default_rng(0)
-    if labeller.description.in_context:
+    if classifier.description.in_context:
         long_enough = [d.sentences for d in documents if len(d.sentences) >= _SHORTEST]
         stretches = [_stretch(sentences, rng) for sentences in long_enough]
-        falls = _sentence_falls(labeller, _sample(labeller, stretches, _MOST_DOCUMENTS, rng))
+        falls = _sentence_falls(classifier, _sample(classifier, stretches, _MOST_DOCUMENTS, rng))
     else:
-        texts = _sample(labeller, [[text] for text in sentences_of(documents)], _MOST_TEXTS, rng)
-        falls = _word_falls(labeller, [text for [text] in texts], rng)
+        texts = _sample(classifier, [[text] for text in sentences_of(documents)], _MOST_TEXTS, rng)
+        falls = _word_falls(classifier, [text for [text] in texts], rng)
     return summarize(falls) if len(falls) > 1 else None
 
 
@@ -39,8 +38,7 @@ def summarize(falls: Sequence[tuple[float, float]]) -> dict[str, Any]:
     """From each text's or document's fall: without the attended, and without the random."""
     attended, random = np.array(falls).T
     leads = attended - random
-    margin = stdtrit(len(leads) - 1, 0.975) * leads.std(ddof=1) / math.sqrt(len(leads))
-    low, high = float(leads.mean() - margin), float(leads.mean() + margin)
+    low, high = mean_interval(leads)
     return {
         "tested": len(leads),
         "attended_fall": float(attended.mean()),
@@ -51,15 +49,15 @@ def summarize(falls: Sequence[tuple[float, float]]) -> dict[str, Any]:
 
 
 def _sample(
-    labeller: Labeller, items: Sequence[Sequence[str]], most: int, rng: np.random.Generator
+    classifier: Examined, items: Sequence[Sequence[str]], most: int, rng: np.random.Generator
 ) -> list[Sequence[str]]:
     """As many as a few seconds allow. A transformer's cost goes with the square of its width."""
-    budget = _TOKENS * min(1.0, (_MINILM_WIDTH / labeller.model.encoder.width) ** 2)
-    budget *= 2 if labeller.description.in_context else 1  # it is encoded twice, not four times
+    budget = _TOKENS * min(1.0, (_MINILM_WIDTH / classifier.model.encoder.width) ** 2)
+    budget *= 2 if classifier.description.in_context else 1  # it is encoded twice, not four times
     chosen: list[Sequence[str]] = []
     for index in rng.permutation(len(items))[:most]:
         sizes = (len(text.encode(errors="replace")) / _BYTES_PER_TOKEN for text in items[index])
-        budget -= sum(min(size, labeller.description.max_tokens) for size in sizes)
+        budget -= sum(min(size, classifier.description.max_tokens) for size in sizes)
         if budget < 0 and len(chosen) >= _LEAST:
             break
         chosen.append(items[index])
@@ -67,11 +65,11 @@ def _sample(
 
 
 def _word_falls(
-    labeller: Labeller, texts: Sequence[str], rng: np.random.Generator
+    classifier: Examined, texts: Sequence[str], rng: np.random.Generator
 ) -> list[tuple[float, float]]:
-    heatmaps = [explanation.heatmap() for explanation in labeller.explain(texts)]
+    heatmaps = [explanation.heatmap() for explanation in classifier.explain(texts)]
     heatmaps = [heatmap for heatmap in heatmaps if len(heatmap.words) >= _SHORTEST]
-    after = iter(labeller.predict([text for each in heatmaps for text in _removals(each, rng)]))
+    after = iter(classifier.predict([text for each in heatmaps for text in _removals(each, rng)]))
     falls = []
     for heatmap in heatmaps:
         own = itertools.islice(after, 1 + _DRAWS)
@@ -96,13 +94,13 @@ def _stretch(sentences: Sequence[str], rng: np.random.Generator) -> Sequence[str
 
 
 def _sentence_falls(
-    labeller: Labeller, documents: Sequence[Sequence[str]]
+    classifier: Examined, documents: Sequence[Sequence[str]]
 ) -> list[tuple[float, float]]:
     """Each sentence is left out in turn, so the fall at random is the exact mean over them."""
-    explained = ([s for s in own if s.status == "ok"] for own in labeller.explain(documents))
+    explained = ([s for s in own if s.status == "ok"] for own in classifier.explain(documents))
     wholes = [own for own in explained if len(own) >= _SHORTEST]
     less_one = [[s.text for s in own if s is not out] for own in wholes for out in own]
-    after = iter(labeller.predict(less_one))
+    after = iter(classifier.predict(less_one))
     falls = []
     for own in wholes:
         without = list(itertools.islice(after, len(own)))

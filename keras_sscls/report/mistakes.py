@@ -7,8 +7,8 @@ import numpy as np
 
 from keras_sscls.documents import Document, labels_of
 from keras_sscls.inference.documents import DocumentResults
-from keras_sscls.printable import printable
-from keras_sscls.report.split import Labeller, Split
+from keras_sscls.report.split import Examined, Split
+from keras_sscls.system.printable import printable
 from keras_sscls.views.document import DocumentView, Line
 from keras_sscls.views.heatmap import Heatmap
 
@@ -33,11 +33,11 @@ class _Wrong(NamedTuple):
     confidence: float
 
 
-def most_confident(labeller: Labeller, split: Split) -> list[Mistake]:
-    wrong = _wrong(split, labeller.description.labels)
+def most_confident(classifier: Examined, split: Split) -> list[Mistake]:
+    wrong = _wrong(split, classifier.description.labels)
     if isinstance(split.results, DocumentResults):
-        return _in_documents(wrong, split.documents, split.results, labeller.description.labels)
-    return list(_in_texts(wrong[:_MOST_TEXTS], split.documents, labeller))
+        return _in_documents(wrong, split.documents, split.results, classifier.description.labels)
+    return list(_in_texts(wrong[:_MOST_TEXTS], split.documents, classifier))
 
 
 def _wrong(split: Split, labels: Sequence[str]) -> list[_Wrong]:
@@ -52,10 +52,12 @@ def _wrong(split: Split, labels: Sequence[str]) -> list[_Wrong]:
 
 
 def _in_texts(
-    wrong: Sequence[_Wrong], documents: Sequence[Document], labeller: Labeller
+    wrong: Sequence[_Wrong], documents: Sequence[Document], classifier: Examined
 ) -> Iterator[Mistake]:
     texts = [documents[each.document].sentences[each.sentence] for each in wrong]
-    explanations: Sequence[Any] = labeller.explain(texts) if labeller.description.attends else ()
+    explanations: Sequence[Any] = (
+        classifier.explain(texts) if classifier.description.attends else ()
+    )
     size = 0
     for number, (each, text) in enumerate(zip(wrong, texts, strict=True)):
         document = documents[each.document]

@@ -4,17 +4,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from keras_sscls.description import Description
 from keras_sscls.documents import Document
 from keras_sscls.inference.documents import DocumentResults
 from keras_sscls.inference.sentences import Results
+from keras_sscls.labelling.description import Description
 
 
-class Labeller(Protocol):
+class Examined(Protocol):
     """What a report asks of a `Classifier`."""
 
-    description: Description
     model: Any
+
+    @property
+    def description(self) -> Description: ...
 
     def predict(self, texts: Any) -> list[Any]: ...
 

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from keras_sscls import files, interrupts
 from keras_sscls.errors import SsclsError, listing
 from keras_sscls.storage import publishing, run
 from keras_sscls.storage.publishing import CHECKPOINT, MAY_REPLACE, is_ours, is_taken
+from keras_sscls.storage.run import PARTIAL
+from keras_sscls.system import files, interrupts
 
 RUNS = Path("runs")
-SUFFIX = ".partial"
 
 
 class TakenError(SsclsError):
@@ -28,11 +28,11 @@ class Interrupted(KeyboardInterrupt):
 
 
 def partial_of(out: Path) -> Path:
-    return Path(f"{out}{SUFFIX}")
+    return Path(f"{out}{PARTIAL}")
 
 
 def out_of(folder: Path) -> Path:
-    return Path(str(folder).removesuffix(SUFFIX))
+    return Path(str(folder).removesuffix(PARTIAL))
 
 
 def has_checkpoint(folder: Path) -> bool:
@@ -59,7 +59,7 @@ def check_free(out: Path, resume: bool, overwrite: bool) -> None:
     folder = partial_of(out)
     if out.is_symlink() or Path.cwd().is_relative_to(out.resolve()):
         raise SsclsError(f"{out} is a link or holds the current folder. Choose another --out.")
-    if out.name.endswith(SUFFIX):
+    if out.name.endswith(PARTIAL):
         raise SsclsError(f"{out} names a training's working folder. Use --out {out_of(out)}.")
     if is_taken(out):
         _check_replaceable(out, resume, overwrite)

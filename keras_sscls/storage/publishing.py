@@ -10,9 +10,9 @@ from collections.abc import Container
 from contextlib import suppress
 from pathlib import Path
 
-from keras_sscls import files
 from keras_sscls.errors import SsclsError
 from keras_sscls.storage import run
+from keras_sscls.system import files
 
 CHECKPOINT = "checkpoint.safetensors"
 MAY_REPLACE = ".overwrite"  # marks a training that began with --overwrite, for its --resume

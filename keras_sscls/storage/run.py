@@ -7,17 +7,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 import pydantic
 from pydantic import StrictBool, StrictFloat, StrictInt, StrictStr
 
-from keras_sscls import files
-from keras_sscls.config import Config, read_recipe, resolve
-from keras_sscls.description import Description
-from keras_sscls.errors import SsclsError, first_line
+from keras_sscls.config import Config, checked, read_yaml
+from keras_sscls.errors import SsclsError, first_line, listing
+from keras_sscls.labelling.description import Description
+from keras_sscls.system import files
+from keras_sscls.text.vocabulary import CHARACTERS_PER_TOKEN, Vocabulary, read_pieces
 from keras_sscls.version import __version__
-from keras_sscls.vocabulary import CHARACTERS_PER_TOKEN, Vocabulary, read_pieces
 
 FORMAT_VERSION = 1
 
@@ -31,7 +31,10 @@ FILES = (MANIFEST, CONFIG, VOCABULARY, WEIGHTS, METRICS, HISTORY)
 # These are for people: nothing reads them again.
 REPORT = "report.html"
 TENSORBOARD = "tensorboard"
+PARTIAL = ".partial"  # ends the name of a folder whose training is not finished
 
+TEMPERATURES = (0.01, 100)
+Temperature = Annotated[float, pydantic.Field(ge=TEMPERATURES[0], le=TEMPERATURES[1])]
 # No mapping, since Keras reads one as an object to import.
 Plain = StrictBool | StrictInt | StrictFloat | StrictStr | list[StrictInt] | None
 
@@ -40,11 +43,23 @@ class TokenizerSettings(pydantic.BaseModel):
     style: Literal["bert", "words"]
     lowercase: bool
     pieces: int
-    fingerprint: str | None = None
+    fingerprint: str
+
+    @classmethod
+    def of(cls, vocabulary: Vocabulary) -> Self:
+        pieces = vocabulary.pieces
+        return cls(
+            style=vocabulary.style,
+            lowercase=vocabulary.lowercase,
+            pieces=len(pieces),
+            fingerprint=digest(pieces),
+        )
 
 
 class Manifest(pydantic.BaseModel):
     """What a run learned of its data and its encoder, beside its settings.
+
+    As in `Config`, only a field that is newer than format version 1 may have a default.
 
     Attributes:
         label_counts: How many training sentences each label had.
@@ -59,26 +74,26 @@ class Manifest(pydantic.BaseModel):
         automatic: The settings that the training chose, and not the user.
     """
 
-    format_version: int = FORMAT_VERSION
-    package_version: str = __version__
+    format_version: int
+    package_version: str
     labels: list[str]
-    label_counts: list[int] = []
-    temperature: float = pydantic.Field(default=1.0, ge=0.01, le=100)
-    start_temperature: float = pydantic.Field(default=1.0, ge=0.01, le=100)
-    attention_beats_random: bool | None = None
+    label_counts: list[int]
+    temperature: Temperature
+    start_temperature: Temperature
+    attention_beats_random: bool | None
     data_fingerprint: dict[str, str]
     text_columns: list[str]
     label_column: str | None
-    id_column: str | None = None
-    headings: dict[str, str] | None = None
+    id_column: str | None
+    headings: dict[str, str] | None
     tokenizer: TokenizerSettings
     encoder: dict[str, Plain]
-    run_id: str | None = None
-    start_fingerprint: str | None = None
-    train_size: int = 0
-    small_update: bool = False
-    backend: str | None = None
-    automatic: list[str] = []
+    run_id: str | None
+    start_fingerprint: str | None
+    train_size: int
+    small_update: bool
+    backend: str
+    automatic: list[str]
 
     @pydantic.field_validator("labels")
     @classmethod
@@ -168,7 +183,7 @@ def is_run(folder: Path) -> bool:
 def open_run(folder: Path) -> Run:
     """Read and check a run folder."""
     if not (folder / MANIFEST).is_file():
-        if Path(f"{folder}.partial").is_dir():
+        if Path(f"{folder}{PARTIAL}").is_dir():
             raise SsclsError(
                 f"{folder} is not finished. Wait for its training, or repeat that with --resume."
             )
@@ -178,7 +193,7 @@ def open_run(folder: Path) -> Run:
         raise SsclsError(f"{folder} {cause}. Give the folder that `sscls train` wrote.")
     manifest = _read_manifest(folder / MANIFEST)
     vocabulary = _read_vocabulary(folder / VOCABULARY, manifest.tokenizer)
-    return Run(folder, manifest, _read_config(folder / CONFIG), vocabulary)
+    return Run(folder, manifest, _read_config(folder / CONFIG, manifest), vocabulary)
 
 
 def damaged(path: Path, error: Exception) -> SsclsError:
@@ -222,18 +237,24 @@ def _read_vocabulary(path: Path, tokenizer: TokenizerSettings) -> Vocabulary:
         pieces = read_pieces(path)
     except (OSError, ValueError) as error:
         raise damaged(path, error) from error
-    if len(pieces) != tokenizer.pieces or tokenizer.fingerprint not in (None, digest(pieces)):
+    if len(pieces) != tokenizer.pieces or tokenizer.fingerprint != digest(pieces):
         raise damaged(path, ValueError(f"its pieces are not those that {MANIFEST} records"))
     return Vocabulary(pieces, tokenizer.lowercase, tokenizer.style)
 
 
-def _read_config(path: Path) -> Config:
+def _read_config(path: Path, manifest: Manifest) -> Config:
+    """The recipes have no part in it, so a later change of a default leaves a run as it was."""
     try:
-        settings = read_recipe(path)
-        # A setting that is newer than the run takes its default.
-        config = resolve(settings)
+        settings = read_yaml(path)
+        newer = settings.keys() - Config.model_fields.keys()
+        if not newer or manifest.package_version == __version__:
+            config = checked(settings)
+            if not config.model:
+                raise SsclsError("it names no model")
+            return config
     except (SsclsError, OSError) as error:
         raise damaged(path, error) from error
-    if "precision" not in settings or not config.model:  # every run has both; precision is last
-        raise damaged(path, ValueError("it is cut short"))
-    return config
+    raise SsclsError(
+        f"{path} is from keras-sscls {manifest.package_version}, and this is {__version__}, "
+        f"which has no setting {listing(sorted(newer))}. Upgrade keras-sscls."
+    )

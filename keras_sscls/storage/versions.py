@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from keras_sscls import console, files
 from keras_sscls.config import Config
 from keras_sscls.errors import SsclsError
 from keras_sscls.storage.run import is_run
+from keras_sscls.system import console, files
 
 _DRAFT = ".sscls-draft-"
 
@@ -68,8 +68,7 @@ def publish(draft: Path) -> Path:
         stems = (path.name.partition(".")[0] for path in out.iterdir() if path.is_dir())
         taken = [*versions_in(out), *map(int, filter(str.isdecimal, stems))]
         version = draft.rename(out / str(max(taken, default=0) + 1))
-    with suppress(OSError):  # it is published, whatever a file system says to this
-        files.sync(out)
+    files.sync_names(out)
     return version
 
 

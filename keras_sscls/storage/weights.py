@@ -13,9 +13,9 @@ import numpy as np
 import safetensors
 import safetensors.numpy
 
-from keras_sscls import files
 from keras_sscls.errors import SsclsError
 from keras_sscls.storage.run import CONFIG, MANIFEST, damaged
+from keras_sscls.system import files
 
 # The metadata has one key, since safetensors writes several in an order that varies.
 _KEY = "keras_sscls"
@@ -74,7 +74,7 @@ def read(path: Path, run_id: str | None) -> Stored:
         raise damaged(path, error) from error
     if stored.checksum != _checksum(arrays, stored.notes):
         raise damaged(path, ValueError("its checksum is wrong"))
-    if stored.notes.get("run_id", run_id) != run_id:
+    if stored.notes.get("run_id") != run_id:
         raise stored.misfit("it comes from another run")
     return stored
 

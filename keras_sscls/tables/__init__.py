@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from keras_sscls import files
+from keras_sscls.system import files
 from keras_sscls.tables import delimited, parquet, workbook
 from keras_sscls.tables.table import Table
 

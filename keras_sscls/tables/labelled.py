@@ -4,10 +4,10 @@ import itertools
 from collections.abc import Hashable, Iterable
 from pathlib import Path
 
-from keras_sscls import console
 from keras_sscls.corpus import Layout
 from keras_sscls.documents import Article, Row
 from keras_sscls.predictions import Prediction
+from keras_sscls.system import console
 from keras_sscls.tables.table import Column, Table
 
 # Our columns, as their name and type: no input's column can have such a key.

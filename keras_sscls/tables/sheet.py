@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from keras_sscls.review import CITED, ORIGIN, Review
+from keras_sscls.tables.review import CITED, ORIGIN, Review
 from keras_sscls.tables.table import Column, Table
 
 _WRAPS = {"id": 14, "title": 36, "year": 8, "doi": 18, "duplicate_of": 15, ORIGIN: 14}

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from keras_sscls.errors import SsclsError
-from keras_sscls.spool import Spool
+from keras_sscls.system.printable import encodable
+from keras_sscls.system.spool import Spool
 
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_575, 16_384, 32_767
 
@@ -78,4 +79,4 @@ def as_cell(value: Any) -> str:
     elif isinstance(value, datetime.date | datetime.time):
         value = value.isoformat()
     text = "" if value is None else str(value)
-    return text if text.isascii() else text.encode(errors="replace").decode()
+    return text if text.isascii() else encodable(text)

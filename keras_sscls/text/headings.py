@@ -144,11 +144,13 @@ def _in_order(found: Sequence[Found]) -> list[Found]:
     for each in found:
         usual = built_in().look_up(each.name)
         rank = max(1, ranks.index(usual)) if usual else reached  # the first two come either way
-        if each.start < end or (kept and each.start == end and kept[-1].name and each.sign > 1):
+        if each.start < end or (
+            kept and each.start == end and kept[-1].name and each.sign > Sign.COLON
+        ):
             continue
         if each.sign > Sign.STOP and (rank < reached or key_of(each.name) in seen):
             continue
-        if each.sign and rank < reached and reached > 2 and not _is_plain(each):
+        if each.sign > Sign.STATED and rank < reached and reached > 2 and not _is_plain(each):
             continue  # such as "Primary outcome:" among the results
         kept.append(each)
         end, reached = each.end, rank

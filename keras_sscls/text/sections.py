@@ -21,7 +21,7 @@ def is_structured(document: Document) -> bool:
     return len(set(document.headings or ()) - {None}) >= LEAST_HEADINGS
 
 
-def labels_of(document: Document) -> list[str] | None:
+def heading_labels(document: Document) -> list[str] | None:
     """Each sentence's label, if it is structured and each has one."""
     labels = _labels(document.headings or ())
     return labels if all(labels) and len(set(labels)) > 1 and is_structured(document) else None
@@ -37,7 +37,7 @@ def labelled_part(document: Document) -> Document | None:
         headings=headings[:size],
         offsets=document.offsets and document.offsets[:size],
     )
-    labels = labels_of(part)
+    labels = heading_labels(part)
     return replace(part, labels=labels) if labels else None
 
 

@@ -10,8 +10,8 @@ from keras_sscls import scores
 from keras_sscls.inference.documents import DocumentResults
 from keras_sscls.inference.sentences import Results
 
-_WIDEST = math.log(20)
-_FIRM = 20
+_WIDEST = math.log(20)  # the temperature stays within 1/20 to 20
+_FIRM = 20  # the weight of a firm prior, where the usual one has 1
 
 
 def fit_temperature(

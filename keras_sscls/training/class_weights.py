@@ -7,6 +7,7 @@ import numpy as np
 
 from keras_sscls.config import ClassWeight
 from keras_sscls.errors import SsclsError, listing, suggestion
+from keras_sscls.formats.labels import key_of
 
 
 def check(setting: ClassWeight, labels: Sequence[str]) -> None:
@@ -30,8 +31,8 @@ def _by_label(weights: Mapping[str, float], labels: Sequence[str]) -> dict[str, 
 
 
 def _label_named(name: str, labels: Sequence[str]) -> str:
-    folded = {label.casefold(): label for label in labels}
-    if label := name if name in labels else folded.get(name.strip().casefold()):
+    folded = {key_of(label): label for label in labels}
+    if label := name if name in labels else folded.get(key_of(name)):
         return label
     raise SsclsError(
         f"class_weight names {name!r}, which is no label.{suggestion(name, folded)}\n"

@@ -3,13 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from keras_sscls import audit, console, datasets, formats, limits
+from keras_sscls import datasets, formats, limits
 from keras_sscls.config import Config
 from keras_sscls.corpus import Corpus, Layout
+from keras_sscls.datasets import audit
+from keras_sscls.datasets.selection import Selection
 from keras_sscls.datasets.splits import Splits, hold_out
 from keras_sscls.documents import Document, count_labels, has_context, labels_of
 from keras_sscls.errors import SsclsError, listing
-from keras_sscls.selection import Selection
+from keras_sscls.system import console
 from keras_sscls.training.origin import Origin
 
 _LEAST_ABSTRACTS, _FEW_ABSTRACTS = 20, 200

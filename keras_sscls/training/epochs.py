@@ -9,18 +9,19 @@ from typing import Any
 
 import numpy as np
 
-from keras_sscls import console, scores
+from keras_sscls import scores
 from keras_sscls.errors import SsclsError
 from keras_sscls.models.encoder_model import EncoderModel
 from keras_sscls.storage.partial import has_checkpoint
 from keras_sscls.storage.run import TENSORBOARD, Run
+from keras_sscls.system import console
 from keras_sscls.training import tensorboard
-from keras_sscls.training.checkpoint import TrainingState
 from keras_sscls.training.examples import Examples
 from keras_sscls.training.history import History
 from keras_sscls.training.optimizer import compile_model, learning_rate
+from keras_sscls.training.state import TrainingState
 
-_COMPILING = 10  # a step that takes this many times the median is
+_COMPILING = 10  # times the median step: a longer one was compiling
 
 
 class EpochLoop:

@@ -3,22 +3,32 @@
 import tempfile
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from keras_sscls.batches import windows as windowing
 from keras_sscls.batches.documents import DocumentBatch, plan_epochs
 from keras_sscls.batches.sentences import Batch, FixedShapes
-from keras_sscls.classifier import Classifier
 from keras_sscls.config import Config
 from keras_sscls.documents import Document, labels_of, sentences_of
 from keras_sscls.inference.documents import DocumentResults, SentenceEncoder, run_documents
 from keras_sscls.inference.sentences import Results, encode_once, run_model
+from keras_sscls.models.encoder_model import EncoderModel
+from keras_sscls.storage.run import Run
+from keras_sscls.tokenizer import Tokenizer
 from keras_sscls.training.class_weights import weigh
 from keras_sscls.training.optimizer import fit_batch_size
 
 Feed = tuple[dict[str, Any], np.ndarray, np.ndarray]  # a step's inputs, label ids and weights
+
+
+class Learner(NamedTuple):
+    """A model in training, with its run and its tokenizer."""
+
+    run: Run
+    model: EncoderModel
+    tokenizer: Tokenizer
 
 
 def count_examples(config: Config, documents: Sequence[Document]) -> int:
@@ -34,12 +44,12 @@ class Examples:
     `kind` is what a warning calls its sentences.
     """
 
-    def __init__(self, classifier: Classifier, documents: Sequence[Document], kind: str) -> None:
-        model, labels = classifier.model, classifier.labels
+    def __init__(self, learner: Learner, documents: Sequence[Document], kind: str) -> None:
+        model, labels = learner.model, learner.run.manifest.labels
         self.documents = documents
-        self._model, self._config, self._labels = model, classifier.config, labels
-        self._ids = classifier.tokenize(documents, kind).ids
-        self._hiding_id = classifier.tokenizer.vocabulary.hiding_id
+        self._model, self._config, self._labels = model, learner.run.config, labels
+        self._ids = learner.tokenizer.encode_labelled(documents, kind)
+        self._hiding_id = learner.run.vocabulary.hiding_id
         self._truth = labels_of(documents)
         label_ids = {label: index for index, label in enumerate(labels)}
         self._targets = np.array([label_ids.get(label, -1) for label in self._truth], "int32")
@@ -88,8 +98,8 @@ class Examples:
 
 
 class SentenceExamples(Examples):
-    def __init__(self, classifier: Classifier, documents: Sequence[Document], kind: str) -> None:
-        super().__init__(classifier, documents, kind)
+    def __init__(self, learner: Learner, documents: Sequence[Document], kind: str) -> None:
+        super().__init__(learner, documents, kind)
         self._vectors = self._encode_once() if self._frozen else None
 
     @property
@@ -128,8 +138,8 @@ class SentenceExamples(Examples):
 
 
 class DocumentExamples(Examples):
-    def __init__(self, classifier: Classifier, documents: Sequence[Document], kind: str) -> None:
-        super().__init__(classifier, documents, kind)
+    def __init__(self, learner: Learner, documents: Sequence[Document], kind: str) -> None:
+        super().__init__(learner, documents, kind)
         self._documents = windowing.ranges_of([len(d.sentences) for d in documents])
         self._places = windowing.places_of(self._documents)
         self._encode = SentenceEncoder(self._model)

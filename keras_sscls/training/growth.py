@@ -9,8 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from keras_sscls import vocabulary
-from keras_sscls.vocabulary import UNKNOWN, Vocabulary
+from keras_sscls.text import vocabulary
+from keras_sscls.text.vocabulary import UNKNOWN, Vocabulary
 
 Sources = Sequence[Sequence[int]]
 

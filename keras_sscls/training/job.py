@@ -9,14 +9,16 @@ from pathlib import Path
 from typing import Any
 
 from keras_sscls import config as configs
-from keras_sscls import datasets, files, formats
+from keras_sscls import datasets, formats
 from keras_sscls.config import Config
 from keras_sscls.corpus import Layout
 from keras_sscls.datasets.splits import Splits
 from keras_sscls.documents import Document, fingerprint, sentences_of
+from keras_sscls.errors import listing
 from keras_sscls.pretrained.checkpoint import ALIASES, Checkpoint, find_checkpoint
 from keras_sscls.pretrained.vectors import Vectors, load_vectors
 from keras_sscls.storage.run import Run, digest
+from keras_sscls.system import files
 from keras_sscls.training import class_weights, data
 from keras_sscls.training.origin import Origin, find_origin
 
@@ -83,7 +85,14 @@ class Job:
 
 def configure(recipe: str | Path | None, given: Mapping[str, Any]) -> Config:
     """Resolve, each over the last: the defaults, the dataset's recipe, `recipe`, `given`."""
-    settings = configs.overlay(configs.read_recipe(recipe) if recipe else {}, given)
+    return _resolve(_asked(recipe, given))
+
+
+def _asked(recipe: str | Path | None, given: Mapping[str, Any]) -> dict[str, Any]:
+    return configs.overlay(configs.read_recipe(recipe) if recipe else {}, given)
+
+
+def _resolve(settings: dict[str, Any]) -> Config:
     config = configs.resolve(settings)
     dataset = datasets.find(config.data[0]) if config.data else None
     if dataset and dataset.recipe:
@@ -103,18 +112,26 @@ def prepare(
 
     `started` are the trainings that this may resume, which can stand in for a lost `init`.
     """
-    asked = configs.overlay(configs.read_recipe(recipe) if recipe else {}, given)
+    asked = _asked(recipe, given)
     origin = find_origin(str(asked["init"]), started) if asked.get("init") else None
-    config = origin.configure(asked) if origin else configure(recipe, given)
+    config = origin.configure(asked) if origin else _resolve(asked)
     found = data.read(config, objects, origin)
     class_weights.check(config.class_weight, found.labels)
     if not config.model:
-        config = configure(recipe, {**given, "model": found.model})
+        config = _resolve(asked | {"model": found.model})
     pretrained = origin or _find_pretrained(config, found.splits.train)
     config = _with_absolute_paths(config)
+    warnings = found.warnings + _idle_warnings(config, given)
     return Job(
-        config, found.splits, found.labels, found.layout, found.headings, pretrained, found.warnings
+        config, found.splits, found.labels, found.layout, found.headings, pretrained, warnings
     )
+
+
+def _idle_warnings(config: Config, given: Mapping[str, Any]) -> list[str]:
+    if idle := [key for key in given if key in config.idle and given[key]]:
+        frozen = ", frozen" if config.freeze else ""
+        return [f"no effect on this {config.model} over {config.encoder}{frozen}: {listing(idle)}"]
+    return []
 
 
 def _find_pretrained(config: Config, train: Sequence[Document]) -> Checkpoint | Vectors | None:

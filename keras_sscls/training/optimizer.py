@@ -15,9 +15,9 @@ def fit_batch_size(config: Config, mean_length: float) -> int:
     return max(1, round(config.batch_tokens / mean_length))
 
 
-def count_epochs(config: Config, examples: int, batch_size: int | None = None) -> int:
+def count_epochs(config: Config, examples: int, batch_size: int) -> int:
     """`epochs` if it is set; or else enough for `min_steps`, so small data gets more."""
-    steps_per_epoch = math.ceil(examples / (batch_size or config.batch_size))
+    steps_per_epoch = math.ceil(examples / batch_size)
     enough = math.ceil(config.min_steps / steps_per_epoch)
     return config.epochs or min(max(enough, config.min_epochs), config.max_epochs)
 
@@ -40,9 +40,8 @@ def compile_model(model: LossTermModel, config: Config) -> None:
         encoder_rate=(config.encoder_learning_rate or config.learning_rate) / config.learning_rate,
         clip_norm=config.clip_norm,
         adversarial=config.adversarial if config.tunes_transformer else 0.0,
-        by_batch=True,
-        jit_compile=True,
     )
+    model.step_by_batch()
 
 
 def _optimizer(config: Config) -> keras.optimizers.Optimizer:

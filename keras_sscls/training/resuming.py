@@ -9,7 +9,7 @@ from pathlib import Path
 from keras_sscls.config import OUTPUTS, PLACES
 from keras_sscls.errors import SsclsError, listing
 from keras_sscls.storage import partial
-from keras_sscls.storage.run import MANIFEST, Run, damaged, open_run
+from keras_sscls.storage.run import MANIFEST, PARTIAL, Run, damaged, open_run
 from keras_sscls.training.job import Job
 
 AUTOMATIC = {"epochs": None, "precision": "auto"}  # the values that leave the choice to training
@@ -19,7 +19,7 @@ def started_runs(out: Path | None) -> list[Run]:
     """The readable trainings at `out`, or else in `runs/`: unfinished first, then newest first."""
     folders = [partial.partial_of(out), out] if out else _newest_first("*")
     runs = []
-    for folder in sorted(folders, key=lambda folder: folder.suffix != partial.SUFFIX):
+    for folder in sorted(folders, key=lambda folder: folder.suffix != PARTIAL):
         with suppress(SsclsError):
             runs.append(open_run(folder))
     return runs
@@ -28,11 +28,11 @@ def started_runs(out: Path | None) -> list[Run]:
 def choices(job: Job, started: Sequence[Run]) -> list[Path]:
     """The runs that `--resume` with no `--out` may mean, the likeliest first."""
     name = job.config.run_name
-    pattern = re.compile(rf"{re.escape(name)}(-\d+)?{re.escape(partial.SUFFIX)}")
-    named = [f for f in _newest_first(f"*{partial.SUFFIX}") if pattern.fullmatch(f.name)]
+    pattern = re.compile(rf"{re.escape(name)}(-\d+)?{re.escape(PARTIAL)}")
+    named = [f for f in _newest_first(f"*{PARTIAL}") if pattern.fullmatch(f.name)]
     same = [run.folder for run in started if not any(_changes(run, job))]
     opened = {run.folder for run in started}
-    unfinished = [f for f in same if f.suffix == partial.SUFFIX]
+    unfinished = [f for f in same if f.suffix == PARTIAL]
     unfinished += [f for f in named if f not in opened]  # stopped before it wrote its job down
     # With no match, the nearest is named, so that its refusal says what differs.
     folders = unfinished or same[:1] or named[:1] or [partial.RUNS / name]

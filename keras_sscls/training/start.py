@@ -1,26 +1,27 @@
 """The model and the vocabulary that a training starts from."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
-from keras_sscls import console, vocabulary
+from keras_sscls import factory
 from keras_sscls.documents import sentences_of
 from keras_sscls.encoders import Encoder, TransformerEncoder, WordsEncoder
-from keras_sscls.models import factory
 from keras_sscls.models.encoder_model import EncoderModel
 from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.pretrained.vectors import Vectors
 from keras_sscls.storage import weights
-from keras_sscls.storage.run import WEIGHTS, Run, open_run
+from keras_sscls.storage.run import WEIGHTS, Run
+from keras_sscls.system import console
+from keras_sscls.text import vocabulary
+from keras_sscls.text.vocabulary import Vocabulary
 from keras_sscls.training import growth
 from keras_sscls.training.job import Job
-from keras_sscls.vocabulary import Vocabulary
+from keras_sscls.training.origin import Origin
 
 
 def start_model(job: Job) -> tuple[Vocabulary, EncoderModel]:
-    if job.config.init:
-        return _go_on_from(open_run(Path(job.config.init)), job)
+    if isinstance(job.pretrained, Origin):
+        return _go_on_from(job.pretrained.run, job)
     pieces, encoder = _start_encoder(job)
     return pieces, factory.build_model(job.config, encoder, len(job.labels))
 
@@ -72,7 +73,7 @@ def _copy_weights(
 ) -> None:
     """By name. An axis that grew counts pieces within the encoder, and labels outside it."""
     stored = weights.read(old.folder / WEIGHTS, old.manifest.run_id)
-    if stored.notes.get("labels", len(old.manifest.labels)) != len(old.manifest.labels):
+    if stored.notes.get("labels") != len(old.manifest.labels):
         raise stored.misfit("it has another number of labels")
     variables, in_encoder = weights.by_path(model.weights), weights.by_path(model.encoder.weights)
     arrays = {

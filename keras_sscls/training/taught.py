@@ -5,12 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from keras_sscls import console
 from keras_sscls.batches.sentences import Batch
-from keras_sscls.classifier import Classifier
 from keras_sscls.config import Config
 from keras_sscls.documents import Document, count_labels
-from keras_sscls.training.examples import Feed, SentenceExamples
+from keras_sscls.system import console
+from keras_sscls.training.examples import Feed, Learner, SentenceExamples
 
 _MOST_TEXTS = 200_000  # made up in an epoch: large data needs fewer copies, and in the end none
 _MOST_LABELS = 500  # the teacher fits one SVM for each
@@ -30,13 +29,13 @@ def count_copies(config: Config, documents: Sequence[Document]) -> int:
 class TaughtExamples(SentenceExamples):
     """Member i of a batch is text i if there is one, or else a new copy of text i modulo N."""
 
-    def __init__(self, classifier: Classifier, documents: Sequence[Document], kind: str) -> None:
+    def __init__(self, learner: Learner, documents: Sequence[Document], kind: str) -> None:
         from keras_sscls.training.teacher import Teacher  # scikit-learn takes a second to import
 
-        super().__init__(classifier, documents, kind)
+        super().__init__(learner, documents, kind)
         self._copies = count_copies(self._config, documents)
         console.note(f"a linear teacher labels {self._copies} made-up copies of each text an epoch")
-        self._pieces = classifier.tokenizer.vocabulary.pieces
+        self._pieces = learner.run.vocabulary.pieces
         self._all_tokens = np.concatenate(self._ids)
         self._teacher = Teacher(self._pieces, self._ids, self._targets, len(self._labels))
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keras_sscls.segmentation import segments
+from keras_sscls.scores.segmentation import segments
 from keras_sscls.views import colours
 
 _MOST_IN_SQUARE = 50  # sentences

@@ -1,6 +1,6 @@
 """The phrases that pictures and pages share."""
 
-from keras_sscls.printable import printable
+from keras_sscls.system.printable import printable
 
 LONGEST_LABEL = 60  # characters
 

@@ -116,5 +116,5 @@ def _document(source: Source, number: int, record: Record) -> Document:
         document = splitting.split_abstract(document, parts, source.options.heading_table)
     except SsclsError as error:
         raise SsclsError(f"{source.name}: {error}") from error
-    labels = sections.labels_of(document) if source.options.read_labels else None
+    labels = sections.heading_labels(document) if source.options.read_labels else None
     return replace(document, labels=labels) if labels else document

@@ -43,7 +43,7 @@ def restore(source: Source, document: Document) -> Document:
         article=article,
     )
     if source.options.read_labels and not document.labels:
-        return replace(document, labels=sections.labels_of(document))
+        return replace(document, labels=sections.heading_labels(document))
     return document
 
 

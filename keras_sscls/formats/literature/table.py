@@ -3,17 +3,16 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from keras_sscls import limits
 from keras_sscls.documents import Article, Document
 from keras_sscls.errors import SsclsError
 from keras_sscls.formats import names
-from keras_sscls.formats.cells import as_list, as_text
+from keras_sscls.formats.cells import as_list, as_text, is_filled
 from keras_sscls.formats.columns import find_columns, id_in, names_label
 from keras_sscls.formats.literature import articles, identifiers
 from keras_sscls.formats.literature.articles import Damaged, Record
-from keras_sscls.formats.options import ReadOptions
+from keras_sscls.formats.options import NO_COLUMN, ReadOptions
 from keras_sscls.formats.source import Named, Source
 from keras_sscls.text.splitting import Part
 
@@ -83,20 +82,16 @@ def to_documents(
             f"{source.name} holds abstracts, whose sentences take their labels from headings, so "
             f"drop --label-column.\nFor a label a whole abstract, give --text-column too."
         )
-    own_id = find_columns(all_columns, [options.id_column or "none"])
-    if options.id_column not in (None, "none") and not own_id:
+    own_id = find_columns(all_columns, [options.id_column or NO_COLUMN])
+    if options.id_column not in (None, NO_COLUMN) and not own_id:
         raise SsclsError(f"{source.name} has no column {options.id_column!r}. Check --id-column.")
     last_id = find_columns(all_columns, ["id"])
     records = (
         row if isinstance(row, Damaged) else _record(source, row, columns, own_id, last_id)
         for row in rows
-        if isinstance(row, Damaged) or any(map(_is_filled, row[1].values()))
+        if isinstance(row, Damaged) or any(map(is_filled, row[1].values()))
     )
     return articles.to_documents(source, records)
-
-
-def _is_filled(value: Any) -> bool:
-    return not isinstance(value, str) or bool(value.strip())
 
 
 def _record(

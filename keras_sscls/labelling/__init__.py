@@ -1,0 +1,1 @@
+"""From a caller's texts to their predictions, wherever the model runs."""

@@ -1,0 +1,75 @@
+"""The state of a training after an epoch, from which it can go on."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import keras
+import numpy as np
+
+from keras_sscls.storage import weights
+from keras_sscls.storage.publishing import CHECKPOINT
+from keras_sscls.storage.run import HISTORY, WEIGHTS, Run
+from keras_sscls.system import files
+from keras_sscls.training.history import History
+
+
+def load_model(run: Run, model: keras.Model) -> None:
+    """Give a model that is not yet compiled the weights of the last epoch."""
+    stored = weights.read(run.folder / CHECKPOINT, run.manifest.run_id)
+    stored.assign_to(weights.by_path(model.weights))
+
+
+@dataclass
+class TrainingState:
+    """What a training changes from epoch to epoch.
+
+    Attributes:
+        run: The run, in its partial folder.
+        model: The compiled model, with its optimizer and its dropout seeds.
+        history: The epochs so far.
+        suited: The subnet that suited each training sentence in the last epoch.
+    """
+
+    run: Run
+    model: keras.Model
+    history: History
+    suited: np.ndarray
+
+    def save(self) -> None:
+        """Write the checkpoint, in one step, and then what can be told from it."""
+        notes = {"history": self.history.rows, "suited": self.suited.tobytes().hex()}
+        self._save(CHECKPOINT, self._variables(), **notes)
+        self._write_results()
+
+    def restore(self) -> None:
+        folder, run_id = self.run.folder, self.run.manifest.run_id
+        notes = weights.load(folder / CHECKPOINT, self._variables(), run_id)
+        self.history.rows = notes["history"]
+        self.suited = np.frombuffer(bytes.fromhex(notes["suited"]), self.suited.dtype)
+        self._write_results()  # a kill may have come between the checkpoint and these
+        weights.read(folder / WEIGHTS, run_id)  # or damage would show only after the last epoch
+
+    def _write_results(self) -> None:
+        if self.history.best_epoch == len(self.history.rows):
+            variables = weights.by_path(self.model.weights)
+            self._save(WEIGHTS, variables, labels=len(self.run.manifest.labels))
+        files.write_text(self.run.folder / HISTORY, self.history.to_csv())
+
+    def _save(self, name: str, variables: dict[str, Any], **notes: Any) -> None:
+        weights.save(self.run.folder / name, variables, run_id=self.run.manifest.run_id, **notes)
+
+    def _variables(self) -> dict[str, Any]:
+        named = weights.by_path(self.model.weights)
+        known = set(map(id, named.values()))
+        seeds = [variable for variable in self.model.variables if id(variable) not in known]
+        return (
+            named
+            | _numbered("seed", seeds)
+            | _numbered("optimizer", self.model.optimizer.variables)
+        )
+
+
+def _numbered(kind: str, variables: Iterable[Any]) -> dict[str, Any]:
+    """For variables that have no steady names."""
+    return {f"{kind} {index}": variable for index, variable in enumerate(variables)}

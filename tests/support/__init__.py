@@ -1,0 +1,172 @@
+"""Small data, a tiny BERT, and ways to run the command line."""
+
+import csv
+import json
+import os
+import random
+import string
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from click.testing import CliRunner
+from safetensors.numpy import save_file
+
+from keras_sscls.commands import main
+
+ROOT = Path(__file__).parents[2]
+SSCLS = [sys.executable, str(ROOT / "cli.py")]
+
+TOPICS = {
+    "fruit": ["apple", "pear", "plum", "melon"],
+    "tool": ["hammer", "saw", "drill", "wrench"],
+    "animal": ["horse", "goat", "otter", "finch"],
+}
+FILLERS = ["the", "a", "my", "old", "new", "is", "here", "there", "red", "small", "very", "not"]
+PIECES = [
+    *["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"],
+    *FILLERS,
+    *(word for words in TOPICS.values() for word in words),
+    *(letter for letter in string.ascii_lowercase if letter != "a"),
+    *(f"##{letter}" for letter in string.ascii_lowercase),
+    *".,?!-'",
+]
+TINY = {"filters": 8, "units": 12, "windows": [1, 2], "embedding_size": 12, "batch_size": 16}
+TINY |= {"teacher_copies": 0, "report": False}
+QUICK = TINY | {
+    "epochs": 15,
+    "dropout": 0.1,
+    "encoder_dropout": 0.1,
+    "learning_rate": 0.02,
+    "precision": "float32",
+}
+# A generated BERT is random, so all of it must learn, and fast.
+TUNED = QUICK | {"encoder_learning_rate": 0.005, "freeze_tables": False, "freeze_blocks": 0}
+
+
+def set_flags(settings):
+    return [f"--set={key}={value}" for key, value in settings.items()]
+
+
+def topic_rows(count, seed=0):
+    """(text, label) pairs whose label is told by one word."""
+    rng = random.Random(seed)
+    rows = []
+    for index in range(count):
+        label = list(TOPICS)[index % len(TOPICS)]
+        words = rng.choices(FILLERS, k=rng.randint(2, 8))
+        words.insert(rng.randint(0, len(words)), rng.choice(TOPICS[label]))
+        rows.append((" ".join(words), label))
+    return rows
+
+
+def topic_documents(sizes, seed=0):
+    """(sentences, labels) pairs. A segment's last sentence names its topic, and no other does.
+
+    So neither a sentence alone nor the CRF's transitions can tell most labels.
+    """
+    rng = random.Random(seed)
+    documents = []
+    for size in sizes:
+        sentences, labels = [], []
+        while len(labels) < size:
+            label, length = rng.choice(list(TOPICS)), min(rng.randint(3, 4), size - len(labels))
+            sentences += [" ".join(rng.choices(FILLERS, k=3)) for _ in range(length - 1)]
+            sentences.append(f"{rng.choice(FILLERS)} {rng.choice(TOPICS[label])}")
+            labels += [label] * length
+        documents.append(([f"{sentence.capitalize()}." for sentence in sentences], labels))
+    return documents
+
+
+def write_documents(path, documents):
+    """A table with a row a sentence."""
+    rows = [(f"d{i}", *row) for i, each in enumerate(documents) for row in zip(*each, strict=True)]
+    return write_csv(path, rows, ("doc_id", "text", "label"))
+
+
+def write_csv(path, rows, header=("text", "label")):
+    with open(path, "w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([header, *rows])
+    return path
+
+
+def json_lines(text):
+    return [json.loads(line) for line in text.split("\n") if line]
+
+
+def history_of(folder):
+    with open(Path(folder, "history.csv"), newline="") as file:
+        return [{k: float(v) for k, v in row.items()} for row in csv.DictReader(file)]
+
+
+def invoke(*args, stdin=None):
+    """Run the command line in this process, which has already paid for TensorFlow."""
+    return CliRunner().invoke(main, [str(arg) for arg in args], input=stdin)
+
+
+def spawn(*args, env=None, text=True, **options):
+    """Run the command line in a new process."""
+    return subprocess.run(
+        [*SSCLS, *map(str, args)],
+        capture_output=True,
+        text=text,
+        env=os.environ | (env or {}),
+        **options,
+    )
+
+
+def missing_data(what):
+    """Skip a test for want of data. CI has the data, so there it fails."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(what)
+
+
+def write_checkpoint(folder, model_type="bert", width=16, layers=2, positions=128):
+    """A random BERT or DistilBERT in Hugging Face's layout."""
+    rng = np.random.default_rng(0)
+    tensors = {}
+
+    def add(name, *shape, bias=True, mean=0.0):
+        tensors[f"{name}.weight"] = rng.normal(mean, 0.2, shape).astype("float32")
+        if bias:
+            tensors[f"{name}.bias"] = rng.normal(0, 0.1, shape[0]).astype("float32")
+
+    config = {
+        "model_type": model_type,
+        "vocab_size": len(PIECES),
+        "max_position_embeddings": positions,
+    }
+    if model_type == "bert":
+        root, block = "", "encoder.layer"
+        squares = [f"attention.self.{part}" for part in ("query", "key", "value")]
+        squares.append("attention.output.dense")
+        up, down = "intermediate.dense", "output.dense"
+        norms = ["attention.output.LayerNorm", "output.LayerNorm"]
+        add("embeddings.token_type_embeddings", 2, width, bias=False)
+        add("pooler.dense", width, width)
+        config |= {"hidden_size": width, "intermediate_size": 2 * width}
+        config |= {"num_hidden_layers": layers, "num_attention_heads": 2}
+    else:
+        root, block = "distilbert.", "distilbert.transformer.layer"
+        squares = [f"attention.{part}_lin" for part in ("q", "k", "v", "out")]
+        up, down, norms = "ffn.lin1", "ffn.lin2", ["sa_layer_norm", "output_layer_norm"]
+        config |= {"dim": width, "hidden_dim": 2 * width, "dropout": 0.1}
+        config |= {"n_layers": layers, "n_heads": 2}
+    add(f"{root}embeddings.word_embeddings", len(PIECES), width, bias=False)
+    add(f"{root}embeddings.position_embeddings", positions, width, bias=False)
+    add(f"{root}embeddings.LayerNorm", width, mean=1.0)
+    for index in range(layers):
+        for name in squares:
+            add(f"{block}.{index}.{name}", width, width)
+        add(f"{block}.{index}.{up}", 2 * width, width)
+        add(f"{block}.{index}.{down}", width, 2 * width)
+        for name in norms:
+            add(f"{block}.{index}.{name}", width, mean=1.0)
+
+    folder.mkdir(parents=True, exist_ok=True)
+    save_file(tensors, folder / "model.safetensors")
+    (folder / "config.json").write_text(json.dumps(config))
+    (folder / "tokenizer_config.json").write_text(json.dumps({"do_lower_case": True}))
+    (folder / "vocab.txt").write_text("\n".join(PIECES) + "\n")
+    return folder

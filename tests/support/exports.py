@@ -1,0 +1,74 @@
+"""Runs with random weights, whose answers are far from sure and so show any difference."""
+
+import dataclasses
+
+import numpy as np
+import pytest
+
+from keras_sscls import __version__, factory
+from keras_sscls import config as configs
+from keras_sscls.encoders import TransformerEncoder, WordsEncoder
+from keras_sscls.storage import weights
+from keras_sscls.storage.run import FORMAT_VERSION, WEIGHTS, Manifest, Run, TokenizerSettings
+from keras_sscls.text import vocabulary as vocabularies
+from tests import support
+
+LABELS = ["007", "café", 'say "no"']
+TEMPERATURE = 0.6
+
+
+def write_random_run(folder, model, encoder, labels=LABELS, columns=("text",), **settings):
+    """`encoder` is `words` or `bert`."""
+    given = {"model": model, "data": "notes.csv", "max_tokens": 24} | support.TINY | settings
+    config = configs.resolve(given | ({"encoder": "words"} if encoder == "words" else {}))
+    if encoder == "words":
+        vocabulary = vocabularies.learn([*support.PIECES[5:], "café नमस्ते"], 60, True)
+        layer = WordsEncoder(len(vocabulary.pieces), 12, 24, pair_buckets=31, name="encoder")
+    else:
+        vocabulary = vocabularies.Vocabulary(support.PIECES, True, "bert")
+        layer = TransformerEncoder(
+            len(support.PIECES), 12, 1, 2, 16, frame_ids=(2, 3), name="encoder"
+        )
+    network = factory.build_model(config, layer, len(labels))
+    rng = np.random.default_rng(0)
+    for variable in network.weights:
+        if "normalization" not in variable.path:
+            variable.assign(rng.normal(0, 0.4, variable.shape))
+    manifest = Manifest(
+        format_version=FORMAT_VERSION,
+        package_version=__version__,
+        labels=labels,
+        label_counts=[1] * len(labels),
+        temperature=TEMPERATURE,
+        start_temperature=1.0,
+        data_fingerprint={},
+        text_columns=list(columns),
+        label_column="label",
+        tokenizer=TokenizerSettings.of(vocabulary),
+        encoder=factory.describe_encoder(layer),
+        run_id="random",
+        train_size=0,
+        small_update=False,
+        backend="tensorflow",
+        automatic=[],
+        **dict.fromkeys(["attention_beats_random", "id_column", "headings", "start_fingerprint"]),
+    )
+    Run(folder, manifest, config, vocabulary).write()
+    weights.save(
+        folder / WEIGHTS, weights.by_path(network.weights), run_id="random", labels=len(labels)
+    )
+    return folder
+
+
+def assert_same(served, local):
+    """The same records, of the same types, with numbers within 1e-5."""
+    assert type(served) is type(local)
+    if dataclasses.is_dataclass(local):
+        served, local = vars(served), vars(local)
+    if isinstance(local, dict):
+        served, local = list(served.items()), list(local.items())
+    if isinstance(local, list | tuple):
+        for pair in zip(served, local, strict=True):
+            assert_same(*pair)
+    else:
+        assert served == (pytest.approx(local, abs=1e-5) if isinstance(local, float) else local)

@@ -1,0 +1,310 @@
+"""A training that is stopped anywhere ends, once resumed, as the unbroken one does."""
+
+import errno
+import json
+import os
+import shlex
+import shutil
+import signal
+import subprocess
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+import keras_sscls as sscls
+from keras_sscls import hardware
+from keras_sscls.storage.run import FILES
+from keras_sscls.system import files
+from keras_sscls.training import epochs, examples, job, trainer
+from tests import support
+from tests.support import kills
+
+pytestmark = pytest.mark.slow
+
+ROWS = support.topic_rows(60)
+SETTINGS = support.QUICK | {"encoder": "words", "dropout": 0.2, "token_dropout": 0.1, "epochs": 3}
+# Its dev labels are wrong, so it keeps an early epoch and stops before the last.
+EARLY = {"windows": [2], "epochs": 12, "patience": 2, "warmup": 0}
+CHECKPOINT = "checkpoint.safetensors"
+
+
+@dataclass
+class Training:
+    """An unbroken training in `home`, and what a kill would have left at each moment."""
+
+    args: list[str]
+    home: Path
+    moments: list[Path]
+
+    def before_writing(self, name, count=1):
+        return [m for m in self.moments if any(m.glob(f"run.partial/.*.{name}"))][count - 1]
+
+    def resume(self, home, *flags):
+        return support.invoke(*self.args, "--out", home / "run", "--resume", *flags)
+
+    def assert_repeated_in(self, run):
+        assert sorted(os.listdir(run)) == sorted(FILES)
+        assert os.listdir(run.parent) == [run.name]
+        for name in ("weights.safetensors", "vocab.txt", "metrics.json"):
+            assert (run / name).read_bytes() == (self.home / "run" / name).read_bytes(), name
+        ours, whole = (support.history_of(folder) for folder in (run, self.home / "run"))
+        assert [row | {"seconds": 0} for row in ours] == [row | {"seconds": 0} for row in whole]
+
+
+def record(root, *args):
+    home, args = root / "home", ["train", *map(str, args)]
+    home.mkdir(exist_ok=True)
+    with kills.moments(home, root / "moments") as moments:
+        done = support.invoke(*args, "--out", home / "run", "--overwrite")
+    assert done.exit_code == 0, done.stderr
+    return Training(args, home, moments)
+
+
+@pytest.fixture(scope="module")
+def darlm(tmp_path_factory):
+    """It replaces an older run."""
+    root = tmp_path_factory.mktemp("darlm")
+    data = support.write_csv(root / "my rows.csv", ROWS)
+    wrong = [(text, ROWS[index - 1][1]) for index, (text, _) in enumerate(ROWS)]
+    dev = support.write_csv(root / "dev.csv", wrong)
+    (root / "home" / "run").mkdir(parents=True)
+    for name in FILES:
+        (root / "home" / "run" / name).write_text("old")
+    return record(root, "--data", data, "--dev", dev, *support.set_flags(SETTINGS | EARLY))
+
+
+@pytest.fixture(scope="module")
+def sdla(tmp_path_factory):
+    root = tmp_path_factory.mktemp("sdla")
+    data = support.write_documents(root / "notes.csv", support.topic_documents([4, 7, 11] * 6))
+    settings = SETTINGS | {"document_window": 8, "dev_margin": 0.99, "class_weight": "balanced"}
+    return record(root, "--data", data, *support.set_flags(settings))
+
+
+@pytest.fixture(scope="module")
+def taught(tmp_path_factory):
+    root = tmp_path_factory.mktemp("taught")
+    settings = SETTINGS | {"model": "pooled", "teacher_copies": 2, "dev_margin": 0.99}
+    data = support.write_csv(root / "rows.csv", ROWS)
+    return record(root, "--data", data, *support.set_flags(settings))
+
+
+@pytest.fixture(scope="module")
+def frozen(tmp_path_factory):
+    root = tmp_path_factory.mktemp("frozen")
+    data = support.write_csv(root / "rows.csv", ROWS)
+    settings = SETTINGS | {"encoder": support.write_checkpoint(root / "bert", layers=1)}
+    return record(root, "--data", data, "--model=pooled", "--freeze", *support.set_flags(settings))
+
+
+def copy(moment, tmp_path):
+    return shutil.copytree(moment, tmp_path / moment.name)
+
+
+def test_a_kill_at_any_moment_from_the_last_epoch_to_the_end_of_publishing(darlm, tmp_path):
+    count = len(support.history_of(darlm.home / "run"))
+    assert count < EARLY["epochs"]
+    start = darlm.moments.index(darlm.before_writing("history.csv", count))
+    said = ""
+    for home in (copy(moment, tmp_path) for moment in darlm.moments[start:]):
+        done = darlm.resume(home)
+        assert done.exit_code == 0, done.stderr
+        darlm.assert_repeated_in(home / "run")
+        said += done.stderr
+    assert f"resuming after epoch {count}\nstopped early" in said
+    assert "is already finished" in said
+
+
+@pytest.mark.parametrize(
+    ("model", "name", "count"),
+    [
+        ("darlm", "manifest.json", 1),
+        ("darlm", "weights.safetensors", 1),
+        ("sdla", CHECKPOINT, 2),
+        ("sdla", "weights.safetensors", 3),
+        ("taught", CHECKPOINT, 2),
+        ("frozen", "history.csv", 1),
+    ],
+)
+def test_a_kill_during_a_write(request, tmp_path, model, name, count):
+    training = request.getfixturevalue(model)
+    home = copy(training.before_writing(name, count), tmp_path)
+    done = training.resume(home)
+    assert done.exit_code == 0, done.stderr
+    training.assert_repeated_in(home / "run")
+
+
+def test_real_signals_and_the_printed_command(darlm, tmp_path):
+    def stop(command, line_start, how, hash_seed):
+        # A shell's background job inherits an ignored SIGINT.
+        heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+        env = os.environ | {"PYTHONHASHSEED": hash_seed}
+        with subprocess.Popen(
+            command, stderr=subprocess.PIPE, text=True, preexec_fn=heed, cwd=tmp_path, env=env
+        ) as process:
+            next(line for line in process.stderr if line.startswith(line_start))
+            process.send_signal(how)
+            said = process.stderr.read()
+        return process.returncode, said
+
+    status, said = stop([*support.SSCLS, *darlm.args, "--overwrite"], "model", signal.SIGINT, "1")
+    printed, out = shlex.split(said.splitlines()[-1]), "runs/darlm-my-rows"
+    assert (status, printed) == (130, [*support.SSCLS, *darlm.args, "--out", out, "--resume"])
+    assert stop(printed, "epoch 1/", signal.SIGKILL, "2")[0] == -signal.SIGKILL
+    assert support.invoke(*darlm.args, "--out", tmp_path / out, "--resume").exit_code == 0
+    darlm.assert_repeated_in(tmp_path / out)
+
+
+def interrupt(*args):
+    raise KeyboardInterrupt
+
+
+def interrupt_an_import(*args):
+    raise ImportError("initialization failed") from KeyboardInterrupt()  # as pybind11 does
+
+
+def test_an_interrupted_import_is_an_interrupt_in_the_report_and_in_any_command(
+    tmp_path, monkeypatch
+):
+    monkeypatch.setattr("keras_sscls.report.examine", interrupt_an_import)
+    with pytest.raises(KeyboardInterrupt):
+        sscls.train(ROWS, model="pooled", encoder="words", epochs=1, out=tmp_path / "run")
+    monkeypatch.setattr("keras_sscls.datasets.scan", interrupt_an_import)
+    done = support.invoke("data", "convert", support.write_csv(tmp_path / "a.csv", ROWS))
+    assert (done.exit_code, done.stderr) == (130, "interrupted\n")
+
+
+@pytest.mark.parametrize("how", [interrupt, interrupt_an_import])
+def test_what_an_interrupt_says(tmp_path, monkeypatch, capsys, how):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(trainer, "train", how)
+    piped = "".join(json.dumps({"text": text, "label": label}) + "\n" for text, label in ROWS)
+    flags = ["--data", "-", "--encoder=words"]
+    done = support.invoke("train", "--out=a b", *flags, "--overwrite", stdin=piped)
+    assert done.exit_code == 130
+    assert done.stderr == (
+        "interrupted. To go on, pipe the same data into:\n"
+        "  sscls train --data - --encoder=words --out 'a b' --resume\n"
+    )
+    with pytest.raises(KeyboardInterrupt):
+        sscls.train(ROWS, encoder="words")
+    assert "out='runs/darlm-data', resume=True" in capsys.readouterr().err
+
+    monkeypatch.setattr(job, "prepare", interrupt)  # nothing is begun, so nothing can be resumed
+    done = support.invoke("train", "--data", "trec")
+    assert (done.exit_code, done.stderr.splitlines()[-1]) == (130, "  sscls train --data trec")
+
+
+@pytest.mark.parametrize("finished", [False, True])
+def test_another_job_is_refused_by_name_before_tensorflow(darlm, tmp_path, finished):
+    home = copy(darlm.moments[-1] if finished else darlm.before_writing(CHECKPOINT, 2), tmp_path)
+    for name in ("tensorflow", "keras"):
+        (tmp_path / f"{name}.py").write_text("import os; os._exit(99)")
+    more = support.write_csv(tmp_path / "more.csv", ROWS[:3])
+    before = kills.contents(home)
+    done = support.spawn(
+        *(*darlm.args, "--out", home / "run", "--resume", "--seed=1", "--epochs=13"),
+        *("--precision=bfloat16", "--data", more),
+        env={"PYTHONPATH": str(tmp_path)},
+    )
+    assert done.returncode == 1
+    assert "epochs was 12, seed was 0, precision was 'float32', the train data" in done.stderr
+    assert kills.contents(home) == before
+
+
+def test_another_backend_is_refused(darlm, tmp_path, monkeypatch):
+    home = copy(darlm.before_writing(CHECKPOINT, 2), tmp_path)
+    before = kills.contents(home)
+    with monkeypatch.context() as patch:
+        patch.setenv("KERAS_BACKEND", "jax")
+        assert "backend was 'tensorflow'" in darlm.resume(home).stderr
+    monkeypatch.setattr(hardware, "detect", lambda _: hardware.Hardware("CPU", "float32", "jax"))
+    assert "backend was 'tensorflow'" in darlm.resume(home).stderr
+    assert kills.contents(home) == before
+
+
+def test_an_encoder_may_move_but_not_change(frozen, tmp_path):
+    home = copy(frozen.before_writing("metrics.json"), tmp_path)
+    other = support.write_checkpoint(tmp_path / "bert", layers=2)
+    assert "encoder was" in frozen.resume(home, "--encoder", other).stderr
+    support.write_checkpoint(other, layers=1)
+    assert frozen.resume(home, "--encoder", other).exit_code == 0
+    frozen.assert_repeated_in(home / "run")
+
+
+def test_changed_vectors_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(epochs.EpochLoop, "run", interrupt)
+    vectors = tmp_path / "vectors.txt"
+    vectors.write_text("the 1 2\nmy 3 4\n")
+    with pytest.raises(KeyboardInterrupt):
+        sscls.train(ROWS, model="pooled", vectors=vectors, out=tmp_path / "run")
+    vectors.write_text("the 1 2\nmy 3 5\n")
+    with pytest.raises(sscls.SsclsError, match=r"content of vectors .*vectors\.txt has changed"):
+        sscls.train(ROWS, model="pooled", vectors=vectors, out=tmp_path / "run", resume=True)
+
+
+def test_with_no_out_it_finds_its_own_folder_though_the_data_moved(darlm, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    stopped = darlm.before_writing("metrics.json") / "run.partial"
+    shutil.copytree(stopped, "runs/darlm-my-rows-3.partial")
+    config = Path(shutil.copytree(stopped, "runs/darlm-my-rows-4.partial"), "config.yaml")
+    config.write_text(config.read_text().replace("seed: 0", "seed: 1"))
+    args = ["train", "--data", shutil.copy(darlm.args[2], "renamed.csv"), *darlm.args[3:]]
+    assert "to runs/darlm-my-rows-3\n" in support.invoke(*args, "--resume").stdout
+    assert "runs/darlm-my-rows-3 is already finished" in support.invoke(*args, "--resume").stderr
+    assert "-4.partial: seed was 1" in support.invoke(*darlm.args, "--resume", "--seed=2").stderr
+
+
+def test_a_training_with_no_out_steps_aside_for_a_running_one(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(trainer, "train", interrupt)
+    running = Path("runs/darlm-data.partial")
+    running.mkdir(parents=True)
+    (running / "config.yaml").touch()
+    with files.locked(running), pytest.raises(KeyboardInterrupt) as caught:
+        sscls.train(ROWS, encoder="words")
+    assert (str(caught.value.out), os.listdir(running)) == ("runs/darlm-data-2", ["config.yaml"])
+
+
+@pytest.mark.parametrize("name", [CHECKPOINT, "weights.safetensors", "manifest.json"])
+def test_damage_to_a_stopped_training_is_named(darlm, tmp_path, name):
+    home = copy(darlm.before_writing("metrics.json"), tmp_path)
+    content = bytearray((home / "run.partial" / name).read_bytes())
+    content[-2] ^= 1
+    (home / "run.partial" / name).write_bytes(content)
+    done = darlm.resume(home)
+    assert done.exit_code == 1
+    assert f"run.partial/{name} is damaged" in done.stderr
+
+
+def test_a_full_disk_at_each_write(frozen, tmp_path, monkeypatch):
+    home, sync = tmp_path / "home", files.sync
+    order = ["config.yaml", "vocab.txt", "manifest.json", CHECKPOINT, "weights.safetensors"]
+    for name in [*order, "history.csv", "metrics.json"]:
+
+        def full(path, name=name):
+            if path.name.endswith(name):
+                raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+            sync(path)
+
+        with monkeypatch.context() as patch:
+            patch.setattr(files, "sync", full)
+            flags = ["--resume"] if home.exists() else []
+            done = support.invoke(*frozen.args, "--out", home / "run", "-q", *flags)
+        cause, way_out = done.stderr.splitlines()
+        assert cause == f"error: {home}/run.partial/{name}: No space left on device."
+        assert (done.exit_code, "--resume" in way_out) == (1, True)
+    assert "keeps the last saved epoch" in way_out
+    with monkeypatch.context() as patch:
+        patch.setattr(examples, "encode_once", lambda *_: full(home / name))
+        assert "(TMPDIR): No space left" in frozen.resume(home).stderr
+    assert frozen.resume(home).exit_code == 0
+    frozen.assert_repeated_in(home / "run")
+
+
+def test_another_seed_gives_another_model(frozen, tmp_path):
+    assert support.invoke(*frozen.args, "--seed=1", "--out", tmp_path).exit_code == 0
+    ours, theirs = (support.history_of(run) for run in (tmp_path, frozen.home / "run"))
+    assert ours[0]["loss"] != pytest.approx(theirs[0]["loss"])
