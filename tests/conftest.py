@@ -1,4 +1,6 @@
 import os
+import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -6,6 +8,7 @@ from hypothesis import settings
 
 import keras_sscls as sscls
 from keras_sscls.formats import ReadOptions, read
+from keras_sscls.system import files
 from tests import support
 from tests.support.explained import AWKWARD
 
@@ -37,35 +40,52 @@ def tiny_bert(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def words_training(tmp_path_factory, topics_csv):
-    """A DARLM trained by the real command in its own process, and what that printed."""
-    home = tmp_path_factory.mktemp("words")
-    flags = support.set_flags(support.QUICK)
-    done = support.spawn("train", "--data", topics_csv, "--encoder", "words", *flags, cwd=home)
-    assert done.returncode == 0, done.stderr
-    return home / "runs" / "darlm-topics", done
+def once(tmp_path_factory):
+    """Gives a named folder that `fill` has filled, in whichever worker came first."""
+    base = tmp_path_factory.getbasetemp()
+    base = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+    def folder_of(name, fill):
+        home, filled = base / name, base / f"{name}.filled"
+        with files.locked(_made(base / f"{name}.lock")):
+            if not filled.exists():
+                fill(_made(home))
+                filled.touch()
+        return home
+
+    return folder_of
+
+
+def _made(folder):
+    folder.mkdir(exist_ok=True)
+    return folder
 
 
 @pytest.fixture(scope="session")
-def words_run(words_training):
-    return words_training[0]
+def words_run(once, topics_csv):
+    """A DARLM trained by the real command in its own process. Above `runs` is what that printed."""
+
+    def train(home):
+        flags = support.set_flags(support.QUICK)
+        done = support.spawn("train", "--data", topics_csv, "--encoder", "words", *flags, cwd=home)
+        assert done.returncode == 0, done.stderr
+        (home / "stdout").write_text(done.stdout)
+        (home / "stderr").write_text(done.stderr)
+
+    return once("words", train) / "runs" / "darlm-topics"
 
 
 @pytest.fixture(scope="session")
-def bert_classifier(tmp_path_factory):
+def bert_classifier(once):
     """A DARLM fine-tuned in Python from a checkpoint that is then deleted."""
-    home = tmp_path_factory.mktemp("tuned")
-    checkpoint = support.write_checkpoint(home / "checkpoint", layers=1)
-    classifier = sscls.train(
-        support.topic_rows(240),
-        test=support.topic_rows(30, seed=1),
-        out=home / "run",
-        encoder=checkpoint,
-        **support.TUNED,
-    )
-    for file in checkpoint.iterdir():
-        file.unlink()
-    return classifier
+
+    def train(home):
+        bert = support.write_checkpoint(home / "checkpoint", layers=1)
+        rows, test = support.topic_rows(240), support.topic_rows(30, seed=1)
+        sscls.train(rows, test=test, out=home / "run", encoder=bert, **support.TUNED)
+        shutil.rmtree(bert)
+
+    return sscls.load(once("tuned", train) / "run", precision="float32")
 
 
 def train_awkwardly(home, write, splits, **settings):
@@ -75,16 +95,16 @@ def train_awkwardly(home, write, splits, **settings):
     def renamed(labels):
         return names[labels] if isinstance(labels, str) else [names[label] for label in labels]
 
-    files = {
+    paths = {
         name: write(home / f"{name}.csv", [(text, renamed(labels)) for text, labels in pairs])
         for name, pairs in splits.items()
     }
     settings = support.QUICK | {"encoder": "words", "report": True} | settings
-    return sscls.train(files.pop("train"), **files, out=home / "my run", **settings).folder
+    sscls.train(paths.pop("train"), **paths, out=home / "my run", **settings)
 
 
 @pytest.fixture(scope="session")
-def awkward_run(tmp_path_factory):
+def awkward_run(once):
     """Its commonest label is the second. Two of its test labels are wrong, and some of dev."""
     train = [*support.topic_rows(240), *[("my saw", "tool")] * 9]
     dev, test = support.topic_rows(45, seed=1), support.topic_rows(60, seed=2)
@@ -92,17 +112,19 @@ def awkward_run(tmp_path_factory):
         for index in wrong:
             rows[index] = (f"{rows[index][0]} <b>", "fruit")
     splits = {"train": train, "dev": dev, "test": test}
-    return train_awkwardly(tmp_path_factory.mktemp("awkward"), support.write_csv, splits)
+    train = partial(train_awkwardly, write=support.write_csv, splits=splits)
+    return once("awkward", train) / "my run"
 
 
 @pytest.fixture(scope="session")
-def awkward_documents_run(tmp_path_factory):
+def awkward_documents_run(once):
     """In its first test document, sentence 36 names one topic and is labelled with another."""
     test = support.topic_documents([60, 5, 7, 6], seed=1)
     test[0][0][34:37], test[0][1][34:37] = ["My saw."] * 3, ["tool", "fruit", "tool"]
     splits = {"train": support.topic_documents([4, 7, 10] * 30), "test": test}
-    home, settings = tmp_path_factory.mktemp("awkward"), {"batch_size": 8, "document_window": 16}
-    return train_awkwardly(home, support.write_documents, splits, **settings)
+    settings = {"batch_size": 8, "document_window": 16}
+    train = partial(train_awkwardly, write=support.write_documents, splits=splits, **settings)
+    return once("awkward documents", train) / "my run"
 
 
 @pytest.fixture(scope="session")

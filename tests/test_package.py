@@ -45,13 +45,3 @@ def test_the_installed_package_carries_its_recipes_and_example_data(tmp_path):
     code = "from keras_sscls import pages; print(pages.page('Title', 'chart', []))"
     assert "<h1>Title" in run(sys.executable, "-c", code).stdout
     assert "600 records" in run("site/bin/sscls", "data", "inspect", "example-tickets").stdout
-
-
-@pytest.mark.slow
-def test_the_python_page_runs(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    page = (ROOT / "docs" / "python.md").read_text()
-    for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
-        exec(example, {})
-    written = {path.name for path in tmp_path.iterdir()}
-    assert written == {"runs", "heatmap.png", "map.png", "darlm.keras"}

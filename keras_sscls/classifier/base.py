@@ -20,6 +20,7 @@ from keras_sscls.models.encoder_model import EncoderModel
 from keras_sscls.storage import versions
 from keras_sscls.storage.run import TEMPERATURES, Run
 from keras_sscls.system import console, files
+from keras_sscls.tokenizer import Tokenizer
 
 
 class Classifier(Predictor):
@@ -29,6 +30,9 @@ class Classifier(Predictor):
         model: The Keras model. It stays float32 under `int8`, which predicts with a copy.
         tokenizer: Its `encode(texts).ids` are the model's token ids.
     """
+
+    model: EncoderModel
+    tokenizer: Tokenizer
 
     def __init__(
         self, run: Run, model: EncoderModel, quantized: EncoderModel | None = None

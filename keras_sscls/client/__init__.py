@@ -36,6 +36,8 @@ class Client(Predictor):
     ```
     """
 
+    url: str
+
     def __init__(
         self,
         url: str,

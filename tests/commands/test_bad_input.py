@@ -86,6 +86,7 @@ def test_bad_input(home, command, phrases):
         ("data inspect example-tickets", 0, "600 records"),
         ("data convert good.csv", 0, '"sentences"'),
         ("train", 2, "--data"),
+        ("data inspect good.csv --max-tokens 9", 2, "--encoder"),
         ("plot run --out a.png", 2, "--text"),
         ("train --data gone.csv --debug", 1, "Traceback"),
         ("train --data good.csv --encoder words", 99, ""),  # the trap does spring

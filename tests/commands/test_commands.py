@@ -1,32 +1,28 @@
 import json
 import re
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import yaml
-from PIL import Image
 
 from keras_sscls.commands import output
 from tests import support
+from tests.support import run_exactly as run
 from tests.support.exports import write_random_run
 
 TERMS = ["loss_c1", "loss_c2", "loss_discriminator", "loss_entropy"]
 FIELDS = ["id", "index", "text", "label", "confidence", "probabilities", "status", "truncated"]
 
 
-def run(*args, **options):
-    done = support.invoke(*args, "--precision", "float32", **options)
-    assert done.exit_code == 0, done.stderr
-    return done
-
-
-def test_train_tells_the_device_first_and_where_its_scores_come_from(words_training):
-    _, done = words_training
-    lines = done.stderr.splitlines()
+def test_train_tells_the_device_first_and_where_its_scores_come_from(words_run):
+    stdout, stderr = ((words_run.parents[1] / name).read_text() for name in ("stdout", "stderr"))
+    lines = stderr.splitlines()
     assert re.fullmatch(r"device (CPU|GPU .*), precision float32, backend tensorflow", lines[0])
     assert all(line.startswith(("model darlm", "epoch", "stopped")) for line in lines[1:-1])
     assert lines[-1] == "confidence is fitted on only 20 dev sentences, so it is rough"
-    assert "data used for tuning" in done.stdout
-    assert "runs/darlm-topics" in done.stdout
+    assert "data used for tuning" in stdout
+    assert "runs/darlm-topics" in stdout
 
 
 def test_the_run_folder(words_run):
@@ -103,14 +99,6 @@ def test_predict_reads_documents_of_several_sentences(words_run):
     assert found == [("d", 0, "fruit"), ("d", 1, "tool")]
 
 
-def test_plot_writes_a_picture(words_run, topics_csv, tmp_path):
-    run("plot", words_run, "--text", "my old hammer", "--out", tmp_path / "one.png")
-    run("plot", words_run, topics_csv, "--limit", 3, "--out", tmp_path / "three.png")
-    with Image.open(tmp_path / "one.png") as one, Image.open(tmp_path / "three.png") as three:
-        assert one.format == "PNG"
-        assert three.height > 2 * one.height
-
-
 def test_a_table_shows_text_as_typed(capsys):
     output.print_table(["text"], [["[bold]hi[/bold] :smile: \x1b[2J"]])
     assert r"[bold]hi[/bold] :smile: \x1b[2J" in capsys.readouterr().out
@@ -136,3 +124,12 @@ def test_evaluate_against_an_old_run_is_a_gate(words_run, tmp_path):
         rf"accuracy +{better['accuracy']:.1%} +{alone['accuracy']:.1%} +-", worse.stdout
     )
     assert f"is worse than {words_run}: it labels {lost} fewer of 30" in worse.stderr
+
+
+def test_a_number_that_json_lacks_is_written_as_null(tmp_path):
+    columns = {"text": ["NaN", "b"], "score": [float("nan"), 0.5], "top": [[float("inf")], []]}
+    pq.write_table(pa.table(columns), tmp_path / "a.parquet")
+    printed = support.run("data", "convert", tmp_path / "a.parquet").stdout
+    first, second = (json.loads(line, parse_constant=pytest.fail) for line in printed.splitlines())
+    assert (first["sentences"], first["meta"]) == (["NaN"], {"score": None, "top": [None]})
+    assert second["meta"]["score"] == 0.5

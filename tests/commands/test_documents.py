@@ -15,18 +15,13 @@ from keras_sscls.training.examples import DocumentExamples, Learner, count_examp
 from keras_sscls.training.job import configure, prepare
 from keras_sscls.training.optimizer import count_epochs
 from tests import support
+from tests.support import run_exactly as run
 
 TERMS = ["loss_crf", "loss_attention", "loss_span"]
 SETTINGS = support.QUICK | {"batch_size": 8, "document_window": 16, "units": 16}
 TRAIN = support.topic_documents([1, 70, *[4, 7, 10, 13] * 40])
 TEST = support.topic_documents([8] * 30, seed=1)
 TEXT = "  My old red.\nThere is not. The hammer.  Very new here. Not my old. A goat."
-
-
-def run(*args, **options):
-    done = support.invoke(*args, "--precision", "float32", **options)
-    assert done.exit_code == 0, done.stderr
-    return done
 
 
 @pytest.fixture(scope="module")
@@ -64,8 +59,12 @@ def test_documents_choose_sdla_and_every_term_trains(training, folder):
     assert sum(history[0][term] for term in TERMS) == pytest.approx(history[0]["loss"], abs=1e-4)
 
 
-def test_sdla_learns_what_only_the_context_tells_and_darlm_cannot(classifier, tmp_path):
+def test_sdla_learns_what_only_the_context_tells(classifier):
     assert classifier.metrics["test"]["accuracy"] > 0.95
+
+
+@pytest.mark.slow
+def test_darlm_cannot_learn_that(tmp_path):
     alone = sscls.train(
         TRAIN, test=TEST, model="darlm", encoder="words", out=tmp_path, **support.QUICK
     )
@@ -153,15 +152,15 @@ def test_a_flat_list_of_sentences_gets_a_warning(classifier, capsys):
     assert "most sentences stand alone" in capsys.readouterr().err
 
 
-def test_a_thousand_sentences(classifier, tmp_path):
-    [(sentences, labels)] = support.topic_documents([1000], seed=2)
+def test_a_document_of_many_windows(classifier):
+    [(sentences, labels)] = support.topic_documents([300], seed=2)
     [explained] = classifier.explain([sentences])
     assert np.mean([p.label == label for p, label in zip(explained, labels, strict=True)]) > 0.93
     assert max(len(p.nearby) for p in explained) == 16
     assert all(p.index in p.nearby for p in explained)
     [view] = views_of([explained], [labels])
     band, reach = view.maps[0].cells, view.reach
-    assert_allclose(band[500], explained[500].attention[500 - reach : 501 + reach])
+    assert_allclose(band[150], explained[150].attention[150 - reach : 151 + reach])
     with pytest.raises(sscls.SsclsError, match="a label a sentence"):
         sscls.plots.document_figure([explained], [labels[1:]])
 

@@ -1,7 +1,7 @@
 import pytest
 
 from keras_sscls import SsclsError, config
-from keras_sscls.training.job import configure
+from keras_sscls.training.job import configure, prepare
 
 
 @pytest.mark.parametrize("name", config.recipe_names())
@@ -72,3 +72,22 @@ def test_new_data_drops_the_recipes_dev_and_test(tmp_path, monkeypatch):
 def test_bad_values_are_named(given, message):
     with pytest.raises(SsclsError, match=message):
         configure(None, given)
+
+
+@pytest.mark.parametrize("name", ["007", "1.10", "2024-01-01", "2024-13-45", "no", "1e5", "0x1F"])
+def test_the_name_of_a_sheet_or_column_stays_as_typed(name, tmp_path):
+    (tmp_path / "own.yaml").write_text(f"sheet: {name}\ntext_column: [{name}]\nid_column: null\n")
+    given = config.parse_assignments([f"sheet={name}", f"text_column=[{name}]", "id_column=null"])
+    for found in (configure(None, given), configure(tmp_path / "own.yaml", {})):
+        assert (found.sheet, found.text_column, found.id_column) == (name, [name], None)
+
+
+def test_a_value_that_yaml_cannot_make_is_named():
+    with pytest.raises(SsclsError, match="--set seed=2024-13-45: cannot read"):
+        config.parse_assignments(["seed=2024-13-45"])
+
+
+def test_a_setting_of_another_model_brings_a_warning(topics_csv):
+    given = {"data": str(topics_csv), "encoder": "words", "hops": 3, "units": 5, "adversarial": 1}
+    warning = prepare(None, given, {}).warnings[-1]
+    assert warning == "no effect on this darlm over words: hops, adversarial"

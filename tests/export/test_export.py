@@ -103,15 +103,15 @@ def test_no_row_is_padded_to_twice_its_length():
     ]
 
 
-def test_the_report_names_the_labels_added_and_removed(pooled, tmp_path):
+def test_the_summary_names_the_labels_added_and_removed(pooled, tmp_path):
     description = open_run(pooled).description
     for number in (2, 9, 10):
         (tmp_path / str(number) / "assets.extra").mkdir(parents=True)
-    assert "since" not in export.report(tmp_path / "2", description)
-    assert "since version 9: cannot compare" in export.report(tmp_path / "10", description)
+    assert "since" not in export.summary(tmp_path / "2", description)
+    assert "since version 9: cannot compare" in export.summary(tmp_path / "10", description)
     before = description.model_dump() | {"labels": ["gone", "007", "café"], "model": "sdla"}
     (tmp_path / "9" / "assets.extra" / "description.json").write_text(json.dumps(before))
-    assert export.report(tmp_path / "10", description).splitlines()[1:4] == [
+    assert export.summary(tmp_path / "10", description).splitlines()[1:4] == [
         "since version 9: labels added: 'say \"no\"'",
         "since version 9: labels removed: 'gone'",
         "since version 9: the signatures changed, from those of sdla to pooled",

@@ -69,7 +69,7 @@ def documents(tmp_path_factory):
         yield Served(home, "notes", done, server)
 
 
-@pytest.fixture(params=["sentences", "documents"])
+@pytest.fixture(params=["sentences", pytest.param("documents", marks=pytest.mark.slow)])
 def either(request):
     return request.getfixturevalue(request.param)
 
@@ -93,6 +93,7 @@ def test_the_signatures_of_sentences(sentences):
     assert set(plain) == {"label", "confidence", "probabilities", "label_names", "truncated"}
 
 
+@pytest.mark.slow
 def test_the_signatures_of_documents(documents):
     texts = ["a pear\r\n\r\n \n\u200b\nthe saw\n", "\n \n", "a\nb\n" + "pear " * 30]
     outputs = documents.servable.run("explain", texts)
@@ -130,6 +131,7 @@ def test_bad_rows_fail_nothing_and_change_no_other_row(either, signature):
         assert len(either.servable.run(signature, texts)["label"]) == len(texts)
 
 
+@pytest.mark.slow
 def test_the_graph_cuts_a_document_at_its_limits_and_the_client_refuses_it(documents):
     texts = ["a\n\n" * 1000, "a\n" * 1001, " " * 499_998 + "\na", " " * 499_999 + "\na"]
     outputs = documents.servable.run("serving_default", texts)
@@ -159,6 +161,7 @@ def test_the_client_gives_the_classifiers_sentences(sentences, capsys):
         assert_same(sentences.client.explain(blank), sentences.local.explain(blank))
 
 
+@pytest.mark.slow
 def test_the_client_gives_the_classifiers_documents_of_every_length(documents):
     given = [
         *documents_of(*range(1, 24), 300),
@@ -179,6 +182,7 @@ def test_the_client_gives_the_classifiers_documents_of_every_length(documents):
     assert_same(documents.client.predict(table), documents.local.predict(table))
 
 
+@pytest.mark.slow
 @settings(max_examples=12)
 @given(st.lists(st.lists(odd_text, max_size=5), min_size=4, max_size=4))
 def test_any_text_is_read_as_the_classifier_reads_it(sentences, documents, groups):
@@ -199,6 +203,7 @@ def test_predict_takes_a_url_finds_the_runs_columns_and_imports_no_tensorflow(se
     assert support.json_lines(done.stdout)[0]["text"] == "A pear\nis red"
 
 
+@pytest.mark.slow
 def test_predict_splits_running_text_for_a_url(documents):
     flags = ["--text", "A pear. My saw is old.", "--precision", "float32"]
     served = support.invoke("predict", f"{documents.server.url}/versions/1", *flags)
@@ -299,7 +304,7 @@ def test_the_printed_curl_line_gets_its_answer(either):
     assert f"-v {either.out}:/models/{either.out.name}:ro" in either.done.stdout
 
 
-def test_the_serving_pages_python_runs(sentences, capsys):
+def test_the_serving_pages_grpc_example_runs(sentences, capsys):
     class Service(prediction_service_pb2_grpc.PredictionServiceServicer):
         def Predict(self, request, context):
             servable = sentences.server.find(request.model_spec.name)[1]
@@ -311,16 +316,14 @@ def test_the_serving_pages_python_runs(sentences, capsys):
         server = grpc.server(pool)
         prediction_service_pb2_grpc.add_PredictionServiceServicer_to_server(Service(), server)
         page = (support.ROOT / "docs" / "serving.md").read_text().replace("tickets", "darlm-notes")
-        page = page.replace("localhost:8501", sentences.server.address)
         page = page.replace(
             "localhost:8500", f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
         )
         server.start()
-        for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
-            exec(example, {})
+        exec(re.search(r"```python\n(import grpc.*?)```", page, re.DOTALL)[1], {})
         server.stop(None).wait()
     label = sentences.local.predict("My parcel never came")[0].label
-    assert capsys.readouterr().out == f"{label}\n" * 2
+    assert capsys.readouterr().out == f"{label}\n"
 
 
 @pytest.fixture

@@ -69,6 +69,7 @@ def test_a_near_tie_is_read_again_in_float32(bert_classifier, monkeypatch):
         assert not np.allclose(probabilities(found), probabilities(either), rtol=1e-4, atol=0)
 
 
+@pytest.mark.slow
 def test_predict_and_evaluate_take_int8(bert_classifier, tmp_path):
     run, flags = bert_classifier.folder, ("--precision", "int8")
     [expected] = sscls.load(run, precision="int8").predict(TEXTS[:1])

@@ -80,6 +80,7 @@ def test_a_long_chain_keeps_its_precision(crf):
     assert_allclose(last, special.softmax(alpha + w["end"]), atol=1e-4)
 
 
+@pytest.mark.slow
 def test_a_strangers_tagger_trains_under_xla_and_saves(tmp_path):
     """Every word is the same, so only `start` and the transitions can tell the tags."""
     words, tags = keras.Input((None,), dtype="int32"), keras.Input((None,), dtype="int32")

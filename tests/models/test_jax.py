@@ -22,10 +22,6 @@ def pass_on_jax(*tests):
     assert done.returncode == 0, done.stdout
 
 
-def test_one_train_step_on_jax():
-    pass_on_jax("tests/models/test_train_step.py", "-k", "not_finite")
-
-
 @pytest.mark.slow
 def test_the_train_step_and_layers_on_jax():
     files = ("models/test_train_step", "models/test_sdla", "inference/test_int8", "test_losses")

@@ -106,6 +106,7 @@ def test_the_maps_of_a_document_and_its_coloured_sentences():
     assert "supervising signal" not in written(plots.document_figure([document("aab")]))
 
 
+@pytest.mark.slow
 def test_a_long_document_is_drawn_in_bands_and_segments():
     labels = [f"label {index // 2 % 100}" for index in range(280)]
     figure = plots.document_figure([document(labels)], [labels])
@@ -133,6 +134,7 @@ def test_the_most_attended_words_of_each_subnet():
     ]
 
 
+@pytest.mark.slow
 def test_a_hundred_labels_stay_readable():
     labels = [f"{'shop > orders > ' * 4}intent {index:03}" for index in range(100)]
     scores = random_scores(labels, 400)

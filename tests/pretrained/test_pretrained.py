@@ -1,3 +1,4 @@
+import errno
 import gzip
 import json
 
@@ -84,3 +85,12 @@ def test_case_follows_the_checkpoint(tmp_path):
         '{"do_lower_case": false}'
     )
     assert not find_checkpoint(str(tmp_path)).vocabulary.lowercase
+
+
+def test_a_full_disk_is_not_taken_for_a_lost_connection(monkeypatch):
+    def full(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", full)
+    done = support.invoke("train", "--data", "example-tickets")
+    assert "No space left on device" in done.stderr

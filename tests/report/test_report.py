@@ -1,12 +1,9 @@
-"""The report, TensorBoard's logs, and `plot`, through the command line."""
+"""The report and TensorBoard's logs, through the command line."""
 
 import json
 import shlex
-import shutil
 
-import lxml.html
 import pytest
-from PIL import Image
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import keras_sscls as sscls
@@ -15,20 +12,10 @@ from keras_sscls.report import deletion
 from keras_sscls.training.state import TrainingState
 from keras_sscls.views import wording
 from tests import support
+from tests.support import read_page, run
 from tests.support.explained import AWKWARD
 
 SHORT = support.QUICK | {"encoder": "words", "epochs": 3, "report": True}
-KINDS = ["attention", "words", "stability", "history", "confusion", "calibration"]
-
-
-def run(*args):
-    done = support.invoke(*args)
-    assert done.exit_code == 0, done.stderr
-    return done
-
-
-def read(path):
-    return lxml.html.fromstring(path.read_text(encoding="utf-8"))
 
 
 def rows_under(page, heading):
@@ -45,7 +32,7 @@ def logged(folder, tag):
 
 
 def test_the_report_has_the_runs_figures(awkward_run):
-    page, metrics = read(awkward_run / "report.html"), metrics_of(awkward_run)
+    page, metrics = read_page(awkward_run / "report.html"), metrics_of(awkward_run)
     test, shown = metrics["test"], list(AWKWARD.values())
     model, baseline, dev = rows_under(page, "scores")
     assert model[1:4] == ["60", f"{test['accuracy']:.1%}", f"{test['macro_f1']:.1%}"]
@@ -67,7 +54,7 @@ def test_the_report_has_the_runs_figures(awkward_run):
 
 
 def test_the_wrong_labels_come_first_among_the_mistakes(awkward_run):
-    figures = read(awkward_run / "report.html").find_class("heatmap")
+    figures = read_page(awkward_run / "report.html").find_class("heatmap")
     places = {figure.find_class("quiet")[0].text for figure in figures[:2]}
     assert places == {"(line 3)", "(line 6)"}
     assert f"but labelled {next(iter(AWKWARD.values()))}" in figures[0].text_content()
@@ -86,7 +73,7 @@ def test_the_temperature_is_the_best_on_dev(awkward_run):
 
 def test_the_reports_command_repeats_the_run(awkward_run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    program, *words = shlex.split(read(awkward_run / "report.html").find(".//pre").text)
+    program, *words = shlex.split(read_page(awkward_run / "report.html").find(".//pre").text)
     assert program == "sscls"
     assert "report: runs/darlm-train/report.html" in run(*words).stdout
     for name in ("weights.safetensors", "metrics.json"):
@@ -100,7 +87,7 @@ def test_evaluate_reports_on_other_data_and_changes_no_run(awkward_run, tmp_path
     rows = [("my old pear", "<i>new</i>"), ("", "x"), *[("a red saw", next(iter(AWKWARD)))] * 2]
     data = support.write_csv(tmp_path / "june.csv", rows)
     done = run("evaluate", awkward_run, "--data", data, "--report", tmp_path / "june.html")
-    page = read(tmp_path / "june.html")
+    page = read_page(tmp_path / "june.html")
     assert page.find(".//h1").text == "my run on june.csv"
     assert rows_under(page, "scores")[0][1] == "3"
     warnings = " ".join(item.text for item in page.iter("li"))
@@ -116,8 +103,9 @@ def test_evaluate_reports_on_other_data_and_changes_no_run(awkward_run, tmp_path
         assert (refused.exit_code, ".html" in refused.stderr) == (1, True)
 
 
+@pytest.mark.slow
 def test_sdlas_report_shows_each_mistake_in_its_document(awkward_documents_run):
-    page = read(awkward_documents_run / "report.html")
+    page = read_page(awkward_documents_run / "report.html")
     first = page.find_class("document")[0]
     assert "document d0 see sentence 36 (line 37)" in first.text_content()
     assert [int(cell.text) for cell in first.find_class("place")] == list(range(26, 47))
@@ -137,10 +125,11 @@ def test_a_failed_report_costs_no_model(topics_csv, tmp_path, monkeypatch):
     monkeypatch.undo()
     rows = [("a pear", "tool"), ("a saw", "tool")]
     sscls.load(tmp_path / "run").evaluate(rows, report=tmp_path / "a.html")
-    text = read(tmp_path / "a.html").text_content()
+    text = read_page(tmp_path / "a.html").text_content()
     assert all(part in text for part in ("has no attention", "but labelled tool", "a pear"))
 
 
+@pytest.mark.slow
 def test_a_resumed_run_logs_each_epoch_once_and_a_failed_test_marks_its_plots(
     topics_csv, tmp_path, monkeypatch
 ):
@@ -162,73 +151,15 @@ def test_a_resumed_run_logs_each_epoch_once_and_a_failed_test_marks_its_plots(
         tag = f"epoch_{column.removeprefix('dev_')}"
         assert logged(folder / "tensorboard" / split, tag) == expected
 
-    assert "does not do clearly better" in read(folder / "report.html").text_content()
+    assert "does not do clearly better" in read_page(folder / "report.html").text_content()
     one = support.write_csv(tmp_path / "one.csv", [("a pear", "tool")])  # too few to test again
     run("evaluate", folder, "--data", one, "--data", one, "--report", tmp_path / "a.html")
-    text = read(tmp_path / "a.html").text_content()
+    text = read_page(tmp_path / "a.html").text_content()
     assert wording.CAUTION in text
     assert "(one.csv line 2)" in text
     for kind in ("attention", "words"):
         run("plot", folder, "--text", "a pear", "--kind", kind, "--out", tmp_path / "a.html")
-        assert wording.CAUTION in read(tmp_path / "a.html").text_content()
+        assert wording.CAUTION in read_page(tmp_path / "a.html").text_content()
 
     run(*train, "--overwrite", "--set=report=false", "--epochs", 1)
     assert not [name for name in ("tensorboard", "report.html") if (folder / name).exists()]
-
-
-@pytest.mark.parametrize("kind", KINDS)
-def test_plot_writes_every_kind(awkward_run, tmp_path, kind):
-    data = [awkward_run.parent / "test.csv", "--limit", 3] if kind in KINDS[:2] else []
-    for suffix in ("png", "svg", "pdf", "html"):
-        run("plot", awkward_run, *data, "--kind", kind, "--out", tmp_path / f"a.{suffix}")
-    with Image.open(tmp_path / "a.png") as picture:
-        assert len(picture.getcolors(2**24)) > 100
-    assert b"<svg" in (tmp_path / "a.svg").read_bytes()
-    assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
-    page = read(tmp_path / "a.html")
-    assert len(page.xpath("//table | //img")) == {"attention": 3, "words": 2, "calibration": 2}.get(
-        kind, 1
-    )
-
-
-def test_confusion_is_of_the_given_data_or_else_of_the_runs_test(awkward_run, tmp_path):
-    for data, total in (([], 60), ([awkward_run.parent / "dev.csv"], 45)):
-        run("plot", awkward_run, *data, "--kind", "confusion", "--out", tmp_path / "a.html")
-        assert sum(int(cell.text or 0) for cell in read(tmp_path / "a.html").iter("td")) == total
-
-
-def test_plot_adds_the_signal_where_a_documents_labels_are_known(awkward_documents_run, tmp_path):
-    documents = [(["A pear.", "A saw."], labels) for labels in (["x", "x"], ["x", ""], ["", ""])]
-    data = support.write_documents(tmp_path / "in.csv", documents)
-    run("plot", awkward_documents_run, data, "--out", tmp_path / "a.html")
-    figures = read(tmp_path / "a.html").find_class("document")
-    assert ["supervising" in figure.text_content() for figure in figures] == [True, False, False]
-    run("plot", awkward_documents_run, data, "--out", tmp_path / "a.pdf")
-
-
-@pytest.mark.parametrize(
-    ("flags", "status", "message"),
-    [
-        ("--kind words --text a", 1, "Use --kind attention"),
-        ("--kind stability", 1, "--model darlm"),
-        ("--kind history --text a", 2, "takes no text"),
-        ("--kind confusion --text a", 2, "needs labels"),
-        ("--kind calibration --limit 3", 2, "--limit goes with"),
-    ],
-)
-def test_a_kind_that_does_not_fit_is_refused(
-    awkward_documents_run, tmp_path, flags, status, message
-):
-    done = support.invoke(
-        "plot", awkward_documents_run, *flags.split(), "--out", tmp_path / "a.png"
-    )
-    assert (done.exit_code, message in done.stderr) == (status, True)
-    assert not list(tmp_path.iterdir())
-
-
-@pytest.mark.parametrize("content", ["", "epoch,loss,dev_accuracy\n1,2", "a,b\n1,2\n"])
-def test_a_damaged_history_is_named(awkward_run, tmp_path, content):
-    folder = shutil.copytree(awkward_run, tmp_path / "run")
-    (folder / "history.csv").write_text(content)
-    done = support.invoke("plot", folder, "--kind", "history", "--out", tmp_path / "a.png")
-    assert "history.csv is damaged" in done.stderr

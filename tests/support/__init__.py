@@ -9,6 +9,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import lxml.html
 import numpy as np
 import pytest
 from click.testing import CliRunner
@@ -106,6 +107,17 @@ def invoke(*args, stdin=None):
     return CliRunner().invoke(main, [str(arg) for arg in args], input=stdin)
 
 
+def run(*args, **options):
+    """`invoke`, for a command that must succeed."""
+    done = invoke(*args, **options)
+    assert done.exit_code == 0, done.stderr
+    return done
+
+
+def run_exactly(*args, **options):
+    return run(*args, "--precision", "float32", **options)
+
+
 def spawn(*args, env=None, text=True, **options):
     """Run the command line in a new process."""
     return subprocess.run(
@@ -170,3 +182,7 @@ def write_checkpoint(folder, model_type="bert", width=16, layers=2, positions=12
     (folder / "tokenizer_config.json").write_text(json.dumps({"do_lower_case": True}))
     (folder / "vocab.txt").write_text("\n".join(PIECES) + "\n")
     return folder
+
+
+def read_page(path):
+    return lxml.html.fromstring(path.read_text(encoding="utf-8"))

@@ -1,0 +1,118 @@
+"""The manual's commands and Python, in the order of its pages, on tiny data and tiny models."""
+
+import gzip
+import re
+import shlex
+import subprocess
+from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from keras_sscls import Document, datasets
+from keras_sscls.config import recipes
+from keras_sscls.pretrained import hub
+from tests import support
+from tests.support import literature
+from tests.support.exports import write_random_run
+from tests.support.stand_in import StandIn
+
+pytestmark = pytest.mark.slow
+
+SMALL = {"units": 4, "filters": 4, "min_epochs": 1, "max_epochs": 1, "report": False}
+SMALL |= {"embedding_size": 4, "pair_buckets": 7, "precision": "float32"}
+NOT_OURS = ("make", "pip", "python")  # the installing and the benchmarks
+LABELS = {"fruit": "bug", "tool": "praise", "animal": "billing"}
+
+
+class Reader:
+    """Someone who types each example. The stand-in answers for the container that they start."""
+
+    def __init__(self, stack):
+        self.stack, self.address = stack, "localhost:8501"
+
+    def follow(self, page):
+        for language, code in re.findall(r"```(\w+)\n(.*?)```", page.read_text(), re.DOTALL):
+            if language == "sh":
+                for line in code.replace("\\\n", "").replace("&&", "").splitlines():
+                    self.type(shlex.split(self.aimed(line), comments=True))
+            elif language == "python":
+                if "grpc" not in code:  # `test_serving.py` has a server for that one
+                    exec(self.aimed(code), {})
+            else:
+                Path(f"example.{language}").write_text(code)
+                command = {"csv": ["data", "inspect"], "yaml": ["reproduce"]}[language]
+                self.type(["sscls", *command, f"example.{language}"])
+
+    def aimed(self, text):
+        return text.replace("localhost:8501", self.address)
+
+    def type(self, words, stdin=None):
+        match words:
+            case ["cat", name, "|", *rest]:
+                self.type(rest, Path(name).read_text())
+            case ["sscls", *rest, ">", name]:
+                Path(name).write_text(support.run(*rest).stdout)
+            case ["sscls", "reproduce", *rest]:  # hours of training: `test_reproduce.py` does some
+                support.run("reproduce", *rest, "--no-train")
+            case ["sscls", *rest]:
+                done = support.run(*rest, stdin=stdin)
+                assert "no effect" not in done.stderr
+                assert "--out" not in rest or Path(rest[rest.index("--out") + 1]).exists()
+            case ["docker", "compose", "-f", name, "up", "-d"]:
+                assert Path(name).is_file()
+                self.address = self.stack.enter_context(StandIn(Path(name).parent)).address
+            case ["curl", *_]:
+                assert b'"label"' in subprocess.run(words, capture_output=True).stdout
+            case _:
+                assert words[0] in NOT_OURS
+
+
+@pytest.fixture
+def reader(tmp_path, monkeypatch):
+    bert, read_recipe = support.write_checkpoint(tmp_path / "bert", layers=1), recipes.read_recipe
+    monkeypatch.setattr(hub, "fetch", lambda _, name: next(bert.glob(name), None))
+    monkeypatch.setattr(recipes, "read_recipe", lambda name: read_recipe(name) | SMALL)
+    rows = [(text, LABELS[label]) for text, label in support.topic_rows(40)]
+    some = [Document(str(number), [text], [label]) for number, (text, label) in enumerate(rows)]
+    splits = datasets.Splits(some[10:], some[:5], some[5:10])
+    tiny = replace(datasets.CATALOGUE["trec"], files=(), parse=lambda: splits)
+    monkeypatch.setitem(datasets.CATALOGUE, "trec", tiny)
+
+    monkeypatch.chdir(tmp_path)
+    for name in ("tickets", "held-out", "old", "new", "june"):
+        support.write_csv(f"{name}.csv", rows)
+    for name in ("tickets", "new"):
+        pd.read_csv(f"{name}.csv").to_excel(f"{name}.xlsx", index=False)
+    Path("messages.txt").write_text("Where is my parcel?\nI was charged twice\n")
+    for name, kind in (("pubmed.nbib", "medline"), ("embase.ris", "ris"), ("scopus.csv", "csv")):
+        literature.write(Path(name), kind, literature.papers(30))
+    Path("baseline").mkdir()
+    xml = literature.as_xml(literature.papers(2))
+    Path("baseline/1.xml.gz").write_bytes(gzip.compress(xml.encode()))
+    write_random_run(Path("runs/may"), "pooled", "words")  # it knows none of the labels
+    with ExitStack() as stack:
+        yield Reader(stack)
+
+
+# A page goes on from the runs of those before it in its group.
+GROUPS = ["README", "commands plots configuration serving", "abstracts", "python"]
+GROUPS += ["data reproduce performance scale"]
+
+
+def page_of(name):
+    return support.ROOT / ("README.md" if name == "README" else f"docs/{name}.md")
+
+
+@pytest.mark.parametrize("group", GROUPS)
+def test_the_examples_run(reader, group):
+    for name in group.split():
+        reader.follow(page_of(name))
+
+
+def test_no_page_with_an_example_is_left_out():
+    pages = [page_of("README"), *support.ROOT.glob("docs/*.md")]
+    followed = {page_of(name) for group in GROUPS for name in group.split()}
+    assert {page for page in pages if "```" in page.read_text()} == followed

@@ -1,0 +1,88 @@
+"""A run folder that a release wrote opens whole, and answers as it did then."""
+
+import hashlib
+import json
+import shutil
+
+import pytest
+import tensorflow as tf
+from numpy.testing import assert_allclose
+
+import keras_sscls as sscls
+from keras_sscls.config import recipes
+from keras_sscls.storage.run import FORMAT_VERSION
+from tests import support
+from tests.release import surface
+from tests.release.write_runs import HERE, SETTINGS
+from tests.support.exports import assert_same
+from tests.support.stand_in import StandIn
+
+DIGESTS = {1: "fb454b13ec33f2c7"}  # of each version's files, which never change
+RUNS = [HERE / f"format-{version}" / model for version in DIGESTS for model in SETTINGS]
+each_run = pytest.mark.parametrize("folder", RUNS, ids=lambda run: f"{run.parent.name}-{run.name}")
+
+
+def recorded(folder):
+    return json.loads(folder.with_suffix(".json").read_text("utf-8"))
+
+
+def assert_answers_as_recorded(predictor, folder):
+    given, lines = (recorded(folder)[key] for key in ("given", "lines"))
+    answers = (predictor.predict if folder.name == "pooled" else predictor.explain)(given)
+    flat = [each for own in answers for each in own] if folder.name == "sdla" else answers
+    for answer, line in zip(flat, lines, strict=True):
+        assert_same({key: answer.to_dict()[key] for key in line}, line)
+
+
+def test_each_version_has_its_runs_as_they_were_written():
+    assert list(DIGESTS) == list(range(1, FORMAT_VERSION + 1))
+    for version, expected in DIGESTS.items():
+        files = sorted((HERE / f"format-{version}").glob("**/[!.]*.*"))
+        assert hashlib.sha256(b"".join(f.read_bytes() for f in files)).hexdigest()[:16] == expected
+    assert max(sum(file.stat().st_size for file in run.iterdir()) for run in RUNS) <= 300_000
+
+
+@each_run
+def test_it_answers_and_scores_as_it_did(folder, tmp_path, monkeypatch):
+    monkeypatch.setattr(recipes, "RECIPES", tmp_path)  # so that no default can have a part
+    classifier = sscls.load(folder, precision="float32")
+    assert_answers_as_recorded(classifier, folder)
+    scores = classifier.evaluate(recorded(folder)["test"])
+    for name in ("accuracy", "macro_f1", "log_loss"):
+        assert scores[name] == pytest.approx(classifier.metrics["test"][name], abs=1e-5)
+    assert [row["epoch"] for row in classifier.history] == [1, 2, 3]
+
+
+@pytest.mark.slow
+@each_run
+def test_it_exports_with_the_promised_signatures(folder, tmp_path):
+    support.run("export", folder, "--out", tmp_path / "model")
+    with StandIn(tmp_path / "model") as server:
+        assert_answers_as_recorded(sscls.Client(server.url), folder)
+        servable = server.find("model")[1]
+        [description] = servable.run("describe", [""])["description"]
+    lines = [
+        f"{name} {side} {key}: {tf.as_dtype(spec.dtype).name}, rank {len(spec.tensor_shape.dim)}"
+        for name, signature in sorted(servable.signatures.items())
+        for side in ("inputs", "outputs")
+        for key, spec in sorted(getattr(signature, side).items())
+        if not name.startswith("__")
+    ]
+    lines += [f"describe's JSON: {key}" for key in sorted(json.loads(description))]
+    surface.assert_pinned(f"serving-{folder.name}", lines)
+
+
+@pytest.mark.slow
+@each_run
+def test_it_is_reported_on_and_trained_further(folder, tmp_path):
+    old, data = shutil.copytree(folder, tmp_path / "old"), recorded(folder)["test"]
+    classifier = sscls.load(old, precision="float32")
+    classifier.evaluate(data, report=tmp_path / "report.html")
+    assert f"{classifier.metrics['test']['accuracy']:.1%}" in (tmp_path / "report.html").read_text()
+    still = {"learning_rate": 1e-9, "encoder_learning_rate": 1e-9, "precision": "float32"}
+    new = sscls.train(
+        data, dev=data, init=old, epochs=1, report=False, out=tmp_path / "new", **still
+    )
+    pairs = zip(classifier.model.trainable_weights, new.model.trainable_weights, strict=True)
+    for before, after in pairs:
+        assert_allclose(after[: before.shape[0]], before, atol=1e-6)
