@@ -8,7 +8,7 @@ from keras_sscls.encoders import Encoder, TransformerEncoder, WordsEncoder
 from keras_sscls.models import ARLM, DARLM, SDLA, Pooled
 from keras_sscls.models.encoder_model import EncoderModel
 from keras_sscls.storage import weights
-from keras_sscls.storage.run import MANIFEST, WEIGHTS, Run, damaged
+from keras_sscls.storage.run import MANIFEST, WEIGHTS, Run, unreadable
 from keras_sscls.tokenizer import Tokenizer
 
 _MODELS: dict[str, Any] = {"darlm": DARLM, "arlm": ARLM, "pooled": Pooled, "sdla": SDLA}
@@ -67,7 +67,7 @@ def rebuild_encoder(run: Run, **changes: Any) -> Encoder:
         encoder = encoder_class(**arguments, name=ENCODER_NAME)
         encoder.build((None, None))  # freezing reaches only the sublayers that exist
     except (KeyError, TypeError, ValueError) as error:
-        raise damaged(run.folder / MANIFEST, error) from error
+        raise unreadable(run.folder / MANIFEST, error, run.manifest) from error
     return encoder
 
 

@@ -13,6 +13,7 @@ from keras_sscls.labelling.description import Description
 from keras_sscls.labelling.predictor import Predictor
 from keras_sscls.predictions import Prediction
 from keras_sscls.system import console
+from keras_sscls.system.printable import encodable
 
 BATCH_SIZE = 32  # an export's batching config allows this many
 TIMEOUT = 60.0
@@ -75,7 +76,7 @@ class Client(Predictor):
 
     def _ask_sentences(self, documents: Sequence[Document], signature: str) -> list[Prediction]:
         places = [(d, index) for d in documents for index in range(len(d.sentences))]
-        texts = [rows.sentence_text(document.sentences[index]) for document, index in places]
+        texts = [encodable(document.sentences[index]) for document, index in places]
         answers = self._ask(signature, texts, [1] * len(texts))
         with self._reading_answers():
             return [rows.read_sentence(*p, row) for p, row in zip(places, answers, strict=True)]

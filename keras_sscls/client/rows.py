@@ -16,14 +16,9 @@ from keras_sscls.predictions import (
 from keras_sscls.system.printable import encodable
 
 
-def sentence_text(sentence: str) -> str:
-    """Half a surrogate pair becomes `?`, as in the local tokenizer. The server would refuse it."""
-    return encodable(sentence)
-
-
 def document_text(document: Document) -> str:
     """A line for each sentence, the empty ones too, so that a line's number is its index."""
-    return "\n".join(sentence_text(sentence).replace("\n", " ") for sentence in document.sentences)
+    return "\n".join(encodable(sentence).replace("\n", " ") for sentence in document.sentences)
 
 
 def read_sentence(document: Document, index: int, row: Outputs) -> Prediction:

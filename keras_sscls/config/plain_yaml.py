@@ -9,6 +9,7 @@ from keras_sscls.config.settings import PLACES, READING
 from keras_sscls.errors import SsclsError, first_line
 
 _FAULTS = (yaml.YAMLError, ValueError, RecursionError)
+_NAMES = (*PLACES, *READING)  # the settings that name a file, a sheet or a column
 _GUESSED = {f"tag:yaml.org,2002:{kind}" for kind in ("int", "float", "bool", "timestamp")}
 
 
@@ -55,8 +56,11 @@ def read_assignment(assignment: str) -> tuple[str, Any]:
     key, equals, value = assignment.partition("=")
     if not equals:
         raise SsclsError(f"--set {assignment} has no value. Write --set KEY=VALUE.")
+    key, value = key.strip(), value.strip()
+    if key in _NAMES and value not in ("", "null", "~") and value[0] not in "[\"'":
+        return key, value  # YAML would read `Question #1` as a word and a comment
     try:
-        return key.strip(), _load(value, key.strip())
+        return key, _load(value, key)
     except _FAULTS as error:
         raise SsclsError(
             f"--set {assignment}: cannot read the value. Write a word, a number or [a, list]."
@@ -72,7 +76,7 @@ def _load(text: str | bytes, key: str | None = None) -> Any:
     if key is None and isinstance(root, yaml.MappingNode):
         pairs = [(name.value, value) for name, value in root.value]
     for name, value in pairs:
-        if name in (*PLACES, *READING):
+        if name in _NAMES:
             for node in value.value if isinstance(value, yaml.SequenceNode) else [value]:
                 node.tag = loader.DEFAULT_SCALAR_TAG if node.tag in _GUESSED else node.tag
     return loader.construct_document(root)

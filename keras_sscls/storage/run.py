@@ -13,7 +13,7 @@ import pydantic
 from pydantic import StrictBool, StrictFloat, StrictInt, StrictStr
 
 from keras_sscls.config import Config, checked, read_yaml
-from keras_sscls.errors import SsclsError, first_line, listing
+from keras_sscls.errors import SsclsError, first_line
 from keras_sscls.labelling.description import Description
 from keras_sscls.system import files
 from keras_sscls.text.vocabulary import CHARACTERS_PER_TOKEN, Vocabulary, read_pieces
@@ -205,6 +205,16 @@ def damaged(path: Path, error: Exception) -> SsclsError:
     return SsclsError(f"{path} {cause}. Restore it from a copy, or train again with --overwrite.")
 
 
+def unreadable(path: Path, error: Exception, manifest: Manifest) -> SsclsError:
+    """What this release cannot read may be sound, if another one wrote it."""
+    if manifest.package_version == __version__ or not path.exists():
+        return damaged(path, error)
+    return SsclsError(
+        f"{path} is from keras-sscls {manifest.package_version}, and {__version__} cannot read it "
+        f"({first_line(error)}). Upgrade keras-sscls, or restore the file from a copy."
+    )
+
+
 def write_json(path: Path, content: Mapping[str, Any]) -> None:
     files.write_text(path, json.dumps(content, indent=2, ensure_ascii=False) + "\n")
 
@@ -245,16 +255,9 @@ def _read_vocabulary(path: Path, tokenizer: TokenizerSettings) -> Vocabulary:
 def _read_config(path: Path, manifest: Manifest) -> Config:
     """The recipes have no part in it, so a later change of a default leaves a run as it was."""
     try:
-        settings = read_yaml(path)
-        newer = settings.keys() - Config.model_fields.keys()
-        if not newer or manifest.package_version == __version__:
-            config = checked(settings)
-            if not config.model:
-                raise SsclsError("it names no model")
-            return config
+        config = checked(read_yaml(path))
+        if not config.model:
+            raise SsclsError("it names no model")
     except (SsclsError, OSError) as error:
-        raise damaged(path, error) from error
-    raise SsclsError(
-        f"{path} is from keras-sscls {manifest.package_version}, and this is {__version__}, "
-        f"which has no setting {listing(sorted(newer))}. Upgrade keras-sscls."
-    )
+        raise unreadable(path, error, manifest) from error
+    return config

@@ -128,7 +128,7 @@ def prepare(
 
 
 def _idle_warnings(config: Config, given: Mapping[str, Any]) -> list[str]:
-    if idle := [key for key in given if key in config.idle and given[key]]:
+    if idle := [key for key in given if key in config.idle and given[key] is not None]:
         frozen = ", frozen" if config.freeze else ""
         return [f"no effect on this {config.model} over {config.encoder}{frozen}: {listing(idle)}"]
     return []

@@ -82,12 +82,17 @@ def test_the_name_of_a_sheet_or_column_stays_as_typed(name, tmp_path):
         assert (found.sheet, found.text_column, found.id_column) == (name, [name], None)
 
 
+@pytest.mark.parametrize("name", ["Question #1", "#", "Q1: topic", "@tag", "%done"])
+def test_set_takes_a_columns_name_with_yamls_own_marks(name):
+    assert config.parse_assignments([f"label_column={name}"]) == {"label_column": name}
+
+
 def test_a_value_that_yaml_cannot_make_is_named():
     with pytest.raises(SsclsError, match="--set seed=2024-13-45: cannot read"):
         config.parse_assignments(["seed=2024-13-45"])
 
 
 def test_a_setting_of_another_model_brings_a_warning(topics_csv):
-    given = {"data": str(topics_csv), "encoder": "words", "hops": 3, "units": 5, "adversarial": 1}
+    given = {"data": str(topics_csv), "encoder": "words", "hops": 3, "units": 5, "span_weight": 0}
     warning = prepare(None, given, {}).warnings[-1]
-    assert warning == "no effect on this darlm over words: hops, adversarial"
+    assert warning == "no effect on this darlm over words: hops, span_weight"

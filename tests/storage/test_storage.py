@@ -158,13 +158,20 @@ def test_no_flipped_bit_in_a_weights_file_goes_unnoticed(tmp_path):
             weights.read(path, "id")
 
 
-def test_a_setting_of_a_later_release_asks_for_an_upgrade(run):
-    with (run / "config.yaml").open("a") as file:
-        file.write("smoothing: 0.1\n")
-    with pytest.raises(sscls.SsclsError, match=r"config\.yaml is damaged.*smoothing"):
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [
+        ("config.yaml", "seed: 0", "seed: 0\nsmoothing: 0.1"),
+        ("config.yaml", "schedule: linear", "schedule: cosine"),
+        ("manifest.json", '"kind": "words"', '"kind": "letters"'),
+    ],
+)
+def test_what_a_later_release_added_asks_for_an_upgrade(run, name, old, new):
+    (run / name).write_text((run / name).read_text().replace(old, new))
+    with pytest.raises(sscls.SsclsError, match=f"{name} is damaged"):
         sscls.load(run)
     edit_manifest(run, lambda manifest: manifest.update(package_version="9.0.0", newer=1))
-    with pytest.raises(sscls.SsclsError, match=r"from keras-sscls 9\.0\.0.*smoothing\. Upgrade"):
+    with pytest.raises(sscls.SsclsError, match=rf"{name} is from keras-sscls 9\.0\.0.*Upgrade"):
         sscls.load(run)
 
 
