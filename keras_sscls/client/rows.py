@@ -17,7 +17,10 @@ from keras_sscls.system.printable import encodable
 
 
 def document_text(document: Document) -> str:
-    """A line for each sentence, the empty ones too, so that a line's number is its index."""
+    """A line for each sentence, the empty ones too, so that a line's number is its index.
+
+    Half a surrogate pair becomes `?`, as in the local tokenizer. The server would refuse it.
+    """
     return "\n".join(encodable(sentence).replace("\n", " ") for sentence in document.sentences)
 
 

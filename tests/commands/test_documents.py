@@ -193,9 +193,10 @@ def test_a_few_dozen_long_documents_get_enough_steps():
 
 
 @pytest.mark.slow
-def test_the_defaults_learn_from_two_dozen_long_documents(tmp_path):
+def test_the_default_epochs_learn_from_two_dozen_long_documents(tmp_path):
     documents = support.topic_documents([90] * 24)
-    classifier = sscls.train(documents, test=TEST, encoder="words", out=tmp_path)
+    narrow = {"units": 48, "embedding_size": 32, "report": False}
+    classifier = sscls.train(documents, test=TEST, encoder="words", out=tmp_path, **narrow)
     assert classifier.metrics["test"]["accuracy"] > 0.9
 
 

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import special
 
 from keras_sscls.layers import CRF
+from tests import support
 from tests.support import oracles
 from tests.support import sdla_oracles as paper
 
@@ -21,7 +22,7 @@ def crf():
     return layer
 
 
-@settings(max_examples=12)
+@settings(max_examples=support.examples(12))
 @given(
     masks=st.lists(st.lists(st.booleans(), min_size=5, max_size=5), min_size=2, max_size=2),
     seed=st.integers(0, 1000),

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from scipy import special
 
 from keras_sscls.layers import AttentionSubnet, ExampleDiscriminator, SharedMemory
+from tests import support
 from tests.support import oracles
 
 LENGTHS = [6, 1, 3]
@@ -87,7 +88,7 @@ def stack():
     return lambda x, mask: subnet(memory(x, mask=mask), mask=mask)
 
 
-@settings(max_examples=25)
+@settings(max_examples=support.examples(25))
 @given(length=st.integers(0, 6), padding=st.integers(1, 4), junk=st.floats(width=32))
 def test_nothing_under_the_mask_matters(stack, length, padding, junk):
     padded = np.full((1, length + padding, 5), junk, "float32")

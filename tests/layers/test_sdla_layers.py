@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
 from keras_sscls.layers import DynamicLocalAttention, SpanClassifierHead, segments
+from tests import support
 from tests.support import oracles
 from tests.support import sdla_oracles as paper
 
@@ -55,7 +56,7 @@ def test_span_head_is_equations_10_to_12():
     assert float(head.span_loss(logits[1:2], LABELS[1:2], MASK[1:2])) == 0
 
 
-@settings(max_examples=30)
+@settings(max_examples=support.examples(30))
 @given(labels=st.lists(st.integers(0, 2), min_size=6, max_size=6), n=st.integers(1, 6))
 def test_segments_follow_the_real_labels_alone(labels, n):
     mask, batch = np.arange(6)[None] < n, np.array([labels])

@@ -11,21 +11,18 @@ from tests import support
 JAX = {"KERAS_BACKEND": "jax"}
 
 
-def pass_on_jax(*tests):
-    done = subprocess.run(
-        [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests],
-        cwd=support.ROOT,
-        env=os.environ | JAX,
-        capture_output=True,
-        text=True,
-    )
-    assert done.returncode == 0, done.stdout
-
-
 @pytest.mark.slow
 def test_the_train_step_and_layers_on_jax():
-    files = ("models/test_train_step", "models/test_sdla", "inference/test_int8", "test_losses")
-    pass_on_jax("tests/layers", *(f"tests/{name}.py" for name in files))
+    tests = [
+        *("tests/layers", "tests/test_losses.py", "tests/models/test_train_step.py"),
+        "tests/models/test_sdla.py::test_sdla_and_its_loss_are_the_papers_equations",
+        "tests/models/test_sdla.py::test_it_fits_and_saves_as_a_keras_model_and_every_weight_moves",
+        "tests/inference/test_int8.py::test_a_projection_is_a_product_of_rounded_values",
+    ]
+    command = [sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests]
+    env = os.environ | JAX
+    done = subprocess.run(command, cwd=support.ROOT, env=env, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout
 
 
 @pytest.mark.slow

@@ -47,6 +47,11 @@ QUICK = TINY | {
 TUNED = QUICK | {"encoder_learning_rate": 0.005, "freeze_tables": False, "freeze_blocks": 0}
 
 
+def examples(count):
+    """How many a property test tries. JAX compiles each operation anew for each one's shapes."""
+    return 3 if os.environ.get("KERAS_BACKEND") == "jax" else count
+
+
 def set_flags(settings):
     return [f"--set={key}={value}" for key, value in settings.items()]
 
