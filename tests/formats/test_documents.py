@@ -212,3 +212,8 @@ def test_offsets_index_the_original_and_no_text_is_lost(parts):
     document = splitting.split(Document("1", [text], running=True), heading_table.built_in())
     assert [text[start:end] for start, end in document.offsets] == document.sentences
     assert "".join("".join(document.sentences).split()) == "".join(text.split())
+
+
+def test_only_the_first_tab_ends_a_label(tmp_path):
+    [document] = read(tmp_path, "a.txt", "###7\nresult\tAge:\t54 years.\n").records
+    assert (document.labels, document.sentences) == (["result"], ["Age:\t54 years."])

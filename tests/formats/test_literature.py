@@ -234,6 +234,7 @@ def test_no_entity_is_expanded_and_nothing_is_fetched(reading, tmp_path):
         ("DB  - i3h\nAN  - 123\nL3  - 10.5555/x", "10.5555/x"),
         ("ID  - 123\nDO  - https://doi.org/10.5555/x", "10.5555/x"),
         ("M3  - doi: 10.5555/x", "10.5555/x"),
+        ("DO  - 10.5555/x.", "10.5555/x"),
         ("UR  - http://dx.doi.org/10.5555%2Fx", "10.5555/x"),
         ("AN  - WOS:000123\nC2  - 123", "refs.ris#1"),
     ],
@@ -392,3 +393,14 @@ def test_real_abstracts_lose_only_headings_and_notices():
             lost = [g for g in gaps if len(g.split()) > 12 and not any(w in g for w in legal)]
             assert lost == []
             assert not any("All rights reserved" in s for s in document.sentences)
+
+
+def test_a_doi_that_pubmed_marks_as_invalid_is_passed_over(reading):
+    paper = papers(1)[0]
+    own = f'<ArticleId IdType="doi">{paper.doi}</ArticleId>'
+    both = "".join(
+        f'<ELocationID EIdType="doi" ValidYN="{valid}">10.5555/{valid}</ELocationID>'
+        for valid in "NY"
+    )
+    record = xml_record(paper).replace(own, "").replace("</Journal>", f"</Journal>{both}")
+    assert reading(xml_of(record), "a.xml").records[0].article.doi == "10.5555/Y"

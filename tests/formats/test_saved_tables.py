@@ -119,6 +119,15 @@ def test_sheets(reading):
         reading(both, "a.xlsx", sheet="Dev")
 
 
+def test_a_hidden_sheet_is_read_only_by_its_name(reading):
+    table, file = [["text", "label"], *ROWS], io.BytesIO()
+    book = openpyxl.load_workbook(io.BytesIO(as_workbook("xlsx", Data=table, Old=table[:2])))
+    book["Old"].sheet_state = "hidden"
+    book.save(file)
+    assert pairs(reading(file.getvalue(), "a.xlsx")) == ROWS
+    assert pairs(reading(file.getvalue(), "a.xlsx", sheet="Old")) == ROWS[:1]
+
+
 def test_a_table_away_from_the_corner_with_a_merged_label(reading):
     book, file = openpyxl.Workbook(), io.BytesIO()
     for place, value in {"C3": "label", "D3": "text", "C4": "x", "D4": "a", "D5": "b"}.items():
@@ -152,6 +161,10 @@ def test_fasttext(reading, name):
         ("ok", "b"),
         ("bare", None),
     ]
+
+
+def test_fasttexts_mark_within_a_word_is_text(reading):
+    assert pairs(reading("__label__a set my__label__b\n", "a.txt")) == [("set my__label__b", "a")]
 
 
 def test_a_folder_for_each_label(tmp_path):

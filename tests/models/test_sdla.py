@@ -151,3 +151,23 @@ def test_it_fits_and_saves_as_a_keras_model_and_every_weight_moves(tmp_path):
     model.save(tmp_path / "sdla.keras")
     loaded = keras.saving.load_model(tmp_path / "sdla.keras")
     assert (np.array(loaded(inputs)["tags"]) == labels).all()
+
+
+def test_a_document_counts_by_its_weight(model):
+    def terms(rows, weights=None):
+        outputs = model(padded([DOCUMENTS[row] for row in rows]))
+        return arrays(model.loss_terms(LABELS[rows], outputs, weights))
+
+    weighted, alone = terms([0, 2], np.array([2.0, 0.0], "float32")), terms([0])
+    for name in model.term_names:
+        assert_allclose(weighted[name], 2 * alone[name], **CLOSE)
+
+
+def test_a_metric_counts_the_real_sentences_alone():
+    model = SDLA(WordsEncoder(40, 6), 3, units=4)
+    model.compile(weighted_metrics=["accuracy"], run_eagerly=True, jit_compile=False)
+    inputs = padded(DOCUMENTS)
+    guessed = np.array(model(inputs)["probabilities"]).argmax(-1)
+    labels = np.where(LABELS >= 0, guessed, 0)  # right everywhere, as the padding would be
+    labels[0, :3] = (labels[0, :3] + 1) % 3
+    assert model.evaluate(inputs, labels, return_dict=True)["accuracy"] == pytest.approx(6 / 9)

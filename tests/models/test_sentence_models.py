@@ -187,3 +187,13 @@ def test_models_save_as_keras_files(name, encoder, tmp_path):
         assert saved.get_config() | {"encoder": 0} == part.get_config() | {"encoder": 0}
     assert loaded.get_compile_config()["encoder_rate"] == 0.25
     assert_allclose(loaded(INPUTS)["probabilities"], model(INPUTS)["probabilities"])
+
+
+def test_dropout_falls_on_each_subnets_output():
+    model = DARLM(WordsEncoder(40, 6), 4, dropout=0.5, batch_norm=False, **HEAD)
+    oracles.randomize(model)
+    model.memory.memory_dropout.rate = 0.0
+    plain, dropped = (model(INPUTS, training=each) for each in (False, True))
+    assert_allclose(dropped["attention"], plain["attention"], **CLOSE)
+    change = np.abs(np.array(dropped["subnet_logits"]) - plain["subnet_logits"])
+    assert (change.max(axis=(0, 2)) > 0.01).tolist() == [True, True]
