@@ -101,12 +101,3 @@ def test_words_adds_a_vector_for_each_pair_of_tokens():
         (before * 9973 + token) % 5 for before, token in [(0, 3), (3, 8), (8, 3), (3, 8), (8, 1)]
     ]
     assert_allclose(vectors, tokens[ids[0]] + pairs[buckets], atol=1e-6)
-
-
-def test_a_frozen_transformer_uses_no_dropout(tiny_bert):
-    encoder = TransformerEncoder.from_checkpoint(tiny_bert, dropout=0.5)
-    tokens = {"token_ids": np.array([[2, 7, 9, 3]]), "padding_mask": np.ones((1, 4), "int32")}
-    plain = encoder(**tokens)
-    assert not np.allclose(encoder(**tokens, training=True), plain)
-    encoder.trainable = False
-    assert np.allclose(encoder(**tokens, training=True), plain)

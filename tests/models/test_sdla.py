@@ -171,3 +171,5 @@ def test_a_metric_counts_the_real_sentences_alone():
     labels = np.where(LABELS >= 0, guessed, 0)  # right everywhere, as the padding would be
     labels[0, :3] = (labels[0, :3] + 1) % 3
     assert model.evaluate(inputs, labels, return_dict=True)["accuracy"] == pytest.approx(6 / 9)
+    weighted = model.evaluate(inputs, labels, sample_weight=np.array([1, 2, 0]), return_dict=True)
+    assert weighted["accuracy"] == pytest.approx((2 + 2) / (5 + 2))
