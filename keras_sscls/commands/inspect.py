@@ -6,9 +6,10 @@ import click
 
 from keras_sscls.commands import completion
 from keras_sscls.commands.base import Command, reading_options
-from keras_sscls.errors import SsclsError
+from keras_sscls.errors import SsclsError, listing
 
 if TYPE_CHECKING:
+    from keras_sscls.corpus import Layout
     from keras_sscls.datasets.census import Census
     from keras_sscls.documents import Document
 
@@ -87,7 +88,8 @@ def inspect(
     if as_json:
         output.print_json(census.to_dict() | {"warnings": warnings})
     else:
-        _print_summary(", ".join(corpus.name for corpus in corpora[: len(sources)]), census)
+        name = ", ".join(corpus.name for corpus in corpora[: len(sources)])
+        _print_summary(name, census, corpora[0].layout)
     if census.refusals:
         raise SsclsError(census.refusals[0])
 
@@ -120,7 +122,16 @@ def _encoder_warnings(
     ]
 
 
-def _print_summary(name: str, census: "Census") -> None:
+def _columns_line(layout: "Layout") -> str:
+    roles: dict[str, Sequence[str | None]] = {"text": layout.text}
+    roles |= {"label": [layout.label], "document": [layout.document]}
+    used = {name for names in roles.values() for name in names}
+    roles["other"] = [name for name in layout.columns if name not in used]
+    named = (f"{role} {listing(map(repr, own))}" for role, own in roles.items() if any(own))
+    return f"columns: {'; '.join(named)}"
+
+
+def _print_summary(name: str, census: "Census", layout: "Layout") -> None:
     from keras_sscls.commands import output
 
     summary = census.to_dict()
@@ -128,6 +139,8 @@ def _print_summary(name: str, census: "Census") -> None:
         f"{name} ({summary['format']}): {summary['records']:,} records, "
         f"{summary['documents']:,} with text, {summary['sentences']:,} sentences"
     )
+    if layout.text and not layout.is_export:
+        output.say(_columns_line(layout))
     for reason, count in summary["skipped"].items():
         click.echo(f"training skips {count:,} with {reason}")
     if census.selection.abstracts:

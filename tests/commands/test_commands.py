@@ -133,3 +133,12 @@ def test_a_number_that_json_lacks_is_written_as_null(tmp_path):
     first, second = (json.loads(line, parse_constant=pytest.fail) for line in printed.splitlines())
     assert (first["sentences"], first["meta"]) == (["NaN"], {"score": None, "top": [None]})
     assert second["meta"]["score"] == 0.5
+
+
+def test_inspect_tells_what_it_made_of_each_column(tmp_path):
+    table = support.write_csv(tmp_path / "a.csv", [(1, "Hi", "ops")], ("No", "Message", "Team"))
+    for flags, line in (
+        ((), "columns: text 'Message'; other 'No', 'Team'"),
+        (("--label-column", "team"), "columns: text 'Message'; label 'Team'; other 'No'"),
+    ):
+        assert line in support.run("data", "inspect", table, *flags).stdout.splitlines()
