@@ -1,6 +1,6 @@
 import os
 import shutil
-from functools import partial
+from functools import partial, partialmethod
 from pathlib import Path
 
 import pytest
@@ -25,6 +25,15 @@ def reading(tmp_path_factory):
         return read(folder / name, ReadOptions(**options))
 
     return write_and_read
+
+
+@pytest.fixture
+def uncompiled(monkeypatch):
+    """For a training of a few steps, which would spend nearly all of its time compiling."""
+    from keras_sscls.models.train_step import LossTermModel
+
+    eager = partialmethod(LossTermModel.compile, run_eagerly=True, jit_compile=False)
+    monkeypatch.setattr(LossTermModel, "compile", eager)
 
 
 @pytest.fixture(scope="session")

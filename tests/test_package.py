@@ -18,7 +18,7 @@ CLASSES = [
 
 @pytest.mark.slow
 @pytest.mark.parametrize("cls", CLASSES)
-def test_the_docstrings_example_runs(cls):
+def test_the_docstrings_example_runs(cls, uncompiled):
     [example] = re.findall(r"```python\n(.*?)```", inspect.getdoc(cls), re.DOTALL)
     exec(textwrap.dedent(example), {"keras": keras, "np": np, "sscls": sscls})
 

@@ -62,15 +62,16 @@ class Drawing:
             plots.save_figure(plots.words_figure(explanations), self.out)
 
     def stability(self) -> None:
-        self._write_chart("Stability", plots.stability_figure(self.run.history()))
+        figure = plots.stability_figure(self.run.history())
+        self._write(figure, "Stability", "chart", figure)
 
     def history(self) -> None:
         figure = plots.history_figure(self.run.history(), self.run.metrics()["best_epoch"])
-        self._write_chart("Training curves", figure)
+        self._write(figure, "Training curves", "chart", figure)
 
     def confusion(self) -> None:
         name, scores = self._scores()
-        if self._as_page:
+        if self._as_page:  # a table, which needs no picture
             self._write_page(f"Confusion matrix on {name}", "confusion", Confusion.of(scores))
         else:
             plots.save_figure(plots.confusion_figure(scores), self.out)
@@ -78,11 +79,8 @@ class Drawing:
     def calibration(self) -> None:
         name, scores = self._scores()
         figure = plots.calibration_figure(scores)
-        if self._as_page:
-            view = {"picture": figure, "coverage": scores["coverage"]}
-            self._write_page(f"Calibration on {name}", "calibration", view)
-        else:
-            plots.save_figure(figure, self.out)
+        view = {"picture": figure, "coverage": scores["coverage"]}
+        self._write(figure, f"Calibration on {name}", "calibration", view)
 
     @property
     def _as_page(self) -> bool:
@@ -91,9 +89,9 @@ class Drawing:
     def _write_page(self, title: str, part: str, view: Any, note: str = "") -> None:
         files.write_text(self.out, pages.page(title, part, [view], note))
 
-    def _write_chart(self, title: str, figure: Picture) -> None:
+    def _write(self, figure: Picture, title: str, part: str, view: Any) -> None:
         if self._as_page:
-            self._write_page(title, "chart", figure)
+            self._write_page(title, part, view)
         else:
             plots.save_figure(figure, self.out)
 

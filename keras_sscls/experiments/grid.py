@@ -22,7 +22,7 @@ class Row:
 
     corpus: str
     variant: str
-    column: CorpusPlan
+    plan: CorpusPlan
     trials: list[Trial]
     records: Records
 
@@ -40,20 +40,20 @@ class Row:
     @property
     def example(self) -> dict[str, Any] | None:
         """Seed 0's answers on its corpus's example."""
-        return self.first.examples.get(self.column.example or "") if self.first else None
+        return self.first.examples.get(self.plan.example or "") if self.first else None
 
     @property
     def paper(self) -> Figures:
-        return self.column.paper.get(self.variant, {})
+        return self.plan.paper.get(self.variant, {})
 
     @property
     def target(self) -> Figures:
-        return self.column.target.get(self.variant, {})
+        return self.plan.target.get(self.variant, {})
 
     @property
     def absent_data(self) -> list[str]:
         """The datasets for want of which an optional row is not run."""
-        found = map(datasets.find, self.trials[0].config.data if self.column.optional else ())
+        found = map(datasets.find, self.trials[0].config.data if self.plan.optional else ())
         return [dataset.name for dataset in found if dataset and not dataset.is_on_disk]
 
     def values(self, name: str) -> dict[int, float]:

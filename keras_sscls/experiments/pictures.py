@@ -33,7 +33,7 @@ def sweep(grid: Grid) -> Figure | None:
 
 def example_attention(grid: Grid) -> Figure | None:
     views = {
-        f"{row.variant}, on {row.corpus} (id {row.column.example})": view
+        f"{row.variant}, on {row.corpus} (id {row.plan.example})": view
         for row in grid.rows
         if row.example and (view := _view(row.example))
     }

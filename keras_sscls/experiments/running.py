@@ -39,7 +39,7 @@ def complete(grid: Grid, runs: Path) -> None:
     # Seed by seed, so that an experiment that is stopped has whole pairs.
     work = sorted(((t, row) for row in rows for t in row.trials), key=lambda w: w[0].config.seed)
     for number, (trial, row) in enumerate(work, start=1):
-        example = row.column.example if experiment.shows_example and not trial.config.seed else None
+        example = row.plan.example if experiment.shows_example and not trial.config.seed else None
         row.records.refresh()
         if not _answers(row.records.find(trial), attention, example):
             if attention or example:

@@ -84,7 +84,7 @@ def example_labels(grid: Grid) -> str:
     for corpus, rows in grid.by_corpus.items():
         truth: Cells = next((row.example["truth"] for row in rows if row.example), [])
         numbers = range(1, len(truth) + 1)
-        columns = [[f"sentence of {corpus}'s {rows[0].column.example}", *map(str, numbers)]]
+        columns = [[f"sentence of {corpus}'s {rows[0].plan.example}", *map(str, numbers)]]
         columns.append(["true label", *truth])
         for row in rows:
             columns.append([row.variant, *(row.example["predicted"] if row.example else [NOT_RUN])])

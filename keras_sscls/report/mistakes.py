@@ -19,10 +19,10 @@ _LONGEST = 600  # characters of a sentence that has no heatmap of its words
 
 
 class Mistake(NamedTuple):
-    """`place` is where a user finds it in the data."""
+    """`place` is where a user finds it. `caption` is the sentence, or its number in a document."""
 
     place: str
-    text: str
+    caption: str
     view: Heatmap | DocumentView
 
 
@@ -87,9 +87,9 @@ def _in_documents(
             around = rows[max(each.sentence - _AROUND, 0) : each.sentence + _AROUND + 1]
             shown.update(around)
             lines = [_line(document, row - rows.start, row, results, labels) for row in around]
-            text = f"sentence {each.sentence + 1}"
+            caption = f"sentence {each.sentence + 1}"
             view = DocumentView(document.id, lines, labels)
-            mistakes.append(Mistake(_place(document, each.sentence), text, view))
+            mistakes.append(Mistake(_place(document, each.sentence), caption, view))
     return mistakes
 
 

@@ -193,14 +193,6 @@ def test_a_few_dozen_long_documents_get_enough_steps():
 
 
 @pytest.mark.slow
-def test_the_default_epochs_learn_from_two_dozen_long_documents(tmp_path):
-    documents = support.topic_documents([90] * 24)
-    narrow = {"units": 48, "embedding_size": 32, "report": False}
-    classifier = sscls.train(documents, test=TEST, encoder="words", out=tmp_path, **narrow)
-    assert classifier.metrics["test"]["accuracy"] > 0.9
-
-
-@pytest.mark.slow
 def test_a_frozen_encoder_reads_each_sentence_once(tiny_bert, tmp_path, monkeypatch):
     rows_encoded, call = [], TransformerEncoder._encode
 

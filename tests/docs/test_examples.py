@@ -23,6 +23,7 @@ pytestmark = pytest.mark.slow
 
 SMALL = {"units": 4, "filters": 4, "min_epochs": 1, "max_epochs": 1, "report": False}
 SMALL |= {"embedding_size": 4, "pair_buckets": 7, "precision": "float32"}
+SMALL |= {"batch_size": 1000, "batch_tokens": None}
 NOT_OURS = ("make", "pip", "python")  # the installing and the benchmarks
 LABELS = {"fruit": "bug", "tool": "praise", "animal": "billing"}
 
@@ -71,7 +72,7 @@ class Reader:
 
 
 @pytest.fixture
-def reader(tmp_path, monkeypatch):
+def reader(tmp_path, monkeypatch, uncompiled):
     bert, read_recipe = support.write_checkpoint(tmp_path / "bert", layers=1), recipes.read_recipe
     monkeypatch.setattr(hub, "fetch", lambda _, name: next(bert.glob(name), None))
     monkeypatch.setattr(recipes, "read_recipe", lambda name: read_recipe(name) | SMALL)

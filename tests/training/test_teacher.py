@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -104,7 +106,8 @@ def test_four_hundred_real_questions_come_near_an_svm(corpora, tmp_path):
     words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True)
     characters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
     svm = make_pipeline(make_union(words, characters), LinearSVC()).fit(*zip(*train, strict=True))
-    classifier = sscls.train(train, dev=dev, encoder="words", precision="float32", out=tmp_path)
+    settings = {"encoder": "words", "precision": "float32", "report": False}
+    classifier = sscls.train(train, dev=dev, out=tmp_path, **settings)
     assert classifier.metrics["dev"]["accuracy"] > svm.score(*zip(*dev, strict=True)) - 0.03
 
 
@@ -114,11 +117,12 @@ def test_init_has_a_teacher_for_a_new_label_and_none_for_a_small_update(tmp_path
     rows = [(ticket.sentences[0], ticket.labels[0]) for ticket in tickets]
     train, dev = rows[:300], rows[300:]
     known = [row for row in train if row[1] != "technical"]
-    old = sscls.train(known, dev=dev, encoder="words", epochs=4, out=tmp_path / "old")
+    fit = partial(sscls.train, dev=dev, report=False)
+    old = fit(known, encoder="words", epochs=4, out=tmp_path / "old")
     capsys.readouterr()
-    same = sscls.train(known[:99], dev=dev, init=old.folder, epochs=1, out=tmp_path / "same")
+    same = fit(known[:99], init=old.folder, epochs=1, out=tmp_path / "same")
     assert "linear teacher" not in capsys.readouterr().err
     assert open_run(same.folder).manifest.train_size == len(known)
-    scores = sscls.train(train, dev=dev, init=same.folder, epochs=10, out=tmp_path / "new").metrics
+    scores = fit(train, init=same.folder, epochs=10, out=tmp_path / "new").metrics
     assert scores["dev"]["per_label"]["technical"]["f1"] > 0.3
     assert scores["dev"]["macro_f1"] > old.metrics["dev"]["macro_f1"]
