@@ -48,6 +48,7 @@ class Predictor:
         self, documents: Sequence[Document], explain: bool = False, min_confidence: float = 0.0
     ) -> list[Any]:
         """A prediction for each sentence of documents that are ready, with no warning."""
+        check_min_confidence(min_confidence)
         predictions = self._predict(documents, explain)
         if explain and self.description.attention_beats_random is False:
             predictions = [replace(each, doubted=True) for each in predictions]
@@ -63,7 +64,6 @@ class Predictor:
         raise NotImplementedError
 
     def _answer(self, texts: Texts, explain: bool, min_confidence: float) -> list[Any]:
-        check_min_confidence(min_confidence)
         documents = preparation.prepare(texts, self.description)
         predictions = self.label_sentences(documents, explain, min_confidence)
         cut = sum(prediction.truncated for prediction in predictions)

@@ -142,3 +142,9 @@ def test_inspect_tells_what_it_made_of_each_column(tmp_path):
         (("--label-column", "team"), "columns: text 'Message'; label 'Team'; other 'No'"),
     ):
         assert line in support.run("data", "inspect", table, *flags).stdout.splitlines()
+
+
+def test_a_least_confidence_that_is_no_number_is_refused(words_run):
+    done = support.invoke("predict", words_run, "--text", "a pear", "--min-confidence", "nan")
+    assert (done.exit_code, done.stdout) == (1, "")
+    assert "Give one from 0 to 1" in done.stderr
