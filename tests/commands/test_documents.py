@@ -152,15 +152,15 @@ def test_a_flat_list_of_sentences_gets_a_warning(classifier, capsys):
     assert "most sentences stand alone" in capsys.readouterr().err
 
 
-def test_a_document_of_many_windows(classifier):
-    [(sentences, labels)] = support.topic_documents([300], seed=2)
+def test_a_thousand_sentences(classifier):
+    [(sentences, labels)] = support.topic_documents([1000], seed=2)
     [explained] = classifier.explain([sentences])
     assert np.mean([p.label == label for p, label in zip(explained, labels, strict=True)]) > 0.93
     assert max(len(p.nearby) for p in explained) == 16
     assert all(p.index in p.nearby for p in explained)
     [view] = views_of([explained], [labels])
     band, reach = view.maps[0].cells, view.reach
-    assert_allclose(band[150], explained[150].attention[150 - reach : 151 + reach])
+    assert_allclose(band[500], explained[500].attention[500 - reach : 501 + reach])
     with pytest.raises(sscls.SsclsError, match="a label a sentence"):
         sscls.plots.document_figure([explained], [labels[1:]])
 

@@ -99,7 +99,7 @@ def reader(tmp_path, monkeypatch, uncompiled):
 
 
 # A page goes on from the runs of those before it in its group.
-GROUPS = ["README", "commands plots configuration serving", "abstracts", "python"]
+GROUPS = ["README", "commands plots configuration serving", "abstracts"]
 GROUPS += ["data reproduce performance scale"]
 
 
@@ -113,7 +113,14 @@ def test_the_examples_run(reader, group):
         reader.follow(page_of(name))
 
 
+def test_the_python_page_runs(reader):
+    before = set(Path().iterdir())
+    reader.follow(page_of("python"))
+    written = {path.name for path in set(Path().iterdir()) - before}
+    assert written == {"heatmap.png", "map.png", "darlm.keras"}
+
+
 def test_no_page_with_an_example_is_left_out():
     pages = [page_of("README"), *support.ROOT.glob("docs/*.md")]
-    followed = {page_of(name) for group in GROUPS for name in group.split()}
+    followed = {page_of(name) for group in [*GROUPS, "python"] for name in group.split()}
     assert {page for page in pages if "```" in page.read_text()} == followed

@@ -293,7 +293,8 @@ def test_a_full_disk_at_each_write(frozen, tmp_path, monkeypatch):
             patch.setattr(files, "sync", full)
             flags = ["--resume"] if home.exists() else []
             done = support.invoke(*frozen.args, "--out", home / "run", "-q", *flags)
-        *_, cause, way_out = done.stderr.splitlines()
+        idle, cause, way_out = done.stderr.splitlines()
+        assert idle.startswith("warning: no effect")
         assert cause == f"error: {home}/run.partial/{name}: No space left on device."
         assert (done.exit_code, "--resume" in way_out) == (1, True)
     assert "keeps the last saved epoch" in way_out
