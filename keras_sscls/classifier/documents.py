@@ -42,12 +42,13 @@ class DocumentClassifier(Classifier):
         results = self._read([tokenized.ids[i] for i in kept], [len(own) for own in filled])
         row_of = {index: row for row, index in enumerate(kept)}
         tags, probabilities = results.tags.tolist(), results.probabilities.tolist()
+        labels = self.labels
 
         def label(document: Document, own: range, index: int) -> Prediction:
             row = row_of.get(index)
             answer = None if row is None else (tags[row], probabilities[row])
             truncated = tokenized.truncated[index]
-            prediction = prediction_of(document, index - own.start, self.labels, answer, truncated)
+            prediction = prediction_of(document, index - own.start, labels, answer, truncated)
             if not explain:
                 return prediction
             nearby: dict[int, float] = {}

@@ -57,6 +57,7 @@ class SentenceClassifier(Classifier):
     def _predictions(
         self, documents: Sequence[Document], tokenized: Tokenized, results: Results
     ) -> list[Prediction]:
+        labels = self.labels
         places = [(d, index) for d in documents for index in range(len(d.sentences))]
         answers = [
             None if self._is_empty(ids) else (int(tag), row.tolist())
@@ -65,7 +66,7 @@ class SentenceClassifier(Classifier):
             )
         ]
         return [
-            prediction_of(*place, self.labels, answer, cut)
+            prediction_of(*place, labels, answer, cut)
             for place, answer, cut in zip(places, answers, tokenized.truncated, strict=True)
         ]
 

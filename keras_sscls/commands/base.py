@@ -104,6 +104,15 @@ min_confidence_option = click.option(
     help="Give no label below this confidence. `evaluate` shows what each P gains.",
 )
 
+set_option = click.option(
+    "--set",
+    "assignments",
+    metavar="KEY=VALUE",
+    shell_complete=completion.settings,
+    multiple=True,
+    help="Change a setting.",
+)
+
 
 def precision_option(
     default: str | None = "auto", int8: bool = False

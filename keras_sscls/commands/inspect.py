@@ -117,7 +117,7 @@ def _encoder_warnings(
     tokenizer = Tokenizer(pieces, settings.max_tokens, frame=not learns)
     sample = coverage.sample_of(texts)
     return [
-        *coverage.cut_warnings(tokenizer, sample, settings.max_tokens),
+        *coverage.cut_warnings(tokenizer, sample),
         *coverage.vocabulary_warnings(tokenizer, sample, encoder),
     ]
 

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from keras_sscls.commands import completion
-from keras_sscls.commands.base import Command
+from keras_sscls.commands.base import Command, set_option
 
 _ALL = "all"
 
@@ -30,14 +30,7 @@ _ALL = "all"
 @click.option(
     "--vectors", metavar="V", shell_complete=completion.vectors, help="As for train, in every run."
 )
-@click.option(
-    "--set",
-    "assignments",
-    metavar="KEY=VALUE",
-    shell_complete=completion.settings,
-    multiple=True,
-    help="Change a setting.",
-)
+@set_option
 @click.option("--no-train", is_flag=True, help="Show what is finished, and train nothing.")
 def reproduce(
     names: tuple[str, ...],

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from keras_sscls.commands import completion
-from keras_sscls.commands.base import precision_option, reading_options
+from keras_sscls.commands.base import precision_option, reading_options, set_option
 from keras_sscls.commands.resume_hint import RepeatableCommand, way_on
 
 
@@ -65,14 +65,7 @@ from keras_sscls.commands.resume_hint import RepeatableCommand, way_on
     shell_complete=completion.recipes,
     help="A recipe, or a YAML file.",
 )
-@click.option(
-    "--set",
-    "assignments",
-    metavar="KEY=VALUE",
-    shell_complete=completion.settings,
-    multiple=True,
-    help="Change a setting.",
-)
+@set_option
 @click.option(
     "--epochs", metavar="N", type=int, help="Default: more for small data than for large."
 )

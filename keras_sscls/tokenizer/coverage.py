@@ -19,11 +19,11 @@ def sample_of(texts: Sequence[str]) -> Sequence[str]:
     return texts[:: len(texts) // _SAMPLE + 1]
 
 
-def cut_warnings(tokenizer: Tokenizer, sample: Sequence[str], max_tokens: int) -> list[str]:
+def cut_warnings(tokenizer: Tokenizer, sample: Sequence[str]) -> list[str]:
     if not (cut := int(tokenizer.encode(sample).truncated.sum())):
         return []
     return [
-        f"{cut:,} of {len(sample):,} sampled texts would be cut at {max_tokens} tokens; "
+        f"{cut:,} of {len(sample):,} sampled texts would be cut at {tokenizer.max_tokens} tokens; "
         "a larger --max-tokens reads more, and --encoder words is the fastest on long texts"
     ]
 

@@ -13,7 +13,7 @@ from keras_sscls.config import recipes
 from keras_sscls.storage.run import FORMAT_VERSION
 from tests import support
 from tests.release import surface
-from tests.release.write_runs import HERE, SETTINGS
+from tests.release.write_runs import HERE, SETTINGS, lines_of
 from tests.support.exports import assert_same
 from tests.support.stand_in import StandIn
 
@@ -28,10 +28,8 @@ def recorded(folder):
 
 def assert_answers_as_recorded(predictor, folder):
     given, lines = (recorded(folder)[key] for key in ("given", "lines"))
-    answers = (predictor.predict if folder.name == "pooled" else predictor.explain)(given)
-    flat = [each for own in answers for each in own] if folder.name == "sdla" else answers
-    for answer, line in zip(flat, lines, strict=True):
-        assert_same({key: answer.to_dict()[key] for key in line}, line)
+    for answer, line in zip(lines_of(predictor, folder.name, given), lines, strict=True):
+        assert_same({key: answer[key] for key in line}, line)
 
 
 def test_each_version_has_its_runs_as_they_were_written():

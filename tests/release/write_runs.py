@@ -41,6 +41,13 @@ SETTINGS = {
 }
 
 
+def lines_of(predictor, model, given):
+    """All that it says of each sentence."""
+    answers = (predictor.predict if model == "pooled" else predictor.explain)(given)
+    flat = [each for own in answers for each in own] if model == "sdla" else answers
+    return [each.to_dict() for each in flat]
+
+
 def write(folder, model):
     train, test, given = ROWS, support.topic_rows(30, seed=1), TEXTS
     if model == "sdla":
@@ -52,9 +59,7 @@ def write(folder, model):
     config.write_text(config.read_text().replace(f"{Path.cwd()}/", ""))
     shutil.copytree(classifier.folder, folder / model)
 
-    answers = (classifier.predict if model == "pooled" else classifier.explain)(given)
-    flat = [each for own in answers for each in own] if model == "sdla" else answers
-    recorded = {"test": test, "given": given, "lines": [each.to_dict() for each in flat]}
+    recorded = {"test": test, "given": given, "lines": lines_of(classifier, model, given)}
     (folder / f"{model}.json").write_text(json.dumps(recorded, ensure_ascii=False) + "\n", "utf-8")
 
 
