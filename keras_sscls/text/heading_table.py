@@ -25,6 +25,7 @@ class HeadingTable:
     def __init__(self, labels: Mapping[str, str | None]) -> None:
         self.labels = list(dict.fromkeys(filter(None, labels.values())))
         self._labels = {key_of(heading): label or "" for heading, label in labels.items()}
+        self.keys = self._labels.keys()
         self._starts = tuple({*_QUALIFIERS, *(key.partition(" ")[0] for key in self._labels)})
         self.look_up = lru_cache(maxsize=4096)(self._look_up)
         self.may_start = lru_cache(maxsize=4096)(self._may_start)

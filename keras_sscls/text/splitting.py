@@ -10,7 +10,7 @@ from keras_sscls.documents import Document, Heading
 from keras_sscls.errors import SsclsError
 from keras_sscls.text import headings, notices, sections, sentences
 from keras_sscls.text.heading_table import HeadingTable
-from keras_sscls.text.headings import Found
+from keras_sscls.text.outline import Found
 from keras_sscls.text.sentences import Span
 
 

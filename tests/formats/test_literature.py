@@ -404,3 +404,16 @@ def test_a_doi_that_pubmed_marks_as_invalid_is_passed_over(reading):
     )
     record = xml_record(paper).replace(own, "").replace("</Journal>", f"</Journal>{both}")
     assert reading(xml_of(record), "a.xml").records[0].article.doi == "10.5555/Y"
+
+
+def test_an_export_keeps_subgroups_and_sentences_about_rights():
+    results = ["Clots differed.", "HEPARIN: 12% had one.", "APIXABAN: 9% had one."]
+    rights = ["All rights reserved to tenants by the act were listed.", "We read 80 leases."]
+    abstracts = [
+        f"AIM: To see. METHODS: We looked. RESULTS: {' '.join(results)} CONCLUSIONS: Both help.",
+        f"{' '.join(rights)} \xa9 2020 Example Press. All rights reserved.",
+    ]
+    export = "".join(f"TY  - JOUR\nAB  - {text}\nER  - \n" for text in abstracts)
+    first, second = json_lines(invoke("data", "convert", "-", stdin=export).stdout)
+    assert (first["sentences"][2:5], first["labels"][2:5]) == (results, ["RESULTS"] * 3)
+    assert second["sentences"] == rights

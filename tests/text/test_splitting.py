@@ -173,3 +173,181 @@ def test_what_can_be_learned_from():
     assert sections.labelled_part(split("METHODS: We looked. RESULTS: We saw.")) is None
     lone = split("BACKGROUND: Falls are common. We looked. We saw some. They hurt.")
     assert labels(lone) == [None] * 4
+
+
+OUTLINE = {
+    "BACKGROUND": "Clots are common.",
+    "METHODS": "We gave two drugs.",
+    "RESULTS": "Fewer had clots.",
+    "CONCLUSIONS": "Both help.",
+}
+NAMES = [
+    *["HEPARIN", "LOW DOSE", "OLDER ADULTS", "DIABETIC PATIENTS", "TYPE 2 PATIENTS", "CONTROLS"],
+    *["CANCER SURVIVORS", "BRCA CARRIERS", "TP53", "EMPA-REG OUTCOME", "IMPACT TRIAL", "PROSPER"],
+    *[
+        "HOSPITAL SETTING",
+        "TEXT MESSAGE",
+        "COPY NUMBER",
+        "AIM-HIGH",
+        "Older Patients",
+        "CONTROL ARM",
+    ],
+]
+
+
+def structured(section, *sentences):
+    """The text of `OUTLINE` with these sentences in one section, and each sentence's label."""
+    own = {
+        name: [first, *(sentences if name == section else ())] for name, first in OUTLINE.items()
+    }
+    text = " ".join(f"{name}: {' '.join(each)}" for name, each in own.items())
+    return text, [(sentence, name) for name, each in own.items() for sentence in each]
+
+
+def labelled(text):
+    document = split(text)
+    return list(zip(document.sentences, labels(document), strict=True))
+
+
+@given(st.sampled_from(list(OUTLINE)), st.lists(st.sampled_from(NAMES), min_size=1, max_size=6))
+def test_a_name_before_a_colon_stays_in_its_sentence_and_section(section, names):
+    text, expected = structured(section, *(f"{name}: 12% had clots." for name in names))
+    assert labelled(text) == expected
+
+
+@pytest.mark.parametrize(
+    ("section", "sentence"),
+    [
+        ("RESULTS", "PATIENTS: 12% had clots."),
+        ("RESULTS", "PRIMARY OUTCOME: 12% had clots."),
+        ("RESULTS", "SUBGROUP ANALYSIS: 12% had clots."),
+        ("RESULTS", "HEPARIN RESULTS: 12% had clots."),
+        ("RESULTS", "AIMS: scores fell."),
+        ("RESULTS", "IMPACT: 12% had clots."),
+        ("METHODS", "VALUE: 400 adults took part."),
+        ("METHODS", "SCOPE: 400 adults took part."),
+        ("METHODS", "IMPACT II enrolled 400 adults."),
+        ("METHODS", "Patient- and nurse-rated pain was noted."),
+        ("METHODS", "We had two kinds of PATIENTS: young and old."),
+        ("METHODS", "We followed the Narrative Evidence Synthesis: Basic Steps guide."),
+        ("BACKGROUND", "AIM-HIGH showed no gain."),
+    ],
+)
+def test_a_listed_heading_that_is_out_of_place_stays(section, sentence):
+    text, expected = structured(section, sentence)
+    assert labelled(text) == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "We gave two drugs. HEPARIN: 12% bled. APIXABAN: 9% bled. EDOXABAN: 8% bled.",
+        "HEPARIN: 12% bled. APIXABAN: 9% bled.",
+        "IMPACT: a trial of two drugs. Both help.",
+        "Abstract Syntax Trees are parsed. We prune them.",
+    ],
+)
+def test_names_stay_in_an_abstract_with_no_headings(text):
+    test_prose_that_looks_like_a_heading_or_a_notice_stays(text)
+
+
+@pytest.mark.parametrize(
+    ("listed", "unlisted"),
+    [
+        ("BACKGROUND", "BACKGROUD"),
+        ("METHODS", "PROBANDS AND METHODS"),
+        ("METHODS", "PROGRAM DESIGN"),
+        ("RESULTS", "CLINICAL FINDINGS"),
+        ("CONCLUSIONS", "TREATMENT RECOMMENDATIONS"),
+    ],
+)
+def test_an_unlisted_heading_is_removed_and_gives_no_label(listed, unlisted):
+    text, expected = structured(None)
+    assert labelled(text.replace(listed, unlisted)) == [
+        (sentence, None if label == listed else label) for sentence, label in expected
+    ]
+
+
+@pytest.mark.parametrize("heading", ["TWEETABLE ABSTRACT", "DANISH TRIAL REGISTER", "LAY SUMMARY"])
+def test_an_unlisted_last_section_is_no_conclusion(heading):
+    text, expected = structured(None)
+    assert labelled(f"{text} {heading}: See online.") == [*expected, ("See online.", None)]
+
+
+def test_what_may_start_a_missing_section_keeps_its_words_and_gives_no_label():
+    document = split("AIM: To see. WHAT WE DID: We looked. RESULTS: We saw.")
+    assert document.sentences == ["To see.", "WHAT WE DID: We looked.", "We saw."]
+    assert document.headings[1] == ("WHAT WE DID", None)
+
+
+def test_methods_may_follow_the_results():
+    text = "AIM: To see. RESULTS: We saw. PATIENTS AND METHODS: We looked. CONCLUSION: It is so."
+    assert labels(split(text)) == ["OBJECTIVE", "RESULTS", "METHODS", "CONCLUSIONS"]
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "All rights reserved to the tenant by the lease are listed.",
+        "All Rights Reserved: A Survey of Film Archives.",
+        "Copyright 1976 reforms changed how libraries lend.",
+        "Copyright by Default harms archives.",
+        "Copyright of images is the property of the museum in most countries.",
+        "Copyright \xa9 symbols appear on half of the pages.",
+        "Published by Example Press, the guide comes under an open licence.",
+        "Published on behalf of WHO, the guideline covers falls.",
+        "This article is protected by copyright, unlike the data in it.",
+        "This is an open access article charge survey.",
+        "(c) 2000 patients gave permission to use their data.",
+        "(c) The Authors of each trial were asked for permission.",
+        "\xa9 marks appear on few pages.",
+        "We used Statpack \xa9 2019 for the analysis.",
+        "We used Statpack \xa9 2019.",
+        "We used Statpack 25 \xa9 2019 Acme Corp.",
+        "We used a pump (Acme Inc. \xa9 2019).",
+        "We used Flowmax\xae under a free licence.",
+        "Doses varied: (a) 500 IU. (b) 1000 IU. (c) 2000 IU.",
+    ],
+)
+@pytest.mark.parametrize(
+    ("form", "notice"),
+    [
+        ("{} We read 80 cases.", ""),
+        ("We read 80 cases. {}", ""),
+        ("We read 80 cases. {}", " \xa9 2020 Example Press. All rights reserved."),
+    ],
+)
+def test_a_sentence_with_the_words_of_a_notice_stays(sentence, form, notice):
+    text = form.format(sentence)
+    assert " ".join(split(text + notice).sentences) == text
+
+
+@pytest.mark.parametrize(
+    "sentence", ["Copyright law limits sharing.", "Few works enter the public domain."]
+)
+def test_an_abstract_about_copyright_may_follow_a_notice(sentence):
+    assert split(f"\xa9 2018 Example Press. {sentence} So.").sentences == [sentence, "So."]
+
+
+@pytest.mark.parametrize(
+    "notice",
+    [
+        "All rights reserved.",
+        "Published by Example Inc.",
+        "\xa9 2020 Soci\xe9t\xe9 royale de chimie. Published by Example SAS. All rights reserved.",
+        "\xa9 2021, The Author(s), under exclusive licence to Example GmbH, part of Example Group.",
+        "\xa9 Author(s) (or their employer(s)) 2020. Re-use permitted under CC BY-NC. No "
+        "commercial re-use. See rights and permissions. Published by Example.",
+        "\xa9 2022 by the authors. Licensee Example, Basel. This article is an open access article "
+        "distributed under the terms and conditions of the Creative Commons Attribution license.",
+        "\xa9 2024 Example Ltd. All rights are reserved, including those for text and data mining.",
+        "Published 2016. This article is a U.S. Government work and is in the public domain.",
+        "Copyright of Falls is the property of Example and its content may not be copied or sent.",
+    ],
+)
+def test_each_publishers_notice_is_left_out(notice):
+    test_notices_are_left_out(f" {notice}")
+
+
+def test_a_notice_that_follows_no_full_stop_is_left_out():
+    assert split("It works in Peru \xa9 2019 Example Press").sentences == ["It works in Peru"]
