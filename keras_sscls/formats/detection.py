@@ -4,9 +4,10 @@ import re
 from pathlib import Path
 
 from keras_sscls.errors import SsclsError
-from keras_sscls.formats import delimited, fasttext, json_values, label_tab, paragraphs
+from keras_sscls.formats import delimited, fasttext, json_values, label_tab
 from keras_sscls.formats.literature import medline, others, ovid, pubmed_xml, ris
 from keras_sscls.formats.source import Source
+from keras_sscls.text import wrapping
 
 _SIGNATURES = {b"PK\x03\x04": "excel", b"\xd0\xcf\x11\xe0": "excel", b"PAR1\x15": "parquet"}
 _EXTENSIONS = {
@@ -68,7 +69,7 @@ def detect(source: Source) -> str:
             f"{source.name}: cannot tell the format. Save it as CSV, .xlsx or JSON, "
             "or name its format, such as --format lines."
         )
-    if source.options.splits_text and paragraphs.is_wrapped(source):
+    if source.options.splits_text and wrapping.is_wrapped(source.sample):
         source.note("read as wrapped paragraphs; --format lines reads a text a line")
         return "paragraphs"
     return named
