@@ -51,8 +51,8 @@ lint: $(VENV)/.dev
 install: $(VENV)/.installed
 
 $(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || \
-		{ echo "keras-sscls needs Python 3.11 or later: install it, then run make PYTHON=python3.11" >&2; exit 1; }
+	@$(PYTHON) -c 'import sys; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' 2>/dev/null || \
+		{ echo "keras-sscls needs Python 3.11 to 3.14: install one, then run make PYTHON=python3.14" >&2; exit 1; }
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.installed: pyproject.toml requirements.txt | $(BIN)/pip
