@@ -12,6 +12,10 @@ from keras_sscls.storage import versions
 from keras_sscls.system import console, files
 
 IMAGE = "tensorflow/serving:2.21.0"
+_PLATFORM = "linux/amd64"
+_COMPOSE_HEADER = (
+    "# The image is built for amd64 only. An Arm machine must emulate it, which may fail.\n"
+)
 # TF Serving has no authentication, so its ports open to this machine alone.
 _PORTS = ["127.0.0.1:8500:8500", "127.0.0.1:8501:8501"]
 
@@ -46,19 +50,23 @@ def write_configs(out: Path) -> None:
     name = model_name(out)
     service = {
         "image": IMAGE,
+        "platform": _PLATFORM,
         "ports": _PORTS,
         "volumes": [f".:/models/{name}:ro"],
         "command": [
             f"--model_config_file=/models/{name}/models.config",
             "--model_config_file_poll_wait_seconds=10",
+            # Without it, `version_labels` stops the server as it starts, with no model loaded yet.
+            "--allow_version_labels_for_unavailable_models=true",
             *_flags(name),
         ],
         "restart": "unless-stopped",
     }
+    compose = yaml.safe_dump({"services": {"serving": service}}, sort_keys=False)
     contents = {
         "models.config": _MODELS.format(name=name),
         "batching.config": _BATCHING,
-        "compose.yaml": yaml.safe_dump({"services": {"serving": service}}, sort_keys=False),
+        "compose.yaml": _COMPOSE_HEADER + compose,
     }
     for file, content in contents.items():
         if not (out / file).exists():
@@ -76,11 +84,12 @@ def instructions(out: Path, example: str) -> str:
     """Two shell commands: one starts the server, and the other asks it about `example`."""
     name = model_name(out)
     # In the background, since the image's shell may not pass Ctrl-C on to the server.
-    docker = ["docker", "run", "-d", "--rm", "--name", f"sscls-{name}"]
+    docker = ["docker", "run", "-d", "--rm", "--platform", _PLATFORM, "--name", f"sscls-{name}"]
     docker += [word for port in _PORTS for word in ("-p", port)]
     docker += ["-v", f"{out.resolve()}:/models/{name}:ro", "-e", f"MODEL_NAME={name}"]
     body = json.dumps({"instances": [example]})
-    curl = ["curl", "-d", body, f"http://localhost:8501/v1/models/{name}:predict"]
+    url = f"http://localhost:8501/v1/models/{name}:predict"
+    curl = ["curl", "-H", "Content-Type: application/json", "-d", body, url]
     return (
         f"Serve it, until `docker kill sscls-{name}` (or run `docker compose up -d` in {out}):\n"
         f"  {shlex.join([*docker, IMAGE, *_flags(name)])}\n"

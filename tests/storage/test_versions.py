@@ -54,7 +54,10 @@ def test_the_configs_are_the_servers_and_a_rollback_in_them_is_kept(tmp_path, ca
     assert f"--model_config_file={model.base_path}/models.config" in service["command"]
     _, docker, _, curl = map(shlex.split, deployment.instructions(out, "it's").splitlines())
     assert {f"{out}:{model.base_path}:ro", f"MODEL_NAME={model.name}"} < set(docker)
-    assert curl[2:] == [
+    assert "--allow_version_labels_for_unavailable_models=true" in service["command"]
+    assert service["platform"] == docker[docker.index("--platform") + 1] == "linux/amd64"
+    assert curl[1:] == [
+        *("-H", "Content-Type: application/json", "-d"),
         '{"instances": ["it\'s"]}',
         f"http://localhost:8501/v1/models/{model.name}:predict",
     ]
