@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from keras_sscls.explanations import ContextExplanation, Explanation
     from keras_sscls.predictions import Prediction
 
-startup.hide_log()
+startup.set_environment()
 
 __all__ = [
     "Article",

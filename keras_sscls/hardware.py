@@ -4,12 +4,13 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 
 import keras
 import tensorflow as tf
 
 from keras_sscls.errors import SsclsError
-from keras_sscls.system import machine
+from keras_sscls.system import console, machine, nvidia
 
 _POLICIES = {"float32": "float32", "bfloat16": "mixed_bfloat16", "int8": "float32"}
 _BFLOAT16_FLAGS = {"avx512_bf16", "amx_bf16"}
@@ -54,6 +55,8 @@ def detect(precision: str) -> Hardware:
         _prefer_onednn()
     if gpu := _jax_gpu() if backend == "jax" else _tensorflow_gpu():
         device, has_bfloat16 = f"GPU ({gpu[0]})", gpu[1] >= _BFLOAT16_CAPABILITY
+    elif backend == "jax" or not tf.config.list_physical_devices("GPU"):  # or a program hid it
+        _explain_unused_card(backend)
     if precision == "auto":
         precision = "bfloat16" if has_bfloat16 else "float32"
     return Hardware(device, precision, backend)
@@ -64,6 +67,12 @@ def as_served() -> Iterator[None]:
     """Build and run in float32 on the CPU. A GPU's float32 products are coarser than that."""
     with detect("float32").building(), keras.device("cpu:0"):
         yield
+
+
+@cache  # so that a process says it once
+def _explain_unused_card(backend: str) -> None:
+    if cause := nvidia.why_unused(backend):
+        console.note(f"this runs on the CPU, though there is an NVIDIA GPU: {cause}")
 
 
 def _prefer_onednn() -> None:

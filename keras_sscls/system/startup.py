@@ -1,4 +1,4 @@
-"""Keeping TensorFlow's own log off standard error."""
+"""Starting TensorFlow with its log off standard error, and without taking a whole GPU."""
 
 import importlib
 import os
@@ -12,9 +12,12 @@ _LOG_LEVEL, _SILENT = "TF_CPP_MIN_LOG_LEVEL", "3"
 _STDERR = 2
 
 
-def hide_log() -> None:
-    """Unless the user has set a level. TensorFlow reads it once, so this comes first."""
+def set_environment() -> None:
+    """What the user has set stays. A framework reads these once, so this comes first."""
     os.environ.setdefault(_LOG_LEVEL, _SILENT)
+    # Memory growth. Unlike `set_memory_growth`, this holds whichever code first touches the card.
+    os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # the same, for JAX
 
 
 def import_tensorflow() -> None:
