@@ -10,7 +10,8 @@ from keras_sscls.layers.masking import Tensor
 
 def distances(mask: Tensor) -> Tensor:
     """j - i for each pair (i, j) [N, N]."""
-    places = ops.arange(ops.shape(mask)[1], dtype="int32")
+    # Not `arange`, which needs N: a symbolic mask may not know it.
+    places = ops.cumsum(ops.max(ops.ones_like(mask, dtype="int32"), axis=0), axis=0)
     return ops.expand_dims(places, 0) - ops.expand_dims(places, 1)
 
 

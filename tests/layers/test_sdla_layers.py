@@ -86,3 +86,22 @@ def test_the_layers_work_and_save_in_a_users_model(tmp_path, policy):
     loaded = keras.saving.load_model(tmp_path / "own.keras")
     for before, after in zip(outputs, loaded(given_ids), strict=True):
         assert_allclose(np.array(before, "float32"), np.array(after, "float32"))
+
+
+@pytest.mark.parametrize("masked", [False, True])
+def test_both_losses_take_symbolic_inputs_of_unknown_length(tmp_path, masked):
+    head, local = SpanClassifierHead(2), DynamicLocalAttention()
+
+    def losses(vectors, labels, mask):
+        mask = mask if masked else None
+        scores = local(vectors, mask=mask)["scores"]
+        spans = head.span_loss(head(vectors, mask=mask), labels, mask)
+        return [spans, local.supervision_loss(scores, labels, mask)]
+
+    inputs = [keras.Input((None, 5)), *(keras.Input((None,), dtype=t) for t in ("int32", "bool"))]
+    keras.Model(inputs[: 2 + masked], losses(*inputs)).save(tmp_path / "losses.keras")
+    model, rng = keras.saving.load_model(tmp_path / "losses.keras"), np.random.default_rng(0)
+    for size in (3, 6):
+        vectors, labels = rng.normal(size=(2, size, 5)), rng.integers(2, size=(2, size))
+        arrays = vectors.astype("float32"), labels, np.arange(size) < np.array([[size], [2]])
+        assert_allclose(model(list(arrays[: 2 + masked])), losses(*arrays), atol=1e-6)
