@@ -9,8 +9,6 @@ from keras_sscls.layers.dropout import HashedDropout
 from keras_sscls.layers.masking import Shape, Tensor
 from keras_sscls.layers.sublayers import KernelLayer
 
-NORM_EPSILON = 1e-12
-
 
 class TransformerBlock(KernelLayer):
     """BERT's block. It computes what KerasHub's `TransformerEncoder` does.
@@ -30,12 +28,14 @@ class TransformerBlock(KernelLayer):
         intermediate_size: int,
         approximate_gelu: bool,
         dropout: float,
+        norm_epsilon: float,
         **kwargs: Any,
     ) -> None:
         super().__init__(**kwargs)
         self.num_heads = num_heads
         self.intermediate_size = intermediate_size
         self.approximate_gelu = approximate_gelu
+        self.norm_epsilon = norm_epsilon
         self.dropout = HashedDropout(dropout, dtype=self.dtype_policy, name="dropout")
 
     def build(self, vectors_shape: Shape) -> None:
@@ -50,7 +50,7 @@ class TransformerBlock(KernelLayer):
 
     def _norm(self, name: str, width: int) -> keras.layers.LayerNormalization:
         norm = keras.layers.LayerNormalization(
-            epsilon=NORM_EPSILON, dtype=self.dtype_policy, name=name
+            epsilon=self.norm_epsilon, dtype=self.dtype_policy, name=name
         )
         norm.build((None, width))
         return norm

@@ -7,7 +7,7 @@ from typing import Any
 import keras
 from keras import ops
 
-from keras_sscls.encoders.block import NORM_EPSILON, TransformerBlock
+from keras_sscls.encoders.block import TransformerBlock
 from keras_sscls.encoders.encoder import Encoder
 from keras_sscls.errors import SsclsError, first_line
 from keras_sscls.layers.dropout import HashedDropout
@@ -31,9 +31,10 @@ class TransformerEncoder(Encoder):
         num_heads: The attention heads in a block.
         intermediate_size: The size of a block's feed-forward layer.
         max_positions: The most tokens in a sentence.
-        approximate_gelu: Whether GELU is the tanh form, as in KerasHub's BERT.
+        approximate_gelu: Whether GELU is the tanh form, and not the exact one.
         frame_ids: The ids of [CLS] and [SEP].
         dropout: The dropout rate. A frozen encoder uses none.
+        norm_epsilon: That of the layer normalizations.
 
     Call arguments:
         token_ids: [B, T], padded on the right.
@@ -65,6 +66,7 @@ class TransformerEncoder(Encoder):
         approximate_gelu: bool = True,
         frame_ids: Sequence[int] = (),
         dropout: float = 0.1,
+        norm_epsilon: float = 1e-12,
         **kwargs: Any,
     ) -> None:
         super().__init__(width, **kwargs)
@@ -76,6 +78,7 @@ class TransformerEncoder(Encoder):
         self.approximate_gelu = approximate_gelu
         self.frame_ids = tuple(frame_ids)
         self.dropout = dropout
+        self.norm_epsilon = norm_epsilon
 
         dtype = self.dtype_policy
         # In float32, or each step would cast a whole table to read a few of its rows.
@@ -84,10 +87,10 @@ class TransformerEncoder(Encoder):
             for name, rows in (("tokens", vocabulary_size), ("positions", max_positions))
         )
         self.normalization = keras.layers.LayerNormalization(
-            epsilon=NORM_EPSILON, dtype=dtype, name="normalization"
+            epsilon=norm_epsilon, dtype=dtype, name="normalization"
         )
         self.vector_dropout = HashedDropout(dropout, dtype=dtype, name="dropout")
-        settings = num_heads, intermediate_size, approximate_gelu, dropout
+        settings = num_heads, intermediate_size, approximate_gelu, dropout, norm_epsilon
         self.blocks = [
             TransformerBlock(*settings, dtype=dtype, name=f"block_{index}")
             for index in range(num_layers)
@@ -107,8 +110,7 @@ class TransformerEncoder(Encoder):
             checkpoint = find_checkpoint(str(checkpoint))
         backbone = _load_backbone(checkpoint)
         is_bert = hasattr(backbone, "segment_embedding")
-        kept = max(1, round(depth * (checkpoint.blocks or backbone.num_layers)))
-        blocks = backbone.transformer_layers[:kept]
+        blocks = backbone.transformer_layers[: checkpoint.blocks_at(depth)]
         encoder = cls(
             backbone.vocabulary_size,
             backbone.hidden_dim,
@@ -116,7 +118,8 @@ class TransformerEncoder(Encoder):
             backbone.num_heads,
             backbone.intermediate_dim,
             backbone.max_sequence_length,
-            approximate_gelu=is_bert,
+            approximate_gelu=checkpoint.approximate_gelu,
+            norm_epsilon=checkpoint.norm_epsilon,
             frame_ids=[checkpoint.vocabulary.pieces.index(piece) for piece in (START, END)],
             **kwargs,
         )
@@ -206,6 +209,7 @@ class TransformerEncoder(Encoder):
             "approximate_gelu": self.approximate_gelu,
             "frame_ids": self.frame_ids,
             "dropout": self.dropout,
+            "norm_epsilon": self.norm_epsilon,
         }
 
 

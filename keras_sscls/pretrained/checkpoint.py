@@ -13,6 +13,7 @@ ALIASES = {
     "minilm": "hf://sentence-transformers/all-MiniLM-L6-v2",
 }
 _BLOCKS = {"e5-half": 6}  # of 12, which leaves it MiniLM's shape
+_TANH_GELUS = ("gelu_new", "gelu_fast", "gelu_pytorch_tanh")  # "gelu" is the exact form
 
 _WAY_OUT = (
     "Use a BERT or DistilBERT model with vocab.txt and model.safetensors, such as "
@@ -24,14 +25,20 @@ _WAY_OUT = (
 class Checkpoint:
     """A checkpoint on disk that the transformer encoder can load.
 
-    `blocks` is how many of its blocks `name` stands for, from the bottom; `None` is all.
+    `blocks` is how many of its blocks `name` stands for, from the bottom.
     """
 
     name: str
     folder: Path
     vocabulary: Vocabulary
     max_positions: int
-    blocks: int | None = None
+    blocks: int
+    approximate_gelu: bool
+    norm_epsilon: float
+
+    def blocks_at(self, depth: float) -> int:
+        """How many make that share of them, and at least one."""
+        return max(1, round(depth * self.blocks))
 
 
 def names_checkpoint(name: str) -> bool:
@@ -41,9 +48,16 @@ def names_checkpoint(name: str) -> bool:
 def find_checkpoint(name: str) -> Checkpoint:
     """Find an alias, `hf://OWNER/NAME` or a folder. Weights download only if the rest fits."""
     vocabulary = find_vocabulary(name)
-    positions = _read_json(_required(name, "config.json")).get("max_position_embeddings", 512)
-    folder = _required(name, "model.safetensors").parent
-    return Checkpoint(name, folder, vocabulary, positions, _BLOCKS.get(name))
+    config = _read_config(name)
+    return Checkpoint(
+        name,
+        _required(name, "model.safetensors").parent,
+        vocabulary,
+        config["max_position_embeddings"],
+        _BLOCKS.get(name, config["num_hidden_layers"]),
+        config["hidden_act"] in _TANH_GELUS,
+        config["layer_norm_eps"],
+    )
 
 
 def find_vocabulary(name: str) -> Vocabulary:
@@ -53,15 +67,27 @@ def find_vocabulary(name: str) -> Vocabulary:
             f"unknown encoder {name!r}.{suggestion(name, [*ALIASES, 'words'])} "
             "Use e5-half, minilm, words, hf://OWNER/NAME or a checkpoint's folder."
         )
-    config = _read_json(_required(name, "config.json"))
+    config = _read_config(name)
     for key, allowed in (
         ("model_type", ("bert", "distilbert")),
-        ("hidden_act", (None, "gelu", "gelu_new")),
+        ("hidden_act", ("gelu", *_TANH_GELUS)),
         ("position_embedding_type", (None, "absolute")),
+        ("is_decoder", (None, False)),
     ):
         if config.get(key) not in allowed:
             raise SsclsError(f"{name} has {key} {config.get(key)!r}: not supported.\n{_WAY_OUT}")
     return _vocabulary(name)
+
+
+def _read_config(name: str) -> dict[str, Any]:
+    """Under BERT's keys, with transformers' defaults. DistilBERT's epsilon is fixed."""
+    config = _read_json(_required(name, "config.json"))
+    if config.get("model_type") == "distilbert":
+        config["num_hidden_layers"] = config.get("n_layers", 6)
+        config["hidden_act"] = config.get("activation", "gelu")
+        config.pop("layer_norm_eps", None)
+    defaults = {"max_position_embeddings": 512, "num_hidden_layers": 12}
+    return defaults | {"hidden_act": "gelu", "layer_norm_eps": 1e-12} | config
 
 
 def _vocabulary(name: str) -> Vocabulary:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from keras_sscls.config import OUTPUTS, PLACES
 from keras_sscls.errors import SsclsError, listing
+from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.storage import partial
 from keras_sscls.storage.run import MANIFEST, PARTIAL, Run, damaged, open_run
 from keras_sscls.training.job import Job
@@ -74,8 +75,16 @@ def _changes(started: Run, job: Job) -> Iterator[str]:
     for split, new in job.data_fingerprint.items():
         if started.manifest.data_fingerprint.get(split) != new:
             yield f"the {split} data differs"
-    if started.manifest.start_fingerprint != job.start_fingerprint:
+    if started.manifest.start_fingerprint != job.start_fingerprint or _other_blocks(started, job):
         yield _changed_start(started, job)
+
+
+def _other_blocks(started: Run, job: Job) -> bool:
+    """The same files are another encoder under an alias that keeps only some of their blocks."""
+    if not isinstance(job.pretrained, Checkpoint):
+        return False
+    blocks = job.pretrained.blocks_at(started.config.encoder_depth)
+    return blocks != started.manifest.encoder.get("num_layers")
 
 
 def _changed_start(started: Run, job: Job) -> str:

@@ -1,5 +1,5 @@
-import keras
-import keras_hub
+import json
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -9,57 +9,59 @@ from keras_sscls.batches.sentences import FixedShapes
 from keras_sscls.encoders import TransformerEncoder, WordsEncoder
 from keras_sscls.inference import sentences as inference
 from tests import support
+from tests.support.bert_oracle import bert_vectors
 
 RNG = np.random.default_rng(0)
 SEQUENCES = [np.array([2, *RNG.integers(5, 60, n), 3], "int32") for n in RNG.integers(1, 25, 12)]
 
 
-def assert_packed_equals_stock(folder, atol):
-    stock = keras_hub.models.Backbone.from_preset(str(folder))
-    encoder = TransformerEncoder.from_checkpoint(folder)
+def assert_equals_bert(encoder, folder, atol, blocks=None):
+    """Packed and padded."""
     batch = FixedShapes([len(ids) for ids in SEQUENCES], 12, packed=True).plan()[0]
     inputs = batch.inputs(SEQUENCES)
     assert len(inputs["packing"]) < len(batch.members)
-    padded = {name: inputs[name] for name in ("token_ids", "padding_mask")}
-    if "segment_ids" in stock.input:
-        expected = stock(padded | {"segment_ids": 0 * inputs["token_ids"]})["sequence_output"]
-    else:
-        expected = stock(padded)
-    real = inputs["padding_mask"].astype(bool)
-    for given in (inputs, padded):
-        assert_allclose(np.array(encoder(**given))[real], np.array(expected)[real], atol=atol)
+    expected = np.concatenate([bert_vectors(folder, SEQUENCES[m], blocks) for m in batch.members])
+    for names in (inputs, ("token_ids", "padding_mask")):
+        vectors = np.array(encoder(**{name: inputs[name] for name in names}))
+        assert_allclose(vectors[inputs["padding_mask"] > 0], expected, atol=atol)
 
 
-@pytest.mark.parametrize("model_type", ["bert", "distilbert"])
-def test_the_packed_encoder_equals_the_stock_backbone(tmp_path, model_type):
-    assert_packed_equals_stock(support.write_checkpoint(tmp_path, model_type), atol=1e-5)
-
-
-def assert_equals_lower_blocks(encoder, folder, blocks, atol):
-    stock = keras_hub.models.Backbone.from_preset(str(folder))
-    lower = keras.Model(stock.input, stock.transformer_layers[blocks - 1].output)
-    ids = SEQUENCES[0][None]
-    inputs = {"token_ids": ids, "padding_mask": np.ones_like(ids)}
-    assert_allclose(encoder(**inputs), lower(inputs | {"segment_ids": 0 * ids}), atol=atol)
+@pytest.mark.parametrize(
+    ("model_type", "settings"),
+    [
+        ("bert", {}),
+        ("bert", {"hidden_act": "gelu_new", "layer_norm_eps": 1e-2}),
+        ("bert", {"hidden_act": "gelu", "layer_norm_eps": 1e-5}),
+        ("distilbert", {"layer_norm_eps": 1e-2}),
+        ("distilbert", {"activation": "gelu_pytorch_tanh"}),
+    ],
+)
+def test_the_encoder_computes_what_its_checkpoint_says(tmp_path, model_type, settings):
+    config = support.write_checkpoint(tmp_path, model_type) / "config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | settings))
+    encoder = TransformerEncoder.from_checkpoint(tmp_path)
+    again = TransformerEncoder.from_config(encoder.get_config())
+    again.build((None, None))
+    again.set_weights(encoder.get_weights())
+    assert_equals_bert(again, tmp_path, atol=1e-5)
 
 
 @pytest.mark.parametrize(("depth", "blocks"), [(0.67, 2), (0.01, 1)])
-def test_a_shallower_encoder_equals_the_stock_backbones_lower_blocks(tmp_path, depth, blocks):
+def test_a_shallower_encoder_is_the_lower_blocks(tmp_path, depth, blocks):
     folder = support.write_checkpoint(tmp_path, layers=3)
-    encoder = TransformerEncoder.from_checkpoint(folder, depth)
-    assert_equals_lower_blocks(encoder, folder, blocks, atol=1e-5)
+    assert_equals_bert(TransformerEncoder.from_checkpoint(folder, depth), folder, 1e-5, blocks)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("depth", "blocks"), [(1.0, 6), (0.83, 5)])
 def test_e5_half_is_the_lower_blocks_of_its_checkpoint(e5_half, depth, blocks):
     encoder = TransformerEncoder.from_checkpoint("e5-half", depth)
-    assert_equals_lower_blocks(encoder, e5_half.folder, blocks, atol=1e-4)
+    assert_equals_bert(encoder, e5_half.folder, 1e-4, blocks)
 
 
 @pytest.mark.slow
-def test_packed_minilm_equals_the_stock_backbone(minilm):
-    assert_packed_equals_stock(minilm.folder, atol=1e-4)
+def test_minilm_is_its_checkpoint(minilm):
+    assert_equals_bert(TransformerEncoder.from_checkpoint("minilm"), minilm.folder, 1e-4)
 
 
 @pytest.mark.parametrize("bulk_tokens", [0, 10**9])

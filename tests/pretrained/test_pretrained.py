@@ -68,6 +68,8 @@ def test_a_checkpoints_vectors_are_its_token_table_rescaled(tiny_bert):
     [
         ("config.json", {"model_type": "xlm-roberta"}, "model_type 'xlm-roberta'"),
         ("config.json", {"model_type": "bert", "hidden_act": "relu"}, "hidden_act 'relu'"),
+        ("config.json", {"model_type": "distilbert", "activation": "relu"}, "'relu'"),
+        ("config.json", {"model_type": "bert", "is_decoder": True}, "is_decoder"),
         ("tokenizer_config.json", {"tokenizer_class": "BertJapaneseTokenizer"}, "WordPiece"),
         ("vocab.txt", None, "has no vocab.txt"),
         ("model.safetensors", None, "has no model.safetensors"),

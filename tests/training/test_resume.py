@@ -15,6 +15,7 @@ import pytest
 
 import keras_sscls as sscls
 from keras_sscls import hardware
+from keras_sscls.pretrained import checkpoint
 from keras_sscls.storage.run import FILES
 from keras_sscls.system import files
 from keras_sscls.training import epochs, examples, job, trainer
@@ -232,6 +233,18 @@ def test_an_encoder_may_move_but_not_change(frozen, tmp_path):
     support.write_checkpoint(other, layers=1)
     assert frozen.resume(home, "--encoder", other).exit_code == 0
     frozen.assert_repeated_in(home / "run")
+
+
+def test_an_alias_for_some_of_a_checkpoints_blocks_is_another_encoder(
+    tmp_path, monkeypatch, uncompiled
+):
+    whole = str(support.write_checkpoint(tmp_path / "bert", layers=7))
+    monkeypatch.setitem(checkpoint.ALIASES, "e5-half", whole)
+    settings = support.TINY | {"model": "pooled", "epochs": 1, "out": tmp_path / "run"}
+    sscls.train(ROWS[:12], encoder="e5-half", **settings)
+    with pytest.raises(sscls.SsclsError, match="encoder was 'e5-half'"):
+        sscls.train(ROWS[:12], encoder=whole, resume=True, **settings)
+    assert sscls.train(ROWS[:12], encoder="e5-half", resume=True, **settings).history
 
 
 def test_changed_vectors_are_refused(tmp_path, monkeypatch):
