@@ -17,6 +17,8 @@ class Layout:
         text, label, document: Those that gave the text and the labels, and that joined rows.
         types: Each one's Arrow type, if the source states it.
         is_export: Whether the source is a literature export, whose records are articles.
+        margin: The number of empty columns before the first.
+        hidden_columns, hidden_rows: Those that a sheet hides, by name and by place.
     """
 
     columns: dict[str, str] = field(default_factory=dict)
@@ -25,6 +27,9 @@ class Layout:
     document: str | None = None
     types: Mapping[str, Any] = field(default_factory=dict)
     is_export: bool = False
+    margin: int = 0
+    hidden_columns: set[str] = field(default_factory=set)
+    hidden_rows: set[str] = field(default_factory=set)
 
 
 @dataclass

@@ -17,11 +17,13 @@ class Row(NamedTuple):
         number: Its place among the source's records, from 0.
         place: Where a user finds it, such as "line 7".
         values: Its cells by column.
+        hidden: Whether its sheet hides it.
     """
 
     number: int
     place: str
     values: Mapping[str, Any]
+    hidden: bool = False
 
 
 class Heading(NamedTuple):
@@ -119,6 +121,11 @@ def has_context(documents: Iterable[Document]) -> bool:
 
 def sentences_of(documents: Iterable[Document]) -> list[str]:
     return [sentence for document in documents for sentence in document.sentences]
+
+
+def texts_of(documents: Iterable[Document]) -> list[str]:
+    """Each document whole, with a sentence a line."""
+    return ["\n".join(document.sentences) for document in documents]
 
 
 def labels_of(documents: Iterable[Document]) -> list[str]:

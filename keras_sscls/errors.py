@@ -21,6 +21,11 @@ def listing(items: Iterable[object], most: int = 8) -> str:
     return ", ".join(names[:most]) + rest
 
 
+def quoted(names: Iterable[str]) -> str:
+    """A listing of columns' names, which may be whole texts where a file has no header."""
+    return listing((repr(name[:40]) for name in names), 20)
+
+
 def first_line(error: BaseException) -> str:
     """The gist of a library's exception, to quote within a message of ours."""
     return str(error).strip().partition("\n")[0][:200].rstrip(".") or type(error).__name__

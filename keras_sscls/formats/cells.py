@@ -4,11 +4,13 @@ import datetime
 import math
 import numbers
 import re
+from dataclasses import dataclass
 from typing import Any, Self
 
 from keras_sscls.system.printable import encodable
 
 WRITTEN_LIST = re.compile(r"\s*\[['\"].*['\"]\]\s*", re.DOTALL)  # as pandas writes one to CSV
+_TIMES = datetime.date | datetime.time | datetime.timedelta
 
 
 class SheetValue(str):
@@ -35,6 +37,23 @@ class JsonFloat(float):
         return number
 
 
+@dataclass(frozen=True)
+class ArrowTime:
+    """A date, time or duration that Python's types cannot hold, such as one with nanoseconds.
+
+    Arrow takes it back as the `count` of its column's unit.
+    """
+
+    count: int
+    text: str
+
+    def __index__(self) -> int:
+        return self.count
+
+    def __str__(self) -> str:
+        return self.text
+
+
 def as_text(value: Any) -> str:
     if isinstance(value, str):
         if type(value) is str and value.isascii():
@@ -50,7 +69,7 @@ def as_text(value: Any) -> str:
         return "true" if value else "false"
     if isinstance(value, float) and (math.isnan(value) or value.is_integer()):
         return "" if math.isnan(value) else str(int(value))  # Excel's 3, and pandas'
-    if isinstance(value, numbers.Number | datetime.date | datetime.time | datetime.timedelta):
+    if isinstance(value, numbers.Number | _TIMES | ArrowTime):
         return str(value)
     raise ValueError(f"found {repr(value)[:40]} where text belongs. Give a string.")
 

@@ -1,23 +1,19 @@
 """Which column of a table holds what."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from re import Pattern
-from statistics import fmean
-from typing import Any
 
-from keras_sscls.errors import SsclsError, listing
-from keras_sscls.formats import names
-from keras_sscls.formats.cells import as_number, as_text
+from keras_sscls.errors import SsclsError, quoted
+from keras_sscls.formats import guesses, names, predicted, remembered
+from keras_sscls.formats.cells import as_text
+from keras_sscls.formats.guesses import Values, has_words, is_dwarfed, texts_in
+from keras_sscls.formats.names import find_columns
 from keras_sscls.formats.options import NO_COLUMN, ReadOptions
-from keras_sscls.formats.source import SAMPLE_ROWS, Source
-
-Values = Mapping[str, Any]
-
+from keras_sscls.formats.source import Source
 
 _NO_ID = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None")
-_LONG_LABEL = 25  # characters
 
 
 @dataclass(frozen=True)
@@ -28,6 +24,7 @@ class Columns:
     id: str | None  # the id of a row with no document's
     order: str | None
     index: str | None  # pandas' row numbers
+    split: predicted.SentenceColumns | None  # if these rows are sentences that `predict` wrote
 
 
 class Naming(IntEnum):
@@ -67,12 +64,16 @@ def choose_columns(source: Source, columns: Sequence[str], rows: Sequence[Values
     for name in (*options.text_column, label_column, None if apart else options.id_column):
         if name and not find_columns(columns, [name]):
             raise SsclsError(
-                f"{source.name} has no column {name!r}. Its columns are {_quoted(columns)}."
+                f"{source.name} has no column {name!r}. Its columns are {quoted(columns)}."
             )
     label = _one_of(columns, options.label_column, options.remembered_label)
     text = find_columns(columns, options.text_column) or find_columns(
         columns, options.remembered_text
     )
+    split = predicted.sentence_columns(columns)
+    if split and split.origin and split.text and not options.text_column:
+        text = [split.text]
+    guessed_text, guessed_label = not text, not label
     text = text or _usual_text(source, [c for c in columns if c != label], rows)
     label = label or _usual_label(source, [c for c in columns if c not in text], rows)
     others = [column for column in columns if column not in (*text, label)]
@@ -85,10 +86,20 @@ def choose_columns(source: Source, columns: Sequence[str], rows: Sequence[Values
 
     document = _one_of(columns, options.id_column, options.remembered_id)
     document = None if apart else document or named_like(names.DOCUMENT)
+    is_split = split and not apart and split.text in (*text, None)
+    if split and is_split and (split.origin or not document) and not options.id_column:
+        document = split.id
+    split = split if split and is_split and document == split.id else None
+    spare = [c for c in others if c != document and not names.PREDICTED.match(c)]
+    if guessed_text and options.remembered_text:
+        remembered.check_text(source, text[0], spare, rows)
+    if guessed_label and label and options.remembered_label and options.read_labels:
+        remembered.check_label(source, label, spare, rows)
     headings = source.layout.columns
     unnamed = (c for c in others if names.PANDAS_INDEX.fullmatch(names.plain(headings[c])))
-    index = next((column for column in unnamed if not _has_words(column, rows)), None)
-    return Columns(text, label, document, _one_of(columns, "id"), named_like(names.ORDER), index)
+    index = next((column for column in unnamed if not has_words(column, rows)), None)
+    order = split.index if split else named_like(names.ORDER)
+    return Columns(text, label, document, _one_of(columns, "id"), order, index, split)
 
 
 def id_in(row: Values, column: str | None) -> str:
@@ -109,27 +120,27 @@ def _usual_text(source: Source, columns: Sequence[str], rows: Sequence[Values]) 
         named.remove("sentences")  # rows of both kinds, as in the output of `data convert`
     if not own:
         named += [c for c in names.ending_in(columns, names.TEXT) if c not in named]
-    likely = [column for column in named if _has_words(column, rows)] or named
+    likely = [column for column in named if has_words(column, rows)] or named
     main = names.among(likely, names.MAIN_TEXT)
     if len(likely) > 1 and not (len(main) == 1 and main[0] in own):
         raise SsclsError(
-            f"{source.name} has {len(likely)} columns that may hold the text: {_quoted(likely)}.\n"
+            f"{source.name} has {len(likely)} columns that may hold the text: {quoted(likely)}.\n"
             "Name the one to read with --text-column, or repeat that flag to join several."
         )
-    if not likely or (likely[0] not in own and not main and _is_dwarfed(likely[0], columns, rows)):
-        raise _no_text_column(source, columns)
+    if not likely or (likely[0] not in own and not main and is_dwarfed(likely[0], columns, rows)):
+        raise _no_text_column(source, columns, rows)
     [text] = main or likely
     if passed := [column for column in likely if column != text]:
-        source.note(f"the text is {text!r} and not {_quoted(passed)}; --text-column names others")
-    elif not main or (not own and _is_dwarfed(text, columns, rows)):
+        source.note(f"the text is {text!r} and not {quoted(passed)}; --text-column names others")
+    elif not main or (not own and is_dwarfed(text, columns, rows)):
         source.note(f"the text is {text!r}; --text-column names another column")
     return [text]
 
 
 def _usual_label(source: Source, columns: Sequence[str], rows: Sequence[Values]) -> str | None:
     exact = names.among(columns, names.LABEL)
-    named = exact or names.ending_in([c for c in columns if "predicted" not in c], names.LABEL)
-    likely = [column for column in named if any(_texts(column, rows))] or named
+    named = exact or names.like_labels(columns)
+    likely = [column for column in named if texts_in(column, rows)] or named
     own = sorted(names.among(likely, names.OWN_LABEL), key=len)
     label = own[0] if own else likely[0] if len(likely) == 1 else None
     passed = [column for column in likely if column not in (label, *own)]
@@ -137,52 +148,35 @@ def _usual_label(source: Source, columns: Sequence[str], rows: Sequence[Values])
         if not label:
             raise SsclsError(
                 f"{source.name} has {len(likely)} columns that may hold the label: "
-                f"{_quoted(likely)}.\nName the one to read with --label-column."
+                f"{quoted(likely)}.\nName the one to read with --label-column."
             )
         if passed or not exact:
-            others = f" and not {_quoted(passed)}" if passed else ""
+            others = f" and not {quoted(passed)}" if passed else ""
             source.note(f"the label is {label!r}{others}; --label-column names another column")
     return label
 
 
-def _no_text_column(source: Source, columns: Sequence[str]) -> SsclsError:
+def _no_text_column(source: Source, columns: Sequence[str], rows: Sequence[Values]) -> SsclsError:
     way_out = "Name the one that holds the text with --text-column."
     if source.format in ("csv", "tsv", "excel"):
-        way_out += " If there is no header, give numbers: --text-column 1 --label-column 2."
+        way_out += f" If there is no header, give numbers: {_numbers(source, rows)}."
     if source.format == "tsv" and len(columns) == 2:
         way_out += " For documents as LABEL<tab>SENTENCE, pass --format label-tab."
     return SsclsError(
-        f"{source.name} has no `text` column. Its columns are {_quoted(columns)}.\n{way_out}"
+        f"{source.name} has no `text` column. Its columns are {quoted(columns)}.\n{way_out}"
     )
 
 
-def _is_dwarfed(column: str, columns: Sequence[str], rows: Sequence[Values]) -> bool:
-    """Whether it looks like labels beside a text, as `question` does in a file with no header."""
-    lengths = {c: fmean([len(text) for text in _texts(c, rows)] or [0]) for c in columns}
-    return lengths[column] < min(_LONG_LABEL, max(lengths.values()) / 2)
-
-
-def _has_words(column: str, rows: Sequence[Values]) -> bool:
-    return any(text.strip() and as_number(text) is None for text in _texts(column, rows))
-
-
-def _texts(column: str, rows: Sequence[Values]) -> Iterable[str]:
-    spread = rows[:: len(rows) // SAMPLE_ROWS + 1]
-    return (str(row[column]) for row in spread if row.get(column) is not None)
-
-
-def find_columns(columns: Sequence[str], wanted: Sequence[str]) -> list[str]:
-    """The columns with these names, in any case; none unless all are there."""
-    loose = {column.strip().casefold(): column for column in columns}
-    found = [name if name in columns else loose.get(name.strip().casefold()) for name in wanted]
-    return [] if None in found else [column for column in found if column is not None]
+def _numbers(source: Source, rows: Sequence[Values]) -> str:
+    """The flags that would read the table if its header is a row."""
+    layout = source.layout
+    numbers = {name: number for number, name in enumerate(layout.columns, layout.margin + 1)}
+    text, label = guesses.likeliest(list(numbers), [layout.columns, *rows])
+    labelled = f" --label-column {numbers[label]}" if label and source.options.read_labels else ""
+    return f"--text-column {numbers[text]}{labelled}"
 
 
 def _one_of(columns: Sequence[str], *wanted: str | None) -> str | None:
     return next(
         (found[0] for name in wanted if name and (found := find_columns(columns, [name]))), None
     )
-
-
-def _quoted(columns: Iterable[str]) -> str:
-    return listing((repr(column[:40]) for column in columns), 20)

@@ -9,7 +9,7 @@ from typing import Any
 
 from keras_sscls import limits
 from keras_sscls.documents import Document
-from keras_sscls.formats import grid, opening
+from keras_sscls.formats import formulas, grid, opening, predicted, stray_quotes
 from keras_sscls.formats.columns import Naming
 from keras_sscls.formats.header import HEADER_SEARCH, Header, find_header
 from keras_sscls.formats.literature import articles, cell_rows, table
@@ -48,6 +48,8 @@ def read(source: Source) -> Iterator[Document]:
         dialect = replace(dialect, quoted=False)
     way_out = f"Put text that holds {dialect.delimiter!r} in double quotes."
     lines = _lines(source, dialect, _is_export(source, dialect, header))
+    if predicted.is_output(_heading(source, dialect, header)):
+        lines = ((place, list(map(formulas.unescape, cells))) for place, cells in lines)
     return grid.to_documents(source, lines, way_out)
 
 
@@ -72,9 +74,20 @@ def _find_dialect(source: Source) -> tuple[_Dialect, Header]:
     dialects = [_Dialect(delimiter, skip, spaced=True) for delimiter in delimiters]
     first_rows = {dialect: _first_rows(source, dialect, HEADER_SEARCH) for dialect in dialects}
     headers = {dialect: find_header(first_rows[dialect], source.options) for dialect in dialects}
+    is_numbered = any(name.isdecimal() for name in source.options.text_column)
 
     def rank(dialect: _Dialect) -> tuple[int, ...]:
-        header = headers[dialect]
+        header, widths = headers[dialect], [len(cells) for cells in first_rows[dialect] if cells]
+        # The stated delimiter decides if it cuts the rows. Text has commas, but seldom tabs.
+        is_tab = dialect.delimiter == "\t" and source.format == "tsv"
+        if is_tab and min(widths, default=0) > 1:
+            return ()
+        if is_numbered or all(each.lacks_text for each in headers.values()):
+            cuts = is_tab and sum(width > 1 for width in widths) > len(widths) / 2
+            is_even = len(set(widths)) == 1 and widths[0] > 1
+            if cuts or is_even:
+                is_stated = dialect.delimiter == "," and source.format == "csv"
+                return -1, not cuts, not is_stated, -widths[0]
         lone = header.width < 2
         # Under a delimiter that cuts nothing, a title such as "Customer feedback" heads a column.
         is_title = (
@@ -94,8 +107,11 @@ def _find_dialect(source: Source) -> tuple[_Dialect, Header]:
 
 
 def _is_export(source: Source, dialect: _Dialect, header: Header) -> bool:
-    rows = _first_rows(source, dialect, header.above + 1)
-    return bool(rows and table.choose(rows[-1], source.options))
+    return bool(table.choose(_heading(source, dialect, header), source.options))
+
+
+def _heading(source: Source, dialect: _Dialect, header: Header) -> list[str]:
+    return (_first_rows(source, dialect, header.above + 1) or [[]])[-1]
 
 
 def _is_even(rows: list[list[str]]) -> bool:
@@ -137,6 +153,8 @@ def _lines(source: Source, dialect: _Dialect, is_export: bool) -> Iterator[grid.
         parsed = cell_rows.parse(lines, dialect.skip + 1, dialect.reader)
     else:
         parsed = _parse(source.lines(), dialect)
+    sample = _first_rows(source, dialect, SAMPLE_ROWS)
+    parsed = stray_quotes.release(source, parsed, sample, dialect.delimiter, dialect.spaced)
     try:
         for number, cells in parsed:
             yield f"line {number}", cells

@@ -5,66 +5,108 @@ import itertools
 import zipfile
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from typing import IO, NamedTuple
 
 import python_calamine as calamine
+from lxml import etree
 
 from keras_sscls import limits
 from keras_sscls.documents import Document
 from keras_sscls.errors import SsclsError, first_line, listing, suggestion
-from keras_sscls.formats import grid, opening
+from keras_sscls.formats import grid, opening, outline
 from keras_sscls.formats.cells import SheetValue
 from keras_sscls.formats.header import HEADER_SEARCH, find_header
+from keras_sscls.formats.outline import Cell, Outline
 from keras_sscls.formats.source import Source
+
+_DAMAGE = (calamine.CalamineError, zipfile.BadZipFile, zlib.error, etree.LxmlError)
+_LONGEST_GAP = 1000  # empty rows that are kept between two with values
+
+
+class _Sheet(NamedTuple):
+    cells: calamine.CalamineSheet
+    outline: Outline
+    merged: Sequence[tuple[Cell, Cell]]
 
 
 def read(source: Source) -> Iterator[Document]:
     opening.make_rereadable(source)
     try:
-        _check_size(source)
         with source.open() as file:
-            sheet = _choose_sheet(source, calamine.CalamineWorkbook.from_filelike(file))
+            sheet = _choose_sheet(source, _load(source, file))
     except calamine.PasswordError as error:
         raise SsclsError(f"{source.name} has a password. Save a copy without one.") from error
-    except (calamine.CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+    except (*_DAMAGE, RuntimeError, ValueError) as error:
         raise SsclsError(
             f"{source.name} is no workbook that can be read ({first_line(error)}). "
-            "Save it again as .xlsx or CSV, with no stray cell far from the table."
+            "Save it again as .xlsx or CSV."
         ) from error
-    return grid.to_documents(source, _lines(sheet)) if sheet else iter(())
+    if not sheet:
+        return iter(())
+    source.layout.hidden_rows = {_place(row) for row in sheet.outline.hidden_rows}
+    return grid.to_documents(source, _lines(sheet), hidden=sheet.outline.hidden_columns)
 
 
-def _check_size(source: Source) -> None:
-    with source.open() as file:
-        packed_bytes = file.seek(0, io.SEEK_END)
-        if source.first_bytes.startswith(b"PK"):
-            archive = zipfile.ZipFile(file)
-            if sum(part.file_size for part in archive.infolist()) > limits.unpacked_bytes(
-                packed_bytes
-            ):
-                raise opening.too_large(source.name, packed_bytes)
-            if damaged := archive.testzip():  # which also holds each part to its stated size
-                raise zipfile.BadZipFile(f"{damaged} is damaged")
+def _load(source: Source, file: IO[bytes]) -> list[_Sheet]:
+    """The sheets to choose from. To open .xls or .ods is to read all of its sheets."""
+    archive = _archive(source, file) if source.first_bytes.startswith(b"PK") else None
+    is_ods = bool(archive and "content.xml" in archive.namelist())
+    outlines = outline.of_ods(archive) if archive else outline.of_xls(file)
+    _refuse_strays(source, outlines)
+    file.seek(0)
+    book = calamine.CalamineWorkbook.from_filelike(file)
+    names = _candidates(source, book)
+    if archive and not is_ods:
+        outlines = {name: outline.of_xlsx(archive, name) for name in names}
+        _refuse_strays(source, outlines, ", or name another sheet with --sheet" * (len(names) > 1))
+    sheets = []
+    for name in names:
+        cells = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
+        own = outlines.get(name, Outline())
+        sheets.append(_Sheet(cells, own, own.merged if is_ods else cells.merged_cell_ranges))
+    return sheets
 
 
-def _choose_sheet(source: Source, book: calamine.CalamineWorkbook) -> calamine.CalamineSheet | None:
+def _archive(source: Source, file: IO[bytes]) -> zipfile.ZipFile:
+    packed_bytes, archive = file.seek(0, io.SEEK_END), zipfile.ZipFile(file)
+    if sum(part.file_size for part in archive.infolist()) > limits.unpacked_bytes(packed_bytes):
+        raise opening.too_large(source.name, packed_bytes)
+    if damaged := archive.testzip():  # which also holds each part to its stated size
+        raise zipfile.BadZipFile(f"{damaged} is damaged")
+    return archive
+
+
+def _refuse_strays(source: Source, outlines: Mapping[str, Outline], or_else: str = "") -> None:
+    if sum(each.excess for each in outlines.values()) > limits.SPARSE_CELLS:
+        name = max(outlines, key=lambda name: outlines[name].excess)
+        raise SsclsError(
+            f"{source.name} has a stray cell far from the table: {outlines[name].stray} on the "
+            f"sheet {name!r}. Delete it{or_else}."
+        )
+
+
+def _candidates(source: Source, book: calamine.CalamineWorkbook) -> list[str]:
     if source.options.sheet is not None:
-        return book.get_sheet_by_name(_sheet_name(source, book.sheet_names))
-    shown = [
-        book.get_sheet_by_name(each.name)
+        return [_sheet_name(source, book.sheet_names)]
+    return [
+        each.name
         for each in book.sheets_metadata
         if each.typ == calamine.SheetTypeEnum.WorkSheet
         and each.visible == calamine.SheetVisibleEnum.Visible
     ]
-    filled = [sheet for sheet in shown if sheet.height]
+
+
+def _choose_sheet(source: Source, sheets: Sequence[_Sheet]) -> _Sheet | None:
+    filled = [sheet for sheet in sheets if sheet.cells.height]
     likely = [sheet for sheet in filled if _has_texts(source, sheet)] or filled
     if len(likely) > 1:
         raise SsclsError(
             f"{source.name} has {len(likely)} sheets that may hold the data: "
-            f"{listing(repr(sheet.name) for sheet in likely)}. Name one with --sheet."
+            f"{listing(repr(sheet.cells.name) for sheet in likely)}. Name one with --sheet."
         )
     if len(filled) > 1:
-        source.note(f"read the sheet {likely[0].name!r}; --sheet names another")
+        source.note(f"read the sheet {likely[0].cells.name!r}; --sheet names another")
     return likely[0] if likely else None
 
 
@@ -80,21 +122,23 @@ def _sheet_name(source: Source, names: list[str]) -> str:
     )
 
 
-def _has_texts(source: Source, sheet: calamine.CalamineSheet) -> bool:
+def _has_texts(source: Source, sheet: _Sheet) -> bool:
     first_rows = [cells for _, cells in itertools.islice(_lines(sheet), HEADER_SEARCH)]
     return not find_header(first_rows, source.options).lacks_text
 
 
-def _lines(sheet: calamine.CalamineSheet) -> Iterator[grid.Line]:
+def _lines(sheet: _Sheet) -> Iterator[grid.Line]:
     """A cell that is merged down several rows stands in each of them."""
-    first_row, first_column = sheet.start or (0, 0)
+    first_row, first_column = sheet.cells.start or (0, 0)
     merged_from = defaultdict(list)
-    for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
-        if bottom > top and left < first_column + sheet.width:
+    for (top, left), (bottom, _) in sheet.merged:
+        if bottom > top and left < first_column + sheet.cells.width:
             merged_from[top].append((left, bottom))
     carried: list[tuple[int, int, str]] = []
-    for index, values in enumerate(sheet.iter_rows() if sheet.height else ()):
-        if index < first_row:
+    gap = 0
+    for index, values in enumerate(sheet.cells.iter_rows()):
+        gap = gap + 1 if values.count("") == len(values) else 0
+        if index < first_row or gap > _LONGEST_GAP:
             continue
         cells = [""] * first_column + [_as_cell(value) for value in values]
         if carried:
@@ -104,7 +148,11 @@ def _lines(sheet: calamine.CalamineSheet) -> Iterator[grid.Line]:
         carried += [
             (column, bottom, cells[column]) for column, bottom in merged_from.get(index, ())
         ]
-        yield f"row {index + 1}", cells
+        yield _place(index), cells
+
+
+def _place(row: int) -> str:
+    return f"row {row + 1}"
 
 
 def _as_cell(value: object) -> str:

@@ -2,7 +2,7 @@
 
 import itertools
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from keras_sscls.documents import Document
 from keras_sscls.errors import SsclsError
@@ -15,8 +15,10 @@ from keras_sscls.formats.source import SAMPLE_ROWS, Named, Source
 Line = tuple[str, list[str]]  # where it stands ("line 7"), and its cells: none for a bare line
 
 
-def to_documents(source: Source, lines: Iterable[Line], overflow: str = "") -> Iterator[Document]:
-    """`overflow` is the way out if a row has more cells than the header."""
+def to_documents(
+    source: Source, lines: Iterable[Line], overflow: str = "", hidden: Container[int] = ()
+) -> Iterator[Document]:
+    """`overflow` is the way out if a row has more cells than the header. `hidden` has columns."""
     lines = _without_blank_end(lines)
     first = list(itertools.islice(lines, SAMPLE_ROWS))
     if not first:
@@ -38,6 +40,8 @@ def to_documents(source: Source, lines: Iterable[Line], overflow: str = "") -> I
     used = {i for _, row in [("", headings), *first] for i, cell in enumerate(row) if cell.strip()}
     within = range(min(used), min(max(used) + 1, len(columns)))
     source.layout.columns = {columns[i]: headings[i] for i in within}
+    source.layout.margin = within.start
+    source.layout.hidden_columns = {column for i, column in enumerate(columns) if i in hidden}
     if export := table.choose(list(source.layout.columns), source.options):
         found = cell_rows.named(source, columns, itertools.chain(first, lines))
         return table.to_documents(source, export, found)

@@ -28,9 +28,9 @@ def group(source: Source, columns: Columns, parts: Iterable[Document]) -> Iterat
     """
     kept: Any = Spool() if source.streams else []
     hashes, sizes, keyless, first_keyless = array("q"), array("q"), 0, ""
-    for part in parts:
-        kept.append(part)
-        hashes.append(hash(_key(columns, part)))
+    for key, part in _keyed(columns, parts):
+        kept.append((key, part))
+        hashes.append(hash(key))
         sizes.append(len(part.sentences))
         if len(part.sentences) == 1 and part.has_text and not _has_id(columns, part):
             keyless, first_keyless = keyless + 1, first_keyless or part.place
@@ -44,7 +44,7 @@ def group(source: Source, columns: Columns, parts: Iterable[Document]) -> Iterat
     shared = int((rows_in > 1).sum())
     in_context = ((rows_in == 1) & (np.asarray(sizes) == 1)).sum() < sum(sizes) / 2
     moved, first_joined = [], ""
-    for members in _groups(source, columns, kept, rows_in):
+    for members in _groups(source, kept, rows_in):
         if len(members) == 1:  # beside joined rows it is a sentence, and not a whole text
             yield replace(members[0], running=False) if shared and in_context else members[0]
             continue
@@ -68,20 +68,36 @@ def _has_id(columns: Columns, part: Document) -> bool:
     return bool(id_in(part.rows[0].values, columns.document))
 
 
-def _key(columns: Columns, part: Document) -> Hashable:
-    """A row that lists a whole document's sentences stands alone, whatever its id."""
-    return part.id if len(part.sentences) == 1 and _has_id(columns, part) else part.rows[0].number
+def _keyed(columns: Columns, parts: Iterable[Document]) -> Iterator[tuple[Hashable, Document]]:
+    """A row that lists a whole document's sentences stands alone, whatever its id.
+
+    In `predict`'s output two records may share an id. The second begins where an index repeats.
+    """
+    latest: dict[Hashable, tuple[int, set[str]]] = {}  # a record's first row, and its indices
+    for part in parts:
+        row = part.rows[0]
+        if len(part.sentences) != 1 or not _has_id(columns, part):
+            yield row.number, part
+        elif not columns.split:
+            yield part.id, part
+        else:
+            record = part.id, *(id_in(row.values, column) for column in columns.split.origin)
+            index = id_in(row.values, columns.split.index)
+            if record not in latest or index in latest[record][1]:
+                latest[record] = row.number, set()
+            latest[record][1].add(index)
+            yield latest[record][0], part
 
 
 def _groups(
-    source: Source, columns: Columns, parts: Iterable[Document], rows_in: np.ndarray
+    source: Source, parts: Iterable[tuple[Hashable, Document]], rows_in: np.ndarray
 ) -> Iterator[list[Document]]:
     """Each document's rows, in the order of their first. `rows_in` counts each row's group."""
     waiting: OrderedDict[Hashable, list[Document]] = OrderedDict()
-    for part in parts:
+    for key, part in parts:
         if rows_in[part.rows[0].number] > limits.DOCUMENT_SENTENCES:
             raise source.error(part.place, TOO_MANY_SENTENCES)
-        waiting.setdefault(_key(columns, part), []).append(part)
+        waiting.setdefault(key, []).append(part)
         while (
             waiting
             and len(first := next(iter(waiting.values()))) == rows_in[first[0].rows[0].number]

@@ -7,13 +7,14 @@ from dataclasses import dataclass, field
 from keras_sscls import limits
 from keras_sscls.documents import Document, Row
 from keras_sscls.formats import grouping
-from keras_sscls.formats.columns import names_text
+from keras_sscls.formats.columns import names_label, names_text
 from keras_sscls.formats.source import Source
 
 _ID = re.compile(r"###[ ]*([^\t]*)\s*")
 _ID_FIRST = re.compile(r"\s*###(\w|.*\n+.*\t)")  # and not a Markdown heading
 _LABELLED = re.compile(r"[^\t]{1,40}\t[^\t]+")
 _SAMPLE = 200  # lines
+_TITLE_LINES = 5  # among which a table's header may stand
 _MOSTLY = 0.75  # so that a line which lacks its label gets an error that names it
 
 
@@ -46,11 +47,13 @@ def matches(source: Source) -> bool:
         return True
     lines = start.strip().split("\n")
     filled = [line for line in lines if line.strip()]
+    first = [line.split("\t") for line in filled[:_TITLE_LINES]]
     return (
         source.format == "lines"
         and 0 < len(filled) < len(lines)
         and sum(bool(_LABELLED.fullmatch(line)) for line in filled) >= _MOSTLY * len(filled)
-        and not names_text(filled[0].split("\t"), source.options)
+        and not names_text(first[0], source.options)
+        and not any(names_text(c, source.options) and names_label(c, source.options) for c in first)
     )
 
 

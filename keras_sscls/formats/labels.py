@@ -13,6 +13,7 @@ from keras_sscls.formats.cells import WRITTEN_LIST
 from keras_sscls.formats.source import Source
 
 _SEPARATOR = re.compile(r"[,;|+\n]")
+_WHOLE_FLOAT = re.compile(r"(0|-?[1-9]\d*)\.0+")  # pandas' 3, in a column with gaps
 
 _WAY_OUT = "A text has one: pass --several-labels first, skip, or join to count the set as one."
 
@@ -48,28 +49,35 @@ def tidy(source: Source, corpus: Corpus) -> None:
 
 
 def unify(corpora: Sequence[Corpus], known: Sequence[str] = ()) -> None:
-    """Make one label of those that differ in case or outer spaces, with a note.
+    """Make one label of those that differ in case or outer spaces, or as 1 and 1.0, with a note.
 
-    Its spelling is that in `known`, or else the commonest.
+    Its spelling is that in `known`, or else the whole number, or else the commonest.
     """
     counts = [Counter(labels_of(corpus.records)) for corpus in corpora]
     stripped: Counter[str] = Counter()
     for label, count in sum(counts, Counter()).items():
         stripped[label.strip()] += count
     spelling = {key_of(label): label for label, _ in reversed(stripped.most_common())}
+    spelling |= {label: label for label in stripped if _WHOLE_FLOAT.fullmatch(f"{label}.0")}
     spelling |= {key_of(label): label for label in known}
     for corpus, own in zip(corpora, counts, strict=True):
-        changed = {old: new for old in sorted(own) if (new := spelling[key_of(old)]) != old}
+        others = sorted(own.keys() - set(known))
+        changed = {old: new for old in others if (new := spelling[key_of(old)]) != old}
         if changed:
             _rename(corpus, changed)
+            are_floats = any(
+                _WHOLE_FLOAT.fullmatch(n.strip()) for n in (*changed, *changed.values())
+            )
+            how = "case, outer spaces or a final .0" if are_floats else "case or outer spaces"
             corpus.notes.append(
-                f"{corpus.name}: labels that differ only in case or outer spaces are one: "
+                f"{corpus.name}: labels that differ only in {how} are one: "
                 + listing(f"{old!r} is {new!r}" for old, new in changed.items())
             )
 
 
 def key_of(label: str) -> str:
-    return unicodedata.normalize("NFC", label.strip()).lower()
+    whole = _WHOLE_FLOAT.fullmatch(label.strip())
+    return whole[1] if whole else unicodedata.normalize("NFC", label.strip()).lower()
 
 
 def _parts(label: str, keys: set[str]) -> list[str]:

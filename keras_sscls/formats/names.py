@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 def _names(text: str) -> frozenset[str]:
@@ -34,6 +34,14 @@ LABEL = OWN_LABEL | _names(
     "etiqueta étiquette etichetta kategoria метка категория класс 标签 类别 ラベル カテゴリ "
     "라벨 หมวดหมู่"
 )
+# As a last word these are labels of anything (`Status Category`), unless the first says of what.
+_ANY_LABEL = _names("category categories class classes classification target tag tags")
+_OF_TEXT = TEXT | _names(
+    "issue ticket case request complaint problem email mail doc document article news "
+    "label intent sentiment topic emotion true gold correct actual human manual final main primary"
+)
+_OF_WORKFLOW = _names("status state stage priority severity resolution")
+PREDICTED = re.compile(r"(?i).*predict|(pred|model|auto)[\W_]")
 
 DOCUMENT = re.compile(
     r"doc|document|pmid|pmcid|doi|"
@@ -55,7 +63,30 @@ def abstracts(columns: Iterable[str]) -> list[str]:
     return [by_name[name] for name in wanted if name in by_name]
 
 
+def find_columns(columns: Sequence[str], wanted: Sequence[str]) -> list[str]:
+    """The columns with these names, in any case; none unless all are there."""
+    loose = {column.strip().casefold(): column for column in columns}
+    found = [name if name in columns else loose.get(name.strip().casefold()) for name in wanted]
+    return [] if None in found else [column for column in found if column is not None]
+
+
 def ending_in(columns: Iterable[str], names: frozenset[str]) -> list[str]:
     """Those of two or three words, such as `ticket_text`, whose last is one of `names`."""
-    spelled = {c: re.split(r"[\W_]+|(?<=[a-z])(?=[A-Z])", c.strip()) for c in columns}
-    return [c for c, words in spelled.items() if len(words) in (2, 3) and plain(words[-1]) in names]
+    return [c for c in columns if len(words := _words(c)) in (2, 3) and words[-1] in names]
+
+
+def like_labels(columns: Sequence[str]) -> list[str]:
+    """Those such as `gold_label`, less any that is a model's guess or labels another thing."""
+    others = _OF_WORKFLOW | set(map(plain, columns))
+
+    def labels_text(column: str) -> bool:
+        *first, last = _words(column)
+        if last in _ANY_LABEL and not _OF_TEXT.issuperset(first):
+            return False
+        return not PREDICTED.match(column) and others.isdisjoint(["".join(first), first[-1]])
+
+    return list(filter(labels_text, ending_in(columns, LABEL)))
+
+
+def _words(column: str) -> list[str]:
+    return [plain(word) for word in re.split(r"[\W_]+|(?<=[a-z])(?=[A-Z])", column.strip())]

@@ -24,6 +24,7 @@ class ReadOptions:
         splits_text: Whether the caller splits running text, so that wrapped lines may be joined.
         remembered_text, remembered_label, remembered_id: A run's own columns, tried before
             the usual names.
+        known_labels: That run's labels.
     """
 
     format: str | None = None
@@ -40,6 +41,7 @@ class ReadOptions:
     remembered_text: Sequence[str] = ()
     remembered_label: str | None = None
     remembered_id: str | None = None
+    known_labels: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         one = isinstance(self.text_column, str | int)

@@ -47,7 +47,7 @@ def _keys_of(rows: Iterable[Named]) -> dict[str, str]:
 def _documents(source: Source, columns: Columns, rows: Iterable[Named]) -> Iterator[Document]:
     # A row as `data convert` writes it may stand among rows with `text`.
     listed = replace(columns, text=["sentences"], label=columns.label and "labels")
-    count = 0
+    layout, count = source.layout, 0
     for number, (place, values) in enumerate(rows):
         is_converted = "sentences" in values and values.keys().isdisjoint(columns.text)
         # A row of empty cells takes no number, so that the others have those of a clean table.
@@ -55,7 +55,7 @@ def _documents(source: Source, columns: Columns, rows: Iterable[Named]) -> Itera
         count += filled or source.format == "python"
         own = str(count) if filled or source.format == "python" else ""
         try:
-            row = Row(number, place, values)
+            row = Row(number, place, values, place in layout.hidden_rows)
             document = _document(source, row, own, listed if is_converted else columns)
         except ValueError as error:
             raise source.error(place, error) from error
@@ -77,7 +77,8 @@ def _document(source: Source, row: Row, number: str, columns: Columns) -> Docume
     if sum(map(len, sentences)) > limits.RECORD_CHARACTERS and source.format != "python":
         raise source.too_long(row.place)
     document_id = id_in(values, columns.document)
-    used = (*columns.text, columns.label, columns.document, columns.index)
+    used = (*columns.text, columns.document, columns.index)
+    used += (columns.label,) if source.options.read_labels or listed is not None else ()
     used += () if document_id else (columns.id,)
     meta = {key: value for key, value in values.items() if key not in used}
     if isinstance(meta.get("meta"), dict):  # as `data convert` writes it

@@ -53,6 +53,7 @@ class Description(pydantic.BaseModel):
             remembered_text=self.text_columns,
             remembered_label=self.label_column,
             remembered_id=self.id_column,
+            known_labels=self.labels,
         )
 
     def text_options(self, **flags: Any) -> ReadOptions:

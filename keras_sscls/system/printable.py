@@ -16,6 +16,11 @@ def printable_lines(message: str) -> str:
     return "\n".join(map(printable, message.split("\n")))
 
 
+def printable_json(text: str) -> str:
+    """The same JSON, with what its encoder leaves raw as `\\u` escapes. Its own lines stay."""
+    return _HIDDEN.sub(lambda found: "\n" if found[0] == "\n" else f"\\u{ord(found[0]):04x}", text)
+
+
 def encodable(text: str) -> str:
     """JSON can hold half of a surrogate pair (a cut emoji), which no UTF-8 output can."""
     return text.encode(errors="replace").decode()

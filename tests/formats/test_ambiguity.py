@@ -1,10 +1,15 @@
 """An ambiguous file is refused or remarked on, with what was found and the flag that settles it."""
 
+import itertools
+import re
+
 import pytest
 
-from keras_sscls import SsclsError
+from keras_sscls import SsclsError, datasets
+from keras_sscls.documents import labels_of
+from keras_sscls.formats import ReadOptions
 from tests import support
-from tests.support.saving import pairs
+from tests.support.saving import as_table, pairs
 
 
 @pytest.mark.parametrize(
@@ -60,6 +65,8 @@ def test_a_flag_settles_what_is_refused(reading, content, message, options, expe
         ("ticketText,label\na,x\n", "the text is 'ticketText'"),
         ("text,Issue Category\na,x\n", "the label is 'Issue Category'"),
         ("sentence,text,label,label_text\n1,a,x,y\n", None),
+        ("text,gold_label,Predicted Label\na,x,y\n", "the label is 'gold_label';"),
+        ("text,airline_sentiment\na,x\n", "the label is 'airline_sentiment'"),
         ("Nachricht;Kategorie;Notiz;Notiz\na;x;;\n", None),
     ],
 )
@@ -116,3 +123,54 @@ def test_labels_take_their_commonest_spelling_across_files(tmp_path):
     done = support.invoke("data", "convert", first, second)
     assert [line["labels"] for line in support.json_lines(done.stdout)] == [["Bug"]] * 5
     assert "'BUG' is 'Bug'" in done.stderr
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Status,Status Category",
+        "a,Risk Class",
+        "a,SLA Target",
+        "a,assetTag",
+        "a,Priority Label",
+        "team,team_label",
+        "a,Predicted Sentiment",
+    ],
+)
+def test_no_label_is_guessed_from_a_label_of_something_else(reading, header):
+    corpus = reading(f"Summary,{header}\nMy card was billed twice,Open,To Do\n")
+    with pytest.raises(SsclsError, match=r"(?s)no labels.*--label-column"):
+        corpus.labelled()
+
+
+@pytest.mark.parametrize("order", list(itertools.permutations(range(4))))
+def test_the_advice_for_a_file_with_no_header_reads_it(reading, order):
+    texts = ["My card was billed twice", "The parcel is late", "I cannot sign in", "Refund me now"]
+    rows = [(text, n % 2, "Help needed", 100 + n) for n, text in enumerate(texts)]
+    first, *rest = [["", *(row[column] for column in order)] for row in rows]
+    with pytest.raises(SsclsError) as error:
+        reading(as_table(rest, first))
+    text, label = re.search(r"--text-column (\d) --label-column (\d)", str(error.value)).groups()
+    corpus = reading(as_table(rest, first), text_column=text, label_column=label)
+    assert pairs(corpus) == [(row[0], str(row[1])) for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("typed", "read"),
+    [
+        ("1.0 1 2.0 2.00 2 -3.0 -3", "1 1 2 2 2 -3 -3"),
+        ("1.1 1.10 007 7 10 1.0 1e0", None),
+    ],
+)
+def test_a_whole_number_is_one_label_however_it_ends(reading, typed, read):
+    corpus = reading(as_table([("a", label) for label in typed.split()]))
+    assert [label for _, label in pairs(corpus)] == (read or typed).split()
+    assert ["'1.0' is '1'" in note for note in corpus.notes] == [True] * bool(read)
+
+
+def test_whole_numbers_agree_across_files_and_with_a_model(tmp_path):
+    files = [support.write_csv(tmp_path / f"{n}.csv", [("a", n)]) for n in ("1", "1.0")]
+    lines = support.json_lines(support.run("data", "convert", *files).stdout)
+    assert [line["labels"] for line in lines] == [["1"], ["1"]]
+    for known, expected in [(["1.0"], ["1.0", "1.0"]), (["1", "1.0"], ["1", "1.0"])]:
+        assert labels_of(datasets.read_test(files, ReadOptions(), known)) == expected

@@ -161,3 +161,14 @@ def test_what_convert_writes_reads_back_the_same(tmp_path):
         "labels": {"x": 1},
         "skipped": {"no text": 1, "no label": 1},
     }
+
+
+@given(st.text("a\x1b\x7f\x85\x9b\u2028\u202e\u2066\\\n", max_size=6).map("x{}y".format))
+def test_json_output_holds_no_raw_control_character(text):
+    line = json.dumps({"text": text, "label": text, text: text})
+    converted = support.run("data", "convert", "-", stdin=line).stdout
+    summary = support.run("data", "inspect", "-", "--json", stdin=line).stdout
+    table = support.run("data", "inspect", "-", stdin=line)
+    assert (converted + summary + table.output).replace("\n", "").replace("─", "").isprintable()
+    assert json.loads(converted) == Document("1", [text], [text], {text: text}).to_dict()
+    assert json.loads(summary)["labels"] == {text: 1}

@@ -5,7 +5,6 @@ import io
 import json
 import zipfile
 
-import openpyxl
 import pytest
 
 from keras_sscls import SsclsError, limits
@@ -26,13 +25,6 @@ def padded_workbook():
     return file.getvalue()
 
 
-def sparse_workbook():
-    book, file = openpyxl.Workbook(), io.BytesIO()
-    book.active["A1"] = book.active["XFD1048576"] = "text"
-    book.save(file)
-    return file.getvalue()
-
-
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
@@ -47,7 +39,6 @@ def sparse_workbook():
         ("a.txt", lambda: "###1\n" + "x\ta\n" * MANY, "line 1: .*100,000 sentences"),
         ("a.csv.gz", lambda: gzip.compress(b"a\n" * 500_000) * 300, "unpacks to more"),
         ("a.xlsx", padded_workbook, "unpacks to more"),
-        ("a.xlsx", sparse_workbook, "stray cell"),
     ],
 )
 def test_past_a_limit(reading, name, content, message):

@@ -213,6 +213,7 @@ def test_a_quote_late_in_a_long_tsv_is_text(reading):
     ("name", "content", "texts"),
     [
         ("a.tsv", 'Export\ntext\tlabel\n"a\tx\nb\nc 5"\ty\t\n', ['"a', "b", 'c 5"']),
+        ("a.txt", "May\n\ntext\tlabel\na\tx\nb\ty\n", ["a", "b"]),
         ("a.csv", "Tickets May\ntext\na\nb\n", ["a", "b"]),
         ("a.csv", "Title,May tickets\nAuthor,Bob\n\ntext,date\na,1\n", ["a"]),
         ("a.csv", "Subject:,May\nCategory:,all\n\nmessage,queue\na,x\n", ["a"]),

@@ -102,11 +102,12 @@ def _documents(source: Source, records: Iterable[Record | Damaged]) -> Iterator[
 def _document(source: Source, number: int, record: Record) -> Document:
     title, year, doi, pmid, *_ = record.article
     title = " ".join((title or "").split()) or None
+    is_hidden = record.place in source.layout.hidden_rows
     document = Document(
         record.id or pmid or doi or f"{Path(source.name).name}#{number}",
         [""],
         meta=dict(record.meta),
-        rows=(Row(number - 1, record.place, record.values),),
+        rows=(Row(number - 1, record.place, record.values, is_hidden),),
         article=Article(title, year, doi, pmid, source.name),
     )
     parts = [part for part in record.parts if part.text.strip()]

@@ -7,11 +7,12 @@ from dataclasses import dataclass
 from keras_sscls import limits
 from keras_sscls.documents import Article, Document
 from keras_sscls.errors import SsclsError
-from keras_sscls.formats import names
+from keras_sscls.formats import names, predicted
 from keras_sscls.formats.cells import as_list, as_text, is_filled
-from keras_sscls.formats.columns import find_columns, id_in, names_label
+from keras_sscls.formats.columns import id_in, names_label
 from keras_sscls.formats.literature import articles, identifiers
 from keras_sscls.formats.literature.articles import Damaged, Record
+from keras_sscls.formats.names import find_columns
 from keras_sscls.formats.options import NO_COLUMN, ReadOptions
 from keras_sscls.formats.source import Named, Source
 from keras_sscls.text.splitting import Part
@@ -53,6 +54,7 @@ def choose(columns: Sequence[str], options: ReadOptions) -> ArticleColumns | Non
         find_columns(columns, options.remembered_text)
         or names.among(columns, names.OWN_TEXT if cites and abstract else names.MAIN_TEXT)
         or _has_a_row_a_sentence(columns)
+        or predicted.sentence_columns(columns)
     ):
         is_export = False
     else:
