@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from keras_sscls.system import files
+from keras_sscls.errors import quoted
+from keras_sscls.system import console, files
 from keras_sscls.tables import delimited, parquet, workbook
 from keras_sscls.tables.table import Table
 
@@ -22,3 +23,8 @@ def write(table: Table) -> None:
     """The file at `table.path` appears whole, or stays as it was."""
     with files.replacing(table.path) as scratch:
         _WRITERS[table.path.suffix.lower()](table, scratch)
+    hidden = [column.heading for column in table.columns.values() if column.hidden]
+    if (hidden or table.hidden_rows) and not table.is_sheet:
+        rows = [f"{len(table.hidden_rows):,} row(s)"] * bool(table.hidden_rows)
+        shown = " and ".join(filter(None, [quoted(hidden), *rows]))
+        console.warn(f"{table.path} shows what the input hides ({shown}); .xlsx keeps it hidden")

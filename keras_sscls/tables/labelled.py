@@ -1,24 +1,25 @@
 """The rows of `predict`'s inputs, each with its prediction."""
 
 import itertools
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from pathlib import Path
 
 from keras_sscls.corpus import Layout
 from keras_sscls.documents import Article, Row
 from keras_sscls.predictions import Prediction
 from keras_sscls.system import console
-from keras_sscls.tables.table import Column, Table
+from keras_sscls.tables.table import Column, Table, suffixes
 
 # Our columns, as their name and type: no input's column can have such a key.
 _INDEX, _TEXT = ("sentence_index", "int64"), ("sentence_text", "string")
 _HEADING = ("heading", "string")
 _LABEL, _CONFIDENCE = ("predicted_label", "string"), ("predicted_confidence", "float64")
+_TRUNCATED = ("truncated", "bool")
 _CITED = [(name, "int64" if name == "year" else "string") for name in ("id", *Article._fields)]
 
 
 def gather(
-    path: Path, layouts: Iterable[Layout], results: Iterable[tuple[Row, list[Prediction]]]
+    path: Path, layouts: Sequence[Layout], results: Iterable[tuple[Row, list[Prediction]]]
 ) -> Table:
     """A row that gave several sentences is repeated for each."""
     table = Table(path)
@@ -26,9 +27,10 @@ def gather(
     for row, predictions in results:
         own = {aliases.get(k, k): v for k, v in row.values.items()} if aliases else row.values
         if not predictions:
-            table.append(own)
+            table.append(own, row.hidden)
         for prediction in predictions:
             values: dict[Hashable, object] = {_LABEL: prediction.label}
+            values[_TRUNCATED] = prediction.truncated
             if prediction.status != "empty":
                 values[_CONFIDENCE] = prediction.confidence
             if len(predictions) > 1 or prediction.start is not None:
@@ -39,8 +41,12 @@ def gather(
                 values |= zip(_CITED, (prediction.id, *prediction.article), strict=True)
                 values |= {_INDEX: prediction.index, _TEXT: prediction.text}
             values.update(own)
-            table.append(values)
+            table.append(values, row.hidden)
+    hidden = {name.casefold() for layout in layouts for name in layout.hidden_columns}
     _put_ours_last(table)
+    for key, column in table.columns.items():  # an article's fields may be copies of the input's
+        name = key[0] if isinstance(key, tuple) and key in _CITED else str(key)
+        column.hidden = name.casefold() in hidden
     return table
 
 
@@ -64,16 +70,22 @@ def _put_ours_last(table: Table) -> None:
     cited = [key for key in _CITED if table.columns.pop(key, None)]
     ours = [key for key in (_INDEX, _TEXT, _HEADING) if key in table.columns]
     ours += [_LABEL, _CONFIDENCE]
-    for key in ours:
+    for key in (*ours, _TRUNCATED):
         table.columns.pop(key, None)
     taken = {str(key).casefold() for key in table.columns}
-    suffixes = itertools.chain([""], (f"_{number}" for number in itertools.count(2)))
-    suffix = next(s for s in suffixes if taken.isdisjoint(name + s for name, _ in ours))
+    suffix = next(s for s in suffixes() if taken.isdisjoint(name + s for name, _ in ours))
     if suffix:
         console.warn(
             f"the input has columns named as ours, so the new label is {_LABEL[0]}{suffix}"
         )
+
+    def free(name: str) -> str:
+        return next(
+            name + s for s in itertools.chain([suffix], suffixes()) if name + s not in taken
+        )
+
     for name, kind in cited:  # an export has a title of its own, but another may lack one
-        own = f"article_{name}{suffix}" if name in taken else name
-        table.columns[name, kind] = Column(own, kind)
+        table.columns[name, kind] = Column(free(f"article_{name}") if name in taken else name, kind)
     table.columns |= {key: Column(key[0] + suffix, key[1]) for key in ours}
+    # Tweets have such a column, which must not rename the label's.
+    table.columns[_TRUNCATED] = Column(free(_TRUNCATED[0]), _TRUNCATED[1])

@@ -3,14 +3,17 @@
 from collections.abc import Sequence
 from typing import Any
 
+from keras_sscls.corpus import Layout
 from keras_sscls.documents import Document
 from keras_sscls.errors import SsclsError, listing
 from keras_sscls.predictions import Prediction
 from keras_sscls.system import console
+from keras_sscls.tables.table import suffixes
 from keras_sscls.text.heading_table import HeadingTable, key_of
 
 CITED = ("title", "year", "doi", "source_file", "duplicate_of")
-ORIGIN, ABSTAINED = "labelled_by", "abstained"
+OF_INPUT = " (input)"  # ends the name of an input's column that cannot keep its own
+_ORIGIN, _ABSTAINED, _TRUNCATED = "labelled_by", "abstained", "truncated"
 _NO_LABEL = ""
 
 
@@ -20,28 +23,41 @@ class Review:
     Args:
         labels: The model's. A heading's `METHODS` is the model's `method`, if it has that.
         headings: The table whose order of labels the columns follow.
+        layouts: The inputs'. Their columns keep their names, and ours are numbered.
         only: The labels to keep, in order.
-        abstains: Whether to have a column for the sentences that got no label. Not with `only`.
+        abstains: Whether to have the column of sentences with no label before one is seen.
     """
 
     def __init__(
         self,
         labels: Sequence[str],
         headings: HeadingTable,
+        layouts: Sequence[Layout],
         only: Sequence[str] | None = None,
         abstains: bool = False,
     ) -> None:
         self._only = only
         self._own = {label: _like(label, labels) or label for label in headings.labels}
         order = dict.fromkeys([*self._own.values(), *labels])
-        self._shown = set(only or labels)
-        self._columns = {label: _column_of(label) for label in only or order}
-        self._last = {_NO_LABEL: ABSTAINED} if abstains and not only else {}
+        self._shown = {*(only or labels), *[_NO_LABEL] * (abstains and not only)}
+        names = {label: _column_of(label) for label in only or order} | {_NO_LABEL: _ABSTAINED}
+        taken = {name for layout in layouts for name in _kept(layout)}
+
+        def free(name: str) -> str:
+            numbered = (name + suffix for suffix in suffixes())
+            return next(n for n in numbered if n not in taken and (n == name or n not in order))
+
+        self._columns = {label: free(name) for label, name in names.items()}
+        self.origin, self.truncated = free(_ORIGIN), free(_TRUNCATED)
+        self._ours = {"id", *self._columns.values(), self.origin, self.truncated}
+        if clashes := [
+            free(name) for name in (*map(_column_of, only or labels), _ORIGIN) if name in taken
+        ]:
+            console.warn(f"the input has columns named as ours, so ours are {listing(clashes)}")
 
     def columns(self) -> dict[str, str]:
         """Each label's column. One that the model lacks has one once a heading has given it."""
-        shown = {label: name for label, name in self._columns.items() if label in self._shown}
-        return shown | self._last
+        return {label: name for label, name in self._columns.items() if label in self._shown}
 
     def row(self, document: Document, predictions: Sequence[Prediction]) -> dict[str, Any]:
         sentences: dict[str, list[str]] = {}
@@ -54,17 +70,18 @@ class Review:
                     prediction.text
                 )
                 origins.add("headings" if stated else "model")
-        if not self._only:
-            self._shown.update(sentences)
+        self._shown.update(sentences.keys() & {_NO_LABEL} if self._only else sentences)
         row: dict[str, Any] = {"id": document.id}
         if document.article:
             row |= {name: getattr(document.article, name) for name in CITED}
         row |= {name: " ".join(sentences.get(label, ())) for label, name in self.columns().items()}
-        row[ORIGIN] = " and ".join(sorted(origins)) or (
+        row[self.origin] = " and ".join(sorted(origins)) or (
             "no abstract" if document.article else "no text"
         )
-        others = {} if document.article else document.meta
-        return row | {name: value for name, value in others.items() if name not in row}
+        row[self.truncated] = any(prediction.truncated for prediction in predictions)
+        for name, value in () if document.article else document.meta.items():
+            row[name + OF_INPUT if name in self._ours else name] = value
+        return row
 
 
 def find_labels(typed: str, labels: Sequence[str], of_headings: Sequence[str] = ()) -> list[str]:
@@ -88,4 +105,9 @@ def _like(name: str, labels: Sequence[str]) -> str | None:
 
 
 def _column_of(label: str) -> str:
-    return f"{label} (label)" if label.casefold() in ("id", *CITED, ORIGIN, ABSTAINED) else label
+    is_ours = label.casefold() in ("id", *CITED, _ORIGIN, _ABSTAINED, _TRUNCATED)
+    return f"{label} (label)" if is_ours else label
+
+
+def _kept(layout: Layout) -> set[str]:
+    return set() if layout.is_export else layout.columns.keys() - {*layout.text, layout.document}

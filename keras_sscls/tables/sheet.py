@@ -1,24 +1,37 @@
 """The rows of `predict --by-document`, laid out for reading."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
-from keras_sscls.tables.review import CITED, ORIGIN, Review
+from keras_sscls.corpus import Layout
+from keras_sscls.documents import Document
+from keras_sscls.predictions import Prediction
+from keras_sscls.tables.review import CITED, OF_INPUT, Review
 from keras_sscls.tables.table import Column, Table
 
-_WRAPS = {"id": 14, "title": 36, "year": 8, "doi": 18, "duplicate_of": 15, ORIGIN: 14}
-_SENTENCES, _OTHER = 70, 18  # characters
+_WRAPS = {"id": 14, "title": 36, "year": 8, "doi": 18, "duplicate_of": 15}
+_SENTENCES, _BRIEF, _OTHER = 70, 14, 18  # characters
 
 
-def gather(path: Path, review: Review, rows: Iterable[Mapping[str, Any]]) -> Table:
+def gather(
+    path: Path,
+    review: Review,
+    layouts: Sequence[Layout],
+    results: Iterable[tuple[Document, list[Prediction]]],
+) -> Table:
+    """A document is hidden if any of its rows was, since its row holds them all."""
     table = Table(path)
-    for row in rows:
-        table.append(row)
+    for document, predictions in results:
+        table.append(review.row(document, predictions), any(row.hidden for row in document.rows))
     cited = [name for name in CITED if name in table.columns]
-    wraps = {name: _WRAPS.get(name, _OTHER) for name in ("id", *cited)}
-    wraps |= dict.fromkeys(review.columns().values(), _SENTENCES) | {ORIGIN: _WRAPS[ORIGIN]}
+    ours = dict.fromkeys(review.columns().values(), _SENTENCES)
+    ours |= dict.fromkeys([review.origin, review.truncated], _BRIEF)
+    wraps = {name: _WRAPS.get(name, _OTHER) for name in ("id", *cited)} | ours
     table.columns = {name: Column(name) for name in wraps} | table.columns
+    hidden = {name.casefold() for layout in layouts for name in layout.hidden_columns}
     for name, column in table.columns.items():
         column.wrap = wraps.get(str(name), _OTHER)
+        column.hidden = name not in ours and str(name).removesuffix(OF_INPUT).casefold() in hidden
+    if joined := [layout for layout in layouts if layout.document]:
+        table.columns["id"].hidden = any(each.document in each.hidden_columns for each in joined)
     return table

@@ -1,16 +1,16 @@
 """An .xlsx file, in which text is always text."""
 
 import datetime
-import decimal
 import math
 import tempfile
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from keras_sscls.formats.cells import SheetValue
+from keras_sscls.formats.cells import JsonFloat, SheetValue
 from keras_sscls.tables.table import Table, as_cell
 
-_EXACT = 10**15  # Excel keeps 15 digits
+_DIGITS = 15  # that Excel keeps
 _TIME_FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
     datetime.date: "yyyy-mm-dd",
@@ -36,9 +36,11 @@ def write(table: Table, path: Path) -> None:
         if wraps:
             sheet.autofilter(0, 0, len(table), len(table.columns) - 1)
         for column, each in enumerate(table.columns.values()):
-            sheet.set_column(column, column, each.wrap or _WIDTH, wrapped)
+            sheet.set_column(column, column, each.wrap or _WIDTH, wrapped, {"hidden": each.hidden})
             _write_text(sheet, 0, column, as_cell(each.heading))
         for row, values in enumerate(table, start=1):
+            if row in table.hidden_rows:
+                sheet.set_row(row, options={"hidden": True})
             for column, value in enumerate(values):
                 _write(sheet, row, column, value, styles)
         try:
@@ -48,18 +50,32 @@ def write(table: Table, path: Path) -> None:
 
 
 def _write(sheet: Any, row: int, column: int, value: Any, styles: dict[Any, Any]) -> None:
+    is_number = _is_number(value)
     value = value.value if isinstance(value, SheetValue) else value
     kind = next((kind for kind in styles if isinstance(value, kind)), None)
     if isinstance(value, bool):
         sheet.write_boolean(row, column, value)
-    elif isinstance(value, int) and abs(value) < _EXACT:
-        sheet.write_number(row, column, value)
-    elif isinstance(value, float | decimal.Decimal) and math.isfinite(value):
+    elif is_number:
         sheet.write_number(row, column, float(value))
     elif kind and not getattr(value, "tzinfo", None) and getattr(value, "year", 1900) >= 1900:
         sheet.write_datetime(row, column, value, styles[kind])
     elif text := as_cell(value):
         _write_text(sheet, row, column, text)
+
+
+def _is_number(value: Any) -> bool:
+    """Whether it is one that Excel holds with all of its digits."""
+    if isinstance(value, SheetValue):
+        return isinstance(value.value, int | float)
+    if isinstance(value, int):
+        return abs(value) < 10**_DIGITS
+    if not (isinstance(value, float | Decimal) and math.isfinite(value)):
+        return False
+    stated = Decimal(value.text if isinstance(value, JsonFloat) else str(value))
+    is_small = abs(value) < 10**_DIGITS
+    if isinstance(value, float) and is_small:  # its own last digits are noise
+        return stated == Decimal(str(value))
+    return (is_small or isinstance(value, float)) and stated == Decimal(f"{value:.{_DIGITS}g}")
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str) -> None:

@@ -1,6 +1,5 @@
 """`predict` from a file to a file: every row and column stays, and nothing is lost."""
 
-import csv
 import datetime
 import subprocess
 
@@ -13,12 +12,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import keras_sscls as sscls
-from keras_sscls import formats, tables
+from keras_sscls import formats
 from keras_sscls.labelling import streaming
-from keras_sscls.labelling.description import Description
-from keras_sscls.predictions import prediction_of
-from keras_sscls.tables import labelled
 from tests import support
+from tests.support.predicting import cells_of, inputs_of, label_lengths, write
 from tests.support.saving import as_table, as_workbook
 
 HEADER = ["", "No", "Message", "note", "note"]
@@ -27,44 +24,7 @@ ROWS = [
     ["1", "1e5", "", "", "-5"],
     ["2", "", 'the red, "small"\nplum', "x", ""],
 ]
-OURS = ["predicted_label", "predicted_confidence"]
-
-
-def cells_of(path):
-    if path.suffix == ".xlsx":
-        rows = openpyxl.load_workbook(path).active.iter_rows(values_only=True)
-    elif path.suffix == ".parquet":
-        table = pq.read_table(path)
-        rows = [table.column_names, *(row.values() for row in table.to_pylist())]
-    else:
-        with path.open(newline="", encoding="utf-8-sig") as file:
-            rows = list(csv.reader(file, "excel-tab" if path.suffix == ".tsv" else "excel"))
-    return [["" if cell is None else cell for cell in row] for row in rows]
-
-
-def results_of(paths, model="darlm"):
-    """The streams, and their rows with the sentences' lengths as a stand-in's labels."""
-    description = Description(
-        **{"model": model, "labels": [], "attends": False, "max_tokens": 9, "max_characters": 9},
-        **{"text_columns": [], "label_column": None, "id_column": None},
-    )
-
-    def predict(documents):
-        return [
-            prediction_of(d, i, [f"={len(s)}"], (0, [0.5]), False)
-            for d in documents
-            for i, s in enumerate(d.sentences)
-        ]
-
-    options = description.text_options()
-    streams = [formats.stream(path, options) for path in paths]
-    return streams, streaming.Inputs(streams, description, options.heading_table).label(predict)
-
-
-def write(out, *paths, model="darlm"):
-    streams, results = results_of(paths, model)
-    tables.write(labelled.gather(out, [stream.layout for stream in streams], results))
-    return out
+OURS = ["predicted_label", "predicted_confidence", "truncated"]
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
@@ -147,7 +107,7 @@ def test_mingled_documents_come_out_in_input_order(tmp_path_factory, rows, part)
     )
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(streaming, "_PART_SENTENCES", part)
-        _, results = results_of([path, path], "sdla")
+        results = inputs_of([path, path], "sdla").label(label_lengths)
         assert [(row.values["text"], own[0].text) for row, own in results] == [
             (t, t) for t in texts
         ] * 2

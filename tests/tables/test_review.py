@@ -15,6 +15,7 @@ from tests.support.literature import papers
 
 SETTINGS = support.set_flags(support.QUICK | {"batch_size": 8, "epochs": 8})
 CITED = ["id", "title", "year", "doi", "source_file", "duplicate_of"]
+LAST = ["labelled_by", "truncated"]
 
 
 def text_of(paper, label):
@@ -90,7 +91,7 @@ def test_three_exports_become_one_sheet(run, searches, tmp_path, suffix):
     else:
         text = out.read_text(encoding="utf-8-sig")
         rows = list(csv.DictReader(text.splitlines())) if suffix == ".csv" else json_lines(text)
-    assert list(rows[0]) == [*CITED, *literature.WORDS, "labelled_by"]
+    assert list(rows[0]) == [*CITED, *literature.WORDS, *LAST]
     assert [(r["id"], r["duplicate_of"] or None, r["labelled_by"]) for r in rows] == [
         ("1200", None, "model"),
         ("1201", None, "model"),
@@ -128,7 +129,7 @@ def test_only(run, searches, tmp_path):
     some = json_lines(invoke("predict", run, *searches, "--only", "results, Methods").stdout)
     assert some == [line for line in every if line["label"] in ("METHODS", "RESULTS")] != []
     done = invoke("predict", run, *searches, "--only", "RESULTS,METHODS", "--by-document")
-    assert list(json_lines(done.stdout)[0]) == [*CITED, "RESULTS", "METHODS", "labelled_by"]
+    assert list(json_lines(done.stdout)[0]) == [*CITED, "RESULTS", "METHODS", *LAST]
     invoke("predict", run, *searches, "--only", "METHODS", "--out", tmp_path / "a.csv")
     rows = list(csv.DictReader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines()))
     methods = [(line["id"], line["text"]) for line in every if line["label"] == "METHODS"]
@@ -150,10 +151,10 @@ def test_a_model_of_lone_sentences_with_other_labels(searches, tmp_path):
     run = exports.write_random_run(tmp_path / "run", "pooled", "words", ["title", "method"])
     [row] = json_lines(invoke("predict", run, searches[2], "--by-document").stdout)
     labels = ["BACKGROUND", "method", "RESULTS", "CONCLUSIONS", "title (label)"]
-    assert list(row) == [*CITED, *labels, "labelled_by"]
+    assert list(row) == [*CITED, *labels, *LAST]
     assert row["method"] == text_of(papers(1, 300)[0], "RESULTS")
     done = invoke("predict", run, searches[2], "--by-document", "--only", "methods,results")
-    assert list(json_lines(done.stdout)[0]) == [*CITED, "method", "RESULTS", "labelled_by"]
+    assert list(json_lines(done.stdout)[0]) == [*CITED, "method", "RESULTS", *LAST]
     assert "no label RESULTS" in done.stderr
 
 
