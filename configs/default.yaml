@@ -1,6 +1,7 @@
 # Every setting, with its default. Change one with --set KEY=VALUE, or several with --config FILE.
 # With `model: sdla` or `encoder: words`, those of sdla.yaml or words.yaml take the place of these.
-# So do those of taught.yaml, for `words` with no sdla, no vectors and no `teacher_copies: 0`.
+# So do those of taught.yaml, for `words` with no sdla, no vectors and no `teacher_copies: 0`,
+# on data that is small enough for a teacher.
 
 # Data
 data: []                      # a built-in dataset, or files
@@ -27,6 +28,7 @@ max_tokens: 128               # a longer text is cut
 encoder_dropout: 0.1
 token_dropout: 0.0            # the share of tokens hidden in training; none from a frozen transformer
 vocabulary_size: 8000         # words: pieces to learn, or a vectors file's words beyond the data's
+min_texts: 3                  # words: a piece must be in this many distinct texts, so rare names stay out
 embedding_size: 128           # words: the table's width, unless vectors set it
 lowercase: true               # words: unless vectors set it
 positions: false              # words: add a vector for each position, unless frozen

@@ -14,6 +14,7 @@ project_values: true          # the authors' code leaves W^H unused
 attention_weight: 0.3         # their code has 0.2 for both
 span_weight: 0.3
 token_dropout: 0.0
+min_texts: 1
 sentence_norm: false
 sentence_places: false
 shortcut: false

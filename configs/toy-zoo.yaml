@@ -2,6 +2,7 @@
 data: toy-zoo
 encoder: words
 teacher_copies: 0
+min_texts: 1
 positions: true
 embedding_size: 32
 windows: [7]                  # "very very big animal-16" is six tokens

@@ -98,7 +98,7 @@ def _encoder_warnings(
     documents: Sequence["Document"], encoder: str, max_tokens: int | None
 ) -> list[str]:
     from keras_sscls import config
-    from keras_sscls.documents import sentences_of
+    from keras_sscls.documents import sentences_of, texts_of
     from keras_sscls.pretrained.checkpoint import find_vocabulary
     from keras_sscls.system import startup
     from keras_sscls.text import vocabulary
@@ -108,7 +108,9 @@ def _encoder_warnings(
     )
     texts, learns = sentences_of(documents), encoder == "words"
     if learns:
-        pieces = vocabulary.learn(texts, settings.vocabulary_size, settings.lowercase)
+        pieces = vocabulary.learn(
+            texts_of(documents), settings.vocabulary_size, settings.lowercase, settings.min_texts
+        )
     else:
         pieces = find_vocabulary(encoder)
     startup.import_tensorflow()

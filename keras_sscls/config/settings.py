@@ -59,7 +59,7 @@ OF_MODEL = {
     | {"attention_weight", "span_weight", "sentence_norm", "sentence_places", "shortcut"},
 }
 _OF_WORDS = {
-    *("vectors", "vocabulary_size", "embedding_size", "lowercase"),
+    *("vectors", "vocabulary_size", "min_texts", "embedding_size", "lowercase"),
     *("positions", "pair_buckets", "teacher_copies"),
 }
 _OF_FINE_TUNING = {"freeze_tables", "freeze_blocks", "adversarial"}
@@ -100,6 +100,7 @@ class Config(pydantic.BaseModel):
     encoder_dropout: Fraction
     token_dropout: Fraction
     vocabulary_size: PositiveInt
+    min_texts: PositiveInt = 1
     embedding_size: PositiveInt
     lowercase: bool
     positions: bool
@@ -181,6 +182,11 @@ class Config(pydantic.BaseModel):
     @property
     def tunes_transformer(self) -> bool:
         return self.encoder != "words" and not self.freeze
+
+    @property
+    def has_teacher(self) -> bool:
+        """Whether it asks for one. The data may still be too large."""
+        return self.encoder == "words" and self.model != "sdla" and self.teacher_copies > 0
 
     def to_yaml(self) -> str:
         return yaml.safe_dump(self.model_dump(), sort_keys=False, allow_unicode=True)

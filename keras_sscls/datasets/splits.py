@@ -7,6 +7,8 @@ from dataclasses import dataclass
 
 from keras_sscls.documents import Document, labels_of
 
+HASH_BYTES = 6
+
 
 @dataclass(frozen=True)
 class Splits:
@@ -20,9 +22,13 @@ def text_key(document: Document) -> str:
     return " ".join(" ".join(document.sentences).casefold().split())
 
 
+def text_digest(document: Document) -> bytes:
+    return hashlib.sha256(text_key(document).encode()).digest()[:HASH_BYTES]
+
+
 def text_hash(document: Document) -> float:
     """A number in [0, 1) that depends on `text_key` alone."""
-    return int.from_bytes(hashlib.sha256(text_key(document).encode()).digest()[:6], "big") / 2**48
+    return int.from_bytes(text_digest(document), "big") / 256**HASH_BYTES
 
 
 def hold_out(

@@ -12,7 +12,7 @@ import safetensors
 
 from keras_sscls.errors import SsclsError, first_line
 from keras_sscls.pretrained.checkpoint import find_checkpoint, names_checkpoint
-from keras_sscls.text.vocabulary import PAD, UNKNOWN, Vocabulary, count_words
+from keras_sscls.text.vocabulary import PAD, UNKNOWN, Vocabulary, count_words, rare_words
 
 # BERT normalizes its token vectors after the look-up, so their own scale is arbitrary and
 # small enough for an optimizer to wipe out. They are rescaled as that normalization would.
@@ -29,11 +29,13 @@ class Vectors:
     coverage: str
 
 
-def load_vectors(name: str, texts: Sequence[str], extra_words: int, seed: int) -> Vectors:
+def load_vectors(
+    name: str, texts: Sequence[str], extra_words: int, seed: int, min_texts: int = 1
+) -> Vectors:
     """Load a checkpoint's token table, or a text file of vectors.
 
-    From a file come the words of `texts`, and its first `extra_words` others (such files
-    start with the commonest). A word of `texts` that the file lacks starts at random.
+    From a file come the words that `min_texts` of `texts` have, and its first `extra_words`
+    (such files start with the commonest). Such a word that the file lacks starts at random.
     """
     if names_checkpoint(name):
         return _from_checkpoint(name)
@@ -42,7 +44,7 @@ def load_vectors(name: str, texts: Sequence[str], extra_words: int, seed: int) -
             f"--vectors {name}: no such file. Give a GloVe, word2vec or fastText text file, "
             "or minilm."
         )
-    return _from_file(Path(name), texts, extra_words, seed)
+    return _from_file(Path(name), texts, extra_words, seed, min_texts)
 
 
 def _from_checkpoint(name: str) -> Vectors:
@@ -61,28 +63,36 @@ def _from_checkpoint(name: str) -> Vectors:
     return Vectors(checkpoint.vocabulary, table, f"all {len(table):,} pieces of {name}")
 
 
-def _from_file(path: Path, texts: Sequence[str], extra_words: int, seed: int) -> Vectors:
+def _from_file(
+    path: Path, texts: Sequence[str], extra_words: int, seed: int, min_texts: int
+) -> Vectors:
     sample = (word for _, word, _ in itertools.islice(_entries(path), _CASE_SAMPLE))
     lowercase = all(word == word.lower() for word in sample if word.isalpha())
     counts = count_words(texts, lowercase)
+    own = counts.keys() - rare_words(texts, lowercase, min_texts)
     rows: dict[str, np.ndarray] = {}
     for rank, (line, word, numbers) in enumerate(_entries(path)):
-        wanted = word in counts or (rank < extra_words and word in count_words([word], lowercase))
+        wanted = word in own or (rank < extra_words and word in count_words([word], lowercase))
         if wanted and word not in rows:
             rows[word] = _vector(path, line, numbers)
     covered = [count for word, count in counts.items() if word in rows]
     if not covered:
-        raise SsclsError(f"{path} has no word of the training text. Give vectors in its language.")
+        recurring = f" that is in {min_texts} texts" if len(own) < len(counts) else ""
+        raise SsclsError(
+            f"{path} has no word of the training text{recurring}. Give vectors in its language."
+        )
 
     known = np.stack(list(rows.values()))
-    missing = sorted(counts.keys() - rows.keys())
+    missing = sorted(own - rows.keys())
     fresh = np.random.default_rng(seed).normal(0, known.std() / 4, (len(missing), known.shape[1]))
     table = np.concatenate([np.zeros_like(known, shape=(2, known.shape[1])), known, fresh])
     coverage = (
         f"{path.name} covers {len(covered):,} of {len(counts):,} words, "
         f"{sum(covered) / counts.total():.1%} of the training text"
     )
-    vocabulary = Vocabulary([PAD, UNKNOWN, *rows, *missing], lowercase, "words")
+    if left_out := len(counts.keys() - own - rows.keys()):
+        coverage += f"; {left_out:,} that are in fewer than {min_texts} texts are left out"
+    vocabulary = Vocabulary([PAD, UNKNOWN, *rows, *missing], lowercase, "words", min_texts)
     return Vectors(vocabulary, table.astype("float32"), coverage)
 
 

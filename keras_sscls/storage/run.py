@@ -44,6 +44,7 @@ class TokenizerSettings(pydantic.BaseModel):
     lowercase: bool
     pieces: int
     fingerprint: str
+    min_texts: int = 1
 
     @classmethod
     def of(cls, vocabulary: Vocabulary) -> Self:
@@ -53,6 +54,7 @@ class TokenizerSettings(pydantic.BaseModel):
             lowercase=vocabulary.lowercase,
             pieces=len(pieces),
             fingerprint=digest(pieces),
+            min_texts=vocabulary.min_texts,
         )
 
 
@@ -72,6 +74,7 @@ class Manifest(pydantic.BaseModel):
         train_size: The most training sentences that it, or a run that it goes on from, had.
         small_update: Whether it had fewer than the run of `--init`, and no new label.
         automatic: The settings that the training chose, and not the user.
+        text_hashes: Of the train and dev texts that it, or a run that it goes on from, has seen.
     """
 
     format_version: int
@@ -94,6 +97,7 @@ class Manifest(pydantic.BaseModel):
     small_update: bool
     backend: str
     automatic: list[str]
+    text_hashes: Annotated[str, pydantic.Field(pattern="^([A-Za-z0-9+/]{8})*$")] = ""
 
     @pydantic.field_validator("labels")
     @classmethod
@@ -249,7 +253,7 @@ def _read_vocabulary(path: Path, tokenizer: TokenizerSettings) -> Vocabulary:
         raise damaged(path, error) from error
     if len(pieces) != tokenizer.pieces or tokenizer.fingerprint != digest(pieces):
         raise damaged(path, ValueError(f"its pieces are not those that {MANIFEST} records"))
-    return Vocabulary(pieces, tokenizer.lowercase, tokenizer.style)
+    return Vocabulary(pieces, tokenizer.lowercase, tokenizer.style, tokenizer.min_texts)
 
 
 def _read_config(path: Path, manifest: Manifest) -> Config:

@@ -4,8 +4,8 @@ import io
 import re
 import string
 import unicodedata
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -22,6 +22,21 @@ _IDEOGRAPH = re.compile(
 )
 
 
+class _Spacing(dict[int, str]):
+    """A table for `str.translate` that puts spaces between words. It fills as it is used."""
+
+    def __missing__(self, code: int) -> str:
+        spaced = character = chr(code)
+        if unicodedata.category(character) in ("Cc", "Cf"):
+            spaced = " "
+        elif is_punctuation(character) or _IDEOGRAPH.match(character):
+            spaced = f" {character} "
+        return self.setdefault(code, spaced)
+
+
+_SPACING = _Spacing()
+
+
 @dataclass(frozen=True)
 class Vocabulary:
     """Word pieces in the order of their ids. `##x` goes on from another piece.
@@ -31,16 +46,31 @@ class Vocabulary:
         lowercase: Whether text is lower-cased first.
         style: `bert` normalizes as BERT does, where lower-casing also strips accents.
             `words` keeps every accent and mark.
+        min_texts: Each piece that is from training text, and longer than a character, stood in
+            at least this many distinct texts. An export holds the pieces, so it shows them.
     """
 
     pieces: list[str]
     lowercase: bool
     style: Literal["bert", "words"]
+    min_texts: int = 1
 
     @property
     def hiding_id(self) -> int:
         """The id that stands in for a token which training hides."""
         return self.pieces.index(MASK if MASK in self.pieces else UNKNOWN)
+
+    @property
+    def known(self) -> list[bool]:
+        """For each piece, whether it tells anything of a text.
+
+        Special tokens and punctuation do not, nor a lone mark, such as an emoji's variant sign.
+        """
+        return [
+            piece not in (PAD, UNKNOWN, START, END)
+            and any(unicodedata.category(c)[0] in "LNS" and not is_punctuation(c) for c in piece)
+            for piece in self.pieces
+        ]
 
 
 def read_pieces(path: Path) -> list[str]:
@@ -48,33 +78,79 @@ def read_pieces(path: Path) -> list[str]:
     return path.read_text(encoding="utf-8").removesuffix("\n").split("\n")
 
 
+def is_punctuation(character: str) -> bool:
+    """As BERT has it: ASCII's symbols count too."""
+    return unicodedata.category(character)[0] == "P" or character in string.punctuation
+
+
+def split_words(text: str, lowercase: bool) -> list[str]:
+    """The words that the tokenizer will cut into pieces."""
+    return (text.replace("İ", "i").lower() if lowercase else text).translate(_SPACING).split()
+
+
 def count_words(texts: Iterable[str], lowercase: bool) -> Counter[str]:
-    """Count the words that the tokenizer will cut into pieces."""
-    text = "\n".join(texts)
-    if lowercase:
-        text = text.replace("İ", "i").lower()
-    spaced = {}
-    for character in set(text):
-        category = unicodedata.category(character)
-        if category in ("Cc", "Cf"):
-            spaced[ord(character)] = " "
-        elif category[0] == "P" or character in string.punctuation or _IDEOGRAPH.match(character):
-            spaced[ord(character)] = f" {character} "
-    return Counter(text.translate(spaced).split())
+    return Counter(split_words("\n".join(texts), lowercase))
 
 
-def learn(texts: Iterable[str], size: int, lowercase: bool) -> Vocabulary:
-    """Learn about `size` subword pieces, with every character of `texts` among them."""
+def learn(texts: Sequence[str], size: int, lowercase: bool, min_texts: int = 1) -> Vocabulary:
+    """Learn up to about `size` subword pieces, with every character of `texts` among them."""
     counts = count_words(texts, lowercase)
     if not counts:
         raise SsclsError("the training text has no visible character. Check --text-column.")
     alphabet = sorted(set("".join(counts)))
+    merged = [
+        piece[1:] if piece.startswith("▁") else f"##{piece}"
+        for piece in _byte_pair_pieces(counts, size + len(alphabet) + 2)
+        if piece != "▁"
+    ]
+    rare = rare_pieces(merged, texts, lowercase, min_texts)
     pieces = [PAD, UNKNOWN, *alphabet, *(f"##{character}" for character in alphabet)]
-    for merged in _byte_pair_pieces(counts, size + len(alphabet) + 2):
-        piece = merged[1:] if merged.startswith("▁") else f"##{merged}"
-        if piece:
-            pieces.append(piece)
-    return Vocabulary(list(dict.fromkeys(pieces)), lowercase, "words")
+    pieces += [piece for piece in merged if piece not in rare]
+    return Vocabulary(list(dict.fromkeys(pieces)), lowercase, "words", min_texts)
+
+
+def rare_words(texts: Iterable[str], lowercase: bool, min_texts: int) -> set[str]:
+    """Those longer than a character that fewer than `min_texts` distinct texts have."""
+    found = _texts_by_word(texts, lowercase, min_texts)
+    return {word for word, numbers in found.items() if len(word) > 1 and len(numbers) < min_texts}
+
+
+def rare_pieces(
+    pieces: Iterable[str], texts: Iterable[str], lowercase: bool, min_texts: int
+) -> set[str]:
+    """The same of pieces. One counts where it starts a word, or as `##x` within one."""
+    texts_with: dict[str, set[int]] = {
+        piece: set()
+        for piece in pieces
+        if len(piece.removeprefix("##")) > 1 and not piece.startswith("[")
+    }
+    prefixes = {piece[: end + 1] for piece in texts_with for end in range(len(piece))}
+    for word, numbers in _texts_by_word(texts, lowercase, min_texts).items():
+        for start in range(len(word)):
+            piece, end = "##" if start else "", start
+            while end < len(word) and (piece := piece + word[end]) in prefixes:
+                if piece in texts_with and len(texts_with[piece]) < min_texts:
+                    texts_with[piece] |= numbers
+                end += 1
+    return {piece for piece, numbers in texts_with.items() if len(numbers) < min_texts}
+
+
+def _texts_by_word(texts: Iterable[str], lowercase: bool, enough: int) -> dict[str, set[int]]:
+    """The numbers of up to `enough` texts that have each word.
+
+    A line counts once, whatever its case and spacing. So a copy of a text adds nothing, and nor
+    does a signature or a quotation that stands in many.
+    """
+    found: defaultdict[str, set[int]] = defaultdict(set)
+    seen = set()
+    for number, text in enumerate(texts):
+        for line in text.split("\n"):
+            if (key := "".join(line.casefold().split())) not in seen:
+                seen.add(key)
+                for word in split_words(line, lowercase):
+                    if len(found[word]) < enough:
+                        found[word].add(number)
+    return found
 
 
 def _byte_pair_pieces(counts: Mapping[str, int], size: int) -> list[str]:

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from keras_sscls.text import vocabulary
-from keras_sscls.text.vocabulary import UNKNOWN, Vocabulary
+from keras_sscls.text.vocabulary import PAD, UNKNOWN, Vocabulary
 
 Sources = Sequence[Sequence[int]]
 
@@ -25,10 +25,19 @@ def label_sources(old: Sequence[str], new: Sequence[str]) -> Sources:
     return [[ids[label]] if label in ids else range(len(old)) for label in new]
 
 
-def grow_vocabulary(old: Vocabulary, texts: Sequence[str], size: int) -> tuple[Vocabulary, Sources]:
+def without_rare_pieces(old: Vocabulary, texts: Sequence[str], min_texts: int) -> Vocabulary:
+    """Padding, which no text has, takes each one's place, so that the others keep their ids."""
+    rare = vocabulary.rare_pieces(old.pieces, texts, old.lowercase, min_texts)
+    pieces = [PAD if piece in rare else piece for piece in old.pieces]
+    return replace(old, pieces=pieces, min_texts=min_texts)
+
+
+def grow_vocabulary(
+    old: Vocabulary, texts: Sequence[str], size: int, min_texts: int = 1
+) -> tuple[Vocabulary, Sources]:
     """Add the unseen characters of `texts`, and its recurring pieces that `old` spells badly."""
     speller = _Speller(old.pieces)
-    learned = vocabulary.learn(texts, size, old.lowercase).pieces
+    learned = vocabulary.learn(texts, size, old.lowercase, min_texts).pieces
     spellings = {piece: speller.ids(piece) for piece in learned if piece not in speller.index}
     wanted = [
         piece
@@ -38,7 +47,8 @@ def grow_vocabulary(old: Vocabulary, texts: Sequence[str], size: int) -> tuple[V
     uses = _count_uses([*old.pieces, *wanted], vocabulary.count_words(texts, old.lowercase))
     added = [p for p in wanted if uses[p] >= _FEWEST_USES or len(p.removeprefix("##")) == 1]
     sources = [[index] for index in range(len(old.pieces))] + [spellings[p] for p in added]
-    return replace(old, pieces=[*old.pieces, *added]), sources
+    grown = replace(old, pieces=[*old.pieces, *added], min_texts=min(old.min_texts, min_texts))
+    return grown, sources
 
 
 def grow_array(array: np.ndarray, shape: Sequence[int], sources: Sources) -> np.ndarray:

@@ -12,15 +12,19 @@ from keras_sscls import config as configs
 from keras_sscls import datasets, formats
 from keras_sscls.config import Config
 from keras_sscls.corpus import Layout
+from keras_sscls.datasets import overlap
 from keras_sscls.datasets.splits import Splits
-from keras_sscls.documents import Document, fingerprint, sentences_of
+from keras_sscls.documents import Document, count_labels, fingerprint, sentences_of, texts_of
 from keras_sscls.errors import listing
 from keras_sscls.pretrained.checkpoint import ALIASES, Checkpoint, find_checkpoint
 from keras_sscls.pretrained.vectors import Vectors, load_vectors
 from keras_sscls.storage.run import Run, digest
-from keras_sscls.system import files
+from keras_sscls.system import console, files
 from keras_sscls.training import class_weights, data
 from keras_sscls.training.origin import Origin, find_origin
+
+_MOST_AUGMENTED = 200_000  # samples in an epoch: large data needs fewer copies, and in the end none
+_MOST_TEACHER_LABELS = 500  # it fits one SVM for each
 
 
 @dataclass(frozen=True)
@@ -55,6 +59,12 @@ class Job:
         start = self.pretrained
         earlier = start.run.manifest.train_size if isinstance(start, Origin) else 0
         return max(earlier, len(sentences_of(self.splits.train)))
+
+    @property
+    def text_hashes(self) -> str:
+        start = self.pretrained
+        earlier = start.run.manifest.text_hashes if isinstance(start, Origin) else ""
+        return overlap.pack([*self.splits.train, *self.splits.dev], earlier)
 
     @property
     def start_temperature(self) -> float:
@@ -117,14 +127,26 @@ def prepare(
     config = origin.configure(asked) if origin else _resolve(asked)
     found = data.read(config, objects, origin)
     class_weights.check(config.class_weight, found.labels)
-    if not config.model:
-        config = _resolve(asked | {"model": found.model})
+    if not origin:  # the data has a part in which defaults apply
+        asked |= {"model": found.model}
+        config = _resolve(asked)
+        if config.has_teacher and not count_copies(config, found.splits.train):
+            console.note("the data is too large for a linear teacher, so its defaults do not apply")
+            config = _resolve(asked | {"teacher_copies": 0})
     pretrained = origin or _find_pretrained(config, found.splits.train)
     config = _with_absolute_paths(config)
     warnings = found.warnings + _idle_warnings(config, given)
     return Job(
         config, found.splits, found.labels, found.layout, found.headings, pretrained, warnings
     )
+
+
+def count_copies(config: Config, documents: Sequence[Document]) -> int:
+    """How many augmented copies of each training text the teacher labels in an epoch."""
+    labels = count_labels(documents)
+    if not config.has_teacher or not 1 < len(labels) <= _MOST_TEACHER_LABELS:
+        return 0
+    return min(config.teacher_copies, _MOST_AUGMENTED // sum(labels.values()))
 
 
 def _idle_warnings(config: Config, given: Mapping[str, Any]) -> list[str]:
@@ -136,8 +158,9 @@ def _idle_warnings(config: Config, given: Mapping[str, Any]) -> list[str]:
 
 def _find_pretrained(config: Config, train: Sequence[Document]) -> Checkpoint | Vectors | None:
     if config.vectors:
-        texts = sentences_of(train)
-        return load_vectors(config.vectors, texts, config.vocabulary_size, config.seed)
+        return load_vectors(
+            config.vectors, texts_of(train), config.vocabulary_size, config.seed, config.min_texts
+        )
     if config.encoder == "words":
         return None
     checkpoint = find_checkpoint(config.encoder)

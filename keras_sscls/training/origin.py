@@ -41,7 +41,7 @@ class Origin:
 
     def configure(self, asked: Mapping[str, Any]) -> Config:
         """The run's settings under the user's, who may not change its architecture."""
-        inherited = self.run.config.model_dump(exclude=set(_NOT_INHERITED))
+        inherited = self.run.config.model_dump(exclude=set(_NOT_INHERITED), exclude_unset=True)
         if isinstance(inherited["class_weight"], dict):
             del inherited["class_weight"]
         for key in ("model", "encoder", "vectors"):  # first, as other settings' faults may follow

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from keras_sscls import factory
-from keras_sscls.documents import sentences_of
+from keras_sscls.documents import sentences_of, texts_of
 from keras_sscls.encoders import Encoder, TransformerEncoder, WordsEncoder
 from keras_sscls.models.encoder_model import EncoderModel
 from keras_sscls.pretrained.checkpoint import Checkpoint
@@ -38,8 +38,8 @@ def _start_encoder(job: Job) -> tuple[Vocabulary, Encoder]:
         console.note(f"vectors: {pretrained.coverage}")
         pieces, width = pretrained.vocabulary, pretrained.table.shape[1]
     else:
-        texts = sentences_of(job.splits.train)
-        pieces = vocabulary.learn(texts, config.vocabulary_size, config.lowercase)
+        texts = texts_of(job.splits.train)
+        pieces = vocabulary.learn(texts, config.vocabulary_size, config.lowercase, config.min_texts)
         width = config.embedding_size
     # Frozen position and pair vectors would stay noise.
     positions = config.max_tokens if config.positions and not config.freeze else 0
@@ -56,9 +56,19 @@ def _go_on_from(old: Run, job: Job) -> tuple[Vocabulary, EncoderModel]:
     changes: dict[str, Any] = {"dropout": config.encoder_dropout}
     piece_sources: growth.Sources = []
     if config.encoder == "words" and not (config.vectors or config.freeze):
-        texts = sentences_of(job.splits.train)
-        pieces, piece_sources = growth.grow_vocabulary(pieces, texts, config.vocabulary_size)
+        texts, least = texts_of(job.splits.train), config.min_texts
+        # Less data than the old run had would call most of its pieces rare, and undo its learning.
+        can_tell = len(sentences_of(job.splits.train)) >= old.manifest.train_size
+        if pieces.min_texts < least and can_tell:
+            pieces = growth.without_rare_pieces(pieces, texts, least)
+        pieces, piece_sources = growth.grow_vocabulary(pieces, texts, config.vocabulary_size, least)
         changes["vocabulary_size"] = len(pieces.pieces)
+    if pieces.style == "words" and pieces.min_texts < config.min_texts:
+        more_data = ", or give all of its data too" if piece_sources else ""
+        console.warn(
+            f"the vocabulary of {old.folder} may hold names or numbers from a single text, and "
+            f"this run inherits it. To be rid of them, train without --init{more_data}"
+        )
     model = factory.build_model(config, factory.rebuild_encoder(old, **changes), len(job.labels))
     _copy_weights(old, model, piece_sources, growth.label_sources(old.manifest.labels, job.labels))
     console.note(

@@ -6,24 +6,14 @@ from dataclasses import replace
 import numpy as np
 
 from keras_sscls.batches.sentences import Batch
-from keras_sscls.config import Config
-from keras_sscls.documents import Document, count_labels
+from keras_sscls.documents import Document
 from keras_sscls.system import console
 from keras_sscls.training.examples import Feed, Learner, SentenceExamples
+from keras_sscls.training.job import count_copies
 
-_MOST_TEXTS = 200_000  # made up in an epoch: large data needs fewer copies, and in the end none
-_MOST_LABELS = 500  # the teacher fits one SVM for each
 _MOST_SWAPPED = 0.5  # the share of a copy's tokens
 _TABLE_DEVIATION = 0.3
 _NOISE = 0.1  # the share of the random table that stays
-
-
-def count_copies(config: Config, documents: Sequence[Document]) -> int:
-    """How many made-up copies of each training text an epoch has."""
-    labels = count_labels(documents)
-    if config.encoder != "words" or config.model == "sdla" or not 1 < len(labels) <= _MOST_LABELS:
-        return 0
-    return min(config.teacher_copies, _MOST_TEXTS // sum(labels.values()))
 
 
 class TaughtExamples(SentenceExamples):

@@ -24,11 +24,11 @@ from keras_sscls.training.examples import (
     SentenceExamples,
     count_examples,
 )
-from keras_sscls.training.job import Job
+from keras_sscls.training.job import Job, count_copies
 from keras_sscls.training.optimizer import count_epochs
 from keras_sscls.training.start import start_model
 from keras_sscls.training.summary import summarize
-from keras_sscls.training.taught import TaughtExamples, count_copies
+from keras_sscls.training.taught import TaughtExamples
 from keras_sscls.version import __version__
 
 
@@ -112,8 +112,8 @@ def _with_epochs(run: runs.Run, examples: int, batch_size: int) -> runs.Run:
 def _with_id(run: runs.Run) -> runs.Run:
     """The id follows from the job, so that a repeat writes the very same weights file."""
     manifest, settings = run.manifest, run.config.model_dump(exclude={*PLACES, *OUTPUTS})
-    run_id = runs.digest([settings, manifest.data_fingerprint, manifest.start_fingerprint])
-    return run.noting(run_id=run_id)
+    start = manifest.start_fingerprint, manifest.encoder
+    return run.noting(run_id=runs.digest([settings, manifest.data_fingerprint, start]))
 
 
 def _manifest(job: Job, pieces: Vocabulary, model: EncoderModel, device: Hardware) -> runs.Manifest:
@@ -139,4 +139,5 @@ def _manifest(job: Job, pieces: Vocabulary, model: EncoderModel, device: Hardwar
         small_update=job.is_small_update,
         backend=device.backend,
         automatic=[k for k, v in resuming.AUTOMATIC.items() if getattr(job.config, k) == v],
+        text_hashes=job.text_hashes,
     )

@@ -12,8 +12,8 @@ import keras_sscls as sscls
 from keras_sscls import Document, datasets, losses
 from keras_sscls.storage.run import open_run
 from keras_sscls.training.examples import Learner
-from keras_sscls.training.job import configure
-from keras_sscls.training.taught import TaughtExamples, count_copies
+from keras_sscls.training.job import configure, count_copies, prepare
+from keras_sscls.training.taught import TaughtExamples
 from keras_sscls.training.teacher import Teacher
 from tests import support
 
@@ -126,3 +126,12 @@ def test_init_has_a_teacher_for_a_new_label_and_none_for_a_small_update(tmp_path
     scores = fit(train, init=same.folder, epochs=10, out=tmp_path / "new").metrics
     assert scores["dev"]["per_label"]["technical"]["f1"] > 0.3
     assert scores["dev"]["macro_f1"] > old.metrics["dev"]["macro_f1"]
+
+
+@pytest.mark.parametrize(("rows", "labels"), [(200_010, 2), (1002, 501)])
+def test_data_too_large_for_a_teacher_gets_none_of_its_defaults(rows, labels):
+    data = [Document("1", ["a"], [f"label {n}"]) for n in range(labels)] * (rows // labels)
+    config = prepare(None, {"encoder": "words", "units": 7}, {"data": data, "dev": data[:2]}).config
+    assert config == configure("words", {"model": "darlm", "teacher_copies": 0, "units": 7})
+    small = prepare(None, {"encoder": "words"}, {"data": data[:2], "dev": data[:2]}).config
+    assert small == configure("taught", {"encoder": "words", "model": "darlm"})
