@@ -6,6 +6,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import apache_beam as beam
@@ -17,6 +18,8 @@ from apache_beam.options.pipeline_options import PipelineOptions, StandardOption
 from keras_sscls.beam.model import NAMESPACE
 from keras_sscls.beam.transform import LabelFiles
 from keras_sscls.errors import SsclsError, first_line
+from keras_sscls.system import files
+from keras_sscls.system.printable import printable_json
 
 _LOCAL_RUNNER = "FnApiRunner"  # Beam's own default downloads a program
 _OPTIONS_FILE = "PIPELINE_OPTIONS_FILE"  # which a worker reads as it starts
@@ -64,6 +67,8 @@ def run(
         raise SsclsError(f"the input is also the output in {out}. Choose another --out.")
     if os.path.isfile(out):
         raise SsclsError(f"{out} is a file. Give --out a folder's name.")
+    if FileSystems.get_scheme(out) is None:
+        files.check_writable(Path(out, _OUTPUTS[0]))
     try:
         pipeline = beam.Pipeline(options=options)
     except ValueError as error:
@@ -121,4 +126,4 @@ def _matches(pattern: str) -> list[str]:
 
 
 def _as_json(line: Mapping[str, Any]) -> bytes:
-    return json.dumps(line, ensure_ascii=False).encode(errors="backslashreplace")
+    return printable_json(json.dumps(line, ensure_ascii=False)).encode()

@@ -29,7 +29,8 @@ class Command(click.Command):
 
         debug = ctx.params.pop("debug") or ctx.find_root().params.get("debug")
         try:
-            with console.quietly(ctx.params.pop("quiet")), interrupts.unwrapped():
+            quiet = ctx.params.pop("quiet")
+            with console.quietly(quiet), interrupts.on_termination(), interrupts.unwrapped():
                 super().invoke(ctx)
             sys.stdout.flush()
         except click.ClickException:

@@ -59,10 +59,13 @@ def convert(sources: tuple[str, ...], out: Path | None, **reading: Any) -> None:
     from keras_sscls.commands import output
     from keras_sscls.corpus import Corpus
     from keras_sscls.formats import labels
+    from keras_sscls.storage.outputs import check_output
     from keras_sscls.system import console
     from keras_sscls.system.spool import Spool
 
-    output.check_out(out, sources)
+    if out:
+        check_output(out, [*sources, reading["headings"]])
+        output.check_suffix(out)
     options = formats.read_options(**reading)
     corpora = [datasets.scan(source, options) for source in sources]
     labels.unify([corpus for corpus in corpora if isinstance(corpus, Corpus)])

@@ -61,11 +61,12 @@ def evaluate(
     from keras_sscls import api, datasets
     from keras_sscls.commands import output, scoring
     from keras_sscls.scores import shortfall
+    from keras_sscls.storage.outputs import check_output
     from keras_sscls.system import console, files
 
     if report:
         files.check_page_name(report)
-        output.check_not_input(report, data, "--report")
+        check_output(report, [*data, reading["headings"]], "--report")
     with console.recorded():  # the report has the reader's warnings too
         documents, name = _read(data, folder, against, reading), datasets.name_of(data)
         scores = api.load(folder, precision=precision).evaluate(documents, report=report, name=name)

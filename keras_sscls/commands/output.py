@@ -13,24 +13,15 @@ from rich.text import Text
 
 from keras_sscls.errors import SsclsError
 from keras_sscls.system import files
-from keras_sscls.system.printable import printable, printable_lines
+from keras_sscls.system.printable import printable, printable_json, printable_lines
 
 # `str` is for Parquet's dates and decimals.
 _STRICT = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str)
 
 
-def check_not_input(out: Path | None, inputs: Iterable[str], flag: str = "--out") -> None:
-    if out and out.is_dir():
-        raise SsclsError(f"{out} is a folder. Give {flag} a file's name.")
-    paths = [Path("/dev/stdin" if name == "-" else name) for name in inputs]
-    if out and out.exists() and any(path.exists() and out.samefile(path) for path in paths):
-        raise SsclsError(f"{out} is also the input. Choose another {flag}.")
-
-
-def check_out(out: Path | None, inputs: Iterable[str], suffixes: Sequence[str] = ()) -> None:
+def check_suffix(out: Path, suffixes: Sequence[str] = ()) -> None:
     """`suffixes` are those that the command writes beside JSON Lines."""
-    check_not_input(out, inputs)
-    if out and out.suffix.lower() not in (".jsonl", ".ndjson", *suffixes):
+    if out.suffix.lower() not in (".jsonl", ".ndjson", *suffixes):
         raise SsclsError(
             f"cannot write {out}. End its name with {', '.join(['.jsonl', *suffixes])}."
         )
@@ -77,4 +68,4 @@ def _json_line(record: Mapping[str, Any]) -> str:
 
 
 def _encode(text: str) -> bytes:
-    return f"{text}\n".encode(errors="backslashreplace")  # half a surrogate pair stays JSON
+    return f"{printable_json(text)}\n".encode()

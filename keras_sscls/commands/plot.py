@@ -78,11 +78,12 @@ def plot(
     from keras_sscls.commands import output
     from keras_sscls.commands.drawing import Drawing
     from keras_sscls.plots import saving
+    from keras_sscls.storage.outputs import check_output
     from keras_sscls.storage.run import open_run
     from keras_sscls.system import files
 
     run, source = open_run(folder), file or data
     saving.check_suffix(out, (*saving.PICTURES, *files.PAGES))
-    output.check_not_input(out, [source] if source else [])
+    check_output(out, [source, reading["headings"]])
     getattr(Drawing(run, out, source, texts, limit, precision, reading), kind)()
     output.say(f"wrote {out}")

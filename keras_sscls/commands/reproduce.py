@@ -1,4 +1,3 @@
-import signal
 import sys
 from pathlib import Path
 from typing import Any
@@ -62,6 +61,7 @@ def reproduce(
     from keras_sscls import config
     from keras_sscls.experiments import experiment, grid, running, writing
     from keras_sscls.experiments.records import Records
+    from keras_sscls.system import files
 
     given = config.parse_assignments(assignments) | {k: v for k, v in flags.items() if v}
     every = [each for name in names for each in (experiment.names() if name == _ALL else [name])]
@@ -69,9 +69,7 @@ def reproduce(
     plans = grid.only(plans, corpora) if corpora else plans
     records = Records(out / "records")
     grids = [grid.lay_out(plan, records, given, seeds) for plan in plans]
-    for ending in (signal.SIGTERM, signal.SIGHUP):  # like Ctrl-C, they must end the training too
-        if signal.getsignal(ending) == signal.SIG_DFL:
-            signal.signal(ending, signal.default_int_handler)
+    files.check_writable(out / "records")
     try:
         for each in grids:
             if not no_train:

@@ -22,9 +22,9 @@ def replacing(path: Path) -> Iterator[Path]:
     A file that was there keeps its permissions, and a link stays a link to it.
     A failure to write the scratch is raised as one to write `path`.
     """
-    target = path.resolve() if path.is_symlink() and path.is_file() else path
+    target = _target_of(path)
     target.parent.mkdir(parents=True, exist_ok=True)
-    scratch = target.with_name(f".{os.getpid()}.{path.name}")
+    scratch = target.with_name(_scratch_name(path))
     try:
         scratch.touch()
         mode = (target if target.is_file() else scratch).stat().st_mode
@@ -42,6 +42,19 @@ def replacing(path: Path) -> Iterator[Path]:
     sync_names(target.parent)
 
 
+def check_writable(path: Path) -> None:
+    """Try what `replacing` will do, in the nearest folder that exists, and leave no trace."""
+    folder = next(each for each in _target_of(path).absolute().parents if os.path.lexists(each))
+    trial = folder / _scratch_name(path)
+    try:
+        trial.touch()
+        trial.unlink()
+    except OSError as error:
+        raise SsclsError(
+            f"cannot write {path}: {error.strerror}, in {folder}. Choose another place."
+        ) from error
+
+
 def rename(source: Path, target: Path) -> None:
     """Move a file or folder, so that the move outlasts a power cut."""
     source.rename(target)
@@ -55,11 +68,8 @@ def write_text(path: Path, text: str) -> None:
 
 
 def check_page_name(path: Path) -> None:
-    if path.suffix.lower() not in PAGES or path.is_dir():
+    if path.suffix.lower() not in PAGES or os.path.isdir(path):
         raise SsclsError(f"cannot write a page to {path}. Give a file whose name ends with .html.")
-    folder = next(each for each in path.absolute().parents if each.exists())
-    if not (folder.is_dir() and os.access(folder, os.W_OK)):
-        raise SsclsError(f"cannot write {path}: {folder} is no folder that you may write in.")
 
 
 def checksum(path: Path) -> int:
@@ -88,6 +98,14 @@ def locked(folder: Path, wait: bool = True) -> Iterator[int]:
     with _opened(folder) as descriptor:
         fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
         yield descriptor
+
+
+def _target_of(path: Path) -> Path:
+    return path.resolve() if os.path.islink(path) and os.path.isfile(path) else path
+
+
+def _scratch_name(path: Path) -> str:
+    return f".{os.getpid()}.{path.name}"
 
 
 @contextmanager

@@ -1,26 +1,31 @@
-"""Ctrl-C while a library imports. Its native code may lose it, or make another error of it."""
+"""Ctrl-C and its kin, so that a stopped command always unwinds and removes its scratch files."""
 
 import signal
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from typing import Any
+
+_ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+
+
+@contextmanager
+def on_termination() -> Iterator[None]:
+    """SIGTERM and SIGHUP act as Ctrl-C does, unless they are ignored or handled already."""
+    unhandled = [number for number in _ENDINGS if signal.getsignal(number) == signal.SIG_DFL]
+    with _handled(unhandled, signal.default_int_handler):
+        yield
 
 
 @contextmanager
 def held() -> Iterator[None]:
     """Put Ctrl-C off to the block's end. Within TensorFlow's import it is lost, or a crash."""
-    usual = signal.getsignal(signal.SIGINT)
-    if threading.current_thread() is not threading.main_thread() or not callable(usual):
-        yield
-        return
     came: list[int] = []
-    signal.signal(signal.SIGINT, lambda number, _: came.append(number))
-    try:
+    handled = [number for number in _ENDINGS if callable(signal.getsignal(number))]
+    with _handled(handled, lambda number, _: came.append(number)):
         yield
-    finally:
-        signal.signal(signal.SIGINT, usual)
     if came:
-        usual(signal.SIGINT, None)
+        signal.raise_signal(came[0])
 
 
 @contextmanager
@@ -38,3 +43,15 @@ def unwrapped() -> Iterator[None]:
         if isinstance(cause, KeyboardInterrupt):
             raise KeyboardInterrupt from error
         raise
+
+
+@contextmanager
+def _handled(numbers: Iterable[int], handler: Callable[[int, Any], object]) -> Iterator[None]:
+    """Only the main thread may set a handler, and only it is interrupted."""
+    in_main = threading.current_thread() is threading.main_thread()
+    usual = {number: signal.signal(number, handler) for number in numbers if in_main}
+    try:
+        yield
+    finally:
+        for number, own in usual.items():
+            signal.signal(number, own)
