@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from keras_sscls import pages, plots, scores
-from keras_sscls.report import deletion, mistakes
+from keras_sscls.report import deletion, mistakes, paths
 from keras_sscls.report.mistakes import Mistake
 from keras_sscls.report.split import Examined, Split
 from keras_sscls.storage import partial
@@ -46,14 +46,16 @@ def write(
 ) -> None:
     """`others` are the scores of further splits, by name, for the first table alone."""
     split, history, metrics = findings.split, run.history(), run.metrics()
-    folder = partial.out_of(run.folder)
+    folder = paths.within_project(partial.out_of(run.folder))
     commonest = _commonest_label(run)
     curves = [plots.history_figure(history, metrics["best_epoch"])]
     by_support = sorted(split.scores["per_label"].items(), key=lambda pair: -pair[1]["support"])
     page = pages.render(
         "report.html",
-        title=f"{folder.absolute().name} on {split.name}",
+        title=f"{folder.name} on {split.name}",
         run=run,
+        folder=folder,
+        config=paths.with_names(run.config),
         metrics=metrics,
         split=split,
         splits={split.name: split.scores, **(others or {})},
@@ -66,7 +68,7 @@ def write(
         few=FEW_FOR_CONFIDENCE,
         test=findings.attention_test,
         mistakes=findings.mistakes,
-        warnings=list(dict.fromkeys(warnings)),
+        warnings=list(dict.fromkeys(map(paths.without_folders, warnings))),
         command=shlex.join(["sscls", "train", "--config", str(folder / CONFIG)]),
     )
     files.write_text(path, page)

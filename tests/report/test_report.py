@@ -73,6 +73,7 @@ def test_the_temperature_is_the_best_on_dev(awkward_run):
 
 def test_the_reports_command_repeats_the_run(awkward_run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    (tmp_path / awkward_run.name).symlink_to(awkward_run)
     program, *words = shlex.split(read_page(awkward_run / "report.html").find(".//pre").text)
     assert program == "sscls"
     assert "report: runs/darlm-train/report.html" in run(*words).stdout
@@ -163,3 +164,16 @@ def test_a_resumed_run_logs_each_epoch_once_and_a_failed_test_marks_its_plots(
 
     run(*train, "--overwrite", "--set=report=false", "--epochs", 1)
     assert not [name for name in ("tensorboard", "report.html") if (folder / name).exists()]
+
+
+def test_a_report_names_files_and_no_folder_of_this_machine(awkward_run, tmp_path):
+    data = tmp_path / "Jo Smith's files" / "new tickets.csv"
+    data.parent.mkdir()
+    support.write_csv(data, [("my pear", "never seen"), ("", "tool"), ("a / b /etc", "x")])
+    run("evaluate", awkward_run, "--data", data, "--report", tmp_path / "new.html")
+    for path in (awkward_run / "report.html", tmp_path / "new.html"):
+        text = read_page(path).text_content()
+        assert not [p for p in (*data.parents[:3], awkward_run.parent) if p.name in text]
+        assert "- train.csv" in text
+    assert "new tickets.csv: skipped 1" in text
+    assert "that my run never saw" in text
