@@ -6,6 +6,8 @@ from typing import Any, Literal
 
 from keras_sscls.documents import Article, Document
 
+NO_LABEL = -1  # in place of a label's id, for a text with no known token
+
 # A label's id and each label's probability; `None` for an empty sentence.
 Answer = tuple[int, Sequence[float]] | None
 
@@ -21,7 +23,8 @@ class Prediction:
         label: The likeliest label, or SDLA's on the likeliest path; `None` unless `ok`.
         confidence: That label's probability.
         probabilities: Each label's probability.
-        status: `ok`; `abstained` below a `min_confidence`; or `empty` where the text has no token.
+        status: `ok`; `empty` where the text has no token; or `abstained`, below a `min_confidence`
+            or where no token is known but punctuation. Then all labels are equally likely.
         truncated: Whether the model read only the start of the text.
         start, end: Its offsets in the running text that it was split from, if it was.
         heading: The author's heading that it stood under in that text, if any.
@@ -51,6 +54,15 @@ class Prediction:
         return line | (self.article._asdict() if self.article else {})
 
 
+def label_of(tag: int, labels: Sequence[str]) -> str | None:
+    return None if tag == NO_LABEL else labels[tag]
+
+
+def is_unknown(prediction: Prediction) -> bool:
+    """Whether it abstained for want of a known token, and not of confidence."""
+    return prediction.status == "abstained" and len(set(prediction.probabilities.values())) == 1
+
+
 def prediction_of(
     document: Document, index: int, labels: Sequence[str], answer: Answer, truncated: bool
 ) -> Prediction:
@@ -62,10 +74,10 @@ def prediction_of(
         document.id,
         index,
         document.sentences[index],
-        label=labels[tag] if answer else None,
+        label=label_of(tag, labels) if answer else None,
         confidence=probabilities[tag],
         probabilities=dict(zip(labels, probabilities, strict=True)),
-        status="ok" if answer else "empty",
+        status="empty" if not answer else "abstained" if tag == NO_LABEL else "ok",
         truncated=bool(truncated),
         start=start,
         end=end,

@@ -16,6 +16,7 @@ from apache_beam.ml.inference.base import ModelHandler
 from keras_sscls import api
 from keras_sscls.documents import Document
 from keras_sscls.labelling.predictor import Predictor
+from keras_sscls.predictions import is_unknown
 from keras_sscls.storage.run import FILES
 from keras_sscls.system import console
 
@@ -39,6 +40,7 @@ class _Model:
         count(
             model_loads=int(is_new),
             sentences=sum(p.status != "empty" for p in predictions),
+            unknown=sum(map(is_unknown, predictions)),
             truncated=sum(p.truncated for p in predictions),
         )
         return [{"source_file": name} | prediction.to_dict() for prediction in predictions]

@@ -9,18 +9,21 @@ import numpy as np
 
 from keras_sscls import datasets, factory, formats, hardware
 from keras_sscls.config import Config
-from keras_sscls.datasets import audit
-from keras_sscls.documents import Document, count_labels, labels_of
+from keras_sscls.corpus import places_of
+from keras_sscls.datasets import audit, overlap
+from keras_sscls.documents import Document, count_labels, labels_of, sentences_of
 from keras_sscls.errors import SsclsError, listing
 from keras_sscls.inference.documents import DocumentResults
 from keras_sscls.inference.sentences import Results
 from keras_sscls.labelling.description import Description
 from keras_sscls.labelling.predictor import Predictor
+from keras_sscls.labelling.preparation import warn_of_unknown
 from keras_sscls.models.encoder_model import EncoderModel
 from keras_sscls.storage import versions
+from keras_sscls.storage.outputs import check_output
 from keras_sscls.storage.run import TEMPERATURES, Run
 from keras_sscls.system import console, files
-from keras_sscls.tokenizer import Tokenizer
+from keras_sscls.tokenizer import Tokenizer, coverage
 
 
 class Classifier(Predictor):
@@ -100,11 +103,15 @@ class Classifier(Predictor):
         sources = data if isinstance(data, list | tuple) and formats.are_files(data) else [data]
         if report is not None:
             files.check_page_name(Path(report))
+            check_output(Path(report), sources, "report")
         with console.recorded() as warnings:
             documents = datasets.read_test(sources, options, self.labels)
-            unseen = self._unseen_labels(documents)
+            unseen, seen = self._unseen_labels(documents), self._seen_in_training(documents)
             results = self._read_labelled(documents)
-        scores = results.score(labels_of(documents), self.labels) | {"unseen_labels": unseen}
+            scores = results.score(labels_of(documents), self.labels)
+            warn_of_unknown(scores["abstained"], scores["sentences"], " and count as wrong")
+            console.warn(*self._coverage_warnings(coverage.sample_of(sentences_of(documents))))
+        scores |= {"unseen_labels": unseen, "seen_in_training": seen}
         if report is not None:
             from keras_sscls.report import Split, examine, write  # matplotlib is slow to import
 
@@ -147,6 +154,27 @@ class Classifier(Predictor):
                 f"and count as wrong: {listing(unseen)}"
             )
         return unseen
+
+    def _seen_in_training(self, documents: Sequence[Document]) -> int:
+        """In sentences. A run that kept no hashes knows its data only as a whole."""
+        manifest = self._run.manifest
+        if manifest.text_hashes:
+            seen = overlap.among(documents, manifest.text_hashes)
+        else:
+            is_all = overlap.is_whole_data(
+                documents, manifest.data_fingerprint, self.config.dev_fraction
+            )
+            seen = list(documents) if is_all else []
+        if seen:
+            console.warn(
+                f"{self.folder} was trained or tuned on {len(seen):,} of these {len(documents):,} "
+                f"texts ({places_of(seen)}), so its scores run high; a fair test needs other data"
+            )
+        return len(sentences_of(seen))
+
+    def _coverage_warnings(self, sample: Sequence[str]) -> list[str]:
+        name = self.config.vectors or self.config.encoder
+        return coverage.vocabulary_warnings(self.tokenizer, sample, name, "Train on it with")
 
     def _is_empty(self, ids: np.ndarray) -> bool:
         return self.tokenizer.unframed(ids).size == 0

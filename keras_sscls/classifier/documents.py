@@ -1,6 +1,7 @@
 """The classifier of SDLA, which labels each sentence in its document."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -29,7 +30,8 @@ class DocumentClassifier(Classifier):
 
     def _read(self, ids: Sequence[np.ndarray], sizes: Sequence[int]) -> DocumentResults:
         vectors, window = self._encode(ids), self.config.document_window
-        return run_documents(self.model, vectors, ranges_of(sizes), window, self.temperature)
+        results = run_documents(self.model, vectors, ranges_of(sizes), window, self.temperature)
+        return replace(results, unknown=self.tokenizer.all_unknown(ids))
 
     def _predict(self, documents: Sequence[Document], explain: bool) -> list[Any]:
         if not documents:

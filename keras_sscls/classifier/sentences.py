@@ -1,6 +1,7 @@
 """The classifier of the models that label each sentence alone."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -51,8 +52,10 @@ class SentenceClassifier(Classifier):
 
     def _read(self, ids: Sequence[np.ndarray]) -> Results:
         if self._quantized:
-            return run_quantized(self._quantized, self.model, ids, self.temperature)
-        return run_model(self.model, ids, temperature=self.temperature)
+            results = run_quantized(self._quantized, self.model, ids, self.temperature)
+        else:
+            results = run_model(self.model, ids, temperature=self.temperature)
+        return replace(results, unknown=self.tokenizer.all_unknown(ids))
 
     def _predictions(
         self, documents: Sequence[Document], tokenized: Tokenized, results: Results

@@ -8,6 +8,7 @@ from keras_sscls.documents import Document
 from keras_sscls.explanations import ContextExplanation, Explanation
 from keras_sscls.labelling.description import Description
 from keras_sscls.predictions import (
+    NO_LABEL,
     Answer,
     Prediction,
     prediction_of,
@@ -71,4 +72,6 @@ def read_document(document: Document, row: Outputs, description: Description) ->
 
 
 def _answer(labels: list[str], label: str, probabilities: Sequence[float]) -> Answer:
-    return (labels.index(label), probabilities) if label else None
+    if not any(probabilities):  # an empty row
+        return None
+    return labels.index(label) if label else NO_LABEL, probabilities

@@ -67,6 +67,7 @@ def beam(folder: str, words: tuple[str, ...], out: str, overwrite: bool, **optio
 
 def _report(counts: Mapping[str, int], out: str) -> None:
     from keras_sscls.commands import output
+    from keras_sscls.labelling.preparation import warn_of_unknown
     from keras_sscls.system import console
 
     output.say(
@@ -78,6 +79,7 @@ def _report(counts: Mapping[str, int], out: str) -> None:
         f"{counts['no_text']:,} record(s) have no text, {counts['repeats']:,} repeat an earlier "
         f"one, and {counts['truncated']:,} sentence(s) were cut"
     )
+    warn_of_unknown(counts["unknown"], counts["sentences"])
     if counts["unread_files"] or counts["damaged"]:
         console.warn(
             f"skipped {counts['unread_files']:,} file(s) and {counts['damaged']:,} record(s) "

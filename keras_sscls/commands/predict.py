@@ -1,7 +1,6 @@
 import itertools
 import sys
 from collections.abc import Iterable, Mapping
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +16,7 @@ from keras_sscls.commands.base import (
 
 if TYPE_CHECKING:
     from keras_sscls.client import Client
+    from keras_sscls.labelling.predictor import Tally
     from keras_sscls.tables import Table
 
 
@@ -101,10 +101,14 @@ def predict(
     from keras_sscls import api, datasets, formats, tables
     from keras_sscls.commands import output, terminal
     from keras_sscls.labelling import streaming
+    from keras_sscls.labelling.predictor import Tally
+    from keras_sscls.storage.outputs import check_output
     from keras_sscls.storage.run import Run, open_run
     from keras_sscls.tables import labelled, review, sheet
 
-    output.check_out(out, sources, tables.SUFFIXES)
+    if out:
+        check_output(out, [*sources, reading["headings"]])
+        output.check_suffix(out, tables.SUFFIXES)
     as_table = out and out.suffix.lower() in tables.SUFFIXES
     if as_table and attention:
         raise click.UsageError("A table file has no room for --attention. Write a .jsonl file.")
@@ -120,32 +124,47 @@ def predict(
         streams.append(formats.stream(texts, formats.ReadOptions(read_labels=False)))
     inputs = streaming.Inputs(streams, description, options.heading_table)
     predictor = api.load_run(target, precision) if isinstance(target, Run) else target
-    label = partial(predictor.label_sentences, explain=attention, min_confidence=min_confidence)
+    tally = Tally(predictor, attention, min_confidence)
+    layouts = [stream.layout for stream in streams]
     if by_document:
         columns = review.Review(
-            description.labels, options.heading_table, wanted, min_confidence > 0
+            description.labels, options.heading_table, layouts, wanted, min_confidence > 0
         )
-        rows = itertools.starmap(columns.row, inputs.label_documents(label))
+        documents = inputs.label_documents(tally.label)
+        rows = itertools.starmap(columns.row, documents)
         if out and as_table:
-            _write_table(sheet.gather(out, columns, rows))
+            _write_table(sheet.gather(out, columns, layouts, documents))
         elif out or not sys.stdout.isatty():
             _write_lines(rows, out, "documents")
         else:
             terminal.print_documents(rows, columns)
+        _conclude(tally)
         return
 
-    results = inputs.label(label)
+    results = inputs.label(tally.label)
     if wanted:
         results = (
             (r, kept) for r, own in results if (kept := [p for p in own if p.label in wanted])
         )
     predictions = (prediction for _, own in results for prediction in own)
     if out and as_table:
-        _write_table(labelled.gather(out, [stream.layout for stream in streams], results))
+        _write_table(labelled.gather(out, layouts, results))
     elif out or not sys.stdout.isatty():
         _write_lines((prediction.to_dict() for prediction in predictions), out, "predictions")
     else:
         terminal.print_predictions(predictions, description.in_context, attention)
+    _conclude(tally)
+
+
+def _conclude(tally: "Tally") -> None:
+    from keras_sscls.system import console
+
+    sys.stdout.flush()
+    if tally.unsure:
+        console.note(
+            f"{tally.unsure:,} of {tally.total:,} texts are below --min-confidence: no label"
+        )
+    tally.warn()
 
 
 def _connect(url: str, options: Mapping[str, Any]) -> "Client":

@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from keras_sscls.commands import output
+from keras_sscls.views import wording
 
 Scores = Mapping[str, Any]
 
@@ -34,6 +35,8 @@ def model_line(scores: Scores) -> str:
 
 def print_scores(scores: Scores) -> None:
     click.echo(f"{score_line(scores)}; calibration error {scores['ece']:.3f}")
+    if line := wording.seen_in_training(scores):
+        click.echo(line)
     if line := model_line(scores):
         click.echo(line)
     click.echo()
@@ -67,3 +70,6 @@ def print_comparison(new: Scores, old: Scores) -> None:
         if own["support"]
     ]
     output.print_table(("score", "old", "new", "change", "support"), rows, range(1, 5))
+    for name, scores in (("old", old), ("new", new)):
+        if line := wording.seen_in_training(scores):
+            click.echo(f"{name}: {line}")

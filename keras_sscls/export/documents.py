@@ -34,11 +34,13 @@ class DocumentLabeller(Labeller):
         )
         results = self._read_windows(encoded["vectors"], sentences.count)
         results |= {"line": sentences.line, "truncated": tf.cast(sentences.truncated, tf.int32)}
+        results["known"] = tf.cast(self._has_known(sentences.ids), tf.int32)
         results = {name: _lay_out(values, mask) for name, values in results.items()}
 
         emissions, crf = results.pop("emissions"), self.model.crf
         marginals = crf.marginals(emissions, mask, self.run.manifest.temperature)
-        outputs = self._answers(crf.decode(emissions, mask), marginals, mask)
+        known = results.pop("known") > 0
+        outputs = self._answers(crf.decode(emissions, mask), marginals, mask, known)
         return outputs | {
             "count": sentences.count,
             "line": results.pop("line"),

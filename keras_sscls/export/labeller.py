@@ -57,12 +57,22 @@ class Labeller:
 
         return map_rows(read, ids, shapes, _GROUP_TOKENS)
 
-    def _answers(self, tags: tf.Tensor, probabilities: tf.Tensor, real: tf.Tensor) -> Tensors:
-        """From label ids [B] or [B, N], with no label and zeros where they are not `real`."""
+    def _has_known(self, ids: tf.RaggedTensor) -> tf.Tensor:
+        return tf.reduce_any(tf.gather(tf.constant(self.run.vocabulary.known), ids), axis=1)
+
+    def _answers(
+        self, tags: tf.Tensor, probabilities: tf.Tensor, real: tf.Tensor, known: tf.Tensor
+    ) -> Tensors:
+        """From label ids [B] or [B, N].
+
+        A text with no `known` token has no label and equal probabilities. One that is not `real`
+        has none, and zeros.
+        """
         names = tf.constant(self.run.manifest.labels)
+        probabilities = tf.where(known[..., None], probabilities, 1 / names.shape[0])
         probabilities = tf.where(real[..., None], probabilities, 0.0)
         return {
-            "label": tf.where(real, tf.gather(names, tags), ""),
+            "label": tf.where(known, tf.gather(names, tags), ""),
             "confidence": tf.reduce_sum(probabilities * tf.one_hot(tags, names.shape[0]), axis=-1),
             "probabilities": probabilities,
             "label_names": tf.tile(names[None], [tf.shape(tags)[0], 1]),

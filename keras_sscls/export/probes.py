@@ -15,6 +15,7 @@ _SENTENCES = [
     "मेरा ऑर्डर कहाँ है",
     "คำสั่งซื้อของฉันอยู่ที่ไหน",
     "أين طلبي؟",
+    "🛸?!",
     "",
     " \t\N{ZERO WIDTH SPACE} ",
     'A "line\r\nbreak",\ta tab and \x00 a NUL',

@@ -19,7 +19,8 @@ class SentenceLabeller(Labeller):
         details = self._read_tokens(self.model, ids, shapes)
         logits = details.pop("logits")
         real = ids.row_lengths() > self._frame
-        outputs = self._answers(tf.argmax(logits, axis=-1), self._softmax(logits), real)
+        tags, known = tf.argmax(logits, axis=-1), self._has_known(ids)
+        outputs = self._answers(tags, self._softmax(logits), real, known)
         return outputs | {"truncated": truncated}, details
 
     def _explain(self, text: tf.Tensor, details: Tensors) -> Tensors:

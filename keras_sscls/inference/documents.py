@@ -11,9 +11,11 @@ import numpy as np
 from keras_sscls import scores
 from keras_sscls.batches import windows as windowing
 from keras_sscls.batches.windows import Window
+from keras_sscls.inference.abstention import made_uniform, without_labels
 from keras_sscls.inference.sentences import run_batches, token_model
 from keras_sscls.layers import CRF
 from keras_sscls.models import SDLA
+from keras_sscls.predictions import label_of
 from keras_sscls.scores import segmentation
 
 _WINDOW_SENTENCES = 4096  # padded sentences in a batch of windows
@@ -44,6 +46,7 @@ class DocumentResults:
         emissions: [S, K], for `crf`, which reads each document whole.
         attention: Each sentence's. Empty for a model with no attention.
         temperature: What divides the emissions and the transitions.
+        unknown: Which sentences have no known token [S]. They are context, and get no label.
     """
 
     documents: Sequence[range]
@@ -51,22 +54,24 @@ class DocumentResults:
     crf: CRF
     attention: list[Attention]
     temperature: float
+    unknown: np.ndarray | None = None
 
     @cached_property
     def tags(self) -> np.ndarray:
         """Viterbi's label ids [S]."""
-        return self._fill(np.zeros(len(self.emissions), int), self.crf.decode)
+        tags = self._fill(np.zeros(len(self.emissions), int), self.crf.decode)
+        return without_labels(tags, self.unknown)
 
     @cached_property
     def probabilities(self) -> np.ndarray:
         """The marginals [S, K]."""
         marginals = partial(self.crf.marginals, temperature=self.temperature)
-        return self._fill(np.zeros_like(self.emissions), marginals)
+        return made_uniform(self._fill(np.zeros_like(self.emissions), marginals), self.unknown)
 
     def score(self, truth: Sequence[str], labels: Sequence[str]) -> dict[str, Any]:
         result = scores.label_scores(truth, labels, self.probabilities, self.tags)
         true = [[truth[index] for index in document] for document in self.documents]
-        predicted = [[labels[self.tags[index]] for index in d] for d in self.documents]
+        predicted = [[label_of(self.tags[index], labels) for index in d] for d in self.documents]
         overall, per_label = segmentation.span_scores(true, predicted)
         for label, own in per_label.items():
             result["per_label"][label] |= own

@@ -14,6 +14,7 @@ from scipy.special import softmax
 from keras_sscls import scores
 from keras_sscls.batches.sentences import Batch, FixedShapes, Shapes, own_shapes
 from keras_sscls.encoders import Encoder
+from keras_sscls.inference.abstention import made_uniform, without_labels
 from keras_sscls.system import console
 
 # What a prediction is made from, here and in an export. A model may have only some.
@@ -39,6 +40,7 @@ class Results:
         subnet_logits: Those of both of its subnets [N, 2, K].
         choice_logits: Its discriminator's [N, 2].
         temperature: What divides the logits.
+        unknown: Which sentences have no known token [N], and so get no label.
     """
 
     logits: np.ndarray
@@ -47,15 +49,16 @@ class Results:
     subnet_logits: np.ndarray | None
     choice_logits: np.ndarray | None
     temperature: float
+    unknown: np.ndarray | None = None
 
     @cached_property
     def tags(self) -> np.ndarray:
         """The label ids [N]."""
-        return self.logits.argmax(axis=1)
+        return without_labels(self.logits.argmax(axis=1), self.unknown)
 
     @cached_property
     def probabilities(self) -> np.ndarray:
-        return softmax(self.logits / self.temperature, axis=-1)
+        return made_uniform(softmax(self.logits / self.temperature, axis=-1), self.unknown)
 
     @cached_property
     def subnet_probabilities(self) -> np.ndarray | None:

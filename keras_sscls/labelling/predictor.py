@@ -12,6 +12,10 @@ from keras_sscls.explanations import Explanations
 from keras_sscls.labelling import preparation
 from keras_sscls.labelling.description import Description
 from keras_sscls.labelling.preparation import Texts
+from keras_sscls.predictions import Prediction, is_unknown
+from keras_sscls.system import console
+
+COVERAGE_SAMPLE = 2000  # texts
 
 
 class Predictor:
@@ -35,7 +39,8 @@ class Predictor:
         and gives a list of `Prediction`. For the other models each text, or each sentence of
         a `Document`, gives one `Prediction`. A DataFrame is read as a table file is.
 
-        Below `min_confidence` a prediction has no label, and keeps its probabilities.
+        Below `min_confidence` a prediction has no label, and keeps its probabilities. Nor has
+        one of a text with no known token.
         """
         return self._answer(texts, False, min_confidence)
 
@@ -63,15 +68,48 @@ class Predictor:
         """The model's own answer for each sentence."""
         raise NotImplementedError
 
+    def _coverage_warnings(self, sample: Sequence[str]) -> list[str]:
+        """Whether its vocabulary suits these texts. A served model keeps that to itself."""
+        return []
+
     def _answer(self, texts: Texts, explain: bool, min_confidence: float) -> list[Any]:
         documents = preparation.prepare(texts, self.description)
-        predictions = self.label_sentences(documents, explain, min_confidence)
-        cut = sum(prediction.truncated for prediction in predictions)
-        preparation.warn_of_cuts(cut, len(predictions), self.description.max_tokens)
+        tally = Tally(self, explain, min_confidence)
+        predictions = tally.label(documents)
+        tally.warn()
         kind, left = Explanations if explain else list, iter(predictions)
         if not self.description.in_context:
             return kind(predictions)
         return kind(kind(islice(left, len(document.sentences))) for document in documents)
+
+
+class Tally:
+    """Labels an input part by part, and keeps what the user should hear of at its end."""
+
+    def __init__(self, predictor: Predictor, explain: bool, min_confidence: float) -> None:
+        self._predictor, self._options = predictor, (explain, min_confidence)
+        self.total = self.unsure = self._unknown = self._cut = 0
+        self._sample: list[str] = []
+        self._stride = 1
+
+    def label(self, documents: Sequence[Document]) -> list[Prediction]:
+        predictions = self._predictor.label_sentences(documents, *self._options)
+        unknown = sum(map(is_unknown, predictions))
+        self._unknown += unknown
+        self.unsure += sum(each.status == "abstained" for each in predictions) - unknown
+        self._cut += sum(each.truncated for each in predictions)
+        # Every so many texts of the whole input, whose length is not known yet.
+        sampled = predictions[-self.total % self._stride :: self._stride]
+        self._sample += [p.text[: self._predictor.description.max_characters] for p in sampled]
+        while len(self._sample) > COVERAGE_SAMPLE:
+            self._sample, self._stride = self._sample[::2], 2 * self._stride
+        self.total += len(predictions)
+        return predictions
+
+    def warn(self) -> None:
+        preparation.warn_of_cuts(self._cut, self.total, self._predictor.description.max_tokens)
+        preparation.warn_of_unknown(self._unknown, self.total)
+        console.warn(*self._predictor._coverage_warnings(self._sample))
 
 
 def check_min_confidence(value: float) -> None:

@@ -50,12 +50,22 @@ def warn_of_cuts(cut: int, total: int, max_tokens: int, kind: str = "texts") -> 
         )
 
 
+def warn_of_unknown(unknown: int, total: int, outcome: str = "") -> None:
+    if unknown:
+        console.warn(
+            f"{unknown:,} of {total:,} texts have no word that the model knows, "
+            f"so they get no label{outcome}"
+        )
+
+
 def _documents(texts: Texts, options: formats.ReadOptions) -> list[Document]:
     if hasattr(texts, "columns"):
         return _read(texts, options)
     if isinstance(texts, Mapping):
         raise SsclsError("give a list of documents, or a DataFrame with a row a sentence.")
-    plain = formats.ReadOptions(read_labels=False, headings=options.headings)
+    plain = formats.ReadOptions(
+        read_labels=False, headings=options.headings, remembered_text=options.remembered_text
+    )
     return [objects.read_document(*pair, plain) for pair in enumerate(_items(texts))]
 
 

@@ -17,7 +17,7 @@ from keras_sscls.text import splitting
 from keras_sscls.text.heading_table import HeadingTable
 
 Labelled = tuple[Row, list[Prediction]]  # a source's row, with its sentences' predictions
-Predict = Callable[[list[Document]], list[Prediction]]  # `Predictor.label_sentences`
+Predict = Callable[[list[Document]], list[Prediction]]  # `Tally.label`
 
 _PART_SENTENCES = 10_000
 _PART_CHARACTERS = 2_000_000
@@ -59,12 +59,11 @@ class Inputs:
     def _label(self, predict: Predict) -> Iterator[tuple[int, Document, list[Prediction]]]:
         if self._first and self._description.in_context:
             preparation.warn_of_lone_sentences(self._first[0])
-        cut = done = abstained = 0
+        done = 0
         for part in itertools.chain(self._first, self._parts):
             with console.quietly(done > 0):
                 predictions = predict(part)
-            cut, done = cut + sum(p.truncated for p in predictions), done + len(predictions)
-            abstained += sum(p.status == "abstained" for p in predictions)
+            done += len(predictions)
             left = iter(predictions)
             for document in part:
                 own = list(itertools.islice(left, len(document.sentences)))
@@ -73,9 +72,6 @@ class Inputs:
             if done // _REPORT > (done - len(predictions)) // _REPORT:
                 console.note(f"labelled {done:,} texts")
         self._tell_notes()
-        preparation.warn_of_cuts(cut, done, self._description.max_tokens)
-        if abstained:
-            console.note(f"{abstained:,} of {done:,} texts are below --min-confidence: no label")
         if self._repeats:
             console.note(f"{self._repeats:,} record(s) repeat an earlier one: see duplicate_of")
 

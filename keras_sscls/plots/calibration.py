@@ -28,7 +28,7 @@ def calibration_figure(scores: Mapping[str, Any]) -> Picture:
 
 
 def _draw_bins(axes: Axes, rows: Rows) -> None:
-    most = max(row["sentences"] for row in rows)
+    most = max((row["sentences"] for row in rows), default=1)
     areas = [14 + 160 * row["sentences"] / most for row in rows]
     x, y = ([row[key] for row in rows] for key in ("confidence", "accuracy"))
     axes.plot([0, 1], [0, 1], color=colours.GREY, ls="--", lw=1)

@@ -68,7 +68,9 @@ def _word_falls(
     classifier: Examined, texts: Sequence[str], rng: np.random.Generator
 ) -> list[tuple[float, float]]:
     heatmaps = [explanation.heatmap() for explanation in classifier.explain(texts)]
-    heatmaps = [heatmap for heatmap in heatmaps if len(heatmap.words) >= _SHORTEST]
+    heatmaps = [
+        heatmap for heatmap in heatmaps if heatmap.label and len(heatmap.words) >= _SHORTEST
+    ]
     after = iter(classifier.predict([text for each in heatmaps for text in _removals(each, rng)]))
     falls = []
     for heatmap in heatmaps:

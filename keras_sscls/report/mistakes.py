@@ -7,6 +7,7 @@ import numpy as np
 
 from keras_sscls.documents import Document, labels_of
 from keras_sscls.inference.documents import DocumentResults
+from keras_sscls.predictions import label_of
 from keras_sscls.report.split import Examined, Split
 from keras_sscls.system.printable import printable
 from keras_sscls.views.document import DocumentView, Line
@@ -46,7 +47,9 @@ def _wrong(split: Split, labels: Sequence[str]) -> list[_Wrong]:
     confidences = split.results.probabilities[np.arange(len(tags)), tags].tolist()
     places = [(d, s) for d, own in enumerate(split.documents) for s in range(len(own.sentences))]
     known = set(labels)
-    rows = [row for row, truth in enumerate(truths) if labels[tags[row]] != truth]
+    rows = [
+        row for row, truth in enumerate(truths) if label_of(tags[row], labels) not in (truth, None)
+    ]
     rows.sort(key=lambda row: (truths[row] not in known, -confidences[row]))
     return [_Wrong(*places[row], labels[tags[row]], confidences[row]) for row in rows]
 
@@ -102,7 +105,9 @@ def _line(
         weights = attention.by([other - row + place for other in attention.sentences])
     tag, text = results.tags[row], printable(document.sentences[place], _LONGEST)
     confidence = float(results.probabilities[row, tag])
-    return Line(place, text, labels[tag], confidence, *weights, labels_of([document])[place])
+    return Line(
+        place, text, label_of(tag, labels), confidence, *weights, labels_of([document])[place]
+    )
 
 
 def _place(document: Document, sentence: int) -> str:

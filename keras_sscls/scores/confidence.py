@@ -8,7 +8,8 @@ _THRESHOLDS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.9
 
 def calibration_error(confidence: np.ndarray, correct: np.ndarray) -> float:
     """The expected calibration error over ten equal bins, each closed at its top."""
-    return float(np.abs(np.bincount(_bins(confidence), correct - confidence)).sum() / len(correct))
+    gaps = np.bincount(_bins(confidence), correct - confidence)
+    return float(np.abs(gaps).sum() / max(len(correct), 1))
 
 
 def calibration(confidence: np.ndarray, correct: np.ndarray) -> list[dict[str, float]]:
@@ -25,8 +26,8 @@ def calibration(confidence: np.ndarray, correct: np.ndarray) -> list[dict[str, f
     ]
 
 
-def coverage(confidence: np.ndarray, correct: np.ndarray) -> list[dict[str, float]]:
-    """What each `--min-confidence` keeps, and the accuracy on that.
+def coverage(confidence: np.ndarray, correct: np.ndarray, total: int) -> list[dict[str, float]]:
+    """What each `--min-confidence` keeps of `total` texts, and the accuracy on that.
 
     One that keeps nothing, or just what a lower one does, is left out.
     """
@@ -38,7 +39,7 @@ def coverage(confidence: np.ndarray, correct: np.ndarray) -> list[dict[str, floa
                 {
                     "min_confidence": threshold,
                     "sentences": kept.size,
-                    "coverage": kept.size / correct.size,
+                    "coverage": kept.size / total,
                     "accuracy": float(kept.mean()),
                 }
             )

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from keras_sscls.errors import SsclsError
+from keras_sscls.predictions import NO_LABEL, label_of
 from keras_sscls.scores.confidence import calibration, calibration_error, coverage
 
 
@@ -18,12 +19,13 @@ def label_scores(
 ) -> dict[str, Any]:
     """Score probabilities [N, K] over `labels`. A true label outside them counts as wrong.
 
-    `chosen` [N] is the predicted label's id, where that is not the likeliest.
+    `chosen` [N] is the predicted label's id, where that is not the likeliest. A text with
+    `NO_LABEL` counts as wrong, and has no part in precision, calibration or the confusion.
     """
     chosen = probabilities.argmax(axis=1) if chosen is None else chosen
-    predicted = [labels[index] for index in chosen]
+    predicted = [label_of(index, labels) for index in chosen]
     correct = np.array([true == guess for true, guess in zip(truth, predicted, strict=True)])
-    support, guesses = Counter(truth), Counter(predicted)
+    support, guesses = Counter(truth), Counter(filter(None, predicted))
     hits = Counter(true for true, right in zip(truth, correct, strict=True) if right)
     per_label = {
         label: {
@@ -34,16 +36,18 @@ def label_scores(
         }
         for label in sorted(support | guesses)
     }
-    confidence = probabilities[np.arange(len(chosen)), chosen].astype(float)
+    answered = chosen != NO_LABEL
+    confidence, right = probabilities[answered, chosen[answered]].astype(float), correct[answered]
     return {
         "sentences": len(truth),
+        "abstained": int((~answered).sum()),
         "accuracy": float(correct.mean()),
         "macro_f1": float(np.mean([scores["f1"] for scores in per_label.values()])),
         "per_label": per_label,
-        "ece": calibration_error(confidence, correct),
+        "ece": calibration_error(confidence, right),
         "log_loss": log_loss(truth, labels, probabilities),
-        "calibration": calibration(confidence, correct),
-        "coverage": coverage(confidence, correct),
+        "calibration": calibration(confidence, right),
+        "coverage": coverage(confidence, right, len(truth)),
         "confusion": confusion(truth, predicted),
     }
 
@@ -59,10 +63,11 @@ def log_loss(truth: Sequence[str], labels: Sequence[str], probabilities: np.ndar
     return float(-np.log(_of_truth(truth, labels, probabilities).clip(1e-7)).mean(dtype=float))
 
 
-def confusion(truth: Sequence[str], predicted: Sequence[str]) -> dict[str, dict[str, int]]:
+def confusion(truth: Sequence[str], predicted: Sequence[str | None]) -> dict[str, dict[str, int]]:
     """For each true label, how often each label was predicted, without the zeros."""
     counts: dict[str, dict[str, int]] = {}
-    for (true, guess), count in sorted(Counter(zip(truth, predicted, strict=True)).items()):
+    pairs = ((true, guess) for true, guess in zip(truth, predicted, strict=True) if guess)
+    for (true, guess), count in sorted(Counter(pairs).items()):
         counts.setdefault(true, {})[guess] = count
     return counts
 

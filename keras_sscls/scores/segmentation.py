@@ -6,10 +6,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-Labels = Sequence[Sequence[str]]  # for each document, each sentence's
+Labels = Sequence[Sequence[str | None]]  # for each document, each sentence's, if it has one
 
 
-def segments(labels: Sequence[str]) -> list[tuple[int, int, str]]:
+def segments(labels: Sequence[str | None]) -> list[tuple[int, int, str | None]]:
     """Each segment's start, the place after its end, and its label."""
     runs = [(label, len(list(run))) for label, run in itertools.groupby(labels)]
     ends = itertools.accumulate(size for _, size in runs)
@@ -25,7 +25,8 @@ def span_scores(
         for side in (truth, predicted)
     )
     hits, guesses, support = (
-        Counter(span[-1] for span in spans) for spans in (true & guessed, guessed, true)
+        Counter(label for _, _, _, label in spans if label is not None)
+        for spans in (true & guessed, guessed, true)
     )
     per_label = {
         label: _rates(hits[label], guesses[label], support[label])
@@ -39,7 +40,7 @@ def mean_pk(truth: Labels, predicted: Labels) -> float:
     return float(np.mean([_pk(*pair) for pair in zip(truth, predicted, strict=True)]))
 
 
-def _pk(truth: Sequence[str], predicted: Sequence[str]) -> float:
+def _pk(truth: Sequence[str | None], predicted: Sequence[str | None]) -> float:
     """Beeferman et al.'s (1999) error: how often only one side has a boundary in k sentences.
 
     k is half of the mean true segment, and the document's end counts as a boundary.
@@ -47,7 +48,7 @@ def _pk(truth: Sequence[str], predicted: Sequence[str]) -> float:
     size = len(truth)
     k = round(size / (2 * len(segments(truth))))
 
-    def has_boundary(labels: Sequence[str]) -> np.ndarray:
+    def has_boundary(labels: Sequence[str | None]) -> np.ndarray:
         ends = [end for _, end, _ in segments(labels)]
         passed = np.bincount(ends, minlength=size + 1).cumsum()
         return passed[k:] > passed[: size + 1 - k]

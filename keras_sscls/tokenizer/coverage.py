@@ -1,14 +1,15 @@
 """How well a tokenizer suits some texts, judged from a sample of them."""
 
+import math
 import unicodedata
 from collections.abc import Sequence
 
 import numpy as np
 
+from keras_sscls.labelling.predictor import COVERAGE_SAMPLE
 from keras_sscls.text.vocabulary import UNKNOWN, Vocabulary
 from keras_sscls.tokenizer import Tokenizer
 
-_SAMPLE = 2000  # texts
 _MOST_UNKNOWN = 0.05  # of the letters
 _MOST_PIECES = 1.55  # a word. With MiniLM, English has 1.1 to 1.3, and its neighbours 1.6 or more.
 _ONE_LANGUAGE = 0.8  # the share of ASCII pieces above which a vocabulary is not multilingual
@@ -16,7 +17,7 @@ _MULTILINGUAL = "hf://google-bert/bert-base-multilingual-cased"
 
 
 def sample_of(texts: Sequence[str]) -> Sequence[str]:
-    return texts[:: len(texts) // _SAMPLE + 1]
+    return texts[:: len(texts) // COVERAGE_SAMPLE + 1]
 
 
 def cut_warnings(tokenizer: Tokenizer, sample: Sequence[str]) -> list[str]:
@@ -28,8 +29,10 @@ def cut_warnings(tokenizer: Tokenizer, sample: Sequence[str]) -> list[str]:
     ]
 
 
-def vocabulary_warnings(tokenizer: Tokenizer, sample: Sequence[str], name: str) -> list[str]:
-    """`name` is what the message calls the encoder."""
+def vocabulary_warnings(
+    tokenizer: Tokenizer, sample: Sequence[str], name: str, advice: str = "Use"
+) -> list[str]:
+    """`name` is what the message calls the encoder, and `advice` starts its way out."""
     vocabulary = tokenizer.vocabulary
     letters = unknown = words = pieces = 0
     tokenized = zip(sample, tokenizer.encode(sample).ids, tokenizer.offsets(sample), strict=True)
@@ -40,14 +43,15 @@ def vocabulary_warnings(tokenizer: Tokenizer, sample: Sequence[str], name: str) 
             letters, unknown = letters + own, unknown + own * (piece == UNKNOWN)
             pieces, words = pieces + bool(own), words + bool(own and not piece.startswith("##"))
     narrow = _is_of_one_language(vocabulary)
+    by_chance = 2 * math.sqrt(words)  # or a name or two in a short text would do
     if unknown > _MOST_UNKNOWN * letters:
         cause = f"{unknown / letters:.0%} of the letters in a sample are unknown to it"
-    elif narrow and vocabulary.style == "bert" and pieces > _MOST_PIECES * words:
+    elif narrow and vocabulary.style == "bert" and pieces > _MOST_PIECES * words + by_chance:
         cause = f"it cuts a word of a sample into {pieces / max(words, 1):.1f} pieces on average"
     else:
         return []
     return [
-        f"the vocabulary of {name} does not cover this text: {cause}. Use --encoder words"
+        f"the vocabulary of {name} does not cover this text: {cause}. {advice} --encoder words"
         + (f", or --encoder {_MULTILINGUAL}" if narrow else "")
     ]
 

@@ -41,6 +41,7 @@ class Tokenizer(tf.Module):
         self._frame_ids = (pieces.index(START), pieces.index(END)) if frame else ()
         self._max_pieces = max_tokens - len(self._frame_ids)
         self._max_characters = max_tokens * CHARACTERS_PER_TOKEN
+        self._known = np.array(vocabulary.known)
         unknown = UNKNOWN
         if vocabulary.style == "words":
             alphabet = sorted({ord(character) for piece in pieces for character in piece})
@@ -82,6 +83,10 @@ class Tokenizer(tf.Module):
             ids += np.split(rows.flat_values.numpy(), rows.row_splits.numpy()[1:-1])
             truncated += cut.numpy().tolist()
         return Tokenized(ids, np.array(truncated, dtype=bool))
+
+    def all_unknown(self, sequences: Sequence[np.ndarray]) -> np.ndarray:
+        """Which texts' ids [N] hold no known token. A model abstains on those."""
+        return np.array([not self._known[ids].any() for ids in sequences], dtype=bool)
 
     def unframed(self, values: np.ndarray) -> np.ndarray:
         """Drop the places of [CLS] and [SEP] from the last axis."""

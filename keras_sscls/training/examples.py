@@ -2,6 +2,7 @@
 
 import tempfile
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -49,6 +50,7 @@ class Examples:
         self.documents = documents
         self._model, self._config, self._labels = model, learner.run.config, labels
         self._ids = learner.tokenizer.encode_labelled(documents, kind)
+        self._unknown = learner.tokenizer.all_unknown(self._ids)
         self._hiding_id = learner.run.vocabulary.hiding_id
         self._truth = labels_of(documents)
         label_ids = {label: index for index, label in enumerate(labels)}
@@ -121,7 +123,7 @@ class SentenceExamples(Examples):
         )
 
     def read(self) -> Results:
-        return run_model(self._model, self._ids, self._vectors)
+        return replace(run_model(self._model, self._ids, self._vectors), unknown=self._unknown)
 
     def _member_lengths(self) -> list[int]:
         """In tokens, of all that an epoch has."""
@@ -168,4 +170,5 @@ class DocumentExamples(Examples):
 
     def read(self) -> DocumentResults:
         vectors = self._encode(self._ids) if self._vectors is None else self._vectors
-        return run_documents(self._model, vectors, self._documents, self._config.document_window)
+        results = run_documents(self._model, vectors, self._documents, self._config.document_window)
+        return replace(results, unknown=self._unknown)

@@ -1,5 +1,8 @@
 """The phrases that pictures and pages share."""
 
+from collections.abc import Mapping
+from typing import Any
+
 from keras_sscls.system.printable import printable
 
 LONGEST_LABEL = 60  # characters
@@ -8,6 +11,14 @@ CAUTION = (
     "Caution: in its report's test, this model's attention did not do clearly better than "
     "random. Do not read the shading as its reasons."
 )
+
+
+def seen_in_training(scores: Mapping[str, Any]) -> str:
+    """What to say beside the scores of `evaluate`, or nothing."""
+    if not (seen := scores.get("seen_in_training")):
+        return ""
+    verdict = "This is no test" if 2 * seen > scores["sentences"] else "These scores run high"
+    return f"{verdict}: the model was trained or tuned on {seen:,} of the sentences."
 
 
 def percent(share: float) -> str:

@@ -291,7 +291,7 @@ def ask_with_the_printed_curl(served, address):
         pytest.skip("the printed curl line: curl is not installed")
     line = served.done.stdout.splitlines()[-1].replace("localhost:8501", address)
     done = subprocess.run(line, shell=True, capture_output=True, check=True)
-    [text] = json.loads(re.search(r"'(.*)'", line)[1])["instances"]
+    [text] = json.loads(re.search(r"-d '(.*)'", line)[1])["instances"]
     [row] = json.loads(done.stdout)["predictions"]
     if "count" in row:
         assert row["label"] == [p.label for p in served.local.predict([text.split("\n")])[0]]
@@ -369,3 +369,15 @@ def test_the_real_server(real_server, either):
     client = sscls.Client(f"http://{real_server}/v1/models/{either.out.name}")
     assert_same(client.explain(given), either.local.explain(given))
     ask_with_the_printed_curl(either, real_server)
+
+
+def test_a_text_with_no_known_token_gets_an_empty_label(either):
+    texts = ["Жук, жук!", "my pear", "😀", "..."]
+    in_context = either.local.description.in_context
+    outputs = either.servable.run("serving_default", ["\n".join(texts)] if in_context else texts)
+    assert [bool(label) for label in outputs["label"].ravel()] == [False, True, False, False]
+    given = [[*texts, ""]] if in_context else [*texts, ""]
+    served = either.client.explain(given)
+    assert_same(served, either.local.explain(given))
+    statuses = [each.status for each in (served[0] if in_context else served)]
+    assert statuses == ["abstained", "ok", "abstained", "abstained", "empty"]

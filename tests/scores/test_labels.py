@@ -28,6 +28,15 @@ def test_scores_are_scikit_learns(seed):
     assert [row["accuracy"] for row in ours["calibration"]] == pytest.approx(accuracy)
     assert [row["confidence"] for row in ours["calibration"]] == pytest.approx(mean)
 
+    unlabelled = np.arange(40) % 7 == 0
+    chosen = np.where(unlabelled, -1, probabilities.argmax(axis=1))
+    fewer = scores.label_scores(truth, LABELS, probabilities, chosen)
+    guesses = np.where(unlabelled, "none", predicted)
+    f1 = metrics.f1_score(truth, guesses, labels=list(fewer["per_label"]), average="macro")
+    assert (fewer["accuracy"], fewer["abstained"]) == (metrics.accuracy_score(truth, guesses), 6)
+    assert fewer["macro_f1"] == pytest.approx(f1)
+    assert fewer["coverage"][0]["coverage"] == 34 / 40
+
     names = list(ours["per_label"])
     matrix = [[ours["confusion"].get(t, {}).get(p, 0) for p in names] for t in names]
     assert matrix == metrics.confusion_matrix(truth, predicted, labels=names).tolist()
