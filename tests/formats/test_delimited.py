@@ -62,3 +62,24 @@ def test_a_quote_that_may_be_stray_is_named(reading):
 def test_a_real_cell_of_several_lines_stays_one(reading, rows):
     corpus = reading(as_table(rows))
     assert (pairs(corpus), corpus.notes) == (rows, [])
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "text"),
+    [
+        (",", "Order list:\n2,apples\n3,pears"),
+        (",", "it fails,line one\n1,apple,3\n2,pear"),
+        (";", "Preis zu hoch;20\nbitte prüfen"),
+        (",", "es kostet 3,1\nzu viel"),
+    ],
+)
+@pytest.mark.parametrize("width", [2, 3])
+def test_a_pasted_table_in_a_cell_invents_no_row(reading, delimiter, text, width):
+    rows = [(n, each, str(n % 3))[:width] for n, each in enumerate([*"abcdef", text])]
+    corpus = reading(as_table(rows, ("id", "text", "label")[:width], delimiter=delimiter))
+    assert pairs(corpus) == [(*row[1:], None)[:2] for row in rows]
+
+
+def test_a_stray_quote_among_numbers_swallows_no_row(reading):
+    rows = [("refund 55", "0"), ('"order 4411', "1"), ("bill 88", "0"), ('a 27"', "1"), ("ok", "0")]
+    assert pairs(reading("text,label\n" + "".join(f"{t},{n}\n" for t, n in rows))) == rows
