@@ -71,7 +71,7 @@ def choose_columns(source: Source, columns: Sequence[str], rows: Sequence[Values
         columns, options.remembered_text
     )
     split = predicted.sentence_columns(columns)
-    if split and split.origin and split.text and not options.text_column:
+    if split and split.text and not options.text_column:
         text = [split.text]
     guessed_text, guessed_label = not text, not label
     text = text or _usual_text(source, [c for c in columns if c != label], rows)
@@ -86,10 +86,12 @@ def choose_columns(source: Source, columns: Sequence[str], rows: Sequence[Values
 
     document = _one_of(columns, options.id_column, options.remembered_id)
     document = None if apart else document or named_like(names.DOCUMENT)
-    is_split = split and not apart and split.text in (*text, None)
-    if split and is_split and (split.origin or not document) and not options.id_column:
+    if split and (apart or split.text not in (*text, None)):
+        split = None
+    elif split and options.id_column:
+        split = split if document == split.id else None
+    elif split and (split.of_articles or not document):
         document = split.id
-    split = split if split and is_split and document == split.id else None
     spare = [c for c in others if c != document and not names.PREDICTED.match(c)]
     if guessed_text and options.remembered_text:
         remembered.check_text(source, text[0], spare, rows)

@@ -32,9 +32,9 @@ def group(source: Source, columns: Columns, parts: Iterable[Document]) -> Iterat
         kept.append((key, part))
         hashes.append(hash(key))
         sizes.append(len(part.sentences))
-        if len(part.sentences) == 1 and part.has_text and not _has_id(columns, part):
+        if len(part.sentences) == 1 and part.has_text and not _has_key(columns, part):
             keyless, first_keyless = keyless + 1, first_keyless or part.place
-    if 0 < keyless < len(hashes):
+    if 0 < keyless < len(hashes) and not columns.split:
         source.note(
             f"{keyless:,} row(s) have no {columns.document} (first: {first_keyless}), so each is "
             "a document of its own; to join them to one, fill it in on every row"
@@ -57,15 +57,17 @@ def group(source: Source, columns: Columns, parts: Iterable[Document]) -> Iterat
             f"the rows of {len(moved):,} document(s) (first: {moved[0]!r}) were sorted by the "
             "column that numbers them; rename it to keep the file's order"
         )
-    if shared and not in_context:
+    if shared and not in_context and not columns.split:
         source.note(
             f"most rows stand alone, but {shared:,} that share a {columns.document} were joined "
             f"(first: {first_joined!r}); --id-column none keeps them apart"
         )
 
 
-def _has_id(columns: Columns, part: Document) -> bool:
-    return bool(id_in(part.rows[0].values, columns.document))
+def _has_key(columns: Columns, part: Document) -> bool:
+    return bool(
+        id_in(part.rows[0].values, columns.split.index if columns.split else columns.document)
+    )
 
 
 def _keyed(columns: Columns, parts: Iterable[Document]) -> Iterator[tuple[Hashable, Document]]:
@@ -76,12 +78,13 @@ def _keyed(columns: Columns, parts: Iterable[Document]) -> Iterator[tuple[Hashab
     latest: dict[Hashable, tuple[int, set[str]]] = {}  # a record's first row, and its indices
     for part in parts:
         row = part.rows[0]
-        if len(part.sentences) != 1 or not _has_id(columns, part):
+        if len(part.sentences) != 1 or not _has_key(columns, part):
             yield row.number, part
         elif not columns.split:
             yield part.id, part
         else:
-            record = part.id, *(id_in(row.values, column) for column in columns.split.origin)
+            marks = (columns.document, *columns.split.origin)
+            record = hash(tuple(id_in(row.values, column) for column in marks))
             index = id_in(row.values, columns.split.index)
             if record not in latest or index in latest[record][1]:
                 latest[record] = row.number, set()

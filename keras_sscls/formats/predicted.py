@@ -12,14 +12,16 @@ class SentenceColumns:
     """Those of a table with a row for each sentence of a text that was split.
 
     Attributes:
-        text, index, id: The sentence, its place, and its document's id.
-        origin: Those that tell two records of one article apart.
+        text, index, id: The sentence, its place, and its record's id.
+        origin: Those that tell two records of one id, or of none, apart.
+        of_articles: Whether the records are articles, whose `id` beats their DOI.
     """
 
     text: str | None
     index: str
-    id: str
+    id: str | None
     origin: list[str]
+    of_articles: bool
 
 
 def is_output(columns: Iterable[str]) -> bool:
@@ -35,6 +37,8 @@ def sentence_columns(columns: Sequence[str]) -> SentenceColumns | None:
     text, index = last("sentence_text"), last("sentence_index")
     origin = [c for name in ("source_file", "duplicate_of") if (c := last(f"(article_)?{name}"))]
     if len(origin) == 2 and index and (own_id := last("(article_)?id")):
-        return SentenceColumns(text, index, own_id, origin)
-    ids = [column for column in columns if names.plain(column) == "id"]
-    return SentenceColumns(text, index, ids[0], []) if text and index and ids else None
+        return SentenceColumns(text, index, own_id, origin, True)
+    own_id = next((column for column in columns if names.plain(column) == "id"), None)
+    if text and index and (own_id or is_output(columns)):
+        return SentenceColumns(text, index, own_id, names.among(columns, names.TEXT), False)
+    return None

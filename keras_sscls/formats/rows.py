@@ -37,7 +37,11 @@ def to_documents(source: Source, rows: Iterable[Named]) -> Iterator[Document]:
     layout.text, layout.document = columns.text, columns.document
     layout.label = columns.label if source.options.read_labels else None
     documents = _documents(source, columns, itertools.chain(first, rows))
-    return grouping.group(source, columns, documents) if columns.document else documents
+    return (
+        grouping.group(source, columns, documents)
+        if columns.document or columns.split
+        else documents
+    )
 
 
 def _keys_of(rows: Iterable[Named]) -> dict[str, str]:

@@ -17,6 +17,7 @@ from hypothesis import strategies as st
 import keras_sscls as sscls
 from keras_sscls import formats
 from tests import support
+from tests.release.write_runs import HERE
 from tests.support import literature
 from tests.support.predicting import LONGEST, cells_of, records_of, write, write_by_document
 from tests.support.sheets import as_sheets, placed
@@ -110,6 +111,17 @@ def test_labelled_abstracts_read_back_as_the_same_documents(tmp_path, suffix, ki
             (d.id, d.sentences) for d in sscls.read(*inputs)
         ]
         assert again[0].labels == [f"={len(sentence)}" for sentence in again[0].sentences]
+
+
+@pytest.mark.parametrize("key", ["id", "pmid", "doi", "remark"])
+def test_other_running_text_reads_back_as_its_documents(tmp_path, key):
+    texts = [["One fell.", "Two ran."], ["Three sat."], ["Four won.", "Five lost.", "Six left."]]
+    rows = [(n // 2, " ".join(each)) for n, each in enumerate([*texts, texts[2]], start=1)]
+    rows = rows if key in ("id", "remark") else [(n, row[1]) for n, row in enumerate(rows)]
+    data, out = support.write_csv(tmp_path / "a.csv", rows, (key, "text")), tmp_path / "b.csv"
+    support.run("predict", HERE / "format-1" / "sdla", data, "--out", out)
+    again = sscls.read(out, label_column="predicted_label")
+    assert [d.sentences for d in again] == [*texts, texts[2]]
 
 
 def test_they_may_be_sorted_and_their_columns_renamed(tmp_path):
