@@ -5,9 +5,9 @@ DOCUMENT_SENTENCES = 100_000
 NESTING = 100  # levels of JSON
 LABELS = 10_000
 SDLA_LABELS = 500  # its CRF weighs every pair of them at each sentence
-SPARSE_CELLS = 2_000_000  # in the used areas of a workbook's sparse sheets
+SPARSE_CELLS = 5_000_000  # in the used areas of a workbook's sparse sheets
 SHEET_SPREAD = 4  # a sheet is sparse at so many times the area of its rows and columns with values,
-SHEET_SPARSITY = 100  # or at so many cells for each with a value
+SHEET_SPARSITY = 1000  # or at so many cells for each with a value
 UNPACKED_RATIO = 100
 UNPACKED_BYTES = 256_000_000  # allowed at any ratio
 

@@ -34,13 +34,12 @@ LABEL = OWN_LABEL | _names(
     "etiqueta étiquette etichetta kategoria метка категория класс 标签 类别 ラベル カテゴリ "
     "라벨 หมวดหมู่"
 )
-# As a last word these are labels of anything (`Status Category`), unless the first says of what.
+# As a last word, these may label a column beside them, as `Product Category` does `Product`.
 _ANY_LABEL = _names("category categories class classes classification target tag tags")
 _OF_TEXT = TEXT | _names(
-    "issue ticket case request complaint problem email mail doc document article news "
-    "label intent sentiment topic emotion true gold correct actual human manual final main primary"
+    "issue ticket case request complaint problem incident email mail doc document article news"
 )
-_OF_WORKFLOW = _names("status state stage priority severity resolution")
+_OF_WORKFLOW = _names("status state stage priority severity resolution sla asset")
 PREDICTED = re.compile(r"(?i).*predict|(pred|model|auto)[\W_]")
 
 DOCUMENT = re.compile(
@@ -77,13 +76,13 @@ def ending_in(columns: Iterable[str], names: frozenset[str]) -> list[str]:
 
 def like_labels(columns: Sequence[str]) -> list[str]:
     """Those such as `gold_label`, less any that is a model's guess or labels another thing."""
-    others = _OF_WORKFLOW | set(map(plain, columns))
+    others = set(map(plain, columns)) - _OF_TEXT
 
     def labels_text(column: str) -> bool:
         *first, last = _words(column)
-        if last in _ANY_LABEL and not _OF_TEXT.issuperset(first):
+        if last in _ANY_LABEL and "".join(first) in others:
             return False
-        return not PREDICTED.match(column) and others.isdisjoint(["".join(first), first[-1]])
+        return not PREDICTED.match(column) and _OF_WORKFLOW.isdisjoint(first)
 
     return list(filter(labels_text, ending_in(columns, LABEL)))
 

@@ -66,6 +66,9 @@ def test_a_flag_settles_what_is_refused(reading, content, message, options, expe
         ("text,Issue Category\na,x\n", "the label is 'Issue Category'"),
         ("sentence,text,label,label_text\n1,a,x,y\n", None),
         ("text,gold_label,Predicted Label\na,x,y\n", "the label is 'gold_label';"),
+        ("airline,text,airline_sentiment\nk,a,x\n", "the label is 'airline_sentiment'"),
+        ("ticket,text,ticket_category\n7,a,x\n", "the label is 'ticket_category'"),
+        ("text,spam_class\na,x\n", "the label is 'spam_class'"),
         ("text,airline_sentiment\na,x\n", "the label is 'airline_sentiment'"),
         ("Nachricht;Kategorie;Notiz;Notiz\na;x;;\n", None),
     ],
@@ -129,11 +132,11 @@ def test_labels_take_their_commonest_spelling_across_files(tmp_path):
     "header",
     [
         "Status,Status Category",
-        "a,Risk Class",
+        "Risk,Risk Class",
+        "a,Status Category",
         "a,SLA Target",
         "a,assetTag",
         "a,Priority Label",
-        "team,team_label",
         "a,Predicted Sentiment",
     ],
 )

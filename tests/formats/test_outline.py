@@ -6,7 +6,7 @@ import zipfile
 
 import pytest
 
-from keras_sscls import SsclsError
+from keras_sscls import SsclsError, limits
 from tests.support.saving import pairs
 from tests.support.sheets import as_sheets, placed
 
@@ -63,3 +63,10 @@ def test_a_merged_label_stands_in_each_row_of_an_ods_file(reading):
     cell = rb"(<table:table-cell)([^>]*><text:p>x<)"
     merged = edited(content, "content.xml", cell, rb'\1 table:number-rows-spanned="2"\2')
     assert pairs(reading(merged, "a.ods")) == [("a", "x"), ("b", "x")]
+
+
+def test_a_wide_table_of_mostly_empty_cells_has_no_stray_one(reading, monkeypatch):
+    monkeypatch.setattr(limits, "SPARSE_CELLS", 1000)
+    cells = {(0, 0): "text"} | {(0, n): f"c{n}" for n in range(1, 401)}
+    cells |= {(n, column): "x" for n in range(1, 801) for column in (0, n % 400 + 1)}
+    assert len(reading(as_sheets("xlsx", S=cells), "a.xlsx").records) == 800
