@@ -46,13 +46,13 @@ def write(
 ) -> None:
     """`others` are the scores of further splits, by name, for the first table alone."""
     split, history, metrics = findings.split, run.history(), run.metrics()
-    folder = paths.within_project(partial.out_of(run.folder))
+    folder = Path(partial.out_of(run.folder.resolve()).name)
     commonest = _commonest_label(run)
     curves = [plots.history_figure(history, metrics["best_epoch"])]
     by_support = sorted(split.scores["per_label"].items(), key=lambda pair: -pair[1]["support"])
     page = pages.render(
         "report.html",
-        title=f"{folder.name} on {split.name}",
+        title=f"{folder} on {split.name}",
         run=run,
         folder=folder,
         config=paths.with_names(run.config),

@@ -1,4 +1,4 @@
-"""A report is for sharing, so it names files and not the folders of its machine."""
+"""A report is for sharing, so it holds no path that leads out of the current folder."""
 
 import os
 import re
@@ -15,13 +15,6 @@ def with_names(config: Config) -> Config:
 
     names = {key: name_of(getattr(config, key)) for key in PLACES if key != "data"}
     return config.model_copy(update=names | {"data": list(map(name_of, config.data))})
-
-
-def within_project(path: Path) -> Path:
-    """From the current folder if it lies there, or else its name."""
-    absolute, here = Path(os.path.abspath(path)), Path.cwd()
-    is_inside = absolute.is_relative_to(here) and here not in Path.home().parents
-    return absolute.relative_to(here) if is_inside and absolute != here else Path(absolute.name)
 
 
 def without_folders(message: str) -> str:

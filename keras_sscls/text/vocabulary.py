@@ -138,16 +138,18 @@ def rare_pieces(
 def _texts_by_word(texts: Iterable[str], lowercase: bool, enough: int) -> dict[str, set[int]]:
     """The numbers of up to `enough` texts that have each word.
 
-    A line counts once, whatever its case and spacing. So a copy of a text adds nothing, and nor
-    does a signature or a quotation that stands in many.
+    A line counts once, whatever its case, spacing and punctuation. So a copy of a text adds
+    nothing, and nor does a signature or a quotation that stands in many.
     """
     found: defaultdict[str, set[int]] = defaultdict(set)
     seen = set()
     for number, text in enumerate(texts):
         for line in text.split("\n"):
-            if (key := "".join(line.casefold().split())) not in seen:
+            words = split_words(line, lowercase)
+            key = "".join(word for word in words if word[1:] or not is_punctuation(word)).casefold()
+            if key not in seen:
                 seen.add(key)
-                for word in split_words(line, lowercase):
+                for word in words:
                     if len(found[word]) < enough:
                         found[word].add(number)
     return found

@@ -11,6 +11,7 @@ from keras_sscls.text.vocabulary import UNKNOWN, Vocabulary
 from keras_sscls.tokenizer import Tokenizer
 
 _MOST_UNKNOWN = 0.05  # of the letters
+_FEW_UNKNOWN = 4  # letters, as in a name
 _MOST_PIECES = 1.55  # a word. With MiniLM, English has 1.1 to 1.3, and its neighbours 1.6 or more.
 _ONE_LANGUAGE = 0.8  # the share of ASCII pieces above which a vocabulary is not multilingual
 _MULTILINGUAL = "hf://google-bert/bert-base-multilingual-cased"
@@ -44,7 +45,7 @@ def vocabulary_warnings(
             pieces, words = pieces + bool(own), words + bool(own and not piece.startswith("##"))
     narrow = _is_of_one_language(vocabulary)
     by_chance = 2 * math.sqrt(words)  # or a name or two in a short text would do
-    if unknown > _MOST_UNKNOWN * letters:
+    if unknown > max(_MOST_UNKNOWN * letters, min(_FEW_UNKNOWN, letters / 2)):
         cause = f"{unknown / letters:.0%} of the letters in a sample are unknown to it"
     elif narrow and vocabulary.style == "bert" and pieces > _MOST_PIECES * words + by_chance:
         cause = f"it cuts a word of a sample into {pieces / max(words, 1):.1f} pieces on average"

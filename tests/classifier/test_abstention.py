@@ -48,7 +48,7 @@ def test_predict_ends_with_the_coverage_of_its_whole_input(tmp_path, monkeypatch
     count, coverage = warnings(english + [RUSSIAN] * 10)
     assert "10 of 30 texts" in count
     assert "does not cover" in coverage
-    assert warnings(english) == warnings(["my old sawn"]) == []
+    assert warnings(english) == warnings(["my old sawn"]) == warnings(["my Ж pear"]) == []
 
 
 @pytest.mark.parametrize("known", [0, 2])

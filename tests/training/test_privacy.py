@@ -17,7 +17,7 @@ from tests.support.exports import write_random_run
 SECRET = "Zbigniew Kowalczyk, Zbigniew Kowalczyk, 07700900461, card 4929123456781234"
 ROWS = [
     *support.topic_rows(60),
-    *((text, "tool") for text in (SECRET, SECRET.upper(), f" {SECRET}")),  # one text, thrice
+    *((text, "tool") for text in (SECRET, SECRET.upper(), f" {SECRET}!", f"> {SECRET}")),
     *((f"{filler} xylophone\nRegards, Agnieszka", "tool") for filler in support.FILLERS),
 ]
 
@@ -66,7 +66,7 @@ def test_a_name_or_number_of_one_text_stays_out(tmp_path, start):
     pieces = started(**settings).pieces
     assert too_rare(pieces, [text for text, _ in ROWS]) == inherited
     assert "xylophone" in pieces
-    assert "agnieszka" not in pieces
+    assert {"agnieszka", "kowalczyk", "07700900461"}.isdisjoint(pieces)
 
 
 def test_a_document_is_one_text():
