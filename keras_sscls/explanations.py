@@ -7,7 +7,7 @@ from itertools import zip_longest
 from typing import TYPE_CHECKING, Any
 
 from keras_sscls.errors import SsclsError
-from keras_sscls.predictions import Prediction
+from keras_sscls.predictions import Prediction, is_unknown
 from keras_sscls.views.heatmap import Heatmap, Row
 
 if TYPE_CHECKING:
@@ -55,13 +55,13 @@ class Explanation(Prediction):
         spans = [self._span(group) for group in groups]
         ends = [0, *(end for _, end in spans)]
         starts = [*(start for start, _ in spans), ends[-1] if self.truncated else len(self.text)]
-        rows = []
+        rows, kind = [], "subnet" if self.answers else "hop"
         for number, weights in enumerate(self.attention, start=1):
             merged = [sum(weights[index] for index in group) for group in groups]
             rows.append(
-                Row(f"subnet {number}", merged, self.answers[number - 1], number == self.subnet)
-                if self.answers
-                else Row(f"hop {number}", merged)
+                Row(f"{kind} {number}", merged, self.answers[number - 1], number == self.subnet)
+                if self.answers and not is_unknown(self)
+                else Row(f"{kind} {number}", merged)
             )
         words = [self.text[start:end] for start, end in spans]
         gaps = [self.text[end:start] for end, start in zip(ends, starts, strict=True)]

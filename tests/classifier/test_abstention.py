@@ -68,5 +68,7 @@ def test_scores_and_the_report_count_it_as_wrong(tmp_path, known):
 def test_it_can_be_drawn(tmp_path, model, name):
     run = write_random_run(tmp_path / "run", model, "bert")
     support.run("plot", run, "--text", "Жук. Жук, жук!", "--out", tmp_path / name)
-    assert name.endswith("png") or "abstained" in (tmp_path / name).read_text()
+    if name.endswith("html"):
+        shown = support.read_page(tmp_path / name).body.text_content()
+        assert ("abstained" in shown, "◀" in shown) == (True, False)
     assert (tmp_path / name).stat().st_size > 1000
