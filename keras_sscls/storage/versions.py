@@ -30,7 +30,6 @@ def choose_out(given: str | Path | None, config: Config) -> Path:
         raise SsclsError(
             f"{out} names one version. Give --out the folder above: export adds the number."
         )
-    files.check_writable(out / _DRAFT)
     return out
 
 

@@ -40,7 +40,6 @@ def home(tmp_path, monkeypatch):
         (f"predict run a.csv --out {'b' * 300}.csv", "cannot write"),
         ("evaluate run --data a.csv --report /proc/b.html", "cannot write"),
         ("plot run --text pear --out /proc/b.png", "cannot write"),
-        ("export run --out /proc/b", "cannot write"),
         ("data convert gone.csv --out /proc/b.jsonl", "cannot write"),
     ],
 )

@@ -65,7 +65,8 @@ def test_too_many_labels_are_refused(model, most):
         ("бандероль не пришла", "bert", "100% of the letters in a sample are unknown to it. Use"),
         ("mein alter hammer", "bert", "into 3.3 pieces on average. Use --encoder words, or"),
         ("my old hammer " * 4, "bert", "1 of 1 sampled texts would be cut at 13 tokens"),
-        ("бандероль не пришла", "words", None),
+        ("не пришла", "words", None),
+        ("бандероль не пришла", "words", "would be cut"),  # one text gives no piece but letters
     ],
 )
 def test_inspect_judges_an_encoder(tmp_path, tiny_bert, text, encoder, phrase):

@@ -54,6 +54,8 @@ def test_the_proof_notices_each_difference(pooled, tmp_path, monkeypatch):
     assert {(p.status, p.truncated) for p in expected} == {
         ("ok", True),
         ("ok", False),
+        ("abstained", True),
+        ("abstained", False),
         ("empty", False),
     }
     rows = [
