@@ -23,7 +23,7 @@ def text_key(document: Document) -> str:
 
 
 def text_digest(document: Document) -> bytes:
-    return hashlib.sha256(text_key(document).encode()).digest()[:HASH_BYTES]
+    return hashlib.sha256(text_key(document).encode(errors="replace")).digest()[:HASH_BYTES]
 
 
 def text_hash(document: Document) -> float:
