@@ -32,6 +32,7 @@ def save_page(explanations: Any, path: str | Path, labels: Sequence[Any] | None 
     """Write what `explain` gave, for any model, as one HTML file. `labels` are the true ones."""
     path = Path(path)
     files.check_page_name(path)
+    files.check_writable(path)
     given: list[Any] = (
         [explanations] if isinstance(explanations, Explanation) else list(explanations)
     )

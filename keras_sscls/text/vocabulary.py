@@ -111,6 +111,8 @@ def learn(texts: Sequence[str], size: int, lowercase: bool, min_texts: int = 1) 
 
 def rare_words(texts: Iterable[str], lowercase: bool, min_texts: int) -> set[str]:
     """Those longer than a character that fewer than `min_texts` distinct texts have."""
+    if min_texts == 1:
+        return set()
     found = _texts_by_word(texts, lowercase, min_texts)
     return {word for word, numbers in found.items() if len(word) > 1 and len(numbers) < min_texts}
 
@@ -119,6 +121,8 @@ def rare_pieces(
     pieces: Iterable[str], texts: Iterable[str], lowercase: bool, min_texts: int
 ) -> set[str]:
     """The same of pieces. One counts where it starts a word, or as `##x` within one."""
+    if min_texts == 1:
+        return set()
     texts_with: dict[str, set[int]] = {
         piece: set()
         for piece in pieces
@@ -147,11 +151,11 @@ def _texts_by_word(texts: Iterable[str], lowercase: bool, enough: int) -> dict[s
         for line in text.split("\n"):
             words = split_words(line, lowercase)
             key = "".join(word for word in words if word[1:] or not is_punctuation(word)).casefold()
-            if key not in seen:
-                seen.add(key)
-                for word in words:
-                    if len(found[word]) < enough:
-                        found[word].add(number)
+            for word in words:
+                numbers = found[word]  # a copy may spell a word of its own, which then has none
+                if key not in seen and len(numbers) < enough:
+                    numbers.add(number)
+            seen.add(key)
     return found
 
 

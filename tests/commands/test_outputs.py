@@ -7,6 +7,7 @@ import time
 
 import pytest
 
+import keras_sscls as sscls
 from keras_sscls import api
 from tests import support
 from tests.release.write_runs import HERE
@@ -48,6 +49,11 @@ def test_a_bad_place_is_refused_before_the_work(home, command, cause):
     done = support.invoke(*command.split())
     assert (done.exit_code, cause in done.stderr) == (1, True), done.stderr
     assert kills.contents(home) == before
+
+
+def test_a_page_from_python_is_refused_as_bad_input(home):
+    with pytest.raises(sscls.SsclsError, match="cannot write"):
+        sscls.plots.save_page([], "a.csv/page.html")
 
 
 @pytest.mark.parametrize(

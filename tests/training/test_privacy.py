@@ -69,6 +69,13 @@ def test_a_name_or_number_of_one_text_stays_out(tmp_path, start):
     assert {"agnieszka", "kowalczyk", "07700900461"}.isdisjoint(pieces)
 
 
+def test_a_word_that_only_a_near_copy_has_is_rare_too():
+    texts = ["call Kowalczyk on 0770 461", "call KOWALCZYK on 0770461"]
+    assert {"KOWALCZYK", "0770461"} <= vocabulary.rare_words(texts, False, 3)
+    assert vocabulary.rare_words(texts, False, 1) == set()
+    assert {"KOWALCZYK", "0770461"} <= set(vocabulary.learn(texts, 200, False, 1).pieces)
+
+
 def test_a_document_is_one_text():
     named = ([f"Kowalczyk {word}." for word in ("came", "saw", "left")], ["tool"] * 3)
     assert (
