@@ -7,6 +7,7 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
 
@@ -60,7 +61,11 @@ class Vocabulary:
         """The id that stands in for a token which training hides."""
         return self.pieces.index(MASK if MASK in self.pieces else UNKNOWN)
 
-    @property
+    @cached_property
+    def ascii_share(self) -> float:
+        return sum(piece.isascii() for piece in self.pieces) / len(self.pieces)
+
+    @cached_property
     def known(self) -> list[bool]:
         """For each piece, whether it tells anything of a text.
 

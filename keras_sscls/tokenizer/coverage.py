@@ -4,10 +4,8 @@ import math
 import unicodedata
 from collections.abc import Sequence
 
-import numpy as np
-
 from keras_sscls.labelling.predictor import COVERAGE_SAMPLE
-from keras_sscls.text.vocabulary import UNKNOWN, Vocabulary
+from keras_sscls.text.vocabulary import UNKNOWN
 from keras_sscls.tokenizer import Tokenizer
 
 _MOST_UNKNOWN = 0.05  # of the letters
@@ -43,7 +41,7 @@ def vocabulary_warnings(
             own = sum(unicodedata.category(character)[0] in "LM" for character in text[start:end])
             letters, unknown = letters + own, unknown + own * (piece == UNKNOWN)
             pieces, words = pieces + bool(own), words + bool(own and not piece.startswith("##"))
-    narrow = _is_of_one_language(vocabulary)
+    narrow = vocabulary.ascii_share > _ONE_LANGUAGE
     by_chance = 2 * math.sqrt(words)  # or a name or two in a short text would do
     if unknown > max(_MOST_UNKNOWN * letters, min(_FEW_UNKNOWN, letters / 2)):
         cause = f"{unknown / letters:.0%} of the letters in a sample are unknown to it"
@@ -55,7 +53,3 @@ def vocabulary_warnings(
         f"the vocabulary of {name} does not cover this text: {cause}. {advice} --encoder words"
         + (f", or --encoder {_MULTILINGUAL}" if narrow else "")
     ]
-
-
-def _is_of_one_language(vocabulary: Vocabulary) -> bool:
-    return bool(np.mean([piece.isascii() for piece in vocabulary.pieces]) > _ONE_LANGUAGE)

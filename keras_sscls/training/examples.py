@@ -50,7 +50,7 @@ class Examples:
         self.documents = documents
         self._model, self._config, self._labels = model, learner.run.config, labels
         self._ids = learner.tokenizer.encode_labelled(documents, kind)
-        self._unknown = learner.tokenizer.all_unknown(self._ids)
+        self._tokenizer = learner.tokenizer
         self._hiding_id = learner.run.vocabulary.hiding_id
         self._truth = labels_of(documents)
         label_ids = {label: index for index, label in enumerate(labels)}
@@ -65,6 +65,10 @@ class Examples:
     @property
     def batch_size(self) -> int:
         return self._config.batch_size
+
+    @cached_property
+    def _unknown(self) -> np.ndarray:
+        return self._tokenizer.all_unknown(self._ids)
 
     @cached_property
     def _class_weights(self) -> np.ndarray:
