@@ -14,8 +14,8 @@ from pathlib import Path
 
 from timing import SSCLS, measure
 
-from keras_sscls import datasets, formats
-from keras_sscls.documents import Document
+from keras_sscls.core.documents import Document
+from keras_sscls.data import datasets, readers
 
 
 def convert_pubmedqa(path: Path, out: Path) -> Path:
@@ -36,7 +36,7 @@ def is_held_out(document: Document) -> bool:
 def write_splits(files: list[Path], folder: Path) -> None:
     """Repeats are dropped across all the files before the split."""
     files = [convert_pubmedqa(f, folder / "qa.jsonl") if f.suffix == ".json" else f for f in files]
-    documents = datasets.read_test(files, formats.ReadOptions())
+    documents = datasets.read_test(files, readers.ReadOptions())
     for name, held_out in (("train", False), ("test", True)):
         own = [document for document in documents if is_held_out(document) == held_out]
         lines = (json.dumps(document.to_dict()) + "\n" for document in own)

@@ -16,7 +16,7 @@ from pathlib import Path
 
 from timing import SSCLS, measure
 
-from keras_sscls import formats
+from keras_sscls.data import readers
 
 _OPEN = "open(sys.argv[1], encoding='utf-8-sig', newline=None)"
 PEERS = {
@@ -49,7 +49,7 @@ def repeat(path: Path, kind: str, times: int, out: Path) -> Path:
 
 
 def compare(path: Path, wanted: int, folder: Path) -> None:
-    corpus = formats.read(path, formats.ReadOptions())
+    corpus = readers.read(path, readers.ReadOptions())
     times = math.ceil(wanted / len(corpus.documents))
     name, count = path.name.removesuffix(".gz"), times * len(corpus.documents)
     convert = (SSCLS, "data", "convert")

@@ -13,7 +13,7 @@ from pathlib import Path
 import bench_tables
 from bench_works import Works
 
-from keras_sscls.system import machine
+from keras_sscls.core import machine
 
 WORKS = ("trec", "sentence", "step", "words", "predict", "mr")
 FEATURES = ("avx2", "avx512f", "avx_vnni", "avx512_vnni", "avx512_bf16", "amx_bf16", "asimddp")

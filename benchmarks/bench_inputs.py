@@ -11,11 +11,11 @@ from pathlib import Path
 from bench_works import ENCODER
 from flops import block_flops
 
-from keras_sscls import hardware
-from keras_sscls.documents import labels_of, sentences_of
+from keras_sscls.core.documents import labels_of, sentences_of
 from keras_sscls.encoders import TransformerEncoder
+from keras_sscls.layers.tokenizer import Tokenizer
+from keras_sscls.models import hardware
 from keras_sscls.pretrained.checkpoint import find_checkpoint
-from keras_sscls.tokenizer import Tokenizer
 from keras_sscls.training.job import prepare
 
 CORPORA = ("trec", "mr", "subj", "sst5", "nicta", "csabstruct")

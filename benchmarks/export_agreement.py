@@ -6,8 +6,9 @@ from pathlib import Path
 import click
 
 import keras_sscls as sscls
-from keras_sscls import client, datasets
-from keras_sscls.export import proof
+from keras_sscls.data import datasets
+from keras_sscls.export import parity
+from keras_sscls.inference import client
 
 
 @click.command()
@@ -27,12 +28,12 @@ def main(run: Path, version: Path, data: str, pythons: list[str]) -> None:
     description = classifier.description
     documents = datasets.read_test([data], description.read_options())
     local = classifier.label_sentences(documents)
-    texts, size = proof.texts_of(documents, description), client.BATCH_SIZE
+    texts, size = parity.texts_of(documents, description), client.BATCH_SIZE
     for python in pythons:
         for signature in ["serving_default", *["explain"] * description.attends]:
             requests = [(signature, texts[i : i + size]) for i in range(0, len(texts), size)]
-            rows = [row for answer in proof.ask(version, requests, python) for row in answer]
-            answers = proof.predictions_of(documents, rows, description)
+            rows = [row for answer in parity.ask(version, requests, python) for row in answer]
+            answers = parity.predictions_of(documents, rows, description)
             pairs = list(zip(local, answers, strict=True))
             same = sum(ours.label == served.label for ours, served in pairs)
             gap = max(

@@ -26,11 +26,11 @@ import keras
 import numpy as np
 from flops import block_flops
 
-from keras_sscls.batches import windows
-from keras_sscls.batches.documents import plan_epochs
-from keras_sscls.batches.sentences import FixedShapes
 from keras_sscls.encoders import TransformerEncoder
+from keras_sscls.inference import windows
+from keras_sscls.inference.batches import FixedShapes
 from keras_sscls.models import DARLM, SDLA
+from keras_sscls.training.windows import plan_epochs
 
 MINILM = {"vocabulary_size": 30522, "width": 384, "num_heads": 12, "intermediate_size": 1536}
 LABELS, FRAME_IDS = 6, (101, 102)

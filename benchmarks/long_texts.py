@@ -7,8 +7,8 @@ import csv
 import random
 import sys
 
-from keras_sscls import datasets, formats
-from keras_sscls.documents import count_labels
+from keras_sscls.core.documents import count_labels
+from keras_sscls.data import datasets, readers
 
 ROWS, SENTENCES = 6000, 4
 
@@ -16,7 +16,7 @@ ROWS, SENTENCES = 6000, 4
 def main() -> None:
     """A row joins training sentences of MR that share a label. They recur, so scores run high."""
     rng = random.Random(0)
-    train = datasets.read("mr", formats.ReadOptions(), "train").records
+    train = datasets.read("mr", readers.ReadOptions(), "train").records
     pools = {k: [d.sentences[0] for d in train if d.labels == [k]] for k in count_labels(train)}
     with open(sys.argv[1], "w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)

@@ -12,14 +12,14 @@ from pathlib import Path
 
 from timing import SSCLS, measure
 
-from keras_sscls import datasets, formats
+from keras_sscls.data import datasets, readers
 
 PEER = "import csv, sys; list(csv.DictReader(open(sys.argv[1], newline='', encoding='utf-8')))"
 
 
 def write_tickets(path: Path, rows: int) -> Path:
     """The example tickets, each with a number of its own, so that no two are the same."""
-    tickets = datasets.read("example-tickets", formats.ReadOptions()).records
+    tickets = datasets.read("example-tickets", readers.ReadOptions()).records
     chosen = random.Random(0).choices(tickets, k=rows)
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.writer(file)

@@ -9,10 +9,11 @@ import click
 import numpy as np
 
 import keras_sscls as sscls
-from keras_sscls import client, datasets
-from keras_sscls.documents import sentences_of
-from keras_sscls.export import proof
+from keras_sscls.core.documents import sentences_of
+from keras_sscls.data import datasets
+from keras_sscls.export import parity
 from keras_sscls.export.session import Session
+from keras_sscls.inference import client
 
 SINGLES = 500
 ROUNDS = 3
@@ -56,7 +57,7 @@ def main(run: Path, version: Path, data: str) -> None:
     padded = np.median([seconds(partial(serve, full)) for _ in range(ROUNDS)])
     print(f"  and {np.median(served) / padded:.3f} of a full batch's ({size} texts at the limit)")
 
-    texts = proof.texts_of(documents, description)
+    texts = parity.texts_of(documents, description)
 
     def serve_all() -> object:
         return [serve(texts[start : start + size]) for start in range(0, len(texts), size)]

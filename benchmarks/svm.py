@@ -10,8 +10,8 @@ from pathlib import Path
 
 from peers.linear import new_svm
 
-from keras_sscls.documents import labels_of, sentences_of
-from keras_sscls.storage.run import CONFIG, open_run
+from keras_sscls.core.documents import labels_of, sentences_of
+from keras_sscls.runs.run import CONFIG, open_run
 from keras_sscls.training.job import prepare
 
 

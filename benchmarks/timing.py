@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from keras_sscls.system import machine
+from keras_sscls.core import machine
 
 SSCLS = str(Path(sys.executable).with_name("sscls"))
 

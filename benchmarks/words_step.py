@@ -13,10 +13,10 @@ from pathlib import Path
 
 import numpy as np
 
-from keras_sscls import factory, hardware
-from keras_sscls.batches.sentences import own_shapes
 from keras_sscls.commands import allocator
-from keras_sscls.documents import labels_of
+from keras_sscls.core.documents import labels_of
+from keras_sscls.inference.batches import own_shapes
+from keras_sscls.models import factory, hardware
 from keras_sscls.training import trainer
 from keras_sscls.training.examples import Learner, SentenceExamples
 from keras_sscls.training.job import Job, prepare

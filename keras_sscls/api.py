@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from keras_sscls import datasets, formats
-from keras_sscls.datasets import repeats
-from keras_sscls.documents import Document
-from keras_sscls.errors import SsclsError
-from keras_sscls.formats import Data
-from keras_sscls.storage import partial, publishing
-from keras_sscls.storage.run import Run, open_run
-from keras_sscls.system import console, interrupts, startup
+from keras_sscls.core import console, interrupts, startup
+from keras_sscls.core.documents import Document
+from keras_sscls.core.errors import SsclsError
+from keras_sscls.data import datasets, readers
+from keras_sscls.data.datasets import repeats
+from keras_sscls.data.readers import Data
+from keras_sscls.runs import partial, publishing
+from keras_sscls.runs.run import Run, open_run
 from keras_sscls.training import job as jobs
-from keras_sscls.training import origin, resuming
+from keras_sscls.training import resuming, warm_start
 
 if TYPE_CHECKING:
     from keras_sscls.classifier import Classifier
@@ -54,9 +54,9 @@ def train(
     for split, source in (("data", data), ("dev", dev), ("test", test)):
         if isinstance(source, str | Path):
             given[split] = str(source)
-        elif source is not None and split == "data" and formats.are_files(source):
+        elif source is not None and split == "data" and readers.are_files(source):
             given[split] = [str(file) for file in source]
-        elif source is not None and formats.are_files(source):
+        elif source is not None and readers.are_files(source):
             raise SsclsError(f"{split} takes one file. Join them with `sscls data convert`.")
         elif source is not None:
             given[split], objects[split] = ([] if split == "data" else None), source
@@ -102,7 +102,7 @@ def train_run(
 
 
 def _train_in(out: Path, job: jobs.Job, resume: bool, overwrite: bool) -> Path:
-    origin.check_apart(job.config.init, out)
+    warm_start.check_apart(job.config.init, out)
     partial.check_free(out, resume, overwrite)
     if resume and partial.is_finished(out):
         resuming.check_same_job(open_run(out), job)
@@ -129,7 +129,7 @@ def read(*files: str | Path, **read_options: Any) -> list[Document]:
         *files: Files of any format, or the names of built-in datasets.
         **read_options: The flags of a command that reads a file, such as `text_column`.
     """
-    options, seen = formats.read_options(**read_options), repeats.Index()
+    options, seen = readers.read_options(**read_options), repeats.Index()
     corpora = [datasets.read(file, options) for file in files]
     console.warn(*(note for corpus in corpora for note in corpus.notes))
     return [seen.mark(document) for corpus in corpora for document in corpus.documents]

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import settings
 
 import keras_sscls as sscls
-from keras_sscls.formats import ReadOptions, read
-from keras_sscls.system import files
+from keras_sscls.core import files
+from keras_sscls.data.readers import ReadOptions, read
 from tests import support
 from tests.support.explained import AWKWARD
 

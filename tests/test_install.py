@@ -12,7 +12,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
-from keras_sscls import formats
+from keras_sscls.data import readers
 from tests import support
 from tests.support import ROOT, literature, saving
 
@@ -109,8 +109,8 @@ def test_the_wheel_reads_trains_predicts_and_exports(sscls, tmp_path, tiny_bert)
 
     def converted(name, content, *flags):
         Path(tmp_path, name).write_bytes(content)
-        options = formats.ReadOptions(*flags[1:])
-        used.add(formats.read(tmp_path / name, options).format)
+        options = readers.ReadOptions(*flags[1:])
+        used.add(readers.read(tmp_path / name, options).format)
         return support.json_lines(sscls("data", "convert", name, *flags))
 
     for name, content in labelled_files().items():
@@ -124,7 +124,7 @@ def test_the_wheel_reads_trains_predicts_and_exports(sscls, tmp_path, tiny_bert)
         lines = converted(name, write(papers).encode())
         assert [line["meta"]["title"] for line in lines] == [paper.title for paper in papers]
         assert all(line["labels"] for line in lines)
-    assert used == set(formats.READERS)
+    assert used == set(readers.READERS)
     assert "600 records" in sscls("data", "inspect", "example-tickets")
 
     flags = support.set_flags(support.TUNED | {"report": True})

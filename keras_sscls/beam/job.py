@@ -17,9 +17,9 @@ from apache_beam.options.pipeline_options import PipelineOptions, StandardOption
 
 from keras_sscls.beam.model import NAMESPACE
 from keras_sscls.beam.transform import LabelFiles
-from keras_sscls.errors import SsclsError, first_line
-from keras_sscls.system import files
-from keras_sscls.system.printable import printable_json
+from keras_sscls.core import files
+from keras_sscls.core.errors import SsclsError, first_line
+from keras_sscls.core.printable import printable_json
 
 _LOCAL_RUNNER = "FnApiRunner"  # Beam's own default downloads a program
 _OPTIONS_FILE = "PIPELINE_OPTIONS_FILE"  # which a worker reads as it starts

@@ -14,11 +14,11 @@ from apache_beam.metrics import Metrics
 from apache_beam.ml.inference.base import ModelHandler
 
 from keras_sscls import api
-from keras_sscls.documents import Document
-from keras_sscls.labelling.predictor import Predictor
-from keras_sscls.predictions import is_unknown
-from keras_sscls.storage.run import FILES
-from keras_sscls.system import console
+from keras_sscls.core import console
+from keras_sscls.core.documents import Document
+from keras_sscls.core.predictions import is_unknown
+from keras_sscls.inference.predictor import Predictor
+from keras_sscls.runs.run import FILES
 
 NAMESPACE = "keras_sscls"
 Part = tuple[str, list[Document]]  # some documents, with their file's name

@@ -8,19 +8,19 @@ from typing import Any
 import apache_beam as beam
 from apache_beam.ml.inference.base import RunInference
 
-from keras_sscls import formats
 from keras_sscls.beam.model import Part, RunHandler, count, local_folder, open_bytes
-from keras_sscls.corpus import Stream
-from keras_sscls.datasets import repeats
-from keras_sscls.datasets.repeats import Fingerprint, Placed
-from keras_sscls.errors import SsclsError, first_line
-from keras_sscls.formats import opening
-from keras_sscls.labelling import streaming
-from keras_sscls.labelling.description import Description
-from keras_sscls.labelling.predictor import check_min_confidence
-from keras_sscls.storage.run import open_run
-from keras_sscls.system.spool import Spool
-from keras_sscls.text import splitting
+from keras_sscls.core.errors import SsclsError, first_line
+from keras_sscls.core.spool import Spool
+from keras_sscls.data import readers
+from keras_sscls.data.corpus import Stream
+from keras_sscls.data.datasets import repeats
+from keras_sscls.data.datasets.repeats import Fingerprint, Placed
+from keras_sscls.data.readers import opening
+from keras_sscls.data.text import splitting
+from keras_sscls.inference import streaming
+from keras_sscls.inference.predictor import check_min_confidence
+from keras_sscls.runs.description import Description
+from keras_sscls.runs.run import open_run
 
 Repeat = tuple[int, Any, str]  # a record's number, and the place and id of one that it repeats
 
@@ -80,11 +80,11 @@ class LabelFiles(beam.PTransform):
         return {"predictions": predictions, "errors": surveyed.errors}
 
 
-def _open(name: str, options: formats.ReadOptions) -> Stream:
-    return formats.stream(opening.open_bytes(name, partial(open_bytes, name), options), options)
+def _open(name: str, options: readers.ReadOptions) -> Stream:
+    return readers.stream(opening.open_bytes(name, partial(open_bytes, name), options), options)
 
 
-def _survey(name: str, options: formats.ReadOptions) -> Iterator[Any]:
+def _survey(name: str, options: readers.ReadOptions) -> Iterator[Any]:
     """The file's name and its articles' keys; or an error, and nothing else."""
     fingerprints: Spool[tuple[int, Fingerprint]] = Spool()
     number = bare = 0
@@ -121,7 +121,7 @@ def _repeats_among(key: str, alike: Iterable[Any]) -> Iterator[tuple[str, Repeat
             yield place[0], (place[1], first[0], first[1].id)
 
 
-def _parts(file: Any, description: Description, options: formats.ReadOptions) -> Iterator[Part]:
+def _parts(file: Any, description: Description, options: readers.ReadOptions) -> Iterator[Part]:
     name, found = file
     originals = {number: first for number, _, first in sorted(found["repeats"], reverse=True)}
     count(repeats=len(originals))

@@ -1,13 +1,13 @@
 """Text in, predictions out."""
 
-from keras_sscls import factory, hardware
 from keras_sscls.classifier.base import Classifier
 from keras_sscls.classifier.documents import DocumentClassifier
 from keras_sscls.classifier.sentences import SentenceClassifier
+from keras_sscls.core import console
 from keras_sscls.encoders import TransformerEncoder
+from keras_sscls.models import factory, hardware
 from keras_sscls.models.encoder_model import EncoderModel
-from keras_sscls.storage.run import Run
-from keras_sscls.system import console
+from keras_sscls.runs.run import Run
 
 __all__ = ["Classifier", "DocumentClassifier", "SentenceClassifier", "from_run", "of_model"]
 

@@ -7,23 +7,25 @@ from typing import Any
 
 import numpy as np
 
-from keras_sscls import datasets, factory, formats, hardware
 from keras_sscls.config import Config
-from keras_sscls.corpus import places_of
-from keras_sscls.datasets import audit, overlap
-from keras_sscls.documents import Document, count_labels, labels_of, sentences_of
-from keras_sscls.errors import SsclsError, listing
+from keras_sscls.core import console, files
+from keras_sscls.core.documents import Document, count_labels, labels_of, sentences_of
+from keras_sscls.core.errors import SsclsError, listing
+from keras_sscls.data import datasets, readers
+from keras_sscls.data.corpus import places_of
+from keras_sscls.data.datasets import audit, overlap
 from keras_sscls.inference.documents import DocumentResults
+from keras_sscls.inference.predictor import Predictor
+from keras_sscls.inference.preparation import warn_of_unknown
 from keras_sscls.inference.sentences import Results
-from keras_sscls.labelling.description import Description
-from keras_sscls.labelling.predictor import Predictor
-from keras_sscls.labelling.preparation import warn_of_unknown
+from keras_sscls.layers.tokenizer import Tokenizer
+from keras_sscls.models import factory, hardware
 from keras_sscls.models.encoder_model import EncoderModel
-from keras_sscls.storage import versions
-from keras_sscls.storage.outputs import check_output
-from keras_sscls.storage.run import TEMPERATURES, Run
-from keras_sscls.system import console, files
-from keras_sscls.tokenizer import Tokenizer, coverage
+from keras_sscls.runs import versions
+from keras_sscls.runs.description import Description
+from keras_sscls.runs.outputs import check_output
+from keras_sscls.runs.run import TEMPERATURES, Run
+from keras_sscls.tokenizers import coverage
 
 
 class Classifier(Predictor):
@@ -82,7 +84,7 @@ class Classifier(Predictor):
 
     def evaluate(
         self,
-        data: formats.Data,
+        data: readers.Data,
         *,
         report: str | Path | None = None,
         name: str | None = None,
@@ -100,7 +102,7 @@ class Classifier(Predictor):
             The fields of `sscls evaluate --json`.
         """
         options = self.description.read_options(**read_options)
-        sources = data if isinstance(data, list | tuple) and formats.are_files(data) else [data]
+        sources = data if isinstance(data, list | tuple) and readers.are_files(data) else [data]
         if report is not None:
             files.check_page_name(Path(report))
             check_output(Path(report), sources, "report")
@@ -113,7 +115,7 @@ class Classifier(Predictor):
             console.warn(*self._coverage_warnings(coverage.sample_of(sentences_of(documents))))
         scores |= {"unseen_labels": unseen, "seen_in_training": seen}
         if report is not None:
-            from keras_sscls.report import Split, examine, write  # matplotlib is slow to import
+            from keras_sscls.evaluation.report import Split, examine, write
 
             split = Split(name or datasets.name_of(sources), documents, results, scores)
             found = [*warnings, *audit.copies_in(documents)]
@@ -133,7 +135,7 @@ class Classifier(Predictor):
         Raises:
             SsclsError: If the proof fails or the disk is full. Nothing is then published.
         """
-        from keras_sscls import export
+        from keras_sscls.export import publish as export
 
         out = versions.choose_out(out, self.config)
         with console.quietly(quiet), hardware.as_served():

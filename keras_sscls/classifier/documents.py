@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from keras_sscls.batches.windows import ranges_of
 from keras_sscls.classifier.base import Classifier
-from keras_sscls.documents import Document, sentences_of
-from keras_sscls.explanations import ContextExplanation
+from keras_sscls.core.documents import Document, sentences_of
+from keras_sscls.core.explanations import ContextExplanation
+from keras_sscls.core.predictions import Prediction, prediction_of
+from keras_sscls.inference import preparation
 from keras_sscls.inference.documents import DocumentResults, SentenceEncoder, run_documents
-from keras_sscls.labelling import preparation
-from keras_sscls.predictions import Prediction, prediction_of
+from keras_sscls.inference.windows import ranges_of
 
 
 class DocumentClassifier(Classifier):

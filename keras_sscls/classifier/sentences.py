@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from keras_sscls.classifier.base import Classifier
-from keras_sscls.documents import Document, sentences_of
-from keras_sscls.explanations import Explanation
+from keras_sscls.core.documents import Document, sentences_of
+from keras_sscls.core.explanations import Explanation
+from keras_sscls.core.predictions import Prediction, prediction_of, subnet_answers
 from keras_sscls.inference.near_ties import run_quantized
 from keras_sscls.inference.sentences import Results, run_model
-from keras_sscls.predictions import Prediction, prediction_of, subnet_answers
-from keras_sscls.tokenizer import Tokenized
+from keras_sscls.layers.tokenizer import Tokenized
 
 
 class SentenceClassifier(Classifier):

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import click
 
 from keras_sscls.commands import completion
-from keras_sscls.errors import SsclsError, first_line
-from keras_sscls.system.printable import printable_lines
+from keras_sscls.core.errors import SsclsError, first_line
+from keras_sscls.core.printable import printable_lines
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -25,7 +25,7 @@ class Command(click.Command):
         ]
 
     def invoke(self, ctx: click.Context) -> None:
-        from keras_sscls.system import console, interrupts
+        from keras_sscls.core import console, interrupts
 
         debug = ctx.params.pop("debug") or ctx.find_root().params.get("debug")
         try:

@@ -13,7 +13,7 @@ from keras_sscls.commands.base import (
     precision_option,
     reading_options,
 )
-from keras_sscls.errors import SsclsError
+from keras_sscls.core.errors import SsclsError
 
 
 @click.command(cls=Command, context_settings={"ignore_unknown_options": True})
@@ -67,8 +67,8 @@ def beam(folder: str, words: tuple[str, ...], out: str, overwrite: bool, **optio
 
 def _report(counts: Mapping[str, int], out: str) -> None:
     from keras_sscls.commands import output
-    from keras_sscls.labelling.preparation import warn_of_unknown
-    from keras_sscls.system import console
+    from keras_sscls.core import console
+    from keras_sscls.inference.preparation import warn_of_unknown
 
     output.say(
         f"labelled {counts['sentences']:,} sentences of {counts['records']:,} records in "

@@ -28,7 +28,7 @@ def _one_of(names: Callable[[], Iterable[str]], or_path: bool = True) -> Complet
 
 
 def _datasets() -> Iterable[str]:
-    from keras_sscls.datasets import CATALOGUE
+    from keras_sscls.data.datasets import CATALOGUE
 
     return CATALOGUE
 
@@ -58,7 +58,7 @@ def _experiments() -> Iterable[str]:
 
 
 def _formats() -> Iterable[str]:
-    from keras_sscls.formats import READERS
+    from keras_sscls.data.readers import READERS
 
     return READERS
 

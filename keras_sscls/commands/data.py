@@ -27,7 +27,7 @@ def list_datasets() -> None:
       sscls data list
     """
     from keras_sscls.commands import output
-    from keras_sscls.datasets import CATALOGUE
+    from keras_sscls.data.datasets import CATALOGUE
 
     rows = (
         (dataset.name, dataset.summary, "yes" if dataset.files else "no", dataset.credit)
@@ -55,18 +55,18 @@ def convert(sources: tuple[str, ...], out: Path | None, **reading: Any) -> None:
     Example:
       sscls data convert tickets.csv --out tickets.jsonl
     """
-    from keras_sscls import datasets, formats
     from keras_sscls.commands import output
-    from keras_sscls.corpus import Corpus
-    from keras_sscls.formats import labels
-    from keras_sscls.storage.outputs import check_output
-    from keras_sscls.system import console
-    from keras_sscls.system.spool import Spool
+    from keras_sscls.core import console
+    from keras_sscls.core.spool import Spool
+    from keras_sscls.data import datasets, readers
+    from keras_sscls.data.corpus import Corpus
+    from keras_sscls.data.readers import labels
+    from keras_sscls.runs.outputs import check_output
 
     if out:
         check_output(out, [*sources, reading["headings"]])
         output.check_suffix(out)
-    options = formats.read_options(**reading)
+    options = readers.read_options(**reading)
     corpora = [datasets.scan(source, options) for source in sources]
     labels.unify([corpus for corpus in corpora if isinstance(corpus, Corpus)])
     lines: Spool[dict[str, Any]] = Spool()  # so that a fault leaves no output
@@ -90,6 +90,6 @@ def headings() -> None:
       sscls data headings > mine.csv
       sscls train --data export.nbib --headings mine.csv
     """
-    from keras_sscls.text.heading_table import BUILT_IN
+    from keras_sscls.data.text.heading_table import BUILT_IN
 
     click.echo(BUILT_IN.read_text(encoding="utf-8"), nl=False)

@@ -6,18 +6,19 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from keras_sscls import api, datasets, formats, pages, plots
-from keras_sscls.documents import Document
-from keras_sscls.errors import SsclsError
-from keras_sscls.explanations import heatmaps_of
-from keras_sscls.plots import attention, document
+from keras_sscls import api, plots
+from keras_sscls.core import console, files
+from keras_sscls.core.documents import Document
+from keras_sscls.core.errors import SsclsError
+from keras_sscls.data import datasets, readers
+from keras_sscls.data.text import splitting
+from keras_sscls.plots import attention, document, pages
 from keras_sscls.plots.picture import Picture
-from keras_sscls.scores import check_scores
-from keras_sscls.storage.run import Run
-from keras_sscls.system import console, files
-from keras_sscls.text import splitting
-from keras_sscls.views import wording, words
-from keras_sscls.views.confusion import Confusion
+from keras_sscls.plots.views import wording, words
+from keras_sscls.plots.views.confusion import Confusion
+from keras_sscls.plots.views.heatmap import heatmaps_of
+from keras_sscls.runs.run import Run
+from keras_sscls.tasks.scores import check_scores
 
 _FEW, _MANY = 8, 5000  # the defaults of --limit
 _MOST_IN_PAGE = 10_000  # sentences
@@ -129,12 +130,12 @@ class Drawing:
         pairs = self._first(pairs, usual_limit, "texts")
         return [text for text, _ in pairs], [label for _, label in pairs]
 
-    def _read(self, options: formats.ReadOptions) -> list[Document]:
+    def _read(self, options: readers.ReadOptions) -> list[Document]:
         self.run.description.require_attention(self.run.folder)
         corpus = (
             datasets.read(self.source, options, "test")
             if self.source
-            else formats.read(self.texts, formats.ReadOptions())
+            else readers.read(self.texts, readers.ReadOptions())
         )
         console.warn(*corpus.notes)
         return corpus.documents

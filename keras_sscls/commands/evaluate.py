@@ -7,10 +7,10 @@ import click
 
 from keras_sscls.commands import completion
 from keras_sscls.commands.base import Command, precision_option, reading_options
-from keras_sscls.errors import SsclsError, listing
+from keras_sscls.core.errors import SsclsError, listing
 
 if TYPE_CHECKING:
-    from keras_sscls.documents import Document
+    from keras_sscls.core.documents import Document
 
 
 @click.command(cls=Command)
@@ -58,11 +58,12 @@ def evaluate(
       sscls evaluate runs/june --against runs/may --data held-out.csv &&
         sscls export runs/june --out savedmodels/tickets
     """
-    from keras_sscls import api, datasets
+    from keras_sscls import api
     from keras_sscls.commands import output, scoring
-    from keras_sscls.scores import shortfall
-    from keras_sscls.storage.outputs import check_output
-    from keras_sscls.system import console, files
+    from keras_sscls.core import console, files
+    from keras_sscls.data import datasets
+    from keras_sscls.runs.outputs import check_output
+    from keras_sscls.tasks.scores import shortfall
 
     if report:
         files.check_page_name(report)
@@ -91,9 +92,9 @@ def _read(
     data: Sequence[str], new: Path, old: Path | None, reading: Mapping[str, Any]
 ) -> "list[Document]":
     """The data is read once, by the new run's columns, so that both runs see the same."""
-    from keras_sscls import datasets
-    from keras_sscls.storage.run import open_run
-    from keras_sscls.system import console
+    from keras_sscls.core import console
+    from keras_sscls.data import datasets
+    from keras_sscls.runs.run import open_run
 
     ours = open_run(new).description
     options = ours.read_options(**reading)

@@ -25,8 +25,8 @@ def export(folder: Path, out: Path | None) -> None:
       sscls export runs/darlm-trec
     """
     from keras_sscls import api
-    from keras_sscls.storage import versions
-    from keras_sscls.storage.run import open_run
+    from keras_sscls.runs import versions
+    from keras_sscls.runs.run import open_run
 
     run = open_run(folder)
     out = versions.choose_out(out, run.config)

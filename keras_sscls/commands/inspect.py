@@ -6,12 +6,12 @@ import click
 
 from keras_sscls.commands import completion
 from keras_sscls.commands.base import Command, reading_options
-from keras_sscls.errors import SsclsError, listing
+from keras_sscls.core.errors import SsclsError, listing
 
 if TYPE_CHECKING:
-    from keras_sscls.corpus import Layout
-    from keras_sscls.datasets.census import Census
-    from keras_sscls.documents import Document
+    from keras_sscls.core.documents import Document
+    from keras_sscls.data.corpus import Layout
+    from keras_sscls.data.datasets.census import Census
 
 _MOST_ROWS = 200  # labels in the table
 
@@ -58,15 +58,15 @@ def inspect(
     if max_tokens and not encoder:
         raise click.UsageError("--max-tokens goes with --encoder, whose tokens it counts.")
 
-    from keras_sscls import datasets, formats
     from keras_sscls.commands import output
-    from keras_sscls.corpus import Corpus
-    from keras_sscls.datasets import audit
-    from keras_sscls.datasets.census import Census
-    from keras_sscls.formats import labels
-    from keras_sscls.system import console
+    from keras_sscls.core import console
+    from keras_sscls.data import datasets, readers
+    from keras_sscls.data.corpus import Corpus
+    from keras_sscls.data.datasets import audit
+    from keras_sscls.data.datasets.census import Census
+    from keras_sscls.data.readers import labels
 
-    options = formats.read_options(**reading)
+    options = readers.read_options(**reading)
     read = datasets.read if test or encoder else datasets.scan
     corpora = [read(source, options) for source in sources]
     labels.unify([corpus for corpus in corpora if isinstance(corpus, Corpus)])
@@ -98,10 +98,10 @@ def _encoder_warnings(
     documents: Sequence["Document"], encoder: str, max_tokens: int | None
 ) -> list[str]:
     from keras_sscls import config
-    from keras_sscls.documents import sentences_of, texts_of
+    from keras_sscls.core import startup
+    from keras_sscls.core.documents import sentences_of, texts_of
     from keras_sscls.pretrained.checkpoint import find_vocabulary
-    from keras_sscls.system import startup
-    from keras_sscls.text import vocabulary
+    from keras_sscls.tokenizers import vocabulary
 
     settings = config.resolve(
         {"encoder": encoder} | ({"max_tokens": max_tokens} if max_tokens else {})
@@ -114,7 +114,8 @@ def _encoder_warnings(
     else:
         pieces = find_vocabulary(encoder)
     startup.import_tensorflow()
-    from keras_sscls.tokenizer import Tokenizer, coverage
+    from keras_sscls.layers.tokenizer import Tokenizer
+    from keras_sscls.tokenizers import coverage
 
     tokenizer = Tokenizer(pieces, settings.max_tokens, frame=not learns)
     sample = coverage.sample_of(texts)

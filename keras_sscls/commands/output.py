@@ -11,9 +11,9 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from keras_sscls.errors import SsclsError
-from keras_sscls.system import files
-from keras_sscls.system.printable import printable, printable_json, printable_lines
+from keras_sscls.core import files
+from keras_sscls.core.errors import SsclsError
+from keras_sscls.core.printable import printable, printable_json, printable_lines
 
 # `str` is for Parquet's dates and decimals.
 _STRICT = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str)

@@ -77,10 +77,10 @@ def plot(
 
     from keras_sscls.commands import output
     from keras_sscls.commands.drawing import Drawing
+    from keras_sscls.core import files
     from keras_sscls.plots import saving
-    from keras_sscls.storage.outputs import check_output
-    from keras_sscls.storage.run import open_run
-    from keras_sscls.system import files
+    from keras_sscls.runs.outputs import check_output
+    from keras_sscls.runs.run import open_run
 
     run, source = open_run(folder), file or data
     saving.check_suffix(out, (*saving.PICTURES, *files.PAGES))

@@ -15,9 +15,9 @@ from keras_sscls.commands.base import (
 )
 
 if TYPE_CHECKING:
-    from keras_sscls.client import Client
-    from keras_sscls.labelling.predictor import Tally
-    from keras_sscls.tables import Table
+    from keras_sscls.data.writers import Table
+    from keras_sscls.inference.client import Client
+    from keras_sscls.inference.predictor import Tally
 
 
 @click.command(cls=Command)
@@ -98,18 +98,19 @@ def predict(
     if by_document and attention:
         raise click.UsageError("--by-document has no room for --attention. Drop one.")
 
-    from keras_sscls import api, datasets, formats, tables
+    from keras_sscls import api
     from keras_sscls.commands import output, terminal
-    from keras_sscls.labelling import streaming
-    from keras_sscls.labelling.predictor import Tally
-    from keras_sscls.storage.outputs import check_output
-    from keras_sscls.storage.run import Run, open_run
-    from keras_sscls.tables import labelled, review, sheet
+    from keras_sscls.data import datasets, readers, writers
+    from keras_sscls.data.writers import labelled, review, sheet
+    from keras_sscls.inference import streaming
+    from keras_sscls.inference.predictor import Tally
+    from keras_sscls.runs.outputs import check_output
+    from keras_sscls.runs.run import Run, open_run
 
     if out:
         check_output(out, [*sources, reading["headings"]])
-        output.check_suffix(out, tables.SUFFIXES)
-    as_table = out and out.suffix.lower() in tables.SUFFIXES
+        output.check_suffix(out, writers.SUFFIXES)
+    as_table = out and out.suffix.lower() in writers.SUFFIXES
     if as_table and attention:
         raise click.UsageError("A table file has no room for --attention. Write a .jsonl file.")
     target = _connect(model, asking) if served else open_run(Path(model))
@@ -121,7 +122,7 @@ def predict(
     wanted = None if only is None else review.find_labels(only, description.labels, of_headings)
     streams = [datasets.stream(source, options) for source in sources]
     if texts:
-        streams.append(formats.stream(texts, formats.ReadOptions(read_labels=False)))
+        streams.append(readers.stream(texts, readers.ReadOptions(read_labels=False)))
     inputs = streaming.Inputs(streams, description, options.heading_table)
     predictor = api.load_run(target, precision) if isinstance(target, Run) else target
     tally = Tally(predictor, attention, min_confidence)
@@ -157,7 +158,7 @@ def predict(
 
 
 def _conclude(tally: "Tally") -> None:
-    from keras_sscls.system import console
+    from keras_sscls.core import console
 
     sys.stdout.flush()
     if tally.unsure:
@@ -168,22 +169,22 @@ def _conclude(tally: "Tally") -> None:
 
 
 def _connect(url: str, options: Mapping[str, Any]) -> "Client":
-    from keras_sscls.client import Client
+    from keras_sscls.inference.client import Client
 
     return click.get_current_context().with_resource(Client(url, **options))
 
 
 def _write_table(table: "Table") -> None:
-    from keras_sscls import tables
-    from keras_sscls.system import console
+    from keras_sscls.core import console
+    from keras_sscls.data import writers
 
-    tables.write(table)
+    writers.write(table)
     console.note(f"wrote {len(table):,} rows to {table.path}")
 
 
 def _write_lines(lines: Iterable[Mapping[str, Any]], out: Path | None, kind: str) -> None:
     from keras_sscls.commands import output
-    from keras_sscls.system import console
+    from keras_sscls.core import console
 
     count = output.write_json_lines(lines, out)
     if out:

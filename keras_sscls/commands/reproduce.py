@@ -59,9 +59,9 @@ def reproduce(
         return
 
     from keras_sscls import config
+    from keras_sscls.core import files
     from keras_sscls.experiments import experiment, grid, running, writing
     from keras_sscls.experiments.records import Records
-    from keras_sscls.system import files
 
     given = config.parse_assignments(assignments) | {k: v for k, v in flags.items() if v}
     every = [each for name in names for each in (experiment.names() if name == _ALL else [name])]

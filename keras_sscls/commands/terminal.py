@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from keras_sscls.commands import output
-from keras_sscls.explanations import ContextExplanation, Explanation
-from keras_sscls.predictions import Prediction
-from keras_sscls.tables.review import Review
+from keras_sscls.core.explanations import ContextExplanation, Explanation
+from keras_sscls.core.predictions import Prediction
+from keras_sscls.data.writers.review import Review
+from keras_sscls.plots.views.heatmap import heatmap_of
 
 _TOP = 3  # the most attended words or sentences that a table shows
 _PAGE = 1000  # rows of a table
@@ -46,7 +47,7 @@ def print_predictions(predictions: Iterable[Prediction], in_context: bool, atten
 
 
 def _top_words(explanation: Explanation) -> str:
-    heatmap = explanation.heatmap()
+    heatmap = heatmap_of(explanation)
     return _top(zip(heatmap.deciding_row.weights, heatmap.words, strict=True))
 
 

@@ -124,7 +124,7 @@ def _train(
 
 def _report(folder: Path) -> None:
     from keras_sscls.commands import output, scoring
-    from keras_sscls.storage.run import REPORT, open_run
+    from keras_sscls.runs.run import REPORT, open_run
 
     run = open_run(folder)
     metrics = run.metrics()

@@ -1,15 +1,7 @@
 """The settings of a run, and where they come from."""
 
-from keras_sscls.config.plain_yaml import read_yaml
-from keras_sscls.config.recipes import (
-    RECIPES,
-    overlay,
-    parse_assignments,
-    read_recipe,
-    recipe_names,
-    resolve,
-)
-from keras_sscls.config.settings import (
+from keras_sscls.core.plain_yaml import read_yaml
+from keras_sscls.core.settings import (
     OUTPUTS,
     PLACES,
     READING,
@@ -17,6 +9,14 @@ from keras_sscls.config.settings import (
     Config,
     check_max_tokens,
     checked,
+)
+from keras_sscls.runs.recipes import (
+    RECIPES,
+    overlay,
+    parse_assignments,
+    read_recipe,
+    recipe_names,
+    resolve,
 )
 
 __all__ = [

@@ -7,14 +7,14 @@ from typing import Any
 import keras
 from keras import ops
 
+from keras_sscls.core.errors import SsclsError, first_line
 from keras_sscls.encoders.block import TransformerBlock
 from keras_sscls.encoders.encoder import Encoder
-from keras_sscls.errors import SsclsError, first_line
 from keras_sscls.layers.dropout import HashedDropout
 from keras_sscls.layers.masking import Shape, Tensor
 from keras_sscls.layers.packing import PackedRows
 from keras_sscls.pretrained.checkpoint import Checkpoint, find_checkpoint
-from keras_sscls.text.vocabulary import END, START
+from keras_sscls.tokenizers.vocabulary import END, START
 
 _MASKED = -1e4  # added to an attention score; float16 can hold it
 _TINY = 1e-30

@@ -7,7 +7,7 @@ import pydantic
 from pydantic import BeforeValidator, Field, PositiveInt
 
 from keras_sscls import config as configs
-from keras_sscls.errors import SsclsError, suggestion
+from keras_sscls.core.errors import SsclsError, suggestion
 
 FOLDER = configs.RECIPES / "experiments"
 

@@ -4,9 +4,9 @@ import statistics
 from collections.abc import Collection
 from typing import NamedTuple
 
-from keras_sscls.errors import SsclsError, suggestion
+from keras_sscls.core.errors import SsclsError, suggestion
 from keras_sscls.experiments.experiment import Experiment
-from keras_sscls.scores import mean_interval
+from keras_sscls.tasks.scores import mean_interval
 
 _SCORES = {
     "accuracy": "accuracy",

@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from keras_sscls import datasets
-from keras_sscls.errors import SsclsError, listing
+from keras_sscls.core.errors import SsclsError, listing
+from keras_sscls.data import datasets
 from keras_sscls.experiments import figures
 from keras_sscls.experiments.experiment import CorpusPlan, Experiment, Figures
 from keras_sscls.experiments.records import Record, Records

@@ -7,14 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from keras_sscls import api, datasets, formats
+from keras_sscls import api
 from keras_sscls.config import Config
-from keras_sscls.documents import Document, labels_of
-from keras_sscls.errors import SsclsError
-from keras_sscls.explanations import ContextExplanation, Explanation, heatmaps_of
-from keras_sscls.system import console
+from keras_sscls.core import console
+from keras_sscls.core.documents import Document, labels_of
+from keras_sscls.core.errors import SsclsError
+from keras_sscls.core.explanations import ContextExplanation, Explanation
+from keras_sscls.data import datasets, readers
+from keras_sscls.plots.views.heatmap import heatmap_of, heatmaps_of
+from keras_sscls.plots.views.words import Word, most_attended
 from keras_sscls.training.data import source_of
-from keras_sscls.views.words import Word, most_attended
 
 _WORDS = 6  # as in the DARLM paper's table 3
 _DOUBT = 5  # texts added to each word's, so that a rare one does not lead by chance
@@ -24,7 +26,7 @@ def read_test(config: Config, example: str | None) -> tuple[list[Document], list
     """A training's test split, and that of its documents whose id is `example`, if any."""
     source = source_of(config, "test")
     assert source  # `grid.lay_out` refuses an experiment that lacks it
-    options = formats.read_options(**config.reading)
+    options = readers.read_options(**config.reading)
     with console.quietly(), console.unwarned():
         documents = datasets.read_test([source], options)
     chosen = [document for document in documents if document.id == example][:1]
@@ -74,7 +76,7 @@ def _example(answers: Sequence[Any], truth: Sequence[str], labels: list[str]) ->
     """Only a heatmap holds any of the text."""
     found: dict[str, Any] = {"truth": truth, "predicted": [each.label for each in answers]}
     if isinstance(answers[0], Explanation):
-        found["heatmap"] = asdict(replace(answers[0].heatmap(truth[0]), doubted=False))
+        found["heatmap"] = asdict(replace(heatmap_of(answers[0], truth[0]), doubted=False))
     elif isinstance(answers[0], ContextExplanation):
         found["labels"] = labels
         found["attention"] = [each.attention for each in answers]

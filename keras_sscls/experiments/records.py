@@ -6,9 +6,9 @@ from typing import Any
 
 import pydantic
 
-from keras_sscls.errors import SsclsError
+from keras_sscls.core import files
+from keras_sscls.core.errors import SsclsError
 from keras_sscls.experiments.trial import Trial
-from keras_sscls.system import files
 
 _DIGITS = 5
 

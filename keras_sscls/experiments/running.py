@@ -12,14 +12,14 @@ from pathlib import Path
 import yaml
 
 from keras_sscls.config import OUTPUTS
-from keras_sscls.errors import SsclsError
+from keras_sscls.core import console, machine
+from keras_sscls.core.errors import SsclsError
 from keras_sscls.experiments import figures, inspection
 from keras_sscls.experiments.grid import Grid, Row
 from keras_sscls.experiments.records import Record
 from keras_sscls.experiments.trial import Trial
-from keras_sscls.storage import partial
-from keras_sscls.storage.run import open_run
-from keras_sscls.system import console, machine
+from keras_sscls.runs import partial
+from keras_sscls.runs.run import open_run
 
 _UNRECORDED = ("calibration", "coverage", "confusion")
 

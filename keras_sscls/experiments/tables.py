@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
+from keras_sscls.core.printable import printable
 from keras_sscls.experiments import figures
 from keras_sscls.experiments.grid import Grid, Row
-from keras_sscls.system.printable import printable
 
 NOT_RUN = "not run"
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$]")

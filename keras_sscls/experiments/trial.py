@@ -7,9 +7,9 @@ from typing import Any
 
 from keras_sscls import config as configs
 from keras_sscls.config import Config
-from keras_sscls.errors import SsclsError
+from keras_sscls.core.errors import SsclsError
 from keras_sscls.experiments.experiment import CorpusPlan, Experiment
-from keras_sscls.storage.run import digest
+from keras_sscls.runs.run import digest
 from keras_sscls.training.job import configure
 
 

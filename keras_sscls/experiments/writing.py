@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from keras_sscls.core import files
 from keras_sscls.experiments import pictures, tables
 from keras_sscls.experiments.grid import Grid
 from keras_sscls.plots import save_figure
-from keras_sscls.storage.run import write_json
-from keras_sscls.system import files
+from keras_sscls.runs.run import write_json
 
 _TABLES = {
     "scores": tables.scores,

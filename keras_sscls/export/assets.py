@@ -6,8 +6,8 @@ import tensorflow as tf
 from tensorflow_serving.apis import prediction_log_pb2
 
 from keras_sscls.export.saved_model import signatures_of
-from keras_sscls.labelling.description import Description
-from keras_sscls.storage.run import Run
+from keras_sscls.runs.description import Description
+from keras_sscls.runs.run import Run
 
 _DESCRIPTION = "assets.extra/description.json"
 _WARM_UP = "assets.extra/tf_serving_warmup_requests"

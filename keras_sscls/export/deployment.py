@@ -7,9 +7,9 @@ from pathlib import Path
 
 import yaml
 
-from keras_sscls import client
-from keras_sscls.storage import versions
-from keras_sscls.system import console, files
+from keras_sscls.core import console, files
+from keras_sscls.inference import client
+from keras_sscls.runs import versions
 
 IMAGE = "tensorflow/serving:2.21.0"
 _PLATFORM = "linux/amd64"

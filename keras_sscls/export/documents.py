@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import tensorflow as tf
 
-from keras_sscls.batches.windows import stride_and_margin
 from keras_sscls.export.labeller import Labeller
 from keras_sscls.export.like_lengths import Tensors, longest, map_rows
+from keras_sscls.inference.windows import stride_and_margin
 
 _GROUP_SENTENCES = 1024  # padded sentences in a group of windows
 

@@ -5,10 +5,10 @@ from typing import Any
 
 import tensorflow as tf
 
-from keras_sscls import factory
 from keras_sscls.export.like_lengths import Tensors, map_rows
+from keras_sscls.models import factory
 from keras_sscls.models.encoder_model import EncoderModel
-from keras_sscls.storage.run import Run
+from keras_sscls.runs.run import Run
 
 TEXT = [tf.TensorSpec([None], tf.string, name="text")]
 _GROUP_TOKENS = 1024  # padded tokens that the encoder reads at a time

@@ -2,8 +2,8 @@
 
 import random
 
-from keras_sscls.documents import Document
-from keras_sscls.storage.run import Run
+from keras_sscls.core.documents import Document
+from keras_sscls.runs.run import Run
 
 _SENTENCES = [
     "Where is my order?",

@@ -5,7 +5,7 @@ import re
 import subprocess
 from collections.abc import Sequence
 
-from keras_sscls.errors import SsclsError
+from keras_sscls.core.errors import SsclsError
 
 _SETTINGS = {"KERAS_BACKEND": "tensorflow", "CUDA_VISIBLE_DEVICES": "", "PYTHONSAFEPATH": "1"}
 

@@ -9,14 +9,14 @@ from pathlib import Path
 import keras
 import tensorflow as tf
 
-from keras_sscls import factory
 from keras_sscls.export import processes
 from keras_sscls.export.documents import DocumentLabeller
 from keras_sscls.export.labeller import TEXT
 from keras_sscls.export.sentences import SentenceLabeller
+from keras_sscls.models import factory
 from keras_sscls.models.encoder_model import EncoderModel
-from keras_sscls.storage import weights
-from keras_sscls.storage.run import WEIGHTS, Run, open_run
+from keras_sscls.runs import weights
+from keras_sscls.runs.run import WEIGHTS, Run, open_run
 
 
 def signatures_of(run: Run) -> list[str]:

@@ -1,1 +1,1 @@
-"""Running a model over many sentences or documents, and scoring what it says."""
+"""From texts to predictions: `Classifier`, `Client`, and the engines that run a model."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from keras_sscls.predictions import NO_LABEL
+from keras_sscls.core.predictions import NO_LABEL
 
 
 def without_labels(tags: np.ndarray, unknown: np.ndarray | None) -> np.ndarray:

@@ -8,15 +8,14 @@ from typing import Any, NamedTuple
 import keras
 import numpy as np
 
-from keras_sscls import scores
-from keras_sscls.batches import windows as windowing
-from keras_sscls.batches.windows import Window
+from keras_sscls.core.predictions import label_of
+from keras_sscls.inference import windows as windowing
 from keras_sscls.inference.abstention import made_uniform, without_labels
 from keras_sscls.inference.sentences import run_batches, token_model
+from keras_sscls.inference.windows import Window
 from keras_sscls.layers import CRF
 from keras_sscls.models import SDLA
-from keras_sscls.predictions import label_of
-from keras_sscls.scores import segmentation
+from keras_sscls.tasks import scores, segmentation
 
 _WINDOW_SENTENCES = 4096  # padded sentences in a batch of windows
 _CRF_SENTENCES = 65_536  # and in a batch of whole documents

@@ -11,11 +11,11 @@ import keras
 import numpy as np
 from scipy.special import softmax
 
-from keras_sscls import scores
-from keras_sscls.batches.sentences import Batch, FixedShapes, Shapes, own_shapes
+from keras_sscls.core import console
 from keras_sscls.encoders import Encoder
 from keras_sscls.inference.abstention import made_uniform, without_labels
-from keras_sscls.system import console
+from keras_sscls.inference.batches import Batch, FixedShapes, Shapes, own_shapes
+from keras_sscls.tasks import scores
 
 # What a prediction is made from, here and in an export. A model may have only some.
 READ_OUTPUTS = {"logits", "attention", "subnet", "subnet_logits"}

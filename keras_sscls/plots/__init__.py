@@ -1,21 +1,6 @@
-"""Pictures, from plain records. They are matplotlib figures and need no display."""
+"""Figures and HTML pages, from plain records. They need no display."""
 
-from keras_sscls.plots.attention import attention_figure
-from keras_sscls.plots.calibration import calibration_figure
-from keras_sscls.plots.confusion import confusion_figure
-from keras_sscls.plots.document import document_figure
-from keras_sscls.plots.history import history_figure, stability_figure
-from keras_sscls.plots.saving import save_figure, save_page
-from keras_sscls.plots.words import words_figure
+import lazy_loader
 
-__all__ = [
-    "attention_figure",
-    "calibration_figure",
-    "confusion_figure",
-    "document_figure",
-    "history_figure",
-    "save_figure",
-    "save_page",
-    "stability_figure",
-    "words_figure",
-]
+# The names of `__init__.pyi` load on first use, because matplotlib is slow to import.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
-from keras_sscls.errors import SsclsError
-from keras_sscls.explanations import Explanation, heatmaps_of
+from keras_sscls.core.errors import SsclsError
+from keras_sscls.core.explanations import Explanation
+from keras_sscls.core.printable import printable
 from keras_sscls.plots.sheet import MARGIN, SMALL, Sheet, runs_leftwards
-from keras_sscls.system.printable import printable
-from keras_sscls.views import colours
-from keras_sscls.views.heatmap import Heatmap
+from keras_sscls.plots.views import colours
+from keras_sscls.plots.views.heatmap import Heatmap, heatmaps_of
 
 _MOST_TEXTS, _MOST_WORDS = 50, 6500
 _ROW, _GAP, _TIGHT, _LINE_WIDTH = 20, 10, 1.2, 520  # points

@@ -7,8 +7,8 @@ from typing import Any
 from matplotlib.axes import Axes
 
 from keras_sscls.plots.picture import Picture, as_percent, chart
-from keras_sscls.scores import check_scores
-from keras_sscls.views import colours
+from keras_sscls.plots.views import colours
+from keras_sscls.tasks.scores import check_scores
 
 Rows = Sequence[Mapping[str, float]]
 

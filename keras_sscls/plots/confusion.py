@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from keras_sscls.plots.sheet import HINTED, MARGIN, SIZE, SMALL, Sheet
-from keras_sscls.scores import check_scores
-from keras_sscls.views import colours, wording
-from keras_sscls.views.confusion import Confusion
+from keras_sscls.plots.views import colours, wording
+from keras_sscls.plots.views.confusion import Confusion
+from keras_sscls.tasks.scores import check_scores
 
 _FEW = 20  # labels
 

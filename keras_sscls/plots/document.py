@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 
-from keras_sscls.errors import SsclsError
-from keras_sscls.explanations import ContextExplanation, views_of
+from keras_sscls.core.errors import SsclsError
+from keras_sscls.core.explanations import ContextExplanation
+from keras_sscls.core.printable import printable
 from keras_sscls.plots.document_maps import WIDTH, draw_maps
 from keras_sscls.plots.sheet import MARGIN, SMALL, Sheet, runs_leftwards
-from keras_sscls.system.printable import printable
-from keras_sscls.views import colours, wording
-from keras_sscls.views.document import DocumentView
+from keras_sscls.plots.views import colours, wording
+from keras_sscls.plots.views.document import DocumentView, views_of
 
 _MOST_DOCUMENTS, _MOST_SENTENCES = 20, 2000
 _MOST_ROWS = 120  # of a document's text

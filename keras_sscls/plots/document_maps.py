@@ -8,9 +8,9 @@ from matplotlib.colors import to_rgb
 from matplotlib.patches import Rectangle
 
 from keras_sscls.plots.sheet import MARGIN, SIZE, SMALL, Sheet
-from keras_sscls.scores.segmentation import segments
-from keras_sscls.views import colours
-from keras_sscls.views.document import DocumentView, Map
+from keras_sscls.plots.views import colours
+from keras_sscls.plots.views.document import DocumentView, Map
+from keras_sscls.tasks.segmentation import segments
 
 # Lengths are in points.
 WIDTH = 690

@@ -6,11 +6,12 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from keras_sscls import pages
-from keras_sscls.errors import SsclsError
-from keras_sscls.explanations import Explanation, heatmaps_of, views_of
-from keras_sscls.plots import picture
-from keras_sscls.system import files
+from keras_sscls.core import files
+from keras_sscls.core.errors import SsclsError
+from keras_sscls.core.explanations import Explanation
+from keras_sscls.plots import pages, picture
+from keras_sscls.plots.views.document import views_of
+from keras_sscls.plots.views.heatmap import heatmaps_of
 
 PICTURES = (".png", ".svg", ".pdf")
 

@@ -13,11 +13,11 @@ from matplotlib.patches import Rectangle
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Bbox
 
+from keras_sscls.core import console
+from keras_sscls.core.printable import printable
 from keras_sscls.plots import fonts
 from keras_sscls.plots.picture import Picture
-from keras_sscls.system import console
-from keras_sscls.system.printable import printable
-from keras_sscls.views import colours, wording
+from keras_sscls.plots.views import colours, wording
 
 MARGIN = 12
 SIZE, SMALL = 10, 8  # of fonts

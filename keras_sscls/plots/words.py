@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from matplotlib.figure import Figure
 
-from keras_sscls.errors import SsclsError
-from keras_sscls.explanations import Explanation, heatmaps_of
+from keras_sscls.core.errors import SsclsError
+from keras_sscls.core.explanations import Explanation
+from keras_sscls.core.printable import printable
 from keras_sscls.plots.sheet import MARGIN, SMALL, Sheet
-from keras_sscls.system.printable import printable
-from keras_sscls.views import colours, wording, words
+from keras_sscls.plots.views import colours, wording, words
+from keras_sscls.plots.views.heatmap import heatmaps_of
 
 _ROW, _BAR, _FIGURES = 16, 110, 76  # points
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from keras_sscls.errors import SsclsError, suggestion
-from keras_sscls.text.vocabulary import END, START, UNKNOWN, Vocabulary, read_pieces
+from keras_sscls.core.errors import SsclsError, suggestion
+from keras_sscls.tokenizers.vocabulary import END, START, UNKNOWN, Vocabulary, read_pieces
 
 ALIASES = {
     "e5-half": "hf://intfloat/e5-small-v2",

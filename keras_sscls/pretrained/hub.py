@@ -7,8 +7,8 @@ from pathlib import Path
 import huggingface_hub as hub
 from huggingface_hub import errors as hub_errors
 
-from keras_sscls.errors import SsclsError
-from keras_sscls.system import console, files
+from keras_sscls.core import console, files
+from keras_sscls.core.errors import SsclsError
 
 _TIMEOUT = 5  # seconds
 

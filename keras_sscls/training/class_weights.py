@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from keras_sscls.config import ClassWeight
-from keras_sscls.errors import SsclsError, listing, suggestion
-from keras_sscls.formats.labels import key_of
+from keras_sscls.core.errors import SsclsError, listing, suggestion
+from keras_sscls.data.readers.labels import key_of
 
 
 def check(setting: ClassWeight, labels: Sequence[str]) -> None:

@@ -3,16 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from keras_sscls import datasets, formats, limits
 from keras_sscls.config import Config
-from keras_sscls.corpus import Corpus, Layout
-from keras_sscls.datasets import audit
-from keras_sscls.datasets.selection import Selection
-from keras_sscls.datasets.splits import Splits, hold_out
-from keras_sscls.documents import Document, count_labels, has_context, labels_of
-from keras_sscls.errors import SsclsError, listing
-from keras_sscls.system import console
-from keras_sscls.training.origin import Origin
+from keras_sscls.core import console, limits
+from keras_sscls.core.documents import Document, count_labels, has_context, labels_of
+from keras_sscls.core.errors import SsclsError, listing
+from keras_sscls.data import datasets, readers
+from keras_sscls.data.corpus import Corpus, Layout
+from keras_sscls.data.datasets import audit
+from keras_sscls.data.datasets.selection import Selection
+from keras_sscls.data.datasets.splits import Splits, hold_out
+from keras_sscls.training.warm_start import Origin
 
 _LEAST_ABSTRACTS, _FEW_ABSTRACTS = 20, 200
 
@@ -30,11 +30,11 @@ class TrainingData:
 
 
 def read(
-    config: Config, objects: Mapping[str, formats.Data], origin: Origin | None
+    config: Config, objects: Mapping[str, readers.Data], origin: Origin | None
 ) -> TrainingData:
     """`objects` holds any split that is not a file."""
-    options = (origin.read_options if origin else formats.read_options)(**config.reading)
-    sources: Sequence[formats.Data] = [objects["data"]] if "data" in objects else config.data
+    options = (origin.read_options if origin else readers.read_options)(**config.reading)
+    sources: Sequence[readers.Data] = [objects["data"]] if "data" in objects else config.data
     if not sources:
         raise SsclsError("no data to train on. Pass --data FILE, or a name from `sscls data list`.")
     corpora = [datasets.read(source, options, "train") for source in sources]

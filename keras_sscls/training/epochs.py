@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 
-from keras_sscls import scores
-from keras_sscls.errors import SsclsError
+from keras_sscls.core import console
+from keras_sscls.core.errors import SsclsError
 from keras_sscls.models.encoder_model import EncoderModel
-from keras_sscls.storage.partial import has_checkpoint
-from keras_sscls.storage.run import TENSORBOARD, Run
-from keras_sscls.system import console
+from keras_sscls.runs.partial import has_checkpoint
+from keras_sscls.runs.run import TENSORBOARD, Run
+from keras_sscls.tasks import scores
 from keras_sscls.training import tensorboard
 from keras_sscls.training.examples import Examples
 from keras_sscls.training.history import History

@@ -8,18 +8,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from keras_sscls.batches import windows as windowing
-from keras_sscls.batches.documents import DocumentBatch, plan_epochs
-from keras_sscls.batches.sentences import Batch, FixedShapes
 from keras_sscls.config import Config
-from keras_sscls.documents import Document, labels_of, sentences_of
+from keras_sscls.core.documents import Document, labels_of, sentences_of
+from keras_sscls.inference import windows as windowing
+from keras_sscls.inference.batches import Batch, FixedShapes
 from keras_sscls.inference.documents import DocumentResults, SentenceEncoder, run_documents
 from keras_sscls.inference.sentences import Results, encode_once, run_model
+from keras_sscls.layers.tokenizer import Tokenizer
 from keras_sscls.models.encoder_model import EncoderModel
-from keras_sscls.storage.run import Run
-from keras_sscls.tokenizer import Tokenizer
+from keras_sscls.runs.run import Run
 from keras_sscls.training.class_weights import weigh
 from keras_sscls.training.optimizer import fit_batch_size
+from keras_sscls.training.windows import DocumentBatch, plan_epochs
 
 Feed = tuple[dict[str, Any], np.ndarray, np.ndarray]  # a step's inputs, label ids and weights
 

@@ -9,8 +9,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from keras_sscls.text import vocabulary
-from keras_sscls.text.vocabulary import PAD, UNKNOWN, Vocabulary
+from keras_sscls.tokenizers import vocabulary
+from keras_sscls.tokenizers.vocabulary import PAD, UNKNOWN, Vocabulary
 
 Sources = Sequence[Sequence[int]]
 

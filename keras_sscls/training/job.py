@@ -9,19 +9,19 @@ from pathlib import Path
 from typing import Any
 
 from keras_sscls import config as configs
-from keras_sscls import datasets, formats
 from keras_sscls.config import Config
-from keras_sscls.corpus import Layout
-from keras_sscls.datasets import overlap
-from keras_sscls.datasets.splits import Splits
-from keras_sscls.documents import Document, count_labels, fingerprint, sentences_of, texts_of
-from keras_sscls.errors import listing
+from keras_sscls.core import console, files
+from keras_sscls.core.documents import Document, count_labels, fingerprint, sentences_of, texts_of
+from keras_sscls.core.errors import listing
+from keras_sscls.data import datasets, readers
+from keras_sscls.data.corpus import Layout
+from keras_sscls.data.datasets import overlap
+from keras_sscls.data.datasets.splits import Splits
 from keras_sscls.pretrained.checkpoint import ALIASES, Checkpoint, find_checkpoint
 from keras_sscls.pretrained.vectors import Vectors, load_vectors
-from keras_sscls.storage.run import Run, digest
-from keras_sscls.system import console, files
+from keras_sscls.runs.run import Run, digest
 from keras_sscls.training import class_weights, data
-from keras_sscls.training.origin import Origin, find_origin
+from keras_sscls.training.warm_start import Origin, find_origin
 
 _MOST_AUGMENTED = 200_000  # samples in an epoch: large data needs fewer copies, and in the end none
 _MOST_TEACHER_LABELS = 500  # it fits one SVM for each
@@ -115,7 +115,7 @@ def _resolve(settings: dict[str, Any]) -> Config:
 def prepare(
     recipe: str | Path | None,
     given: Mapping[str, Any],
-    objects: Mapping[str, formats.Data],
+    objects: Mapping[str, readers.Data],
     started: Sequence[Run] = (),
 ) -> Job:
     """Read the data and find the encoder. `objects` holds any split that is not a file.

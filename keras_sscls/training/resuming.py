@@ -7,10 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from keras_sscls.config import OUTPUTS, PLACES
-from keras_sscls.errors import SsclsError, listing
+from keras_sscls.core.errors import SsclsError, listing
 from keras_sscls.pretrained.checkpoint import Checkpoint
-from keras_sscls.storage import partial
-from keras_sscls.storage.run import MANIFEST, PARTIAL, Run, damaged, open_run
+from keras_sscls.runs import partial
+from keras_sscls.runs.run import MANIFEST, PARTIAL, Run, damaged, open_run
 from keras_sscls.training.job import Job
 
 AUTOMATIC = {"epochs": None, "precision": "auto"}  # the values that leave the choice to training

@@ -3,20 +3,20 @@
 from dataclasses import replace
 from typing import Any
 
-from keras_sscls import factory
-from keras_sscls.documents import sentences_of, texts_of
+from keras_sscls.core import console
+from keras_sscls.core.documents import sentences_of, texts_of
 from keras_sscls.encoders import Encoder, TransformerEncoder, WordsEncoder
+from keras_sscls.models import factory
 from keras_sscls.models.encoder_model import EncoderModel
 from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.pretrained.vectors import Vectors
-from keras_sscls.storage import weights
-from keras_sscls.storage.run import WEIGHTS, Run
-from keras_sscls.system import console
-from keras_sscls.text import vocabulary
-from keras_sscls.text.vocabulary import Vocabulary
+from keras_sscls.runs import weights
+from keras_sscls.runs.run import WEIGHTS, Run
+from keras_sscls.tokenizers import vocabulary
+from keras_sscls.tokenizers.vocabulary import Vocabulary
 from keras_sscls.training import growth
 from keras_sscls.training.job import Job
-from keras_sscls.training.origin import Origin
+from keras_sscls.training.warm_start import Origin
 
 
 def start_model(job: Job) -> tuple[Vocabulary, EncoderModel]:

@@ -7,10 +7,10 @@ from typing import Any
 import keras
 import numpy as np
 
-from keras_sscls.storage import weights
-from keras_sscls.storage.publishing import CHECKPOINT
-from keras_sscls.storage.run import HISTORY, WEIGHTS, Run
-from keras_sscls.system import files
+from keras_sscls.core import files
+from keras_sscls.runs import weights
+from keras_sscls.runs.publishing import CHECKPOINT
+from keras_sscls.runs.run import HISTORY, WEIGHTS, Run
 from keras_sscls.training.history import History
 
 

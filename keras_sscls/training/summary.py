@@ -4,14 +4,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from keras_sscls import classifier, report
-from keras_sscls.documents import Document, labels_of
-from keras_sscls.errors import first_line
+from keras_sscls import classifier
+from keras_sscls.core import console, interrupts
+from keras_sscls.core.documents import Document, labels_of
+from keras_sscls.core.errors import first_line
+from keras_sscls.evaluation import report
+from keras_sscls.evaluation.calibration import fit_temperature
+from keras_sscls.evaluation.report import Split
 from keras_sscls.models.encoder_model import EncoderModel
-from keras_sscls.report import Split
-from keras_sscls.storage.run import METRICS, REPORT, Run, write_json
-from keras_sscls.system import console, interrupts
-from keras_sscls.training.calibration import fit_temperature
+from keras_sscls.runs.run import METRICS, REPORT, Run, write_json
 from keras_sscls.training.examples import Examples
 
 

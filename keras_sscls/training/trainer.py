@@ -6,17 +6,19 @@ from pathlib import Path
 
 import keras
 
-from keras_sscls import factory, hardware
 from keras_sscls.config import OUTPUTS, PLACES
-from keras_sscls.documents import count_labels, sentences_of
-from keras_sscls.hardware import Hardware
+from keras_sscls.core import console
+from keras_sscls.core.documents import count_labels, sentences_of
+from keras_sscls.core.version import __version__
+from keras_sscls.models import factory, hardware
 from keras_sscls.models.encoder_model import EncoderModel
-from keras_sscls.storage import partial, publishing, weights
-from keras_sscls.storage import run as runs
-from keras_sscls.system import console
-from keras_sscls.text.vocabulary import Vocabulary
-from keras_sscls.tokenizer import coverage
+from keras_sscls.models.hardware import Hardware
+from keras_sscls.runs import partial, publishing, weights
+from keras_sscls.runs import run as runs
+from keras_sscls.tokenizers import coverage
+from keras_sscls.tokenizers.vocabulary import Vocabulary
 from keras_sscls.training import resuming, state
+from keras_sscls.training.distillation import TaughtExamples
 from keras_sscls.training.epochs import EpochLoop
 from keras_sscls.training.examples import (
     DocumentExamples,
@@ -28,8 +30,6 @@ from keras_sscls.training.job import Job, count_copies
 from keras_sscls.training.optimizer import count_epochs
 from keras_sscls.training.start import start_model
 from keras_sscls.training.summary import summarize
-from keras_sscls.training.taught import TaughtExamples
-from keras_sscls.version import __version__
 
 
 def train(job: Job, folder: Path, started: runs.Run | None) -> None:

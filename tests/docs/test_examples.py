@@ -11,9 +11,10 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from keras_sscls import Document, datasets
-from keras_sscls.config import recipes
+from keras_sscls import Document
+from keras_sscls.data import datasets
 from keras_sscls.pretrained import hub
+from keras_sscls.runs import recipes
 from tests import support
 from tests.support import literature
 from tests.support.exports import write_random_run

@@ -5,9 +5,9 @@ import pytest
 from numpy.testing import assert_allclose
 
 from keras_sscls import SsclsError
-from keras_sscls.batches.sentences import FixedShapes
 from keras_sscls.encoders import TransformerEncoder, WordsEncoder
 from keras_sscls.inference import sentences as inference
+from keras_sscls.inference.batches import FixedShapes
 from tests import support
 from tests.support.bert_oracle import bert_vectors
 

@@ -9,12 +9,14 @@ import pytest
 import yaml
 from scipy import stats
 
-from keras_sscls import config, datasets, factory
-from keras_sscls.config.settings import OF_MODEL
+from keras_sscls import config
+from keras_sscls.core.explanations import Explanation
+from keras_sscls.core.settings import OF_MODEL
+from keras_sscls.data import datasets
 from keras_sscls.experiments import experiment, grid, inspection, pictures, trial
 from keras_sscls.experiments.records import Record, Records
-from keras_sscls.explanations import Explanation
-from keras_sscls.views.words import Word
+from keras_sscls.models import factory
+from keras_sscls.plots.views.words import Word
 from tests.support import invoke
 
 PLAN = {
@@ -254,7 +256,7 @@ def test_spans_give_each_labels_length_and_scores(tmp_path):
 
 def test_an_optional_corpus_is_not_run_or_fetched_without_its_data(tmp_path, monkeypatch):
     monkeypatch.setenv("SSCLS_DATA_DIR", str(tmp_path))
-    monkeypatch.setattr("keras_sscls.datasets.download.user_cache_path", lambda name: tmp_path)
+    monkeypatch.setattr("keras_sscls.data.datasets.download.user_cache_path", lambda name: tmp_path)
     monkeypatch.setattr("subprocess.Popen", lambda *args, **kwargs: pytest.fail("it trained"))
     done = invoke("reproduce", "sdla-table-1", "--corpus", "pubmed20k")
     assert cells(done.stdout)[1][:5] == ["PubMed 20k", "SDLA", "not run", "", "92.8"]

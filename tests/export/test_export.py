@@ -14,8 +14,8 @@ import tensorflow_text
 
 import keras_sscls as sscls
 from keras_sscls import export
-from keras_sscls.export import assets, labeller, like_lengths, probes, proof, session
-from keras_sscls.storage.run import open_run
+from keras_sscls.export import assets, labeller, like_lengths, parity, probes, session
+from keras_sscls.runs.run import open_run
 from tests import support
 from tests.support.exports import assert_same, write_random_run
 from tests.support.stand_in import StandIn
@@ -68,9 +68,9 @@ def test_the_proof_notices_each_difference(pooled, tmp_path, monkeypatch):
         "serving_default": rows,
         "describe": [{"description": run.description.model_dump_json()}],
     }
-    monkeypatch.setattr(proof, "ask", lambda _, asked: [answers[n][: len(t)] for n, t in asked])
+    monkeypatch.setattr(parity, "ask", lambda _, asked: [answers[n][: len(t)] for n, t in asked])
     assets.write(run, tmp_path, "a pear")
-    proof.prove(tmp_path, run, documents, expected)
+    parity.prove(tmp_path, run, documents, expected)
     last = expected[-1]
     nudged = {label: value + 2e-4 for label, value in last.probabilities.items()}
     for change in (
@@ -80,12 +80,12 @@ def test_the_proof_notices_each_difference(pooled, tmp_path, monkeypatch):
         {"truncated": False},
     ):
         with pytest.raises(sscls.SsclsError, match=f"serving_default gives {next(iter(change))}"):
-            proof.prove(
+            parity.prove(
                 tmp_path, run, documents, [*expected[:-1], dataclasses.replace(last, **change)]
             )
     answers["describe"] = [{"description": "{}"}]
     with pytest.raises(sscls.SsclsError, match="describe does not"):
-        proof.prove(tmp_path, run, documents, expected)
+        parity.prove(tmp_path, run, documents, expected)
 
 
 def test_no_row_is_padded_to_twice_its_length():

@@ -196,7 +196,7 @@ def test_predict_takes_a_url_finds_the_runs_columns_and_imports_no_tensorflow(se
     table = support.write_csv(tmp_path / "new.csv", rows, ("subject", "body", "text"))
     url, env = f"{sentences.server.url}:predict", {"PYTHONPROFILEIMPORTTIME": "1"}
     done = support.spawn("predict", url, table, "--attention", env=env)
-    assert "keras_sscls.client" in done.stderr
+    assert "keras_sscls.inference.client" in done.stderr
     assert not re.search(r"\| +(tensorflow|keras|jax)\b", done.stderr)
     local = support.invoke("predict", sentences.run, table, "--attention", "--precision", "float32")
     assert_same(support.json_lines(done.stdout), support.json_lines(local.stdout))

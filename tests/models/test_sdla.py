@@ -3,11 +3,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from keras_sscls.batches import windows
-from keras_sscls.batches.documents import plan_epochs
 from keras_sscls.encoders import TransformerEncoder, WordsEncoder
+from keras_sscls.inference import windows
 from keras_sscls.inference.documents import SentenceEncoder, run_documents
 from keras_sscls.models import SDLA
+from keras_sscls.training.windows import plan_epochs
 from tests.support import oracles
 from tests.support import sdla_oracles as paper
 

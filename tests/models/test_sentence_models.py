@@ -6,8 +6,8 @@ import pytest
 import tensorflow as tf
 from numpy.testing import assert_allclose
 
-from keras_sscls.batches.sentences import FixedShapes, own_shapes
 from keras_sscls.encoders import TransformerEncoder, WordsEncoder
+from keras_sscls.inference.batches import FixedShapes, own_shapes
 from keras_sscls.models import ARLM, DARLM, Pooled
 from tests.support import oracles
 

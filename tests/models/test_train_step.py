@@ -6,8 +6,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import special
 
-from keras_sscls.batches.sentences import FixedShapes
 from keras_sscls.encoders import TransformerEncoder, WordsEncoder
+from keras_sscls.inference.batches import FixedShapes
 from keras_sscls.models import DARLM, Pooled
 from tests.support import oracles
 

@@ -13,8 +13,8 @@ from numpy.testing import assert_allclose
 
 from keras_sscls import SsclsError, plots
 from keras_sscls.plots import fonts
-from keras_sscls.views import colours, wording
-from keras_sscls.views.confusion import Confusion
+from keras_sscls.plots.views import colours, wording
+from keras_sscls.plots.views.confusion import Confusion
 from tests.support.explained import AWKWARD, document, explanation, random_scores
 
 HISTORY = [

@@ -17,7 +17,7 @@ PINNED = Path(__file__).parent / "surface"
 # Members through which the package's own parts work together. They are no promise.
 INTERNAL = set(
     """
-    description label_sentences has_text place rows running heatmap nearby nearby_window
+    description label_sentences has_text place rows running word_offsets nearby nearby_window
     document_size read read_packed attend encode contextualize example_results step_by_batch
     packs frame_ids word_mask freeze nudged to_int8 bucket
     """.split()

@@ -9,8 +9,8 @@ import tensorflow as tf
 from numpy.testing import assert_allclose
 
 import keras_sscls as sscls
-from keras_sscls.config import recipes
-from keras_sscls.storage.run import FORMAT_VERSION
+from keras_sscls.runs import recipes
+from keras_sscls.runs.run import FORMAT_VERSION
 from tests import support
 from tests.release import surface
 from tests.release.write_runs import HERE, SETTINGS, lines_of

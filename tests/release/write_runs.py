@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 
 import keras_sscls as sscls
-from keras_sscls.storage.run import FORMAT_VERSION
+from keras_sscls.runs.run import FORMAT_VERSION
 from tests import support
 
 HERE = Path(__file__).parent

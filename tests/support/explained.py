@@ -3,7 +3,7 @@
 import numpy as np
 
 from keras_sscls import ContextExplanation, Explanation
-from keras_sscls.scores import label_scores
+from keras_sscls.tasks.scores import label_scores
 
 # Each as it is typed, and as it must be shown.
 AWKWARD = {

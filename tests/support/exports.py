@@ -5,12 +5,13 @@ import dataclasses
 import numpy as np
 import pytest
 
-from keras_sscls import __version__, factory
+from keras_sscls import __version__
 from keras_sscls import config as configs
 from keras_sscls.encoders import TransformerEncoder, WordsEncoder
-from keras_sscls.storage import weights
-from keras_sscls.storage.run import FORMAT_VERSION, WEIGHTS, Manifest, Run, TokenizerSettings
-from keras_sscls.text import vocabulary as vocabularies
+from keras_sscls.models import factory
+from keras_sscls.runs import weights
+from keras_sscls.runs.run import FORMAT_VERSION, WEIGHTS, Manifest, Run, TokenizerSettings
+from keras_sscls.tokenizers import vocabulary as vocabularies
 from tests import support
 
 LABELS = ["007", "café", 'say "no"']

@@ -6,11 +6,11 @@ from dataclasses import replace
 import openpyxl
 import pyarrow.parquet as pq
 
-from keras_sscls import formats, tables
-from keras_sscls.labelling import streaming
-from keras_sscls.labelling.description import Description
-from keras_sscls.predictions import prediction_of
-from keras_sscls.tables import labelled, review, sheet
+from keras_sscls.core.predictions import prediction_of
+from keras_sscls.data import readers, writers
+from keras_sscls.data.writers import labelled, review, sheet
+from keras_sscls.inference import streaming
+from keras_sscls.runs.description import Description
 
 LONGEST = 30  # characters that the stand-in reads
 
@@ -32,27 +32,27 @@ def label_lengths(documents):
 
 
 def streams_of(paths, model):
-    return [formats.stream(path, description_of(model).text_options()) for path in paths]
+    return [readers.stream(path, description_of(model).text_options()) for path in paths]
 
 
 def inputs_of(paths, model, streams=None):
-    headings = formats.ReadOptions().heading_table
+    headings = readers.ReadOptions().heading_table
     return streaming.Inputs(streams or streams_of(paths, model), description_of(model), headings)
 
 
 def write(out, *paths, model="darlm"):
     streams = streams_of(paths, model)
     results = inputs_of(paths, model, streams).label(label_lengths)
-    tables.write(labelled.gather(out, [stream.layout for stream in streams], results))
+    writers.write(labelled.gather(out, [stream.layout for stream in streams], results))
     return out
 
 
 def write_by_document(out, *paths, labels=("=1", "=2"), only=None):
     streams = streams_of(paths, "darlm")
     layouts = [stream.layout for stream in streams]
-    columns = review.Review(labels, formats.ReadOptions().heading_table, layouts, only)
+    columns = review.Review(labels, readers.ReadOptions().heading_table, layouts, only)
     results = inputs_of(paths, "darlm", streams).label_documents(label_lengths)
-    tables.write(sheet.gather(out, columns, layouts, results))
+    writers.write(sheet.gather(out, columns, layouts, results))
     return out
 
 

@@ -7,8 +7,8 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import keras_sscls as sscls
-from keras_sscls.text import vocabulary
-from keras_sscls.tokenizer import Tokenizer
+from keras_sscls.layers.tokenizer import Tokenizer
+from keras_sscls.tokenizers import vocabulary
 from keras_sscls.training import growth
 from keras_sscls.training.job import prepare
 from keras_sscls.training.start import start_model

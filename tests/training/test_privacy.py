@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from keras_sscls.config import recipe_names
-from keras_sscls.text import vocabulary
+from keras_sscls.tokenizers import vocabulary
 from keras_sscls.training.job import configure, prepare
 from keras_sscls.training.start import start_model
 from tests import support

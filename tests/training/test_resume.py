@@ -14,10 +14,10 @@ from pathlib import Path
 import pytest
 
 import keras_sscls as sscls
-from keras_sscls import hardware
+from keras_sscls.core import files
+from keras_sscls.models import hardware
 from keras_sscls.pretrained import checkpoint
-from keras_sscls.storage.run import FILES
-from keras_sscls.system import files
+from keras_sscls.runs.run import FILES
 from keras_sscls.training import epochs, examples, job, trainer
 from tests import support
 from tests.support import kills
@@ -169,10 +169,10 @@ def interrupt_an_import(*args):
 def test_an_interrupted_import_is_an_interrupt_in_the_report_and_in_any_command(
     tmp_path, monkeypatch
 ):
-    monkeypatch.setattr("keras_sscls.report.examine", interrupt_an_import)
+    monkeypatch.setattr("keras_sscls.evaluation.report.examine", interrupt_an_import)
     with pytest.raises(KeyboardInterrupt):
         sscls.train(ROWS, model="pooled", encoder="words", epochs=1, out=tmp_path / "run")
-    monkeypatch.setattr("keras_sscls.datasets.scan", interrupt_an_import)
+    monkeypatch.setattr("keras_sscls.data.datasets.scan", interrupt_an_import)
     done = support.invoke("data", "convert", support.write_csv(tmp_path / "a.csv", ROWS))
     assert (done.exit_code, done.stderr) == (130, "interrupted\n")
 

@@ -9,11 +9,12 @@ from sklearn.pipeline import make_pipeline, make_union
 from sklearn.svm import LinearSVC
 
 import keras_sscls as sscls
-from keras_sscls import Document, datasets, losses
-from keras_sscls.storage.run import open_run
+from keras_sscls import Document, losses
+from keras_sscls.data import datasets
+from keras_sscls.runs.run import open_run
+from keras_sscls.training.distillation import TaughtExamples
 from keras_sscls.training.examples import Learner
 from keras_sscls.training.job import configure, count_copies, prepare
-from keras_sscls.training.taught import TaughtExamples
 from keras_sscls.training.teacher import Teacher
 from tests import support
 

@@ -6,7 +6,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 import keras_sscls as sscls
-from keras_sscls import datasets
+from keras_sscls.data import datasets
 from keras_sscls.encoders import TransformerEncoder
 from keras_sscls.training.examples import SentenceExamples
 from tests import support

@@ -1,1 +1,0 @@
-"""From token ids to the arrays that a model reads, in very few shapes."""

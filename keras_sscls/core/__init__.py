@@ -1,0 +1,1 @@
+"""What every part needs: records, settings, errors, limits, the terminal and files."""

@@ -1,0 +1,117 @@
+"""Writing a file so that it appears whole or not at all, and taking turns at a folder."""
+
+import errno
+import fcntl
+import os
+import stat
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from keras_sscls.core.errors import SsclsError
+
+PAGES = (".html", ".htm")
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path that becomes `path` if the block ends without an error.
+
+    A file that was there keeps its permissions, and a link stays a link to it.
+    A failure to write the scratch is raised as one to write `path`.
+    """
+    target = _target_of(path)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    scratch = target.with_name(_scratch_name(path))
+    try:
+        scratch.touch()
+        mode = (target if target.is_file() else scratch).stat().st_mode
+        scratch.chmod(mode | stat.S_IWUSR)
+        yield scratch
+        scratch.chmod(mode)  # again, as safetensors writes files that only their owner can read
+        sync(scratch)
+        scratch.replace(target)
+    except OSError as error:
+        if str(error.filename) == str(scratch) or (not error.filename and error.errno in NO_ROOM):
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        raise
+    finally:
+        scratch.unlink(missing_ok=True)
+    sync_names(target.parent)
+
+
+def check_writable(path: Path) -> None:
+    """Try what `replacing` will do, in the nearest folder that exists, and leave no trace."""
+    folder = next(each for each in _target_of(path).absolute().parents if os.path.lexists(each))
+    trial = folder / _scratch_name(path)
+    try:
+        trial.touch()
+        trial.unlink()
+    except OSError as error:
+        raise SsclsError(
+            f"cannot write {path}: {error.strerror}, in {folder}. Choose another place."
+        ) from error
+
+
+def rename(source: Path, target: Path) -> None:
+    """Move a file or folder, so that the move outlasts a power cut."""
+    source.rename(target)
+    for folder in {source.parent, target.parent}:
+        sync_names(folder)
+
+
+def write_text(path: Path, text: str) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(text, encoding="utf-8", newline="")
+
+
+def check_page_name(path: Path) -> None:
+    if path.suffix.lower() not in PAGES or os.path.isdir(path):
+        raise SsclsError(f"cannot write a page to {path}. Give a file whose name ends with .html.")
+
+
+def checksum(path: Path) -> int:
+    """The CRC-32 of a file of any size."""
+    total = 0
+    with path.open("rb") as file:
+        while block := file.read(2**20):
+            total = zlib.crc32(block, total)
+    return total
+
+
+def sync(path: Path) -> None:
+    """Wait until a file, or a folder's list of names, is on the disk."""
+    with _opened(path) as descriptor:
+        os.fsync(descriptor)
+
+
+def sync_names(folder: Path) -> None:
+    with suppress(OSError):  # some file systems cannot sync a folder
+        sync(folder)
+
+
+@contextmanager
+def locked(folder: Path, wait: bool = True) -> Iterator[int]:
+    """Hold an OS lock, which ends with the process. Not to `wait` may raise `BlockingIOError`."""
+    with _opened(folder) as descriptor:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+        yield descriptor
+
+
+def _target_of(path: Path) -> Path:
+    return path.resolve() if os.path.islink(path) and os.path.isfile(path) else path
+
+
+def _scratch_name(path: Path) -> str:
+    return f".{os.getpid()}.{path.name}"
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[int]:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,81 @@
+"""What the operating system says of the processor, and of a child process's memory."""
+
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
+from importlib import metadata
+from pathlib import Path
+from typing import NamedTuple
+
+_CPU_INFO = Path("/proc/cpuinfo")
+
+
+class Processor(NamedTuple):
+    """`cores` are those that this process may use. `flags` are empty except on Linux."""
+
+    name: str
+    cores: int | None
+    flags: frozenset[str]
+
+
+def processor() -> Processor:
+    if not _CPU_INFO.exists():
+        return Processor(platform.machine(), os.cpu_count(), frozenset())
+    info = _CPU_INFO.read_text()
+    named = re.search(r"model name\s*: (.*)", info)
+    name = named[1] if named else platform.machine()
+    return Processor(name, len(os.sched_getaffinity(0)), frozenset(info.split()))
+
+
+def wait_for(child_id: int) -> tuple[bool, float]:
+    """Whether a child succeeded, and its peak resident size in GB, which counts its parent's."""
+    _, status, usage = os.wait4(child_id, 0)
+    unit = 1 if sys.platform == "darwin" else 1024
+    return status == 0, usage.ru_maxrss * unit / 1e9
+
+
+PCI_DEVICES = Path("/sys/bus/pci/devices")
+_VENDOR, _DISPLAY_CLASS = "0x10de", "0x03"
+_TIMEOUT = 10  # seconds
+# For each backend: a distribution that comes with its CUDA support, and how to install that.
+_CUDA = {
+    "tensorflow": ("nvidia-cudnn-cu12", 'pip install ".[gpu]", in a clone'),
+    "jax": ("jax-cuda12-plugin", 'pip install "jax[cuda12]"'),
+}
+
+
+def why_unused(backend: str) -> str | None:
+    """The cause and the way out. `None` if there is no card, or the user has hidden it."""
+    visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+    if visible in ("", "-1"):
+        return None
+    if not _driver_lists_a_card():
+        no_driver = "its driver does not answer (see nvidia-smi; a container needs --gpus all)"
+        return no_driver if _is_on_the_bus() else None
+    distribution, command = _CUDA[backend]
+    if not any(metadata.distributions(name=distribution)):
+        return f"the CUDA libraries for {backend} are not installed ({command})"
+    causes = f"CUDA_VISIBLE_DEVICES={visible} names no card, or " if visible else ""
+    return f"{causes}the driver does not suit its CUDA libraries (TF_CPP_MIN_LOG_LEVEL=0 tells)"
+
+
+def _driver_lists_a_card() -> bool:
+    """This holds under WSL too, where no card is on the bus."""
+    if not (program := shutil.which("nvidia-smi")):
+        return False
+    try:
+        listed = subprocess.run([program, "-L"], capture_output=True, timeout=_TIMEOUT, check=True)
+    except (OSError, subprocess.SubprocessError):
+        return False
+    return b"GPU" in listed.stdout
+
+
+def _is_on_the_bus() -> bool:
+    return any(
+        vendor.read_text().strip() == _VENDOR
+        and vendor.with_name("class").read_text().startswith(_DISPLAY_CLASS)
+        for vendor in PCI_DEVICES.glob("*/vendor")
+    )

@@ -1,0 +1,93 @@
+"""What a classifier says of a sentence."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
+
+from keras_sscls.core.documents import Article, Document
+
+NO_LABEL = -1  # in place of a label's id, for a text with no known token
+
+# A label's id and each label's probability; `None` for an empty sentence.
+Answer = tuple[int, Sequence[float]] | None
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """The label of one sentence.
+
+    Attributes:
+        id: The id of its document.
+        index: Its place in that document, from 0.
+        text: The sentence as it was given.
+        label: The likeliest label, or SDLA's on the likeliest path; `None` unless `ok`.
+        confidence: That label's probability.
+        probabilities: Each label's probability.
+        status: `ok`; `empty` where the text has no token; or `abstained`, below a `min_confidence`
+            or where no token is known but punctuation. Then all labels are equally likely.
+        truncated: Whether the model read only the start of the text.
+        start, end: Its offsets in the running text that it was split from, if it was.
+        heading: The author's heading that it stood under in that text, if any.
+        article: For a sentence of an abstract, the article's title, year, ids and file.
+    """
+
+    id: str
+    index: int
+    text: str
+    label: str | None
+    confidence: float
+    probabilities: dict[str, float]
+    status: Literal["ok", "abstained", "empty"]
+    truncated: bool
+    start: int | None = field(default=None, kw_only=True)
+    end: int | None = field(default=None, kw_only=True)
+    heading: str | None = field(default=None, kw_only=True)
+    article: Article | None = field(default=None, kw_only=True)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields of a line of `sscls predict`."""
+        line = {f.name: getattr(self, f.name) for f in fields(Prediction) if not f.kw_only}
+        if self.start is not None:
+            line |= {"start": self.start, "end": self.end}
+        if self.start is not None or self.article:
+            line["heading"] = self.heading
+        return line | (self.article._asdict() if self.article else {})
+
+
+def label_of(tag: int, labels: Sequence[str]) -> str | None:
+    return None if tag == NO_LABEL else labels[tag]
+
+
+def is_unknown(prediction: Prediction) -> bool:
+    """Whether it abstained for want of a known token, and not of confidence."""
+    return prediction.status == "abstained" and len(set(prediction.probabilities.values())) == 1
+
+
+def prediction_of(
+    document: Document, index: int, labels: Sequence[str], answer: Answer, truncated: bool
+) -> Prediction:
+    """The prediction for one sentence of a document."""
+    tag, probabilities = answer or (0, [0.0] * len(labels))
+    start, end = document.offsets[index] if document.offsets else (None, None)
+    heading = document.headings[index] if document.headings else None
+    return Prediction(
+        document.id,
+        index,
+        document.sentences[index],
+        label=label_of(tag, labels) if answer else None,
+        confidence=probabilities[tag],
+        probabilities=dict(zip(labels, probabilities, strict=True)),
+        status="empty" if not answer else "abstained" if tag == NO_LABEL else "ok",
+        truncated=bool(truncated),
+        start=start,
+        end=end,
+        heading=heading.text if heading else None,
+        article=document.article,
+    )
+
+
+def subnet_answers(
+    labels: Sequence[str], probabilities: Sequence[Sequence[float]]
+) -> list[tuple[str, float]]:
+    """Each subnet's likeliest label with its probability, from [subnets, K]."""
+    return [max(zip(labels, row, strict=True), key=lambda pair: pair[1]) for row in probabilities]

@@ -1,0 +1,1 @@
+"""Users' files and the built-in datasets, to `Document`s and back."""

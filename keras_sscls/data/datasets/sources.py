@@ -1,0 +1,114 @@
+"""Data by name or by file, and its train, dev and test splits."""
+
+import itertools
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from keras_sscls.core import console
+from keras_sscls.core.documents import Document, Row
+from keras_sscls.core.errors import SsclsError, listing, suggestion
+from keras_sscls.data import readers
+from keras_sscls.data.corpus import Corpus, Stream
+from keras_sscls.data.datasets.catalogue import CATALOGUE, Dataset
+from keras_sscls.data.datasets.selection import Selection
+from keras_sscls.data.readers import labels
+
+
+def find(data: object) -> Dataset | None:
+    """The built-in dataset that `data` names. A file of the same name is `./NAME`."""
+    return CATALOGUE.get(data) if isinstance(data, str) else None
+
+
+def name_of(sources: Sequence[readers.Data]) -> str:
+    """What a title calls the data of `read_test`."""
+    named = [source for source in sources if isinstance(source, str | Path)]
+    names = (f"{name} (test split)" if find(name) else Path(name).name for name in named)
+    return listing(names, 3) or "the given data"
+
+
+def read(data: readers.Data, options: readers.ReadOptions, split: str | None = None) -> Corpus:
+    """Read a file, Python objects, or a built-in dataset (one `split` of it, or all)."""
+    if dataset := find(data):
+        splits = dataset.load()
+        records = getattr(splits, split) if split else splits.train + splits.dev + splits.test
+        return Corpus(str(data), "built-in", records)
+    _check_name(data)
+    return readers.read(data, options)
+
+
+def scan(data: str, options: readers.ReadOptions) -> Corpus | Stream:
+    """Like `read`, but a literature export is streamed."""
+    if find(data):
+        return read(data, options)
+    _check_name(data)
+    return readers.scan(data, options)
+
+
+def stream(data: str, options: readers.ReadOptions) -> Stream:
+    """The records to label: of a built-in dataset, its test split."""
+    if not find(data):
+        _check_name(data)
+        return readers.stream(data, options)
+    return Stream(data, "built-in", _with_rows(read(data, options, "test").records))
+
+
+def read_test(
+    sources: Sequence[readers.Data], options: readers.ReadOptions, known: Sequence[str] = ()
+) -> list[Document]:
+    """The documents to score on, with labels spelled as `known`: of a dataset, its test split."""
+    corpora = [read(data, options, "test") for data in sources]
+    documents = labelled(corpora, known)
+    console.warn(*(note for corpus in corpora for note in corpus.notes))
+    return documents
+
+
+def labelled(
+    corpora: Sequence[Corpus], known: Sequence[str] = (), selection: Selection | None = None
+) -> list[Document]:
+    """The documents to train or score on, with labels spelled as `known`.
+
+    Abstracts go through `selection`. A caller that passes none needs one of them at least.
+    """
+    chosen = selection or Selection()
+    of_articles = [any(record.article for record in corpus.records) for corpus in corpora]
+    chosen.narrow([corpus for corpus, own in zip(corpora, of_articles, strict=True) if own])
+    labels.unify(corpora, known)
+    kept = [c for c, own in zip(corpora, of_articles, strict=True) if c.records or not own]
+    documents = [
+        _placed_in(corpus, document) if len(corpora) > 1 else document
+        for corpus in kept
+        for document in corpus.labelled()
+    ]
+    if chosen.abstracts:
+        report = f"{listing(corpus.name for corpus in corpora)}: {chosen.report()}"
+        if not (documents or selection):
+            raise SsclsError(f"{report}. Give an export with structured abstracts.")
+        console.note(report)
+        corpora[-1].notes += chosen.warnings()
+    return documents
+
+
+def _placed_in(corpus: Corpus, document: Document) -> Document:
+    """With its file in its place, since a line's number alone would not tell which."""
+    name = Path(corpus.name).name
+    rows = tuple(row._replace(place=f"{name} {row.place}") for row in document.rows)
+    return replace(document, rows=rows)
+
+
+def _with_rows(documents: Sequence[Document]) -> Iterator[Document]:
+    """As from a table with a row a sentence."""
+    numbers = itertools.count()
+    for d in documents:
+        pairs = zip(d.sentences, d.labels or (), strict=True)
+        values = ({"id": d.id, "text": text, "label": label} for text, label in pairs)
+        yield replace(d, rows=tuple(Row(next(numbers), f"id {d.id}", each) for each in values))
+
+
+def _check_name(data: readers.Data) -> None:
+    if isinstance(data, str) and re.fullmatch(r"\w[\w-]*", data) and not Path(data).exists():
+        raise SsclsError(
+            f"{data} is neither a file nor a built-in dataset.{suggestion(data, CATALOGUE)}\n"
+            f"The datasets are {', '.join(CATALOGUE)}."
+        )

@@ -1,0 +1,54 @@
+"""Ovid's tagged text, which it calls Reprint/Medlars."""
+
+import re
+from collections.abc import Iterator
+
+from keras_sscls.core.documents import Article, Document
+from keras_sscls.data.literature import articles, identifiers, tagged
+from keras_sscls.data.literature.articles import Record
+from keras_sscls.data.literature.tagged import Entry
+from keras_sscls.data.readers.source import Source
+from keras_sscls.data.text.splitting import Part
+
+START = re.compile(r"^\ufeff?(?:(VN) {1,2}- Ovid|<\d+\.? ?>\s*\n([A-Z]{2}) {1,2}- )", re.MULTILINE)
+
+# Screening tools add tags of their own, in lower case.
+_TAG = re.compile(r"\ufeff?([A-Z][A-Z0-9](?= {1,2}-)|[A-Za-z]\w{1,30}(?=  -)) +-(?: |$)")
+_NUMBER = re.compile(r"\ufeff?<\d+\.? ?>\s*")
+_ACCESSION = re.compile(r"[?&]AN=(\d+)")
+_DATE = re.compile(r"[?&]date=(\d{4})")
+
+
+def read(source: Source) -> Iterator[Document]:
+    entries = tagged.whole(source, _entries(source), closing="XL")
+    return articles.to_documents(source, map(_record, entries))
+
+
+def _entries(source: Source) -> Iterator[Entry]:
+    start = START.search("".join(source.sample))
+    first_tag = (start[1] or start[2]) if start else "VN"
+    entry, is_closed = None, False
+    for number, tag, lines in tagged.fields(source, _TAG, first_tag):
+        if entry is None or tag == first_tag or is_closed or (tag == "TI" and "TI" in entry.fields):
+            if entry:
+                yield entry
+            entry = Entry(number)
+        ends = [at for at, line in enumerate(lines) if at and _NUMBER.fullmatch(line)]
+        entry.add(tag, lines[: ends[0]] if ends else lines)
+        is_closed = bool(ends)
+    if entry:
+        yield entry
+
+
+def _record(entry: Entry) -> Record:
+    links = entry.values("XL")
+    joined = " ".join(links)
+    is_medline = "medline" in " ".join(entry.values("DB")).lower()
+    accessions = [*entry.values("UI", "AN"), *_ACCESSION.findall(joined)] if is_medline else []
+    article = Article(
+        entry.first("TI"),
+        identifiers.year([*entry.values("YR", "DP"), *_DATE.findall(joined), *entry.values("SO")]),
+        identifiers.doi(entry.values("DO"), links),
+        identifiers.pmid([*entry.values("PM"), *accessions], links),
+    )
+    return Record(entry.place, list(map(Part, entry.values("AB"))), article)

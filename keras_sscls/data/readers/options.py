@@ -1,0 +1,60 @@
+"""The user's word on how to read an input."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from keras_sscls.core.errors import SsclsError
+from keras_sscls.data.text.heading_table import HeadingTable, table_of
+
+SEVERAL_LABELS = ("first", "join", "skip")
+NO_COLUMN = "none"  # as `id_column`, it joins no rows
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """How to read a file, for when the reader's own guess won't do.
+
+    Attributes:
+        format, encoding, text_column, label_column, id_column, sheet, several_labels: As the
+            flags of those names.
+        headings: A label for each heading, in place of the built-in table.
+        read_labels: False for a caller that has no use for labels, nor for their faults.
+        partly_labelled: Whether a document with some labels counts as having none, and is no fault.
+        splits_text: Whether the caller splits running text, so that wrapped lines may be joined.
+        remembered_text, remembered_label, remembered_id: A run's own columns, tried before
+            the usual names.
+        known_labels: That run's labels.
+    """
+
+    format: str | None = None
+    encoding: str | None = None
+    text_column: Sequence[str] = ()
+    label_column: str | None = None
+    id_column: str | None = None
+    sheet: str | int | None = None
+    several_labels: str | None = None
+    headings: Mapping[str, str] | None = None
+    read_labels: bool = True
+    partly_labelled: bool = False
+    splits_text: bool = False
+    remembered_text: Sequence[str] = ()
+    remembered_label: str | None = None
+    remembered_id: str | None = None
+    known_labels: Sequence[str] = ()
+
+    def __post_init__(self) -> None:
+        one = isinstance(self.text_column, str | int)
+        texts = [self.text_column] if one else self.text_column or ()
+        object.__setattr__(self, "text_column", [str(column) for column in texts])
+        for name in ("label_column", "id_column"):  # a caller may give a column's number
+            if isinstance(column := getattr(self, name), int):
+                object.__setattr__(self, name, str(column))
+        if self.several_labels not in (None, *SEVERAL_LABELS):
+            raise SsclsError(
+                f"several_labels is {self.several_labels!r}. Use {', '.join(SEVERAL_LABELS)}."
+            )
+
+    @cached_property
+    def heading_table(self) -> HeadingTable:
+        return table_of(self.headings)

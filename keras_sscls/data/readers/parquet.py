@@ -1,0 +1,96 @@
+"""Parquet files."""
+
+import datetime
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from keras_sscls.core.documents import Document
+from keras_sscls.core.errors import SsclsError, first_line
+from keras_sscls.data.readers import opening, rows
+from keras_sscls.data.readers.cells import ArrowTime
+from keras_sscls.data.readers.source import Named, Source
+
+_BATCH = 256  # rows
+
+
+def read(source: Source) -> Iterator[Document]:
+    import pyarrow.parquet
+
+    opening.make_rereadable(source)
+    with _reading(source), source.open() as file:
+        schema = pyarrow.parquet.read_schema(file)
+    source.layout.columns = {name: name for name in schema.names}
+    source.layout.types = dict(zip(schema.names, schema.types, strict=True))
+    return rows.to_documents(source, _rows(source))
+
+
+def _rows(source: Source) -> Iterator[Named]:
+    import pyarrow.parquet
+
+    with _reading(source), source.open() as file:
+        table = pyarrow.parquet.ParquetFile(file, buffer_size=1_000_000, pre_buffer=False)
+        batches = table.iter_batches(_BATCH, use_threads=False)
+        each = (values for batch in batches for values in _records(batch))
+        for number, values in enumerate(each, start=1):
+            yield f"row {number}", values
+
+
+def _records(batch: Any) -> Iterator[dict[str, Any]]:
+    for values in zip(*map(_values, batch.columns), strict=True):
+        yield dict(zip(batch.schema.names, values, strict=True))
+
+
+def _values(array: Any) -> list[Any]:
+    if "[ns" not in str(array.type):  # Arrow would need pandas for nanoseconds, or drop them
+        with suppress(OverflowError):  # a year past 9999
+            return list(array.to_pylist())
+    return list(map(_value, array))
+
+
+def _value(scalar: Any) -> Any:
+    import pyarrow
+
+    if not scalar.is_valid:
+        return None
+    if isinstance(scalar, pyarrow.StructScalar):
+        return {name: _value(each) for name, each in scalar.items()}
+    if isinstance(scalar, pyarrow.MapScalar):
+        return list(zip(*map(_values, scalar.values.flatten()), strict=True))
+    if isinstance(scalar, pyarrow.ListScalar):
+        return _values(scalar.values)
+    if isinstance(scalar, pyarrow.DictionaryScalar | pyarrow.ExtensionScalar):
+        return _value(scalar.value)
+    try:
+        return _nanoseconds(scalar) if getattr(scalar.type, "unit", "") == "ns" else scalar.as_py()
+    except OverflowError:
+        return ArrowTime(scalar.value, str(scalar.value))
+
+
+def _nanoseconds(scalar: Any) -> Any:
+    import pyarrow
+
+    microseconds, rest = divmod(scalar.value, 1000)
+    if pyarrow.types.is_duration(scalar.type):
+        value = datetime.timedelta(microseconds=microseconds)
+        text = str(value) + ".000000" * (not value.microseconds)
+    else:
+        is_time = pyarrow.types.is_time(scalar.type)
+        kind = pyarrow.time64("us") if is_time else pyarrow.timestamp("us", scalar.type.tz)
+        value = pyarrow.scalar(microseconds, kind).as_py()
+        text = value.isoformat(timespec="microseconds").replace("T", " ")
+    return ArrowTime(scalar.value, re.sub(r"(?<=\.\d{6})", f"{rest:03}", text)) if rest else value
+
+
+@contextmanager
+def _reading(source: Source) -> Iterator[None]:
+    import pyarrow
+
+    try:
+        yield
+    except (pyarrow.ArrowException, OSError, ValueError) as error:
+        raise SsclsError(
+            f"{source.name} is no Parquet file that can be read ({first_line(error)}). "
+            "Get it again, or save it as CSV."
+        ) from error

@@ -1,0 +1,91 @@
+"""The rows of `predict`'s inputs, each with its prediction."""
+
+import itertools
+from collections.abc import Hashable, Iterable, Sequence
+from pathlib import Path
+
+from keras_sscls.core import console
+from keras_sscls.core.documents import Article, Row
+from keras_sscls.core.predictions import Prediction
+from keras_sscls.data.corpus import Layout
+from keras_sscls.data.writers.table import Column, Table, suffixes
+
+# Our columns, as their name and type: no input's column can have such a key.
+_INDEX, _TEXT = ("sentence_index", "int64"), ("sentence_text", "string")
+_HEADING = ("heading", "string")
+_LABEL, _CONFIDENCE = ("predicted_label", "string"), ("predicted_confidence", "float64")
+_TRUNCATED = ("truncated", "bool")
+_CITED = [(name, "int64" if name == "year" else "string") for name in ("id", *Article._fields)]
+
+
+def gather(
+    path: Path, layouts: Sequence[Layout], results: Iterable[tuple[Row, list[Prediction]]]
+) -> Table:
+    """A row that gave several sentences is repeated for each."""
+    table = Table(path)
+    aliases = _add_columns(table, layouts)
+    for row, predictions in results:
+        own = {aliases.get(k, k): v for k, v in row.values.items()} if aliases else row.values
+        if not predictions:
+            table.append(own, row.hidden)
+        for prediction in predictions:
+            values: dict[Hashable, object] = {_LABEL: prediction.label}
+            values[_TRUNCATED] = prediction.truncated
+            if prediction.status != "empty":
+                values[_CONFIDENCE] = prediction.confidence
+            if len(predictions) > 1 or prediction.start is not None:
+                values |= {_INDEX: prediction.index, _TEXT: prediction.text}
+            if prediction.heading or prediction.article:
+                values[_HEADING] = prediction.heading
+            if prediction.article:
+                values |= zip(_CITED, (prediction.id, *prediction.article), strict=True)
+                values |= {_INDEX: prediction.index, _TEXT: prediction.text}
+            values.update(own)
+            table.append(values, row.hidden)
+    hidden = {name.casefold() for layout in layouts for name in layout.hidden_columns}
+    _put_ours_last(table)
+    for key, column in table.columns.items():  # an article's fields may be copies of the input's
+        name = key[0] if isinstance(key, tuple) and key in _CITED else str(key)
+        column.hidden = name.casefold() in hidden
+    return table
+
+
+def _add_columns(table: Table, layouts: Iterable[Layout]) -> dict[str, str]:
+    """Returns the names that an earlier input has in another case, each with that name."""
+    aliases: dict[str, str] = {}
+    for layout in layouts:
+        earlier = {str(key).casefold(): str(key) for key in table.columns.keys() - layout.columns}
+        for name, heading in layout.columns.items():
+            if name not in table.columns and name.casefold() in earlier:
+                aliases[name] = earlier.pop(name.casefold())
+            stated = layout.types.get(name)
+            column = table.columns.setdefault(aliases.get(name, name), Column(heading, stated))
+            if column.arrow_type != stated:
+                column.arrow_type = None
+    return aliases
+
+
+def _put_ours_last(table: Table) -> None:
+    """An input that was labelled before keeps its columns, and ours are numbered."""
+    cited = [key for key in _CITED if table.columns.pop(key, None)]
+    ours = [key for key in (_INDEX, _TEXT, _HEADING) if key in table.columns]
+    ours += [_LABEL, _CONFIDENCE]
+    for key in (*ours, _TRUNCATED):
+        table.columns.pop(key, None)
+    taken = {str(key).casefold() for key in table.columns}
+    suffix = next(s for s in suffixes() if taken.isdisjoint(name + s for name, _ in ours))
+    if suffix:
+        console.warn(
+            f"the input has columns named as ours, so the new label is {_LABEL[0]}{suffix}"
+        )
+
+    def free(name: str) -> str:
+        return next(
+            name + s for s in itertools.chain([suffix], suffixes()) if name + s not in taken
+        )
+
+    for name, kind in cited:  # an export has a title of its own, but another may lack one
+        table.columns[name, kind] = Column(free(f"article_{name}") if name in taken else name, kind)
+    table.columns |= {key: Column(key[0] + suffix, key[1]) for key in ours}
+    # Tweets have such a column, which must not rename the label's.
+    table.columns[_TRUNCATED] = Column(free(_TRUNCATED[0]), _TRUNCATED[1])

@@ -1,0 +1,113 @@
+"""A reviewer's view of the predictions: a row a document, with a column for each label."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from keras_sscls.core import console
+from keras_sscls.core.documents import Document
+from keras_sscls.core.errors import SsclsError, listing
+from keras_sscls.core.predictions import Prediction
+from keras_sscls.data.corpus import Layout
+from keras_sscls.data.text.heading_table import HeadingTable, key_of
+from keras_sscls.data.writers.table import suffixes
+
+CITED = ("title", "year", "doi", "source_file", "duplicate_of")
+OF_INPUT = " (input)"  # ends the name of an input's column that cannot keep its own
+_ORIGIN, _ABSTAINED, _TRUNCATED = "labelled_by", "abstained", "truncated"
+_NO_LABEL = ""
+
+
+class Review:
+    """Makes the rows. A sentence under a heading with a label takes that, and not the model's.
+
+    Args:
+        labels: The model's. A heading's `METHODS` is the model's `method`, if it has that.
+        headings: The table whose order of labels the columns follow.
+        layouts: The inputs'. Their columns keep their names, and ours are numbered.
+        only: The labels to keep, in order.
+        abstains: Whether to have the column of sentences with no label before one is seen.
+    """
+
+    def __init__(
+        self,
+        labels: Sequence[str],
+        headings: HeadingTable,
+        layouts: Sequence[Layout],
+        only: Sequence[str] | None = None,
+        abstains: bool = False,
+    ) -> None:
+        self._only = only
+        self._own = {label: _like(label, labels) or label for label in headings.labels}
+        order = dict.fromkeys([*self._own.values(), *labels])
+        self._shown = {*(only or labels), *[_NO_LABEL] * (abstains and not only)}
+        names = {label: _column_of(label) for label in only or order} | {_NO_LABEL: _ABSTAINED}
+        taken = {name for layout in layouts for name in _kept(layout)}
+
+        def free(name: str) -> str:
+            numbered = (name + suffix for suffix in suffixes())
+            return next(n for n in numbered if n not in taken and (n == name or n not in order))
+
+        self._columns = {label: free(name) for label, name in names.items()}
+        self.origin, self.truncated = free(_ORIGIN), free(_TRUNCATED)
+        self._ours = {"id", *self._columns.values(), self.origin, self.truncated}
+        if clashes := [
+            free(name) for name in (*map(_column_of, only or labels), _ORIGIN) if name in taken
+        ]:
+            console.warn(f"the input has columns named as ours, so ours are {listing(clashes)}")
+
+    def columns(self) -> dict[str, str]:
+        """Each label's column. One that the model lacks has one once a heading has given it."""
+        return {label: name for label, name in self._columns.items() if label in self._shown}
+
+    def row(self, document: Document, predictions: Sequence[Prediction]) -> dict[str, Any]:
+        sentences: dict[str, list[str]] = {}
+        origins = set()
+        headings = document.headings or [None] * len(predictions)
+        for prediction, heading in zip(predictions, headings, strict=True):
+            stated = heading and heading.label and self._own.get(heading.label, heading.label)
+            if stated or prediction.status != "empty":
+                sentences.setdefault(stated or prediction.label or _NO_LABEL, []).append(
+                    prediction.text
+                )
+                origins.add("headings" if stated else "model")
+        self._shown.update(sentences.keys() & {_NO_LABEL} if self._only else sentences)
+        row: dict[str, Any] = {"id": document.id}
+        if document.article:
+            row |= {name: getattr(document.article, name) for name in CITED}
+        row |= {name: " ".join(sentences.get(label, ())) for label, name in self.columns().items()}
+        row[self.origin] = " and ".join(sorted(origins)) or (
+            "no abstract" if document.article else "no text"
+        )
+        row[self.truncated] = any(prediction.truncated for prediction in predictions)
+        for name, value in () if document.article else document.meta.items():
+            row[name + OF_INPUT if name in self._ours else name] = value
+        return row
+
+
+def find_labels(typed: str, labels: Sequence[str], of_headings: Sequence[str] = ()) -> list[str]:
+    """The labels that `--only` names, in any case: the model's, or else the headings'."""
+    names = [typed] if typed in labels else [name.strip() for name in typed.split(",")]
+    found = {name: _like(name, labels) or _like(name, of_headings) for name in names if name}
+    if not found or None in found.values():
+        unknown = [repr(name) for name, label in found.items() if label is None]
+        raise SsclsError(
+            f"--only names {listing(unknown) or 'no label'}, and the model's labels are "
+            f"{listing(labels, 20)}. Give some of those, with commas between."
+        )
+    if lacking := [label for label in found.values() if label not in labels]:
+        console.warn(f"the model has no label {listing(lacking)}, so only headings will give it")
+    return list(dict.fromkeys(filter(None, found.values())))
+
+
+def _like(name: str, labels: Sequence[str]) -> str | None:
+    alike = [label for label in labels if key_of(name) and key_of(label) == key_of(name)]
+    return name if name in labels else next(iter(alike), None)
+
+
+def _column_of(label: str) -> str:
+    is_ours = label.casefold() in ("id", *CITED, _ORIGIN, _ABSTAINED, _TRUNCATED)
+    return f"{label} (label)" if is_ours else label
+
+
+def _kept(layout: Layout) -> set[str]:
+    return set() if layout.is_export else layout.columns.keys() - {*layout.text, layout.document}

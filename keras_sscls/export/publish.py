@@ -1,0 +1,75 @@
+"""From a model to a proved, published SavedModel. `docs/serving.md` describes the result."""
+
+from pathlib import Path
+
+import tensorflow as tf
+
+from keras_sscls.core import console
+from keras_sscls.core.errors import SsclsError
+from keras_sscls.export import assets, deployment, parity, probes, processes, saved_model
+from keras_sscls.inference.predictor import Predictor
+from keras_sscls.models.encoder_model import EncoderModel
+from keras_sscls.runs import versions
+from keras_sscls.runs.description import Description
+from keras_sscls.runs.run import Run
+
+_SENTENCE = "Where is my order?"
+_DOCUMENT = "Falls are common.\nWe enrolled 80 patients.\nHalf of them fell less."
+
+
+def publish(
+    run: Run,
+    model: EncoderModel,
+    predictor: Predictor,
+    out: Path,
+) -> Path:
+    """Write a float32 model, prove it against `predictor`, and return its version's folder."""
+    try:
+        with versions.draft_in(out) as draft:
+            console.note("writing the graph")
+            saved_model.write(run, model, draft)
+            assets.write(run, draft, _example(run.description))
+            console.note("proving it in a new process")
+            documents = probes.documents_for(run)
+            expected = predictor.label_sentences(documents, run.description.attends)
+            parity.prove(draft, run, documents, expected)
+            deployment.write_configs(out)
+            return versions.publish(draft)
+    except SsclsError as error:
+        raise SsclsError(f"{error}\nNothing was published.") from error
+    except (OSError, tf.errors.OpError) as error:
+        cause = getattr(error, "strerror", None) or processes.gist(str(error))
+        raise SsclsError(
+            f"cannot write into {out} ({cause}).\n"
+            "Nothing was published. Check the path, its permissions and the free space."
+        ) from error
+
+
+def summary(version: Path, description: Description) -> str:
+    """What was published, how it differs from the version before, and how to serve it."""
+    megabytes = sum(path.stat().st_size for path in version.rglob("*") if path.is_file()) / 1e6
+    lines = [f"proved and published {version} ({megabytes:.1f} MB)"]
+    others = versions.versions_in(version.parent)
+    if earlier := [number for number in others if number < int(version.name)]:
+        before = assets.read_description(others[max(earlier)])
+        lines += [f"since version {max(earlier)}: {c}" for c in _changes(before, description)]
+    return "\n".join([*lines, deployment.instructions(version.parent, _example(description))])
+
+
+def _changes(before: Description | None, now: Description) -> list[str]:
+    if before is None:
+        return ["cannot compare the labels, as that version has no description of itself"]
+    added = [label for label in now.labels if label not in before.labels]
+    removed = [label for label in before.labels if label not in now.labels]
+    changes = [
+        f"labels {verb}: {', '.join(map(repr, labels))}"
+        for verb, labels in (("added", added), ("removed", removed))
+        if labels
+    ] or ["the same labels"]
+    if (before.in_context, before.attends) != (now.in_context, now.attends):
+        changes.append(f"the signatures changed, from those of {before.model} to {now.model}")
+    return changes
+
+
+def _example(description: Description) -> str:
+    return _DOCUMENT if description.in_context else _SENTENCE

@@ -1,0 +1,211 @@
+"""Filling rows of one length with whole sentences."""
+
+import itertools
+import math
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+import numpy as np
+
+SPARE = 1.5  # the members that a packed batch has room for, as a multiple of the mean
+SHORTEST_ROW = 64  # tokens; shorter rows pack badly, and longer ones make attention dear
+_LOOKAHEAD = 32  # members that may fail to fit before a batch closes
+
+Member = TypeVar("Member")
+
+
+class Rows:
+    """Packed rows as they fill. `starts` has each sentence's place in them, flattened."""
+
+    def __init__(self, shape: tuple[int, int]) -> None:
+        self.starts: list[int] = []
+        self._used, self._length = [0] * shape[0], shape[1]
+
+    def add(self, lengths: np.ndarray) -> bool:
+        """Place all of these sentences or none: the longest first, in the fullest row with room."""
+        used, starts, sizes = self._used.copy(), [0] * len(lengths), lengths.tolist()
+        if sum(used) + sum(sizes) > len(used) * self._length:
+            return False
+        for index in sorted(range(len(sizes)), key=lambda index: -sizes[index]):
+            room = self._length - sizes[index]
+            if (fullest := max((each for each in used if each <= room), default=None)) is None:
+                return False
+            row = used.index(fullest)
+            starts[index] = row * self._length + fullest
+            used[row] += sizes[index]
+        self._used = used
+        self.starts += starts
+        return True
+
+
+def fill(
+    members: Iterable[Member],
+    lengths_of: Callable[[Member], np.ndarray],
+    shape: tuple[int, int],
+    most_members: int,
+    most_sentences: int,
+) -> Iterator[tuple[list[Member], list[int]]]:
+    """Each batch's members, nearly in their order, and where their sentences start.
+
+    A member is a sentence or a window of them, and must fit in rows of `shape` alone.
+    """
+    waiting = deque(members)
+    while waiting:
+        rows = Rows(shape)
+        taken: list[Member] = []
+        passed: list[Member] = []
+        while waiting and len(taken) < most_members and len(passed) < _LOOKAHEAD:
+            lengths = lengths_of(member := waiting.popleft())
+            fits = len(rows.starts) + len(lengths) <= most_sentences and rows.add(lengths)
+            (taken if fits else passed).append(member)
+        waiting.extendleft(reversed(passed))
+        yield taken, rows.starts
+
+
+_MOST_WIDTHS = 3
+# What one more shape costs to compile, in the padded tokens that a head reads in that time.
+_SHAPE_COST = 120_000
+
+Shapes = tuple[tuple[int, int], tuple[int, int] | None]  # a `Batch`'s shape and packed shape
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Some sentences, and where their tokens go.
+
+    Attributes:
+        members: The sentences' indices. They fill the first rows; the rest is padding.
+        shape: The padded shape [B, T].
+        packed_shape: The shape [R, L] of the encoder's packed rows, if it packs.
+        starts: Where each member starts in those rows, flattened.
+    """
+
+    members: np.ndarray
+    shape: tuple[int, int]
+    packed_shape: tuple[int, int] | None = None
+    starts: Sequence[int] = ()
+
+    def inputs(
+        self, sequences: Sequence[np.ndarray], vectors: Sequence[np.ndarray] | None = None
+    ) -> dict[str, np.ndarray]:
+        """A model's inputs. `vectors` are a frozen encoder's outputs for `sequences`."""
+        lengths = self.column(np.array([len(sequences[member]) for member in self.members]))
+        mask = np.arange(self.shape[1]) < lengths[:, None]
+        inputs = {"token_ids": self._padded(sequences, mask), "padding_mask": mask.astype("int32")}
+        if vectors is not None:
+            inputs["token_vectors"] = self._padded(vectors, mask)
+        elif self.packed_shape:
+            packing = np.full(self.packed_shape, -1, dtype="int32")
+            for row, (start, length) in enumerate(zip(self.starts, lengths, strict=False)):
+                packing.flat[start : start + length] = row * self.shape[1] + np.arange(length)
+            inputs["packing"] = packing
+        return inputs
+
+    def column(self, values: np.ndarray) -> np.ndarray:
+        """A value for each member, followed by zeros for the padding rows."""
+        return np.pad(
+            values, [(0, self.shape[0] - len(self.members))] + [(0, 0)] * (values.ndim - 1)
+        )
+
+    def _padded(self, sequences: Sequence[np.ndarray], mask: np.ndarray) -> np.ndarray:
+        values = np.concatenate([sequences[member] for member in self.members])
+        padded = np.zeros(self.shape + values.shape[1:], dtype=values.dtype)
+        padded[mask] = values
+        return padded
+
+
+class FixedShapes:
+    """Plans batches for a compiled model.
+
+    Sentences are grouped under up to three widths, and each width has one shape. Packed rows
+    spare the encoder all padding, so they have one width, the widest so far.
+
+    Args:
+        lengths: Each sentence's number of tokens.
+        batch_size: The sentences in a batch.
+        packed: Whether to plan packed rows too. They hold `batch_size` sentences of the
+            mean length, so a batch of long ones has fewer, and one of short ones more.
+        passes: How often the data will be read, which decides how many widths pay.
+        compiled: The shapes of earlier data, by width. They are used again, and any new one
+            is added, so that a long stream of parts compiles no more than its first.
+    """
+
+    def __init__(
+        self,
+        lengths: Sequence[int],
+        batch_size: int,
+        packed: bool,
+        passes: int = 1,
+        compiled: dict[int, Shapes] | None = None,
+    ) -> None:
+        self._lengths = np.asarray(lengths)
+        self._shapes = {} if compiled is None else compiled
+        widths, longest = sorted(self._shapes), int(self._lengths.max())
+        if not widths:
+            widths = [max(1, longest)] if packed else _choose_widths(self._lengths, passes)
+        elif longest > widths[-1]:  # with room to spare, for a still longer one
+            widths.append(2 ** math.ceil(math.log2(longest)))
+        self.widths = widths[-1:] if packed else widths
+        self._group_of = np.searchsorted(self.widths, self._lengths)
+        for group, width in enumerate(self.widths):
+            if width not in self._shapes:
+                own = self._lengths[self._group_of == group]
+                # A later part may have many sentences of a width that this one has few of.
+                size = min(batch_size, len(own)) if compiled is None or packed else batch_size
+                self._shapes[width] = (
+                    _packed_shapes(size, own.mean(), width) if packed else ((size, width), None)
+                )
+
+    def plan(self, rng: np.random.Generator | None = None) -> list[Batch]:
+        """One pass over every sentence; shuffled if `rng` is given."""
+        batches: list[Batch] = []
+        for group, width in enumerate(self.widths):
+            members = np.flatnonzero(self._group_of == group)
+            members = rng.permutation(members) if rng else members
+            shape, packed_shape = self._shapes[width]
+            if packed_shape:
+                batches += self._pack(members, shape, packed_shape)
+            elif len(members):
+                parts = np.array_split(members, math.ceil(len(members) / shape[0]))
+                batches += [Batch(part, shape) for part in parts]
+        return [batches[i] for i in rng.permutation(len(batches))] if rng else batches
+
+    def _pack(
+        self, members: np.ndarray, shape: tuple[int, int], packed_shape: tuple[int, int]
+    ) -> Iterator[Batch]:
+        lengths, most = self._lengths[:, None], shape[0]
+        for taken, starts in fill(members.tolist(), lengths.__getitem__, packed_shape, most, most):
+            yield Batch(np.array(taken), shape, packed_shape, starts)
+
+
+def _packed_shapes(size: int, mean_length: float, width: int) -> Shapes:
+    row_length = max(SHORTEST_ROW, width)
+    rows = max(1, round(size * mean_length / row_length))
+    return (math.floor(SPARE * size), width), (rows, row_length)
+
+
+def own_shapes(lengths: Sequence[int], batch_size: int) -> list[Batch]:
+    """Batches for an uncompiled model: of like lengths, and no larger than they need be."""
+    order = np.argsort(lengths, kind="stable")
+    parts = (order[start : start + batch_size] for start in range(0, len(order), batch_size))
+    return [Batch(part, (len(part), max(1, lengths[part[-1]]))) for part in parts]
+
+
+def _choose_widths(lengths: np.ndarray, passes: int) -> list[int]:
+    """The widths that cost least in padding and compiling together."""
+    longest = max(1, int(lengths.max()))
+    quantiles = np.quantile(lengths, np.linspace(0.3, 0.98, 18), method="higher")
+    narrower = sorted({int(length) for length in quantiles if 0 < length < longest})
+    choices = (
+        [*widths, longest]
+        for count in range(_MOST_WIDTHS)
+        for widths in itertools.combinations(narrower, count)
+    )
+
+    def cost(widths: list[int]) -> float:
+        padded = np.array(widths)[np.searchsorted(widths, lengths)]
+        return float(passes * padded.sum() + _SHAPE_COST * len(widths))
+
+    return min(choices, key=cost)

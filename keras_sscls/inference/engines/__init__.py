@@ -1,0 +1,1 @@
+"""Engines: what runs the prediction graph, in this process or in a server."""

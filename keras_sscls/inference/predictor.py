@@ -1,0 +1,117 @@
+"""What a model in this process and one in a server share."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+from numbers import Real
+from typing import Any
+
+from keras_sscls.core import console
+from keras_sscls.core.documents import Document
+from keras_sscls.core.errors import SsclsError
+from keras_sscls.core.explanations import Explanations
+from keras_sscls.core.predictions import Prediction, is_unknown
+from keras_sscls.inference import preparation
+from keras_sscls.inference.preparation import Texts
+from keras_sscls.runs.description import Description
+
+COVERAGE_SAMPLE = 2000  # texts
+
+
+class Predictor:
+    """Labels text. A subclass describes its model, and says what that makes of documents."""
+
+    _name: object  # what a message calls it
+
+    @property
+    def description(self) -> Description:
+        raise NotImplementedError
+
+    @property
+    def labels(self) -> list[str]:
+        """The labels, in the order of the probabilities."""
+        return list(self.description.labels)
+
+    def predict(self, texts: Texts, *, min_confidence: float = 0.0) -> list[Any]:
+        """Label texts, in order.
+
+        For `sdla` an item is a document (running text, a list of sentences or a `Document`)
+        and gives a list of `Prediction`. For the other models each text, or each sentence of
+        a `Document`, gives one `Prediction`. A DataFrame is read as a table file is.
+
+        Below `min_confidence` a prediction has no label, and keeps its probabilities. Nor has
+        one of a text with no known token.
+        """
+        return self._answer(texts, False, min_confidence)
+
+    def explain(self, texts: Texts, *, min_confidence: float = 0.0) -> list[Any]:
+        """Like `predict`, with attention: an `Explanation`, or SDLA's `ContextExplanation`."""
+        self.description.require_attention(self._name)
+        return self._answer(texts, True, min_confidence)
+
+    def label_sentences(
+        self, documents: Sequence[Document], explain: bool = False, min_confidence: float = 0.0
+    ) -> list[Any]:
+        """A prediction for each sentence of documents that are ready, with no warning."""
+        check_min_confidence(min_confidence)
+        predictions = self._predict(documents, explain)
+        if explain and self.description.attention_beats_random is False:
+            predictions = [replace(each, doubted=True) for each in predictions]
+        return [
+            replace(each, label=None, status="abstained")
+            if each.status == "ok" and each.confidence < min_confidence
+            else each
+            for each in predictions
+        ]
+
+    def _predict(self, documents: Sequence[Document], explain: bool) -> list[Any]:
+        """The model's own answer for each sentence."""
+        raise NotImplementedError
+
+    def _coverage_warnings(self, sample: Sequence[str]) -> list[str]:
+        """Whether its vocabulary suits these texts. A served model keeps that to itself."""
+        return []
+
+    def _answer(self, texts: Texts, explain: bool, min_confidence: float) -> list[Any]:
+        documents = preparation.prepare(texts, self.description)
+        tally = Tally(self, explain, min_confidence)
+        predictions = tally.label(documents)
+        tally.warn()
+        kind, left = Explanations if explain else list, iter(predictions)
+        if not self.description.in_context:
+            return kind(predictions)
+        return kind(kind(islice(left, len(document.sentences))) for document in documents)
+
+
+class Tally:
+    """Labels an input part by part, and keeps what the user should hear of at its end."""
+
+    def __init__(self, predictor: Predictor, explain: bool, min_confidence: float) -> None:
+        self._predictor, self._options = predictor, (explain, min_confidence)
+        self.total = self.unsure = self._unknown = self._cut = 0
+        self._sample: list[str] = []
+        self._stride = 1
+
+    def label(self, documents: Sequence[Document]) -> list[Prediction]:
+        predictions = self._predictor.label_sentences(documents, *self._options)
+        unknown = sum(map(is_unknown, predictions))
+        self._unknown += unknown
+        self.unsure += sum(each.status == "abstained" for each in predictions) - unknown
+        self._cut += sum(each.truncated for each in predictions)
+        # Every so many texts of the whole input, whose length is not known yet.
+        sampled = predictions[-self.total % self._stride :: self._stride]
+        self._sample += [p.text[: self._predictor.description.max_characters] for p in sampled]
+        while len(self._sample) > COVERAGE_SAMPLE:
+            self._sample, self._stride = self._sample[::2], 2 * self._stride
+        self.total += len(predictions)
+        return predictions
+
+    def warn(self) -> None:
+        preparation.warn_of_cuts(self._cut, self.total, self._predictor.description.max_tokens)
+        preparation.warn_of_unknown(self._unknown, self.total)
+        console.warn(*self._predictor._coverage_warnings(self._sample))
+
+
+def check_min_confidence(value: float) -> None:
+    if not (isinstance(value, Real) and 0 <= value <= 1):
+        raise SsclsError(f"the least confidence is {value!r}. Give one from 0 to 1, such as 0.8.")

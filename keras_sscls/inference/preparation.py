@@ -1,0 +1,81 @@
+"""From what `predict` is given to the documents that a model reads, here or in a server."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from keras_sscls.core import console
+from keras_sscls.core.documents import Document, has_context
+from keras_sscls.core.errors import SsclsError
+from keras_sscls.data import readers
+from keras_sscls.data.readers import objects
+from keras_sscls.data.readers.options import NO_COLUMN
+from keras_sscls.data.text import splitting
+from keras_sscls.runs.description import Description
+
+Texts = str | Iterable[str | Sequence[str] | Document]
+
+
+def prepare(texts: Texts, description: Description) -> list[Document]:
+    """For a model that reads documents, running text is split into sentences."""
+    if description.in_context:
+        options = description.text_options()
+        documents = [splitting.split(d, options.heading_table) for d in _documents(texts, options)]
+        warn_of_lone_sentences(documents)
+        return documents
+    by_columns = description.text_options(id_column=NO_COLUMN)  # a row a text
+    if hasattr(texts, "columns"):
+        return _read(texts, by_columns)
+    items = _items(texts)
+    if any(isinstance(item, list | tuple) for item in items):
+        raise SsclsError("this model labels lone sentences. Give a flat list of texts.")
+    are_rows = any(isinstance(item, Mapping) for item in items)
+    return _read(items, by_columns if are_rows else readers.ReadOptions(read_labels=False))
+
+
+def warn_of_lone_sentences(documents: Sequence[Document]) -> None:
+    filled = [document for document in documents if document.has_text]
+    if len(filled) > 2 and not has_context(filled):
+        console.warn(
+            "most sentences stand alone, so SDLA has no context to read. Give a document as one "
+            "text or list; join a table's rows with a doc_id column, and a text file's lines "
+            "with --format paragraphs"
+        )
+
+
+def warn_of_cuts(cut: int, total: int, max_tokens: int, kind: str = "texts") -> None:
+    if cut:
+        console.warn(
+            f"{cut:,} of {total:,} {kind} were cut at {max_tokens} "
+            "tokens; train with a larger --max-tokens to read more"
+        )
+
+
+def warn_of_unknown(unknown: int, total: int, outcome: str = "") -> None:
+    if unknown:
+        console.warn(
+            f"{unknown:,} of {total:,} texts have no word that the model knows, "
+            f"so they get no label{outcome}"
+        )
+
+
+def _documents(texts: Texts, options: readers.ReadOptions) -> list[Document]:
+    if hasattr(texts, "columns"):
+        return _read(texts, options)
+    if isinstance(texts, Mapping):
+        raise SsclsError("give a list of documents, or a DataFrame with a row a sentence.")
+    plain = readers.ReadOptions(
+        read_labels=False, headings=options.headings, remembered_text=options.remembered_text
+    )
+    return [objects.read_document(*pair, plain) for pair in enumerate(_items(texts))]
+
+
+def _read(texts: Texts, options: readers.ReadOptions) -> list[Document]:
+    corpus = readers.read(texts, options)
+    console.warn(*corpus.notes)
+    return corpus.records
+
+
+def _items(texts: Texts) -> list[Any]:
+    if isinstance(texts, dict):
+        raise SsclsError('give a list of texts, or one column of the table: table["text"].')
+    return list(texts) if isinstance(texts, Iterable) and not isinstance(texts, str) else [texts]

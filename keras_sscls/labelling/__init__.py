@@ -1,1 +1,0 @@
-"""From a caller's texts to their predictions, wherever the model runs."""

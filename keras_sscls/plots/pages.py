@@ -1,0 +1,78 @@
+"""HTML that loads nothing from elsewhere, and runs no script.
+
+Every value in a template is escaped and has its control characters spelled out.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import jinja2
+import numpy as np
+from markupsafe import Markup
+
+from keras_sscls.core.explanations import ContextExplanation, Explanation
+from keras_sscls.core.printable import printable
+from keras_sscls.plots.views import colours, document, wording
+from keras_sscls.plots.views.heatmap import Heatmap, Row, heatmaps_of
+
+_MOST_TEXTS, _MOST_DOCUMENTS, _MOST_SENTENCES = 50, 10, 200  # in a notebook's cell
+
+
+def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(**values)
+
+
+def page(title: str, part: str, items: Sequence[Any], note: str = "") -> str:
+    """A whole page, with the macro `part` of `parts.html` for each item."""
+    return render("plot.html", title=title, part=part, items=items, note=note)
+
+
+def notebook_cell(shown: Any) -> str | None:
+    """Of what `explain` gives, or of any part of that."""
+    if isinstance(shown, ContextExplanation):
+        return _fragment("heatmap", [_among_numbers(shown)] if shown.nearby else [], False)
+    shown = [shown] if isinstance(shown, Explanation) else shown
+    if shown and isinstance(shown[0], Explanation):
+        return _fragment("heatmap", heatmaps_of(shown[:_MOST_TEXTS]), len(shown) > _MOST_TEXTS)
+    documents = [shown] if shown and isinstance(shown[0], ContextExplanation) else shown
+    first = [each[:_MOST_SENTENCES] for each in documents[:_MOST_DOCUMENTS]]
+    is_cut = sum(map(len, first)) < sum(map(len, documents))
+    return _fragment("document", document.views_of(first), is_cut)
+
+
+def _among_numbers(sentence: ContextExplanation) -> Heatmap:
+    """Alone, a sentence knows the others of its document only by their numbers."""
+    words = [sentence.text if i == sentence.index else f"#{i + 1}" for i in sentence.nearby]
+    row = Row(f"sentence {sentence.index + 1}", list(sentence.nearby.values()))
+    answer = sentence.label, sentence.confidence, sentence.truncated
+    return Heatmap(*answer, words, [" "] * (len(words) + 1), [row], sentence.doubted)
+
+
+def _fragment(part: str, views: Sequence[Any], is_cut: bool) -> str | None:
+    note = "Only the first are shown: sscls.plots.save_page writes them all." if is_cut else ""
+    return render("fragment.html", part=part, items=views, note=note) if views else None
+
+
+@cache
+def _environment() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__),
+        autoescape=True,
+        finalize=lambda value: value if isinstance(value, Markup) else printable(value),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals |= {"colours": colours, "wording": wording}
+    environment.filters |= {
+        "clip": printable,
+        "rate": "{:.1%}".format,
+        "number": "{:,}".format,
+        "shown": _shown,
+    }
+    return environment
+
+
+def _shown(weights: np.ndarray) -> list[tuple[int, float]]:
+    return [(int(i), float(weights[i])) for i in np.flatnonzero(weights >= document.FAINT)]

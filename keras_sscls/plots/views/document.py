@@ -1,0 +1,159 @@
+"""A document with its labels, and SDLA's maps of it (the paper's figure 3)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import zip_longest
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from keras_sscls.core.errors import SsclsError
+from keras_sscls.core.explanations import ContextExplanation
+from keras_sscls.plots.views import colours
+from keras_sscls.tasks.segmentation import segments
+
+_MOST_IN_SQUARE = 50  # sentences
+FAINT = 0.005  # a weight below this does not show
+
+
+class Line(NamedTuple):
+    """A sentence. `attention` and `window` hold a weight for each nearby sentence's `place`."""
+
+    place: int
+    text: str
+    label: str | None
+    confidence: float
+    attention: dict[int, float]
+    window: dict[int, float]
+    truth: str | None = None
+
+    @property
+    def is_wrong(self) -> bool:
+        return self.truth is not None and self.label not in (None, self.truth)
+
+
+class Map(NamedTuple):
+    """A row for each sentence. `meaning` and `top` are the name and the end of its scale."""
+
+    title: str
+    meaning: str
+    cells: np.ndarray
+    top: float
+    labels: list[str | None]
+
+
+@dataclass(frozen=True)
+class DocumentView:
+    """A document, or a stretch of one.
+
+    Attributes:
+        id: The document's.
+        lines: Its sentences that are not empty.
+        labels: The model's.
+        doubted: Whether the model's attention failed its test.
+    """
+
+    id: str
+    lines: Sequence[Line]
+    labels: Sequence[str]
+    doubted: bool = False
+
+    @cached_property
+    def reach(self) -> int | None:
+        """For a long document, how far its maps go to each side of the diagonal; else `None`."""
+        if len(self.lines) <= _MOST_IN_SQUARE:
+            return None
+        distances = (
+            abs(column - row)
+            for rows in self._attention_and_window
+            for row, weights in enumerate(rows)
+            for column, weight in weights.items()
+            if weight >= FAINT
+        )
+        return max(3, max(distances, default=0))
+
+    @cached_property
+    def maps(self) -> list[Map]:
+        """A model with no attention has none."""
+        if not any(line.attention for line in self.lines):
+            return []
+        predicted, true = [line.label for line in self.lines], [line.truth for line in self.lines]
+        attention, window = map(self._cells, self._attention_and_window)
+        # In a long document, a few sentences that attend only to themselves would pale the rest.
+        top = max(float(np.quantile(attention.max(axis=1), 0.9 if self.reach else 1)), FAINT)
+        meaning = "share of attention" + (" (the darkest may be more)" if self.reach else "")
+        maps = [
+            Map("attention", meaning, attention, top, predicted),
+            Map("learned window", "chance of lying in it", window, 1.0, predicted),
+        ]
+        if None not in true:
+            signal = [
+                dict.fromkeys(range(start, end), 1.0)
+                for start, end, _ in segments([label or "" for label in true])
+                for _ in range(start, end)
+            ]
+            maps.append(
+                Map("supervising signal", "in one true segment", self._cells(signal), 1, true)
+            )
+        return maps
+
+    @cached_property
+    def _colours(self) -> dict[str, str]:
+        shown = [label for line in self.lines for label in (line.label, line.truth) if label]
+        return colours.of_labels(self.labels, shown)
+
+    def colour_of(self, label: str | None) -> str:
+        return self._colours.get(label or "", "#ffffff")
+
+    @cached_property
+    def _attention_and_window(self) -> list[list[dict[int, float]]]:
+        """Each line's weights, by row and not by place."""
+        row_of = {line.place: row for row, line in enumerate(self.lines)}
+        both = [line.attention for line in self.lines], [line.window for line in self.lines]
+        return [
+            [{row_of[place]: w for place, w in own.items() if place in row_of} for own in weights]
+            for weights in both
+        ]
+
+    def _cells(self, rows: Sequence[dict[int, float]]) -> np.ndarray:
+        """The square [N, N], or its diagonal band [N, 2 reach + 1]."""
+        width = len(rows) if self.reach is None else 2 * self.reach + 1
+        cells = np.zeros((len(rows), width))
+        for row, weights in enumerate(rows):
+            first = 0 if self.reach is None else row - self.reach
+            cells[row] = [weights.get(column, 0.0) for column in range(first, first + width)]
+        return cells
+
+
+def views_of(documents: Sequence[Any], labels: Sequence[Any] | None = None) -> list[DocumentView]:
+    """Of one document, or of those in a list that are not empty. `labels` are the true ones."""
+    if documents and _is_document(documents):
+        documents, labels = [documents], [labels]
+    if not all(map(_is_document, documents)):
+        raise SsclsError(
+            "this draws the list of documents that `explain` gives for sdla. "
+            "For darlm or arlm, use attention_figure."
+        )
+    given = [None] * len(documents) if labels is None else labels
+    labels = [None if truth is None else list(map(str, truth)) for truth in given]
+    if len(labels) != len(documents) or any(
+        truth and len(truth) != len(document)
+        for document, truth in zip(documents, labels, strict=True)
+    ):
+        raise SsclsError("`labels` takes, for each document, a label a sentence or None.")
+    views = []
+    for document, truths in zip(documents, labels, strict=True):
+        lines = [
+            Line(s.index, s.text, s.label, s.confidence, s.nearby, s.nearby_window, truth)
+            for s, truth in zip_longest(document, truths or ())
+            if s.status != "empty"
+        ]
+        if lines:
+            first = document[0]
+            views.append(DocumentView(first.id, lines, list(first.probabilities), first.doubted))
+    return views
+
+
+def _is_document(item: object) -> bool:
+    return isinstance(item, Sequence) and all(isinstance(s, ContextExplanation) for s in item)

@@ -1,0 +1,38 @@
+"""The phrases that pictures and pages share."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from keras_sscls.core.printable import printable
+
+LONGEST_LABEL = 60  # characters
+
+CAUTION = (
+    "Caution: in its report's test, this model's attention did not do clearly better than "
+    "random. Do not read the shading as its reasons."
+)
+
+
+def seen_in_training(scores: Mapping[str, Any]) -> str:
+    """What to say beside the scores of `evaluate`, or nothing."""
+    if not (seen := scores.get("seen_in_training")):
+        return ""
+    verdict = "This is no test" if 2 * seen > scores["sentences"] else "These scores run high"
+    return f"{verdict}: the model was trained or tuned on {seen:,} of the sentences."
+
+
+def percent(share: float) -> str:
+    """Whole percents, but for the last one: a probability is never certain."""
+    if share >= 0.9995:
+        return ">99.9%"
+    return f"{share:.1%}" if share >= 0.99 else f"{share:.0%}"
+
+
+def answer(label: str | None, probability: float) -> str:
+    return f"{name_of(label)} ({percent(probability)})"
+
+
+def name_of(label: str | None) -> str:
+    """A long label loses its middle, since a taxonomy's labels differ at their ends."""
+    shown, half = printable("abstained" if label is None else label), LONGEST_LABEL // 2
+    return shown if len(shown) <= LONGEST_LABEL else f"{shown[: half - 1]}…{shown[-half:]}"

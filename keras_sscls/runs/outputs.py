@@ -1,0 +1,27 @@
+"""Where a command may write its result, checked before it does the work."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from keras_sscls.core import files
+from keras_sscls.core.errors import SsclsError
+from keras_sscls.runs.publishing import is_ours
+from keras_sscls.runs.run import is_run
+
+
+def check_output(out: Path, inputs: Iterable[object], flag: str = "--out") -> None:
+    """Refuse a file that cannot be written, or whose writing would lose an input or harm a run.
+
+    Of the `inputs`, only paths count, and `-` for standard input.
+    """
+    if os.path.isdir(out):
+        raise SsclsError(f"{out} is a folder. Give {flag} a file's name.")
+    files.check_writable(out)
+    if not out.exists():
+        return
+    names = ("/dev/stdin" if each == "-" else each for each in inputs)
+    if any(isinstance(n, str | Path) and os.path.exists(n) and out.samefile(n) for n in names):
+        raise SsclsError(f"{out} is also the input. Choose another {flag}.")
+    if is_ours(real := out.resolve()) and is_run(real.parent):
+        raise SsclsError(f"{out} is one of a run's own files. Choose another {flag}.")

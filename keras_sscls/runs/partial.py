@@ -1,0 +1,159 @@
+"""The folder that a training works in, so that a run appears whole or not at all."""
+
+import itertools
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from keras_sscls.core import files, interrupts
+from keras_sscls.core.errors import SsclsError, listing
+from keras_sscls.runs import publishing, run
+from keras_sscls.runs.publishing import CHECKPOINT, MAY_REPLACE, is_ours, is_taken
+from keras_sscls.runs.run import PARTIAL
+
+RUNS = Path("runs")
+
+
+class TakenError(SsclsError):
+    """The folder belongs to another training."""
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, at a point from which the run `out` can be resumed."""
+
+    def __init__(self, out: Path) -> None:
+        super().__init__()
+        self.out = out
+
+
+def partial_of(out: Path) -> Path:
+    return Path(f"{out}{PARTIAL}")
+
+
+def out_of(folder: Path) -> Path:
+    return Path(str(folder).removesuffix(PARTIAL))
+
+
+def has_checkpoint(folder: Path) -> bool:
+    return (folder / CHECKPOINT).exists()
+
+
+def default_folders(name: str, overwrite: bool) -> Iterator[Path]:
+    """Where a new training may go: `runs/NAME`, numbered on a repeat."""
+    first = RUNS / name
+    if overwrite:
+        return iter([first])
+    numbered = itertools.chain([first], (Path(f"{first}-{n}") for n in itertools.count(2)))
+    return (out for out in numbered if not (out.exists() or has_checkpoint(partial_of(out))))
+
+
+def is_finished(out: Path) -> bool:
+    """Whether `out` is a run, with no training under way that is to replace it."""
+    folder = partial_of(out)
+    return is_taken(out) and not (has_checkpoint(folder) or (folder / MAY_REPLACE).exists())
+
+
+def check_free(out: Path, resume: bool, overwrite: bool) -> None:
+    """Refuse a training that would discard something, or that has nothing to resume."""
+    folder = partial_of(out)
+    if out.is_symlink() or Path.cwd().is_relative_to(out.resolve()):
+        raise SsclsError(f"{out} is a link or holds the current folder. Choose another --out.")
+    if out.name.endswith(PARTIAL):
+        raise SsclsError(f"{out} names a training's working folder. Use --out {out_of(out)}.")
+    if is_taken(out):
+        _check_replaceable(out, resume, overwrite)
+    elif resume and not folder.is_dir():
+        raise SsclsError(f"there is no {folder} to resume. Check --out, or drop --resume.")
+    if not (resume and is_finished(out)):
+        for each in (out, folder):
+            _check_all_ours(each)
+
+
+@contextmanager
+def working_folder(out: Path, resume: bool, overwrite: bool) -> Iterator[Path]:
+    """Yield `OUT.partial`, locked. It becomes `out` if the block ends without an error."""
+    folder = partial_of(out)
+    with _locked(folder, create=not resume):
+        if not resume:
+            _begin(out, overwrite)
+        try:
+            with interrupts.unwrapped():
+                yield folder
+            publishing.publish(folder, out)
+        except KeyboardInterrupt as error:
+            raise Interrupted(out) from error
+        except OSError as error:
+            raise _failed(folder, error) from error
+        except Exception:
+            if not (resume or has_checkpoint(folder)):  # no epoch is done: nothing to resume
+                with suppress(OSError):
+                    publishing.clear(folder)
+                    folder.rmdir()
+            raise
+
+
+def _check_replaceable(out: Path, resume: bool, overwrite: bool) -> None:
+    folder = partial_of(out)
+    is_damaged_run = out.is_dir() and (out / run.WEIGHTS).exists() and (out / run.HISTORY).exists()
+    if not (run.is_run(out) or is_damaged_run):
+        raise TakenError(f"{out} exists and is no run folder. Choose another --out.")
+    if not (overwrite or resume):
+        raise TakenError(f"{out} already exists. Choose another --out, or add --overwrite.")
+    if resume and has_checkpoint(folder) and not (folder / MAY_REPLACE).exists():
+        raise publishing.in_the_way(out, folder)
+
+
+def _check_all_ours(folder: Path) -> None:
+    if folder.is_dir() and (others := [p.name for p in folder.iterdir() if not is_ours(p)]):
+        raise TakenError(
+            f"{folder} also holds {listing(sorted(others), 3)}, which a training would "
+            "discard. Move that away, or choose another --out."
+        )
+
+
+def _begin(out: Path, overwrite: bool) -> None:
+    """Empty the locked folder for a new training."""
+    folder = partial_of(out)
+    try:
+        check_free(out, False, overwrite)  # again: another training may have just ended
+    except SsclsError:
+        with suppress(OSError):
+            folder.rmdir()
+        raise
+    if has_checkpoint(folder) and not overwrite:
+        raise TakenError(
+            f"{folder} holds an unfinished training. "
+            "Add --resume to go on with it, or --overwrite to discard it."
+        )
+    publishing.put_back(folder, out)
+    publishing.clear(folder)
+    if is_taken(out):
+        (folder / MAY_REPLACE).touch()
+    files.sync_names(folder.parent)
+
+
+def _failed(folder: Path, error: OSError) -> SsclsError:
+    kept = f"{folder} keeps the last saved epoch" if has_checkpoint(folder) else "Nothing is lost"
+    return SsclsError(
+        f"{error.filename or folder}: {error.strerror or error}.\n{kept}: check the free space "
+        "and the permissions, then repeat with --resume and no --overwrite."
+    )
+
+
+@contextmanager
+def _locked(folder: Path, create: bool) -> Iterator[None]:
+    if create:
+        folder.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        try:
+            descriptor = stack.enter_context(files.locked(folder, wait=False))
+            # Its last holder may have published it between our opening and our locking.
+            held = os.path.samestat(os.fstat(descriptor), folder.stat())
+        except (BlockingIOError, FileNotFoundError):
+            held = False
+        if not held:
+            raise TakenError(
+                f"another training is writing {folder}. Wait for it, or choose another --out."
+            )
+        yield

@@ -1,0 +1,267 @@
+"""A finished run folder. `docs/run-format.md` describes its files."""
+
+import csv
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+import pydantic
+from pydantic import StrictBool, StrictFloat, StrictInt, StrictStr
+
+from keras_sscls.config import Config, checked, read_yaml
+from keras_sscls.core import files
+from keras_sscls.core.errors import SsclsError, first_line
+from keras_sscls.core.version import __version__
+from keras_sscls.runs.description import Description
+from keras_sscls.tokenizers.vocabulary import CHARACTERS_PER_TOKEN, Vocabulary, read_pieces
+
+FORMAT_VERSION = 1
+
+MANIFEST = "manifest.json"
+CONFIG = "config.yaml"
+VOCABULARY = "vocab.txt"
+WEIGHTS = "weights.safetensors"
+METRICS = "metrics.json"
+HISTORY = "history.csv"
+FILES = (MANIFEST, CONFIG, VOCABULARY, WEIGHTS, METRICS, HISTORY)
+# These are for people: nothing reads them again.
+REPORT = "report.html"
+TENSORBOARD = "tensorboard"
+PARTIAL = ".partial"  # ends the name of a folder whose training is not finished
+
+TEMPERATURES = (0.01, 100)
+Temperature = Annotated[float, pydantic.Field(ge=TEMPERATURES[0], le=TEMPERATURES[1])]
+# No mapping, since Keras reads one as an object to import.
+Plain = StrictBool | StrictInt | StrictFloat | StrictStr | list[StrictInt] | None
+
+
+class TokenizerSettings(pydantic.BaseModel):
+    style: Literal["bert", "words"]
+    lowercase: bool
+    pieces: int
+    fingerprint: str
+    min_texts: int = 1
+
+    @classmethod
+    def of(cls, vocabulary: Vocabulary) -> Self:
+        pieces = vocabulary.pieces
+        return cls(
+            style=vocabulary.style,
+            lowercase=vocabulary.lowercase,
+            pieces=len(pieces),
+            fingerprint=digest(pieces),
+            min_texts=vocabulary.min_texts,
+        )
+
+
+class Manifest(pydantic.BaseModel):
+    """What a run learned of its data and its encoder, beside its settings.
+
+    As in `Config`, only a field that is newer than format version 1 may have a default.
+
+    Attributes:
+        label_counts: How many training sentences each label had.
+        temperature: What divides the model's scores before they become probabilities.
+        start_temperature: That of the run of `--init`, towards which its own is drawn.
+        attention_beats_random: The verdict of the report's test, if that was run.
+        headings: The table of headings that it was trained with, if not the built-in one.
+        run_id: Tells its weights from those of any other job.
+        start_fingerprint: That of the encoder, vectors or run that it started from.
+        train_size: The most training sentences that it, or a run that it goes on from, had.
+        small_update: Whether it had fewer than the run of `--init`, and no new label.
+        automatic: The settings that the training chose, and not the user.
+        text_hashes: Of the train and dev texts that it, or a run that it goes on from, has seen.
+    """
+
+    format_version: int
+    package_version: str
+    labels: list[str]
+    label_counts: list[int]
+    temperature: Temperature
+    start_temperature: Temperature
+    attention_beats_random: bool | None
+    data_fingerprint: dict[str, str]
+    text_columns: list[str]
+    label_column: str | None
+    id_column: str | None
+    headings: dict[str, str] | None
+    tokenizer: TokenizerSettings
+    encoder: dict[str, Plain]
+    run_id: str | None
+    start_fingerprint: str | None
+    train_size: int
+    small_update: bool
+    backend: str
+    automatic: list[str]
+    text_hashes: Annotated[str, pydantic.Field(pattern="^([A-Za-z0-9+/]{8})*$")] = ""
+
+    @pydantic.field_validator("labels")
+    @classmethod
+    def _two_or_more_and_distinct(cls, labels: list[str]) -> list[str]:
+        if len(set(labels)) < max(len(labels), 2):
+            raise ValueError("one is repeated or missing")
+        return labels
+
+
+class _Metrics(pydantic.BaseModel):
+    best_epoch: int
+    epochs: int
+    dev: dict[str, Any]
+    test: dict[str, Any] | None
+
+
+@dataclass(frozen=True)
+class Run:
+    """All of a run but its weights."""
+
+    folder: Path
+    manifest: Manifest
+    config: Config
+    vocabulary: Vocabulary
+
+    def write(self) -> None:
+        files.write_text(self.folder / CONFIG, self.config.to_yaml())
+        files.write_text(self.folder / VOCABULARY, "\n".join(self.vocabulary.pieces) + "\n")
+        self.write_manifest()
+
+    def write_manifest(self) -> None:
+        write_json(self.folder / MANIFEST, self.manifest.model_dump())
+
+    def metrics(self) -> dict[str, Any]:
+        content = _read_json(self.folder / METRICS)
+        try:
+            _Metrics(**content)
+        except pydantic.ValidationError as error:
+            raise damaged(self.folder / METRICS, error) from error
+        return content
+
+    def history(self) -> list[dict[str, float]]:
+        path = self.folder / HISTORY
+        try:
+            lines = path.read_text(encoding="utf-8").splitlines()
+            rows = [{k: float(v) for k, v in row.items()} for row in csv.DictReader(lines)]
+        except (OSError, ValueError, TypeError, csv.Error) as error:
+            raise damaged(path, error) from error
+        if not (rows and {"epoch", "loss", "dev_accuracy"} <= rows[0].keys()):
+            raise damaged(path, ValueError("it lacks its epochs or a column"))
+        return rows
+
+    def noting(self, **found: Any) -> "Run":
+        """The run, with these fields of its manifest changed."""
+        return replace(self, manifest=self.manifest.model_copy(update=found))
+
+    @cached_property
+    def description(self) -> Description:
+        config, manifest = self.config, self.manifest
+        assert config.model
+        return Description(
+            model=config.model,
+            labels=manifest.labels,
+            attends=config.local_attention if config.model == "sdla" else config.model != "pooled",
+            max_tokens=config.max_tokens,
+            max_characters=config.max_tokens * CHARACTERS_PER_TOKEN,
+            text_columns=manifest.text_columns,
+            label_column=manifest.label_column,
+            id_column=manifest.id_column or config.id_column,
+            headings=manifest.headings,
+            attention_beats_random=manifest.attention_beats_random,
+        )
+
+
+def digest(content: object) -> str:
+    """A short fingerprint of what JSON can hold."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def is_run(folder: Path) -> bool:
+    try:
+        return {"format_version", "package_version"} <= _read_json(folder / MANIFEST).keys()
+    except SsclsError:
+        return False
+
+
+def open_run(folder: Path) -> Run:
+    """Read and check a run folder."""
+    if not (folder / MANIFEST).is_file():
+        if Path(f"{folder}{PARTIAL}").is_dir():
+            raise SsclsError(
+                f"{folder} is not finished. Wait for its training, or repeat that with --resume."
+            )
+        if folder.parts[:1] in (("http:",), ("https:",)):
+            raise SsclsError("only `predict` and `Client` take a URL. Give a run folder.")
+        cause = f"is no run folder: it has no {MANIFEST}" if folder.exists() else "does not exist"
+        raise SsclsError(f"{folder} {cause}. Give the folder that `sscls train` wrote.")
+    manifest = _read_manifest(folder / MANIFEST)
+    vocabulary = _read_vocabulary(folder / VOCABULARY, manifest.tokenizer)
+    return Run(folder, manifest, _read_config(folder / CONFIG, manifest), vocabulary)
+
+
+def damaged(path: Path, error: Exception) -> SsclsError:
+    gist = first_line(error)
+    if isinstance(error, pydantic.ValidationError):
+        fault = error.errors()[0]
+        gist = f"{'.'.join(map(str, fault['loc'][:2]))}: {fault['msg']}"
+    cause = f"is damaged ({gist})" if path.exists() else "is missing"
+    return SsclsError(f"{path} {cause}. Restore it from a copy, or train again with --overwrite.")
+
+
+def unreadable(path: Path, error: Exception, manifest: Manifest) -> SsclsError:
+    """What this release cannot read may be sound, if another one wrote it."""
+    if manifest.package_version == __version__ or not path.exists():
+        return damaged(path, error)
+    return SsclsError(
+        f"{path} is from keras-sscls {manifest.package_version}, and {__version__} cannot read it "
+        f"({first_line(error)}). Upgrade keras-sscls, or restore the file from a copy."
+    )
+
+
+def write_json(path: Path, content: Mapping[str, Any]) -> None:
+    files.write_text(path, json.dumps(content, indent=2, ensure_ascii=False) + "\n")
+
+
+def _read_json(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError, TypeError, RecursionError) as error:
+        raise damaged(path, error) from error
+
+
+def _read_manifest(path: Path) -> Manifest:
+    content = _read_json(path)
+    version = content.get("format_version")
+    if type(version) is not int or version < 1:
+        raise damaged(path, ValueError("format_version is not a whole number from 1"))
+    if version > FORMAT_VERSION:
+        raise SsclsError(
+            f"{path} has format version {version}, and this keras-sscls reads up to "
+            f"{FORMAT_VERSION}. Upgrade keras-sscls."
+        )
+    try:
+        return Manifest(**content)
+    except pydantic.ValidationError as error:
+        raise damaged(path, error) from error
+
+
+def _read_vocabulary(path: Path, tokenizer: TokenizerSettings) -> Vocabulary:
+    try:
+        pieces = read_pieces(path)
+    except (OSError, ValueError) as error:
+        raise damaged(path, error) from error
+    if len(pieces) != tokenizer.pieces or tokenizer.fingerprint != digest(pieces):
+        raise damaged(path, ValueError(f"its pieces are not those that {MANIFEST} records"))
+    return Vocabulary(pieces, tokenizer.lowercase, tokenizer.style, tokenizer.min_texts)
+
+
+def _read_config(path: Path, manifest: Manifest) -> Config:
+    """The recipes have no part in it, so a later change of a default leaves a run as it was."""
+    try:
+        config = checked(read_yaml(path))
+        if not config.model:
+            raise SsclsError("it names no model")
+    except (SsclsError, OSError) as error:
+        raise unreadable(path, error, manifest) from error
+    return config

@@ -1,0 +1,96 @@
+"""Keras variables in safetensors files, which hold numbers and no code."""
+
+import json
+import os
+import re
+import zlib
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors
+import safetensors.numpy
+
+from keras_sscls.core import files
+from keras_sscls.core.errors import SsclsError
+from keras_sscls.runs.run import CONFIG, MANIFEST, damaged
+
+# The metadata has one key, since safetensors writes several in an order that varies.
+_KEY = "keras_sscls"
+
+
+@dataclass(frozen=True)
+class Stored:
+    """A file's arrays, the notes saved with them, and the CRC-32 of both."""
+
+    path: Path
+    arrays: dict[str, np.ndarray]
+    notes: dict[str, Any]
+    checksum: int
+
+    def assign_to(self, variables: Mapping[str, Any]) -> None:
+        for name, variable in variables.items():
+            if name not in self.arrays or self.arrays[name].shape != tuple(variable.shape):
+                raise self.misfit(f"{name} is missing or has another shape")
+            variable.assign(self.arrays[name])
+
+    def misfit(self, cause: str) -> SsclsError:
+        return SsclsError(
+            f"{self.path} does not fit the {MANIFEST} and {CONFIG} beside it ({cause}). "
+            "Restore the one that was changed, or train again with --overwrite."
+        )
+
+
+def by_path(variables: Iterable[Any]) -> dict[str, Any]:
+    """Name variables as in the file: `subnet_1/gates/kernel`."""
+    return {variable.path: variable for variable in variables}
+
+
+def save(path: Path, variables: Mapping[str, Any], **notes: Any) -> None:
+    """`notes` are what JSON can hold. A `run_id` among them ties the file to its run."""
+    arrays = {name: np.asarray(value.numpy(), order="C") for name, value in variables.items()}
+    metadata = {_KEY: json.dumps({"notes": notes, "crc32": _checksum(arrays, notes)})}
+    with files.replacing(path) as scratch:
+        try:
+            safetensors.numpy.save_file(arrays, scratch, metadata)
+        except safetensors.SafetensorError as error:
+            code = int(found[1]) if (found := re.search(r"os error (\d+)", str(error))) else 0
+            raise OSError(code, os.strerror(code) if code else str(error), str(path)) from error
+
+
+def read(path: Path, run_id: str | None) -> Stored:
+    """Read what `save` wrote, and check that it is whole and belongs to that run."""
+    try:
+        with safetensors.safe_open(path, framework="np") as file:
+            header = json.loads((file.metadata() or {})[_KEY])
+            names = file.keys()
+            arrays = {name: file.get_tensor(name) for name in names}
+        stored = Stored(path, arrays, dict(header["notes"]), header["crc32"])
+    except KeyError as error:
+        raise damaged(path, ValueError("it has no checksum")) from error
+    except (OSError, ValueError, TypeError, safetensors.SafetensorError) as error:
+        raise damaged(path, error) from error
+    if stored.checksum != _checksum(arrays, stored.notes):
+        raise damaged(path, ValueError("its checksum is wrong"))
+    if stored.notes.get("run_id") != run_id:
+        raise stored.misfit("it comes from another run")
+    return stored
+
+
+def load(path: Path, variables: Mapping[str, Any], run_id: str | None) -> dict[str, Any]:
+    """Fill `variables` from a file that holds just them, and return its notes."""
+    stored = read(path, run_id)
+    if spare := sorted(stored.arrays.keys() - variables.keys()):
+        raise stored.misfit(f"the model has no {spare[0]}")
+    stored.assign_to(variables)
+    return stored.notes
+
+
+def _checksum(arrays: Mapping[str, np.ndarray], notes: Mapping[str, Any]) -> int:
+    total = zlib.crc32(json.dumps(notes).encode())
+    for name, array in sorted(arrays.items()):
+        total = zlib.crc32(f"{name} {array.dtype} {array.shape}".encode(), total)
+        total = zlib.crc32(array.reshape(-1).view("uint8").data, total)
+    return total

@@ -1,1 +1,0 @@
-"""The run folder: finished (`run`), being written (`partial`, `publishing`), and its weights."""

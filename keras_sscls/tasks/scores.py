@@ -1,0 +1,177 @@
+"""How often the labels are right."""
+
+import math
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from keras_sscls.core.errors import SsclsError
+from keras_sscls.core.predictions import NO_LABEL, label_of
+
+
+def label_scores(
+    truth: Sequence[str],
+    labels: Sequence[str],
+    probabilities: np.ndarray,
+    chosen: np.ndarray | None = None,
+) -> dict[str, Any]:
+    """Score probabilities [N, K] over `labels`. A true label outside them counts as wrong.
+
+    `chosen` [N] is the predicted label's id, where that is not the likeliest. A text with
+    `NO_LABEL` counts as wrong, and has no part in precision, calibration or the confusion.
+    """
+    chosen = probabilities.argmax(axis=1) if chosen is None else chosen
+    predicted = [label_of(index, labels) for index in chosen]
+    correct = np.array([true == guess for true, guess in zip(truth, predicted, strict=True)])
+    support, guesses = Counter(truth), Counter(filter(None, predicted))
+    hits = Counter(true for true, right in zip(truth, correct, strict=True) if right)
+    per_label = {
+        label: {
+            "precision": hits[label] / max(guesses[label], 1),
+            "recall": hits[label] / max(support[label], 1),
+            "f1": 2 * hits[label] / (guesses[label] + support[label]),
+            "support": support[label],
+        }
+        for label in sorted(support | guesses)
+    }
+    answered = chosen != NO_LABEL
+    confidence, right = probabilities[answered, chosen[answered]].astype(float), correct[answered]
+    return {
+        "sentences": len(truth),
+        "abstained": int((~answered).sum()),
+        "accuracy": float(correct.mean()),
+        "macro_f1": float(np.mean([scores["f1"] for scores in per_label.values()])),
+        "per_label": per_label,
+        "ece": calibration_error(confidence, right),
+        "log_loss": log_loss(truth, labels, probabilities),
+        "calibration": calibration(confidence, right),
+        "coverage": coverage(confidence, right, len(truth)),
+        "confusion": confusion(truth, predicted),
+    }
+
+
+def check_scores(scores: object) -> None:
+    if not (isinstance(scores, Mapping) and {"confusion", "coverage"} <= scores.keys()):
+        raise SsclsError(
+            "there are no such scores to draw. Give labelled data, or what `evaluate` gave."
+        )
+
+
+def log_loss(truth: Sequence[str], labels: Sequence[str], probabilities: np.ndarray) -> float:
+    return float(-np.log(_of_truth(truth, labels, probabilities).clip(1e-7)).mean(dtype=float))
+
+
+def confusion(truth: Sequence[str], predicted: Sequence[str | None]) -> dict[str, dict[str, int]]:
+    """For each true label, how often each label was predicted, without the zeros."""
+    counts: dict[str, dict[str, int]] = {}
+    pairs = ((true, guess) for true, guess in zip(truth, predicted, strict=True) if guess)
+    for (true, guess), count in sorted(Counter(pairs).items()):
+        counts.setdefault(true, {})[guess] = count
+    return counts
+
+
+def constant_scores(label: str, scores: Mapping[str, Any]) -> dict[str, float]:
+    """What always answering `label` would score, on the data of `scores`."""
+    support = {name: own["support"] for name, own in scores["per_label"].items() if own["support"]}
+    right, total = support.get(label, 0), scores["sentences"]
+    f1 = 2 * right / (right + total)
+    return {"accuracy": right / total, "macro_f1": f1 / len({label, *support})}
+
+
+def subnet_scores(
+    truth: Sequence[str], labels: Sequence[str], probabilities: np.ndarray, subnet: np.ndarray
+) -> dict[str, float]:
+    """Score DARLM's parts from both subnets' probabilities [N, 2, K] and the choice [N]."""
+    right = np.array(labels)[probabilities.argmax(axis=2)] == np.array(truth)[:, None]
+    p1, p2 = (_of_truth(truth, labels, probabilities[:, t]) for t in (0, 1))
+    return {
+        "c1_accuracy": float(right[:, 0].mean()),
+        "c2_accuracy": float(right[:, 1].mean()),
+        "c2_share": float((subnet == 2).mean()),
+        "discriminator_accuracy": float(np.where(subnet == 2, p2 >= p1, p1 >= p2).mean()),
+    }
+
+
+def shortfall(new: Mapping[str, Any], old: Mapping[str, Any]) -> str:
+    """How `new` is worse than `old` on the same data, or nothing. Macro F1 breaks a tie."""
+    if new["accuracy"] != old["accuracy"]:
+        lost = round((old["accuracy"] - new["accuracy"]) * new["sentences"])
+        fewer = f"it labels {lost:,} fewer of {new['sentences']:,} sentences right"
+        return fewer if lost > 0 else ""
+    if new["macro_f1"] < old["macro_f1"] - 1e-9:
+        return "its accuracy is the same, and its macro F1 is lower"
+    return ""
+
+
+def stability(previous: np.ndarray, current: np.ndarray) -> float:
+    """DARLM's equation 18: the share of sentences that suit the same subnet as last epoch.
+
+    Each array holds 1 or 2 for a sentence; before the first epoch, 0.
+    """
+    return float((previous == current).mean())
+
+
+def _of_truth(truth: Sequence[str], labels: Sequence[str], probabilities: np.ndarray) -> np.ndarray:
+    """The probability of each true label; 0 for one that is not among `labels`."""
+    column = {label: index for index, label in enumerate(labels)}
+    columns = np.array([column.get(label, -1) for label in truth])
+    return np.where(columns >= 0, probabilities[np.arange(len(truth)), columns], 0.0)
+
+
+_BINS = 10
+_THRESHOLDS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999)
+
+
+def calibration_error(confidence: np.ndarray, correct: np.ndarray) -> float:
+    """The expected calibration error over ten equal bins, each closed at its top."""
+    gaps = np.bincount(_bins(confidence), correct - confidence)
+    return float(np.abs(gaps).sum() / max(len(correct), 1))
+
+
+def calibration(confidence: np.ndarray, correct: np.ndarray) -> list[dict[str, float]]:
+    """Those of the ten bins that are not empty, each with its mean confidence and its accuracy."""
+    bins = _bins(confidence)
+    return [
+        {
+            "up_to": int(number + 1) / _BINS,
+            "sentences": int(count),
+            "confidence": float(confidence[bins == number].mean()),
+            "accuracy": float(correct[bins == number].mean()),
+        }
+        for number, count in zip(*np.unique(bins, return_counts=True), strict=True)
+    ]
+
+
+def coverage(confidence: np.ndarray, correct: np.ndarray, total: int) -> list[dict[str, float]]:
+    """What each `--min-confidence` keeps of `total` texts, and the accuracy on that.
+
+    One that keeps nothing, or just what a lower one does, is left out.
+    """
+    rows: list[dict[str, float]] = []
+    for threshold in _THRESHOLDS:
+        kept = correct[confidence >= threshold]
+        if kept.size and not (rows and rows[-1]["sentences"] == kept.size):
+            rows.append(
+                {
+                    "min_confidence": threshold,
+                    "sentences": kept.size,
+                    "coverage": kept.size / total,
+                    "accuracy": float(kept.mean()),
+                }
+            )
+    return rows
+
+
+def _bins(confidence: np.ndarray) -> np.ndarray:
+    return np.clip(np.ceil(confidence * _BINS).astype(int) - 1, 0, _BINS - 1)
+
+
+def mean_interval(values: Sequence[float] | np.ndarray) -> tuple[float, float]:
+    """Student's 95% interval for the mean of two values or more."""
+    from scipy.special import stdtrit  # slow to import
+
+    count, mean = len(values), np.mean(values)
+    margin = stdtrit(count - 1, 0.975) * np.std(values, ddof=1) / math.sqrt(count)
+    return float(mean - margin), float(mean + margin)

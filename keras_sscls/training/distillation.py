@@ -1,0 +1,79 @@
+"""Training texts, each with made-up copies that a `Teacher` labels."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from keras_sscls.core import console
+from keras_sscls.core.documents import Document
+from keras_sscls.inference.batches import Batch
+from keras_sscls.training.examples import Feed, Learner, SentenceExamples
+from keras_sscls.training.job import count_copies
+
+_MOST_SWAPPED = 0.5  # the share of a copy's tokens
+_TABLE_DEVIATION = 0.3
+_NOISE = 0.1  # the share of the random table that stays
+
+
+class TaughtExamples(SentenceExamples):
+    """Member i of a batch is text i if there is one, or else a new copy of text i modulo N."""
+
+    def __init__(self, learner: Learner, documents: Sequence[Document], kind: str) -> None:
+        from keras_sscls.training.teacher import Teacher  # scikit-learn takes a second to import
+
+        super().__init__(learner, documents, kind)
+        self._copies = count_copies(self._config, documents)
+        console.note(f"a linear teacher labels {self._copies} made-up copies of each text an epoch")
+        self._pieces = learner.run.vocabulary.pieces
+        self._all_tokens = np.concatenate(self._ids)
+        self._teacher = Teacher(self._pieces, self._ids, self._targets, len(self._labels))
+
+    def start_tables(self) -> None:
+        """Add to the encoder's tables the teacher's evidence, a direction for each label."""
+        encoder, rng = self._model.encoder, np.random.default_rng(self._config.seed)
+        pieces, pairs, pair_ids = self._teacher.evidence()
+        labels, size = pieces.shape[1], max(pieces.shape[1], encoder.width)
+        directions = np.linalg.qr(rng.normal(size=(size, size)))[0][:labels, : encoder.width]
+        directions *= _TABLE_DEVIATION / ((pieces @ directions).std() or 1)
+        kept = (1 if self._config.init else _NOISE) * encoder.tokens.embeddings.numpy()
+        encoder.tokens.embeddings.assign(pieces @ directions + kept)
+        if encoder.pair_buckets:
+            table = np.zeros(encoder.pairs.embeddings.shape)
+            np.add.at(table, encoder.bucket(*pair_ids), pairs @ directions)
+            earlier = encoder.pairs.embeddings.numpy() if self._config.init else 0
+            encoder.pairs.embeddings.assign(table + earlier)
+
+    def feed(self, batch: Batch, rng: np.random.Generator) -> Feed:
+        texts, is_real = batch.members % len(self), batch.members < len(self)
+        sequences = [
+            self._ids[text] if real else self._made_up(self._ids[text], rng)
+            for text, real in zip(texts, is_real, strict=True)
+        ]
+        targets = self._teacher.probabilities(sequences)
+        truth = self._targets[texts[is_real], None] == np.arange(len(self._labels))
+        targets[is_real] = (targets[is_real] + truth) / 2
+        targets *= self._class_weights
+        weights = targets.sum(axis=1)
+        own = replace(batch, members=np.arange(len(texts)))
+        return (
+            self._tokens(own, sequences, rng),
+            own.column(targets / weights[:, None]),
+            own.column(weights),
+        )
+
+    def _member_lengths(self) -> list[int]:
+        return super()._member_lengths() * (1 + self._copies)
+
+    def _made_up(self, ids: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """A stretch of another text takes the place of one of this, and some tokens are swapped."""
+        ids, tokens = ids.copy(), self._all_tokens
+        first, last = np.sort(rng.integers(len(ids) + 1, size=2))
+        start = rng.integers(len(tokens) - (last - first) + 1)
+        ids[first:last] = tokens[start : start + last - first]
+        swapped = np.flatnonzero(rng.random(len(ids)) < _MOST_SWAPPED * rng.random())
+        # Half are as common as in the data. The others reach pieces that only new text will use.
+        common = tokens[rng.integers(len(tokens), size=len(swapped))]
+        any_piece = rng.integers(1, len(self._pieces), size=len(swapped))
+        ids[swapped] = np.where(rng.random(len(swapped)) < 0.5, common, any_piece)
+        return ids

@@ -1,0 +1,197 @@
+"""From exports to a model and a reviewer's sheet, through the command line."""
+
+import csv
+import json
+import shlex
+
+import openpyxl
+import pytest
+
+import keras_sscls as sscls
+from keras_sscls.data import datasets
+from tests import support
+from tests.support import exports, invoke, json_lines, literature
+from tests.support.literature import papers
+
+SETTINGS = support.set_flags(support.QUICK | {"batch_size": 8, "epochs": 8})
+CITED = ["id", "title", "year", "doi", "source_file", "duplicate_of"]
+LAST = ["labelled_by", "truncated"]
+
+
+def text_of(paper, label):
+    return " ".join(paper.sections[list(literature.WORDS).index(label)][1])
+
+
+@pytest.fixture(scope="module")
+def training(tmp_path_factory):
+    home = tmp_path_factory.mktemp("review")
+    odd = papers(1, 90)[0]
+    odd.sections[1] = ("WHAT WE DID", odd.sections[1][1])
+    first = literature.write(home / "a.xml", "pubmed-xml", [*papers(50), odd])
+    second = literature.write(home / "b.csv", "csv", papers(20, 41) + papers(3, 70, False))
+    data = ("--data", first, "--data", second)
+    done = invoke("train", *data, "--encoder", "words", "--out", home / "run", *SETTINGS)
+    assert done.exit_code == 0, done.stderr
+    return home / "run", done
+
+
+@pytest.fixture(scope="module")
+def run(training):
+    return training[0]
+
+
+@pytest.fixture
+def searches(tmp_path):
+    """Three overlapping exports. The last has the headings of two sections swapped."""
+    swapped = papers(1, 300)[0]
+    (_, methods), (_, results) = swapped.sections[1:3]
+    swapped.sections[1:3] = [("METHODS", results), ("RESULTS", methods)]
+    plain = papers(3, 200, headings=False)
+    bare = papers(1, 250)[0]._replace(sections=[], title="=1+1")
+    return [
+        literature.write(tmp_path / "pubmed.nbib", "medline", [*plain[:2], bare]),
+        literature.write(tmp_path / "scopus.ris", "ris", [p._replace(pmid="") for p in plain[1:]]),
+        literature.write(tmp_path / "embase.csv", "csv", [swapped]),
+    ]
+
+
+def test_training_reports_what_it_used_and_what_it_could_not_map(training):
+    run, done = training
+    assert "60 of 74 abstracts" in done.stderr
+    assert "10 repeat(s), 3 with fewer than 3 headings, 1 with a section" in done.stderr
+    assert "'WHAT WE DID' (1)" in done.stderr
+    assert "model sdla" in done.stderr
+    classifier = sscls.load(run)
+    assert classifier.labels == sorted(literature.WORDS)
+    assert not any("method" in piece for piece in classifier.tokenizer.vocabulary.pieces)
+
+
+def test_too_few_abstracts_print_a_command_for_a_built_in_corpus(tmp_path):
+    export = literature.write(tmp_path / "a.ris", "ris", papers(4) + papers(30, 5, False))
+    done = invoke("train", "--model", "sdla", "--data", export, "--out", tmp_path / "run")
+    assert done.exit_code == 1
+    assert "4 of 34 abstracts" in done.stderr
+    lines = [line for line in done.stderr.split("\n") if "sscls train" in line]
+    commands = [shlex.split(line, comments=True) for line in lines]
+    assert commands
+    assert all(datasets.find(words[words.index("--data") + 1]) for words in commands)
+    assert list(tmp_path.iterdir()) == [export]
+
+
+@pytest.mark.parametrize("suffix", [".xlsx", ".csv", ".jsonl"])
+def test_three_exports_become_one_sheet(run, searches, tmp_path, suffix):
+    out = tmp_path / f"review{suffix}"
+    done = invoke("predict", run, *searches, "--by-document", "--out", out)
+    assert "1 of 3 records have no abstract" in done.stderr
+    if suffix == ".xlsx":
+        sheet = openpyxl.load_workbook(out).active
+        assert sheet["B4"].data_type == "s"
+        header, *cells = sheet.values
+        rows = [dict(zip(header, row, strict=True)) for row in cells]
+    else:
+        text = out.read_text(encoding="utf-8-sig")
+        rows = list(csv.DictReader(text.splitlines())) if suffix == ".csv" else json_lines(text)
+    assert list(rows[0]) == [*CITED, *literature.WORDS, *LAST]
+    assert [(r["id"], r["duplicate_of"] or None, r["labelled_by"]) for r in rows] == [
+        ("1200", None, "model"),
+        ("1201", None, "model"),
+        ("1250", None, "no abstract"),
+        ("10.5555/Ab.201", "1201", "model"),
+        ("10.5555/Ab.202", None, "model"),
+        ("1300", None, "headings"),
+    ]
+    [first], [swapped] = papers(1, 200), papers(1, 300)
+    cited = [str(rows[0][name]) for name in CITED[1:5]]
+    assert cited == [first.title, "2020", first.doi, str(searches[0])]
+    assert all(rows[0][label] == text_of(first, label) for label in literature.WORDS)
+    assert rows[-1]["METHODS"] == text_of(swapped, "RESULTS")
+
+
+def test_each_sentence_has_its_article_its_heading_and_the_models_own_label(run, searches):
+    lines = json_lines(invoke("predict", run, *searches, "--precision", "float32").stdout)
+    assert [line["id"] for line in lines if line["status"] == "empty"] == ["1250"]
+    [swapped] = [d for d in sscls.read(*searches) if d.id == "1300"]
+    own = [line for line in lines if line["id"] == "1300"]
+    assert [swapped.text[line["start"] : line["end"]] for line in own] == swapped.sentences
+    assert [line["heading"] for line in own] == swapped.labels
+    assert own[0].items() >= {"year": 2020, "doi": "10.5555/Ab.300", "duplicate_of": None}.items()
+    classifier = sscls.load(run, precision="float32")
+    [blind] = classifier.predict([swapped.sentences])
+    assert [line["confidence"] for line in own] == pytest.approx(
+        [p.confidence for p in blind], 1e-4
+    )
+    [typed] = classifier.predict([swapped.text])
+    assert [(p.text, p.heading) for p in typed] == [(o["text"], o["heading"]) for o in own]
+
+
+def test_only(run, searches, tmp_path):
+    every = json_lines(invoke("predict", run, *searches).stdout)
+    some = json_lines(invoke("predict", run, *searches, "--only", "results, Methods").stdout)
+    assert some == [line for line in every if line["label"] in ("METHODS", "RESULTS")] != []
+    done = invoke("predict", run, *searches, "--only", "RESULTS,METHODS", "--by-document")
+    assert list(json_lines(done.stdout)[0]) == [*CITED, "RESULTS", "METHODS", *LAST]
+    invoke("predict", run, *searches, "--only", "METHODS", "--out", tmp_path / "a.csv")
+    rows = list(csv.DictReader((tmp_path / "a.csv").read_text("utf-8-sig").splitlines()))
+    methods = [(line["id"], line["text"]) for line in every if line["label"] == "METHODS"]
+    assert [(row["id"], row["sentence_text"]) for row in rows] == methods
+    assert {"heading", "source_file", "duplicate_of", "Abstract"} <= rows[0].keys()
+    done = invoke("predict", run, *searches, "--only", "METHODS,FINDINGS")
+    assert (done.exit_code, done.stdout) == (1, "")
+    assert "'FINDINGS'" in done.stderr
+
+
+def test_a_cut_export_stops_predict_before_it_writes(run, searches):
+    searches[1].write_text(searches[1].read_text()[:-40])
+    done = invoke("predict", run, *searches)
+    assert (done.exit_code, done.stdout) == (1, "")
+    assert "scopus.ris, line " in done.stderr
+
+
+def test_a_model_of_lone_sentences_with_other_labels(searches, tmp_path):
+    run = exports.write_random_run(tmp_path / "run", "pooled", "words", ["title", "method"])
+    [row] = json_lines(invoke("predict", run, searches[2], "--by-document").stdout)
+    labels = ["BACKGROUND", "method", "RESULTS", "CONCLUSIONS", "title (label)"]
+    assert list(row) == [*CITED, *labels, *LAST]
+    assert row["method"] == text_of(papers(1, 300)[0], "RESULTS")
+    done = invoke("predict", run, searches[2], "--by-document", "--only", "methods,results")
+    assert list(json_lines(done.stdout)[0]) == [*CITED, "method", "RESULTS", *LAST]
+    assert "no label RESULTS" in done.stderr
+
+
+def test_evaluate_scores_on_the_headings(run, tmp_path):
+    some = papers(5, 400)
+    export = literature.write(tmp_path / "a.txt", "ovid", some * 2 + papers(2, 500, False))
+    scores = json.loads(invoke("evaluate", run, "--data", export, "--json").stdout)
+    assert scores["sentences"] == sum(len(paper.sentences) for paper in some)
+    assert scores["accuracy"] > 0.9
+
+
+def test_a_run_remembers_the_users_table(tmp_path):
+    table, run = tmp_path / "mine.csv", tmp_path / "run"
+    edited = invoke("data", "headings").stdout.replace("CONCLUSIONS", "RESULTS")
+    table.write_text(f"{edited}Wie,methods\n")
+    some = papers(25)
+    for paper in some:
+        paper.sections[1] = ("Wie", paper.sections[1][1])
+    export = literature.write(tmp_path / "a.ris", "ris", some)
+    flags = ("--model", "pooled", "--encoder", "words", "--epochs", 1, "--headings", table)
+    assert invoke("train", "--data", export, "--out", run, *SETTINGS, *flags).exit_code == 0
+    table.unlink()
+    assert sscls.load(run).labels == ["BACKGROUND", "METHODS", "RESULTS"]
+    row = json_lines(invoke("predict", run, export, "--by-document").stdout)[0]
+    assert (row["METHODS"], row["labelled_by"]) == (text_of(some[0], "METHODS"), "headings")
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("name,label\nAim,A\n", "no column 'heading'"),
+        ("heading,label\nAim,A\nFacts,B\nAIMS,B\n", "line 4"),
+        ("heading,label\nAim,A\n", "fewer than two labels"),
+    ],
+)
+def test_a_bad_table_of_headings(tmp_path, searches, content, message):
+    (tmp_path / "mine.csv").write_text(content)
+    done = invoke("data", "inspect", searches[0], "--headings", tmp_path / "mine.csv")
+    assert done.exit_code == 1
+    assert message in done.stderr
