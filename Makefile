@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.txt --
 # Most of a test is tracing and compiling, on one core. Quick tests share a file's fixtures.
 PYTEST := $(BIN)/pytest --numprocesses 2
 
-PEERS ?= build/peers
+BASELINES ?= build/baselines
 
 .PHONY: demo test test-slow bench results lint install
 
@@ -36,8 +36,8 @@ test: lint
 test-slow: $(VENV)/.dev
 	$(PYTEST) --dist worksteal -m slow
 
-bench: $(VENV)/.dev $(PEERS)/.installed
-	$(BIN)/python benchmarks/bench.py $(PEERS)/bin/python $(BENCH)
+bench: $(VENV)/.dev $(BASELINES)/.installed
+	$(BIN)/python benchmarks/bench.py $(BASELINES)/bin/python $(BENCH)
 
 results: install
 	$(BIN)/sscls reproduce all --out docs/results > /dev/null
@@ -64,7 +64,7 @@ $(VENV)/.dev: $(VENV)/.installed
 	$(INSTALL) ".[dev]"
 	@touch $@
 
-$(PEERS)/.installed: benchmarks/peers/requirements.txt
-	$(PYTHON) -m venv $(PEERS)
-	$(PEERS)/bin/python -m pip install --quiet --requirement $<
+$(BASELINES)/.installed: benchmarks/baselines/requirements.txt
+	$(PYTHON) -m venv $(BASELINES)
+	$(BASELINES)/bin/python -m pip install --quiet --requirement $<
 	@touch $@

@@ -34,7 +34,7 @@ def main() -> None:
     inputs = (given.run, *sorted(path.resolve() for path in given.files))
     with tempfile.TemporaryDirectory() as folder:
         alone = Path(folder, "alone.jsonl")
-        peer = measure(SSCLS, "predict", *inputs, "--out", alone, "-q").seconds
+        baseline = measure(SSCLS, "predict", *inputs, "--out", alone, "-q").seconds
         seconds = measure(SSCLS, "beam", *inputs, "--out", folder, *TWO_PROCESSES).seconds
         expected, found = read_lines([alone]), read_lines(Path(folder).glob("predictions-*"))
     if [*map(question, expected)] != [*map(question, found)]:
@@ -49,7 +49,7 @@ def main() -> None:
     print(f"labels that agree: {same:,}; the largest difference in a probability: {gap:.1e}")
     print(
         f"beam: {seconds:.0f} s, {abstracts / seconds:.1f} abstracts a second; "
-        f"{seconds / peer:.2f} times the {peer:.0f} s of predict"
+        f"{seconds / baseline:.2f} times the {baseline:.0f} s of predict"
     )
 
 

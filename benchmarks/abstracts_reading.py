@@ -2,7 +2,7 @@
 
 python benchmarks/abstracts_reading.py FILE... [--abstracts 5000]
 
-Each FILE is repeated to hold that many abstracts, and ten times as many. The peer is the usual
+Each FILE is repeated to hold that many abstracts, and ten times as many. The baseline is the usual
 library for its format with nupunkt, which finds no headings or notices and writes nothing.
 """
 
@@ -19,7 +19,7 @@ from timing import SSCLS, measure
 from keras_sscls.data import readers
 
 _OPEN = "open(sys.argv[1], encoding='utf-8-sig', newline=None)"
-PEERS = {
+BASELINES = {
     "pubmed-xml": "from lxml import etree\n"
     "def each():\n"
     "    for _, e in etree.iterparse(sys.argv[1], tag=('PubmedArticle', 'PubmedBookArticle')):\n"
@@ -62,10 +62,10 @@ def compare(path: Path, wanted: int, folder: Path) -> None:
         f"memory {small.memory:.2f} GB on a tenth, {large.memory:.2f} on all, "
         f"{stated.memory:.2f} with --encoding"
     )
-    if reader := PEERS.get(corpus.format):
+    if reader := BASELINES.get(corpus.format):
         code = f"import sys, nupunkt; splitter = nupunkt.load('default')\n{reader}\n{_SPLIT}"
-        peer = measure(sys.executable, "-c", code, large_file)
-        line += f"; {large.seconds / peer.seconds:.2f} times the peer's time"
+        baseline = measure(sys.executable, "-c", code, large_file)
+        line += f"; {large.seconds / baseline.seconds:.2f} times the baseline's time"
     print(line, flush=True)
 
 

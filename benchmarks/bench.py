@@ -1,6 +1,6 @@
-"""Our speed beside the peers': `make bench`. docs/performance.md has the method.
+"""Our speed beside the baselines': `make bench`. docs/results/performance.md has the method.
 
-A finished round of a work is kept in FOLDER, and is not run again for the same CPU and code.
+A benchmark's finished round is kept in FOLDER, and is not run again for the same CPU and code.
 """
 
 import argparse
@@ -11,18 +11,18 @@ import sys
 from pathlib import Path
 
 import bench_tables
-from bench_works import Works
+from bench_suite import Benchmarks
 
 from keras_sscls.core import machine
 
-WORKS = ("trec", "sentence", "step", "words", "predict", "mr")
+BENCHMARKS = ("trec", "sentence", "step", "words", "predict", "mr")
 FEATURES = ("avx2", "avx512f", "avx_vnni", "avx512_vnni", "avx512_bf16", "amx_bf16", "asimddp")
 ROOT = Path(__file__).parents[1]
 TIMED_FILES = (
     "keras_sscls/**/*.py",
     "configs/*.yaml",
     "benchmarks/**/*.py",
-    "benchmarks/peers/*.txt",
+    "benchmarks/baselines/*.txt",
     "requirements.txt",
 )
 
@@ -43,25 +43,27 @@ def fingerprint(cpu: str) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("python", help="That of the peers' environment.")
+    parser.add_argument("python", help="That of the baselines' environment.")
     parser.add_argument("--folder", type=Path, default=ROOT / "build" / "bench")
     parser.add_argument("--rounds", type=int, default=3, help="Round N trains with seed N - 1.")
-    parser.add_argument("--works", nargs="+", choices=WORKS, default=WORKS)
+    parser.add_argument(
+        "--benchmarks", "--works", nargs="+", choices=BENCHMARKS, default=BENCHMARKS
+    )
     backends = list(bench_tables.BACKENDS)
     parser.add_argument("--backends", nargs="+", choices=backends, default=backends)
     given, cpu = parser.parse_args(), describe_cpu()
     folder = given.folder / fingerprint(cpu)
     folder.mkdir(parents=True, exist_ok=True)
-    works = Works(folder, given.python, given.backends)
+    benchmarks = Benchmarks(folder, given.python, given.backends)
     for seed in range(given.rounds):
-        for work in given.works:
-            kept = folder / f"round-{seed + 1}-{work}.json"
+        for benchmark in given.benchmarks:
+            kept = folder / f"round-{seed + 1}-{benchmark}.json"
             if kept.exists() and {*given.backends} <= {*json.loads(kept.read_bytes())["results"]}:
                 continue
             results = {}
-            for name, results[name] in getattr(works, work)(seed):
-                print(f"round {seed + 1}, {work}, {name}: {results[name]}", file=sys.stderr)
-            kept.write_text(json.dumps({"work": work, "results": results}))
+            for name, results[name] in getattr(benchmarks, benchmark)(seed):
+                print(f"round {seed + 1}, {benchmark}, {name}: {results[name]}", file=sys.stderr)
+            kept.write_text(json.dumps({"benchmark": benchmark, "results": results}))
     records = [json.loads(path.read_bytes()) for path in sorted(folder.glob("round-*.json"))]
     print(cpu, "", *bench_tables.ratios(records), "", *bench_tables.details(records), sep="\n")
 

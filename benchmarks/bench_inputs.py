@@ -1,4 +1,4 @@
-"""Writes what `bench.py` gives to us and to the peers alike, and prints what it must know of it.
+"""Writes the inputs that we and the baselines share, and prints what `bench.py` needs of them.
 
 python benchmarks/bench_inputs.py FOLDER
 """
@@ -8,7 +8,7 @@ import random
 import sys
 from pathlib import Path
 
-from bench_works import ENCODER
+from bench_suite import ENCODER
 from flops import block_flops
 
 from keras_sscls.core.documents import labels_of, sentences_of

@@ -14,7 +14,7 @@ from timing import SSCLS, measure
 
 from keras_sscls.data import datasets, readers
 
-PEER = "import csv, sys; list(csv.DictReader(open(sys.argv[1], newline='', encoding='utf-8')))"
+BASELINE = "import csv, sys; list(csv.DictReader(open(sys.argv[1], newline='', encoding='utf-8')))"
 
 
 def write_tickets(path: Path, rows: int) -> Path:
@@ -41,10 +41,10 @@ def main() -> None:
         out = Path(folder, f"out{given.suffix}")
         files = [write_tickets(Path(folder, f"{n}.csv"), n) for n in (given.rows, 10 * given.rows)]
         ours = measure(SSCLS, "data", "inspect", files[1], "--json")
-        peer = measure(sys.executable, "-c", PEER, files[1])
+        baseline = measure(sys.executable, "-c", BASELINE, files[1])
         print(
             f"data inspect, {10 * given.rows:,} rows: {ours.seconds:.1f} s, {ours.memory:.2f} GB; "
-            f"{ours.seconds / peer.seconds:.1f} times csv.DictReader's time"
+            f"{ours.seconds / baseline.seconds:.1f} times csv.DictReader's time"
         )
         small, large = (measure(SSCLS, "predict", given.run, f, "--out", out, "-q") for f in files)
     for rows, (seconds, memory, _) in ((given.rows, small), (10 * given.rows, large)):

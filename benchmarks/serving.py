@@ -19,9 +19,9 @@ SINGLES = 500
 ROUNDS = 3
 
 
-def seconds(work: Callable[[], object]) -> float:
+def seconds(call: Callable[[], object]) -> float:
     started = time.perf_counter()
-    work()
+    call()
     return time.perf_counter() - started
 
 

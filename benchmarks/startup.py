@@ -5,12 +5,12 @@ import sys
 from timing import SSCLS, measure, spread
 
 ROUNDS = 7
-PEER = [sys.executable, "-c", "import tensorflow"]
+BASELINE = [sys.executable, "-c", "import tensorflow"]
 COMMANDS = ([SSCLS, "--help"], [SSCLS, "data", "list"])
 
 
 def main() -> None:
-    rounds = [[measure(*each).seconds for each in (PEER, *COMMANDS)] for _ in range(ROUNDS + 1)]
+    rounds = [[measure(*each).seconds for each in (BASELINE, *COMMANDS)] for _ in range(ROUNDS + 1)]
     del rounds[0]  # it only warms the disk cache
     print(f"import tensorflow: {spread([times[0] for times in rounds])} s")
     for index, command in enumerate(COMMANDS, start=1):

@@ -8,7 +8,7 @@ The SVM trains on the run's own training split, and both are scored on its dev a
 import sys
 from pathlib import Path
 
-from peers.linear import new_svm
+from baselines.linear import new_svm
 
 from keras_sscls.core.documents import labels_of, sentences_of
 from keras_sscls.runs.run import CONFIG, open_run

@@ -3,7 +3,7 @@
 python benchmarks/words_step.py FOLDER
 
 It times a whole epoch once compiled, with the making of its batches. It leaves the model and
-the sentences in FOLDER, for `peers/darlm.py`.
+the sentences in FOLDER, for `baselines/darlm.py`.
 """
 
 import json
@@ -23,7 +23,7 @@ from keras_sscls.training.job import Job, prepare
 from keras_sscls.training.optimizer import compile_model, learning_rate
 
 
-def write_for_peer(folder: Path, job: Job, learner: Learner) -> None:
+def write_for_baseline(folder: Path, job: Job, learner: Learner) -> None:
     config, weights = learner.run.config, learner.model.weights
     np.savez(folder / "darlm.npz", **{weight.path: weight.numpy() for weight in weights})
     ids = learner.tokenizer.encode_labelled(job.splits.train, "texts")
@@ -43,7 +43,7 @@ def main() -> None:
     run, model = trainer._build(job, folder, None, hardware.detect("auto"))
     learner = Learner(run, model, factory.build_tokenizer(run, model))
     config, rng = run.config, np.random.default_rng(0)
-    write_for_peer(folder, job, learner)
+    write_for_baseline(folder, job, learner)
     examples = SentenceExamples(learner, job.splits.train, "texts")
     compile_model(model, config)
     for plan in examples.plan(config.epochs or 2)[:2]:  # the first compiles

@@ -1,4 +1,4 @@
-"""The works of `bench.py`. Each runs its peers, and then us on each backend."""
+"""The benchmarks of `bench.py`. Each runs its baselines, and then us on each backend."""
 
 import json
 import sys
@@ -10,9 +10,9 @@ from typing import Any
 
 from timing import SSCLS, measure
 
-ENCODER = "minilm"  # of the default's shape, and a whole checkpoint, as the peers need
+ENCODER = "minilm"  # of the default's shape, and a whole checkpoint, as the baselines need
 HERE = Path(__file__).parent
-# A contender's name, and its `seconds` and `memory` with whatever else it found.
+# A system's name, and its `seconds` and `memory` with whatever else it found.
 Results = Iterator[tuple[str, dict[str, Any]]]
 
 
@@ -29,8 +29,8 @@ def _labels(path: Path) -> list[str]:
 
 
 @dataclass
-class Works:
-    """`folder` holds their inputs and outputs, and `python` is that of the peers' environment."""
+class Benchmarks:
+    """`folder` holds their inputs and outputs, and `python` is the baselines' interpreter."""
 
     folder: Path
     python: str
@@ -55,18 +55,24 @@ class Works:
         for backend in self.backends:
             script = HERE / "words_step.py"
             yield backend, _run(sys.executable, script, self.folder, backend=backend)
-        yield "PyTorch", self._peer("darlm", self.folder / "darlm.npz", self.folder / "darlm.json")
+        yield (
+            "PyTorch",
+            self._baseline("darlm", self.folder / "darlm.npz", self.folder / "darlm.json"),
+        )
 
     def predict(self, seed: int) -> Results:
         run, checkpoint = self._trec_run(), self.facts["checkpoint"]
         blocks = json.loads((run / "manifest.json").read_bytes())["encoder"]["num_layers"]
-        assert blocks == self.facts["blocks"], "we would run a shorter encoder than the peer"
-        self._peer("onnx_encoder", "export", checkpoint, self.folder)
-        product = self._peer("matmul")
+        assert blocks == self.facts["blocks"], "we would run a shorter encoder than the baseline"
+        self._baseline("onnx_encoder", "export", checkpoint, self.folder)
+        product = self._baseline("matmul")
         yield "matrix product", product | {"seconds": self.facts["flops"] / product["rate"]}
         for precision in ("float32", "int8"):
             files = self.folder / f"{precision}.onnx", self.folder / "texts.txt"
-            yield f"ONNX Runtime {precision}", self._peer("onnx_encoder", "run", checkpoint, *files)
+            yield (
+                f"ONNX Runtime {precision}",
+                self._baseline("onnx_encoder", "run", checkpoint, *files),
+            )
         for backend in self.backends:
             for precision in dict.fromkeys(["float32", self.facts["precision"], "int8"]):
                 found = self._predict(run, backend, precision)
@@ -89,16 +95,16 @@ class Works:
         test = self._train(run, "trec", seed, backend="tensorflow", encoder="words")["test"]
         for name in ("fastText", "SVM"):
             model = name.lower(), self.folder / name
-            theirs = self._peer("linear", "train", *model, splits)["test"]
+            theirs = self._baseline("linear", "train", *model, splits)["test"]
             files = self.folder / "texts.txt", self.folder / "linear.jsonl"
-            yield name, self._peer("linear", "predict", *model, *files) | {"test": theirs}
+            yield name, self._baseline("linear", "predict", *model, *files) | {"test": theirs}
         for backend in self.backends:
             yield backend, self._predict(run, backend, "auto") | {"test": test}
 
     def _fine_tune(self, data: str, seed: int) -> Results:
         paths = self.facts["checkpoint"], self.folder / f"{data}.json", self.folder / "finetuned"
         flags = "--precision", self.facts["precision"], "--seed", seed
-        yield "transformers", self._peer("finetune", *paths, *flags)
+        yield "transformers", self._baseline("finetune", *paths, *flags)
         for backend in self.backends:
             yield (
                 backend,
@@ -122,6 +128,6 @@ class Works:
         flags = "--precision", precision, "--out", self.folder / f"{precision}.jsonl"
         return _run(SSCLS, "predict", run, self.folder / "texts.txt", *flags, backend=backend)
 
-    def _peer(self, script: str, *arguments: object) -> dict[str, Any]:
+    def _baseline(self, script: str, *arguments: object) -> dict[str, Any]:
         assert self.facts  # their inputs are written
-        return _run(self.python, HERE / "peers" / f"{script}.py", *arguments)
+        return _run(self.python, HERE / "baselines" / f"{script}.py", *arguments)

@@ -1,1 +1,0 @@
-"""The peers of `make bench`. They run in an environment of their own."""
