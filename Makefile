@@ -40,7 +40,7 @@ bench: $(VENV)/.dev $(BASELINES)/.installed
 	$(BIN)/python benchmarks/bench.py $(BASELINES)/bin/python $(BENCH)
 
 results: install
-	$(BIN)/sscls reproduce all --out docs/results > /dev/null
+	$(BIN)/sscls reproduce all --out docs/results/reproduce > /dev/null
 	$(BIN)/python docs/results/refresh.py
 
 lint: $(VENV)/.dev

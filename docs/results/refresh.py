@@ -1,4 +1,4 @@
-"""Put the output of `sscls reproduce` into the manual, from the records beside this file.
+"""Put the output of `sscls reproduce` into the manual, from the records in `reproduce/`.
 
 python docs/results/refresh.py
 
@@ -12,13 +12,13 @@ from pathlib import Path
 from keras_sscls.experiments import experiment, grid, writing
 from keras_sscls.experiments.records import Records
 
-DOCS = Path(__file__).resolve().parents[1]
+RESULTS = Path(__file__).resolve().parent
 BLOCK = re.compile(r"(<!-- reproduce (\S+) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
 def refreshed(page: Path) -> str:
-    """The page with its blocks made anew, from the folder `results` beside it."""
-    text, out = page.read_text(encoding="utf-8"), Path("results")
+    """The page with its blocks made anew, from the folder `reproduce` beside it."""
+    text, out = page.read_text(encoding="utf-8"), Path("reproduce")
     with contextlib.chdir(page.parent):  # the pictures' links are relative
         records = Records(out / "records")
 
@@ -30,5 +30,5 @@ def refreshed(page: Path) -> str:
 
 
 if __name__ == "__main__":
-    for path in DOCS.glob("*.md"):
+    for path in RESULTS.glob("*.md"):
         path.write_text(refreshed(path), encoding="utf-8")

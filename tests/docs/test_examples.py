@@ -100,12 +100,13 @@ def reader(tmp_path, monkeypatch, uncompiled):
 
 
 # A page goes on from the runs of those before it in its group.
-GROUPS = ["README", "commands plots configuration serving", "abstracts"]
-GROUPS += ["data reproduce performance scale"]
+GROUPS = ["README", "commands plots training serving", "abstracts"]
+GROUPS += ["data reproduce performance"]
 
 
 def page_of(name):
-    return support.ROOT / ("README.md" if name == "README" else f"docs/{name}.md")
+    [page] = support.ROOT.glob("README.md" if name == "README" else f"docs/*/{name}.md")
+    return page
 
 
 @pytest.mark.parametrize("group", GROUPS)
@@ -122,6 +123,6 @@ def test_the_python_page_runs(reader):
 
 
 def test_no_page_with_an_example_is_left_out():
-    pages = [page_of("README"), *support.ROOT.glob("docs/*.md")]
+    pages = [page_of("README"), *support.ROOT.glob("docs/*/*.md")]
     followed = {page_of(name) for group in [*GROUPS, "python"] for name in group.split()}
     assert {page for page in pages if "```" in page.read_text()} == followed

@@ -6,7 +6,8 @@ import yaml
 import keras_sscls as sscls
 from tests.support import ROOT
 
-PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md"), ROOT / "savedmodels" / "README.md"])
+MANUAL = sorted(ROOT.glob("docs/*/*.md"))
+PAGES = sorted([*ROOT.glob("*.md"), *MANUAL, ROOT / "savedmodels" / "README.md"])
 
 
 def anchors_of(page):
@@ -24,9 +25,7 @@ def test_each_link_leads_somewhere(page):
 
 def test_the_readme_leads_to_every_page():
     readme = (ROOT / "README.md").read_text()
-    assert [
-        page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name}" not in readme
-    ] == []
+    assert [page.name for page in MANUAL if f"({page.relative_to(ROOT)})" not in readme] == []
 
 
 def test_the_citation_is_of_this_version():

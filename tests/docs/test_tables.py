@@ -1,19 +1,25 @@
-import json
 import shutil
 
 from docs.results import refresh
+from keras_sscls.experiments import experiment, grid
+from keras_sscls.experiments.records import Records
 
 
 def test_the_manuals_tables_are_the_output_of_reproduce(tmp_path):
-    docs = shutil.copytree(refresh.DOCS, tmp_path / "docs", ignore=shutil.ignore_patterns("runs"))
-    pages = {page: page.read_text() for page in docs.glob("*.md")}
-    stale = [page.name for page, text in pages.items() if refresh.refreshed(page) != text]
+    copy = tmp_path / "results"
+    shutil.copytree(refresh.RESULTS, copy, ignore=shutil.ignore_patterns("runs"))
+    stale = [page.name for page in copy.glob("*.md") if refresh.refreshed(page) != page.read_text()]
     assert stale == [], "run `make results`"
 
-    shown = {
-        run["record"]
-        for path in (docs / "results").glob("*.json")
-        for row in json.loads(path.read_text())["rows"]
-        for run in row["runs"]
+
+def test_the_records_are_those_of_the_built_in_experiments():
+    folder = refresh.RESULTS / "reproduce" / "records"
+    records = Records(folder)
+    used = {
+        records.path_of(trial)
+        for name in experiment.names()
+        for row in grid.lay_out(experiment.read(name), records, {}).rows
+        if not row.plan.optional
+        for trial in row.trials
     }
-    assert shown == {path.name for path in (docs / "results/records").iterdir()}
+    assert used == set(folder.iterdir())

@@ -315,7 +315,8 @@ def test_the_serving_pages_grpc_example_runs(sentences, capsys):
     with ThreadPoolExecutor(1) as pool:
         server = grpc.server(pool)
         prediction_service_pb2_grpc.add_PredictionServiceServicer_to_server(Service(), server)
-        page = (support.ROOT / "docs" / "serving.md").read_text().replace("tickets", "darlm-notes")
+        page = (support.ROOT / "docs/guides/serving.md").read_text()
+        page = page.replace("tickets", "darlm-notes")
         page = page.replace(
             "localhost:8500", f"127.0.0.1:{server.add_insecure_port('127.0.0.1:0')}"
         )
