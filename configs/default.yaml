@@ -1,7 +1,7 @@
 # Every setting, with its default. Change one with --set KEY=VALUE, or several with --config FILE.
-# With `model: sdla` or `encoder: words`, those of sdla.yaml or words.yaml take the place of these.
-# So do those of taught.yaml, for `words` with no sdla, no vectors and no `teacher_copies: 0`,
-# on data that is small enough for a teacher.
+# sdla.yaml overrides these for `model: sdla`, words.yaml for `encoder: words`, and taught.yaml
+# where `words` is distilled: with no sdla, vectors or `teacher_copies: 0`, on data that is not huge.
+# A comment beside a setting says what it does. One above it says why, from scores on dev data.
 
 # Data
 data: []                      # a built-in dataset, or files
@@ -18,22 +18,28 @@ several_labels: null
 headings: null
 
 # Encoder
+# e5-half costs what minilm does, beats it on sentiment (84.5 to 79.4 on a sample of MR), and is
+# within a point or better elsewhere. All of e5-small-v2 may gain a point, at half the speed.
 encoder: e5-half              # e5-half, minilm, words, hf://OWNER/NAME or a folder
-vectors: null                 # words: start the table from a file of vectors, or from minilm's
-freeze: false                 # keep the pretrained weights fixed
-freeze_tables: true           # keep a transformer's token and position tables fixed, with their norm
-freeze_blocks: 0.17           # and this share of its blocks, from the bottom
+vectors: null                 # words: start the embeddings from a file of vectors, or from minilm's
+freeze: false                 # freeze all the pretrained weights
+# Training them costs time, for no clear gain.
+freeze_tables: true           # freeze a transformer's token and position embeddings, with their norm
+# One block of six saves time and keeps a full fine-tune's accuracy. Two cost accuracy on MR.
+freeze_blocks: 0.17           # and this share of its blocks, from the bottom; never the last
 encoder_depth: 1.0            # the share of a transformer's blocks to keep, from the bottom
-max_tokens: 128               # a longer text is cut
+max_tokens: 128               # a longer text is truncated
 encoder_dropout: 0.1
-token_dropout: 0.0            # the share of tokens hidden in training; none from a frozen transformer
+# Masking 0.15 gained on none of DARLM's four corpora.
+token_dropout: 0.0            # the share of tokens masked in training; none from a frozen transformer
 vocabulary_size: 8000         # words: pieces to learn, or a vectors file's words beyond the data's
 min_texts: 3                  # words: a piece must be in this many distinct texts, so rare names stay out
-embedding_size: 128           # words: the table's width, unless vectors set it
+embedding_size: 128           # words: the embeddings' width, unless vectors set it
 lowercase: true               # words: unless vectors set it
-positions: false              # words: add a vector for each position, unless frozen
-pair_buckets: 0               # words: add a vector for each pair of tokens, hashed into this many rows
-teacher_copies: 0             # words, not sdla: made-up copies of each text that a linear model labels
+# They made `words` worse.
+positions: false              # words: add position embeddings, unless frozen
+pair_buckets: 0               # words: add bigram embeddings, hashed into this many rows
+teacher_copies: 0             # words, not sdla: augmented samples for each text, for distillation
 
 # Model
 model: null                   # darlm, arlm, pooled or sdla; null: sdla for documents, or else darlm
@@ -41,10 +47,13 @@ windows: [1, 2, 3]            # the shared memory's convolutions
 filters: 100                  # for each window
 batch_norm: true
 units: 300                    # the size of each subnet and of the discriminator, or of each LSTM
+# The paper's 0.5 underfits data with many labels.
 dropout: 0.2                  # on the memory and on each subnet's output, or around each BiLSTM
 init_range: null              # start the head's weights uniformly within ± this; null: Glorot
+# The Beta shape, discriminator_weight and clip_norm are not tuned.
 beta_a: 1.0                   # darlm: a and b of equation 12
 beta_b: 3.0
+# The authors' 0.5 did no better, nor did `detach: true` or `batch_norm: false`.
 entropy_weight: 0.1           # darlm: λ of equation 17
 discriminator_weight: 1.0     # darlm: the weight of equation 14
 detach: false                 # darlm: stop the gradient through Φ and the discriminator's targets
@@ -53,35 +62,45 @@ hops: 1                       # arlm
 hop_pooling: last             # arlm: last or avg
 pooling: mean                 # pooled and sdla: mean or cls
 local_attention: true         # sdla: false leaves the BiLSTMs and the CRF
+# Under the paper's product, a sentence outside the window can still take attention.
 window_form: log              # sdla: add log M_a to the scores, or take equation 6's product
 project_values: true          # sdla: use W^H of equation 7
 attention_weight: 0.3         # sdla: λ_att of equation 13
 span_weight: 0.3              # sdla: λ_span
+# So that the position weighs the same with every encoder.
 sentence_norm: true           # sdla: layer-normalize the sentence vectors
-sentence_places: true         # sdla: tell the BiLSTMs where each sentence stands in its document
+# A window of a long document cannot see where it stands in the whole.
+sentence_places: true         # sdla: add each sentence's position in its document to its vector
+# So that the encoder learns from the first step.
 shortcut: true                # sdla: a sentence's own vector adds to its emissions
+# Attention and spans cost the square of this.
 document_window: 32           # sdla: a document with more sentences goes in windows of this many
 
 # Training
-init: null                    # an earlier run whose model to go on from
+init: null                    # an earlier run to warm-start from
 class_weight: null            # balanced, or weights by label, as {bug: 3}; null: all count alike
 epochs: null                  # null: enough for min_steps, from min_epochs to max_epochs
+# This gives TREC 4 epochs and MR 2. Fewer cost accuracy on TREC; twice as many gain 0.3 at most.
 min_steps: 500
 min_epochs: 2
 max_epochs: 20
 stop_on: accuracy             # the dev score that chooses the epoch: accuracy or macro_f1
 patience: 5                   # stop after this many epochs with no better dev score; null: never
+# A small dev set can favour an early epoch by chance. 0.02 is about two standard errors of TREC's.
 dev_margin: 0.02              # keep the last epoch that is less than this below the best on dev
 batch_size: 32                # sentences; for sdla, documents or windows
 batch_tokens: 1600            # long texts go fewer to a batch, to about this; null: no limit; not sdla
 optimizer: adamw              # adamw or rmsprop
+# With a lower rate, the head underfits data with many labels.
 learning_rate: 3.0e-3
+# Neither half nor double gained. An encoder of BERT-base's size wants less, such as 5.0e-5.
 encoder_learning_rate: 1.5e-4 # null: learning_rate
 schedule: linear              # after the warm-up: linear (to zero) or constant
 warmup: 0.1                   # the share of the steps over which the rate rises
 epoch_decay: 1.0              # the rate is multiplied by this after each epoch
 weight_decay: 0.01
-adversarial: 0.0              # a fine-tuned transformer also learns from input moved this far uphill
+# Off, since it doubles a step's time. On MR, 0.01 gains 0.9 points (standard error 0.4); 0.04 loses.
+adversarial: 0.0              # the size of a fine-tuned transformer's adversarial perturbation
 clip_norm: 1.0                # the largest gradient norm of each module; null: no limit
 report: true                  # write report.html, with its test of the attention
 tensorboard: false            # write logs for TensorBoard in the run's folder

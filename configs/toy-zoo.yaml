@@ -1,4 +1,4 @@
-# Toy Zoo (DARLM, section 4.2). Its label is a place in the sentence, so it needs positions.
+# Toy Zoo (DARLM, section 4.2). Its label is a position, so it needs position embeddings.
 data: toy-zoo
 encoder: words
 teacher_copies: 0
