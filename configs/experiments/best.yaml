@@ -15,10 +15,8 @@ corpora:
     settings: {data: trec}
     variants: [DARLM]
     paper: {DARLM: {accuracy: 96.0}}
-    target: {DARLM: {accuracy: 97.4}}
   NICTA:
     config: best
     settings: {data: nicta}
     variants: [SDLA]
     paper: {SDLA: {accuracy: 86.8}}
-    target: {SDLA: {accuracy: 86.8}}

@@ -1,7 +1,7 @@
 title: "DARLM, table 1: accuracy on four corpora"
 about: Each model trains for 30 epochs, and the dev split chooses one.
 differs: >-
-  The token table starts from MiniLM's word pieces, uncased and 384 wide, and not from GloVe
+  The embeddings start from MiniLM's word pieces, uncased and 384 wide, and not from GloVe
   (`--vectors`). TREC and SST-5 have the settings of the authors' code, which differ from the paper's
   text in the windows, batch normalization, Beta shape, batch size, rate and clipping, and halve
   equation 14. SUBJ and MR have those of the text, with b and λ untuned. Their splits, and TREC's dev

@@ -1,7 +1,7 @@
 title: "DARLM, table 2: Toy Zoo"
 differs: >-
   The paper's table of sizes was never published, so our Toy Zoo is a reconstruction. It has a smaller
-  recipe, with position vectors and no dropout. Compare the rows with each other, and not with the
+  recipe, with position embeddings and no dropout. Compare the rows with each other, and not with the
   paper's.
 minutes: 8
 variants:

@@ -1,7 +1,7 @@
 title: "DARLM, table 3: the most attended words"
 about: >-
   With seed 0, the six words that get a test sentence's highest weight most often, as a share of the
-  sentences that have them (plus five, so that rare words do not lead by chance). The paper finds that
+  sentences that have them (plus five, so that rare words do not win by chance). The paper finds that
   DARLM's subnets prefer different words, and ARLM's later hops the same ones.
 differs: >-
   The runs are those of tables 1 and 2. The paper shows "some" words that "frequently" receive

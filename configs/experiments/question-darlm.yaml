@@ -1,8 +1,8 @@
-title: Does DARLM's second subnet beat ARLM and a plain head?
+title: Does DARLM's second subnet beat ARLM and a pooled head?
 about: >-
   Within a pair, the models have the same seed, encoder, batches and training settings.
 differs: >-
-  The paper tests its lead over its baselines without saying how, and has no plain head. "Paper's
+  The paper does not name its significance test, and has no pooled head. "Paper's
   recipe" is the set-up of table 1, "fine-tuned" is our default, and "frozen" is that with
   `--encoder minilm --freeze`.
 minutes: 120
