@@ -12,11 +12,10 @@ from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.data import datasets, readers
 from keras_sscls.data.text import splitting
-from keras_sscls.plots import attention, document, pages
+from keras_sscls.plots import attention, document, pages, wording, words
+from keras_sscls.plots.confusion import Confusion
+from keras_sscls.plots.heatmap import heatmaps_of
 from keras_sscls.plots.picture import Picture
-from keras_sscls.plots.views import wording, words
-from keras_sscls.plots.views.confusion import Confusion
-from keras_sscls.plots.views.heatmap import heatmaps_of
 from keras_sscls.runs.run import Run
 from keras_sscls.tasks.scores import check_scores
 

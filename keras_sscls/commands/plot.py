@@ -78,12 +78,12 @@ def plot(
     from keras_sscls.commands import output
     from keras_sscls.commands.drawing import Drawing
     from keras_sscls.core import files
-    from keras_sscls.plots import saving
+    from keras_sscls.plots import picture
     from keras_sscls.runs.outputs import check_output
     from keras_sscls.runs.run import open_run
 
     run, source = open_run(folder), file or data
-    saving.check_suffix(out, (*saving.PICTURES, *files.PAGES))
+    picture.check_suffix(out, (*picture.SUFFIXES, *files.PAGES))
     check_output(out, [source, reading["headings"]])
     getattr(Drawing(run, out, source, texts, limit, precision, reading), kind)()
     output.say(f"wrote {out}")

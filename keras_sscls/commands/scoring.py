@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from keras_sscls.commands import output
-from keras_sscls.plots.views import wording
+from keras_sscls.plots import wording
 
 Scores = Mapping[str, Any]
 

@@ -8,7 +8,7 @@ from keras_sscls.commands import output
 from keras_sscls.core.explanations import ContextExplanation, Explanation
 from keras_sscls.core.predictions import Prediction
 from keras_sscls.data.writers.review import Review
-from keras_sscls.plots.views.heatmap import heatmap_of
+from keras_sscls.plots.heatmap import heatmap_of
 
 _TOP = 3  # the most attended words or sentences that a table shows
 _PAGE = 1000  # rows of a table

@@ -8,7 +8,7 @@ import numpy as np
 
 from keras_sscls.core.documents import Document, sentences_of
 from keras_sscls.evaluation.split import Examined
-from keras_sscls.plots.views.heatmap import Heatmap, heatmap_of
+from keras_sscls.plots.heatmap import Heatmap, heatmap_of
 from keras_sscls.tasks.scores import mean_interval
 
 _REMOVED = 0.2  # of a text's words, and at least one

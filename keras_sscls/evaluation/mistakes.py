@@ -10,8 +10,8 @@ from keras_sscls.core.predictions import label_of
 from keras_sscls.core.printable import printable
 from keras_sscls.evaluation.split import Examined, Split
 from keras_sscls.inference.documents import DocumentResults
-from keras_sscls.plots.views.document import DocumentView, Line
-from keras_sscls.plots.views.heatmap import Heatmap, heatmap_of
+from keras_sscls.plots.document_view import DocumentView, Line
+from keras_sscls.plots.heatmap import Heatmap, heatmap_of
 
 _MOST_TEXTS, _MOST_DOCUMENTS = 20, 8
 _MOST_BYTES, _WORD_BYTES = 800_000, 70  # in all the heatmaps; in the markup of one word

@@ -12,7 +12,7 @@ from keras_sscls.evaluation import deletion, mistakes, paths
 from keras_sscls.evaluation.mistakes import Mistake
 from keras_sscls.evaluation.split import Examined, Split
 from keras_sscls.plots import pages
-from keras_sscls.plots.views.confusion import Confusion
+from keras_sscls.plots.confusion import Confusion
 from keras_sscls.runs import partial
 from keras_sscls.runs.run import CONFIG, Run
 from keras_sscls.tasks import scores

@@ -14,8 +14,8 @@ from keras_sscls.core.documents import Document, labels_of
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.explanations import ContextExplanation, Explanation
 from keras_sscls.data import datasets, readers
-from keras_sscls.plots.views.heatmap import heatmap_of, heatmaps_of
-from keras_sscls.plots.views.words import Word, most_attended
+from keras_sscls.plots.heatmap import heatmap_of, heatmaps_of
+from keras_sscls.plots.words import Word, most_attended
 from keras_sscls.training.data import source_of
 
 _WORDS = 6  # as in the DARLM paper's table 3

@@ -7,9 +7,8 @@ from matplotlib.figure import Figure
 
 from keras_sscls.experiments import figures
 from keras_sscls.experiments.grid import Grid
-from keras_sscls.plots import comparison, history
-from keras_sscls.plots.views import heatmap
-from keras_sscls.plots.views.document import DocumentView, Line
+from keras_sscls.plots import comparison, heatmap, history
+from keras_sscls.plots.document_view import DocumentView, Line
 
 
 def stability(grid: Grid) -> Figure | None:

@@ -4,6 +4,6 @@ from .confusion import confusion_figure as confusion_figure
 from .document import document_figure as document_figure
 from .history import history_figure as history_figure
 from .history import stability_figure as stability_figure
-from .saving import save_figure as save_figure
-from .saving import save_page as save_page
+from .pages import save_page as save_page
+from .picture import save_figure as save_figure
 from .words import words_figure as words_figure

@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.explanations import Explanation
 from keras_sscls.core.printable import printable
+from keras_sscls.plots import colours
+from keras_sscls.plots.heatmap import Heatmap, heatmaps_of
 from keras_sscls.plots.sheet import MARGIN, SMALL, Sheet, runs_leftwards
-from keras_sscls.plots.views import colours
-from keras_sscls.plots.views.heatmap import Heatmap, heatmaps_of
 
 _MOST_TEXTS, _MOST_WORDS = 50, 6500
 _ROW, _GAP, _TIGHT, _LINE_WIDTH = 20, 10, 1.2, 520  # points

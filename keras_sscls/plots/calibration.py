@@ -6,8 +6,8 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
+from keras_sscls.plots import colours
 from keras_sscls.plots.picture import Picture, as_percent, chart
-from keras_sscls.plots.views import colours
 from keras_sscls.tasks.scores import check_scores
 
 Rows = Sequence[Mapping[str, float]]

@@ -4,13 +4,13 @@ import statistics
 from collections.abc import Mapping, Sequence
 
 from keras_sscls.core.printable import printable
+from keras_sscls.plots import colours
 from keras_sscls.plots.attention import draw_heatmaps
-from keras_sscls.plots.document_maps import draw_maps
+from keras_sscls.plots.document import draw_maps
+from keras_sscls.plots.document_view import DocumentView
+from keras_sscls.plots.heatmap import Heatmap
 from keras_sscls.plots.picture import Picture, chart
 from keras_sscls.plots.sheet import MARGIN, Sheet
-from keras_sscls.plots.views import colours
-from keras_sscls.plots.views.document import DocumentView
-from keras_sscls.plots.views.heatmap import Heatmap
 
 
 def models_figure(views: Mapping[str, Heatmap | DocumentView]) -> Picture:

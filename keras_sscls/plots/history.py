@@ -7,8 +7,8 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
 from keras_sscls.core.errors import SsclsError
+from keras_sscls.plots import colours
 from keras_sscls.plots.picture import Picture, as_percent, chart
-from keras_sscls.plots.views import colours
 
 History = Sequence[Mapping[str, float]]
 Curves = Mapping[str, Mapping[float, float]]  # by name, a value for each epoch

@@ -5,16 +5,20 @@ Every value in a template is escaped and has its control characters spelled out.
 
 from collections.abc import Sequence
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 import jinja2
 import numpy as np
 from markupsafe import Markup
 
+from keras_sscls.core import files
+from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.explanations import ContextExplanation, Explanation
 from keras_sscls.core.printable import printable
-from keras_sscls.plots.views import colours, document, wording
-from keras_sscls.plots.views.heatmap import Heatmap, Row, heatmaps_of
+from keras_sscls.plots import colours, wording
+from keras_sscls.plots.document_view import FAINT, views_of
+from keras_sscls.plots.heatmap import Heatmap, Row, heatmaps_of
 
 _MOST_TEXTS, _MOST_DOCUMENTS, _MOST_SENTENCES = 50, 10, 200  # in a notebook's cell
 
@@ -28,6 +32,21 @@ def page(title: str, part: str, items: Sequence[Any], note: str = "") -> str:
     return render("plot.html", title=title, part=part, items=items, note=note)
 
 
+def save_page(explanations: Any, path: str | Path, labels: Sequence[Any] | None = None) -> None:
+    """Write what `explain` gave, for any model, as one HTML file. `labels` are the true ones."""
+    path = Path(path)
+    files.check_page_name(path)
+    files.check_writable(path)
+    given: list[Any] = (
+        [explanations] if isinstance(explanations, Explanation) else list(explanations)
+    )
+    of_texts = any(isinstance(each, Explanation) for each in given)
+    views = heatmaps_of(given, labels) if of_texts else views_of(given, labels)
+    if not views:
+        raise SsclsError("there is no text to plot. Give a sentence.")
+    files.write_text(path, page("Attention", "heatmap" if of_texts else "document", views))
+
+
 def notebook_cell(shown: Any) -> str | None:
     """Of what `explain` gives, or of any part of that."""
     if isinstance(shown, ContextExplanation):
@@ -38,7 +57,7 @@ def notebook_cell(shown: Any) -> str | None:
     documents = [shown] if shown and isinstance(shown[0], ContextExplanation) else shown
     first = [each[:_MOST_SENTENCES] for each in documents[:_MOST_DOCUMENTS]]
     is_cut = sum(map(len, first)) < sum(map(len, documents))
-    return _fragment("document", document.views_of(first), is_cut)
+    return _fragment("document", views_of(first), is_cut)
 
 
 def _among_numbers(sentence: ContextExplanation) -> Heatmap:
@@ -75,4 +94,4 @@ def _environment() -> jinja2.Environment:
 
 
 def _shown(weights: np.ndarray) -> list[tuple[int, float]]:
-    return [(int(i), float(weights[i])) for i in np.flatnonzero(weights >= document.FAINT)]
+    return [(int(i), float(weights[i])) for i in np.flatnonzero(weights >= FAINT)]

@@ -5,6 +5,8 @@ import io
 import logging
 import math
 import warnings
+from collections.abc import Sequence
+from pathlib import Path
 from typing import IO, Any
 
 import matplotlib
@@ -12,6 +14,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
+from keras_sscls.core import files
+from keras_sscls.core.errors import SsclsError
+
+SUFFIXES = (".png", ".svg", ".pdf")
 _DPI, _MOST_PIXELS = 150, 80e6
 # Unhinted text is as wide as it was measured. With a salt and no date, a repeat is the same.
 _SETTINGS: Any = {"text.hinting": "none", "svg.hashsalt": "sscls", "svg.image_inline": True}
@@ -36,11 +42,24 @@ class Picture(Figure):
 
     def _bytes(self, kind: str) -> bytes:
         file = io.BytesIO()
-        write(self, file, kind)
+        _write(self, file, kind)
         return file.getvalue()
 
 
-def write(figure: Figure, file: IO[bytes], kind: str) -> None:
+def check_suffix(path: Path, suffixes: Sequence[str]) -> None:
+    if path.suffix.lower() not in suffixes:
+        raise SsclsError(f"cannot draw {path}. End its name with {', '.join(suffixes)}.")
+
+
+def save_figure(figure: Figure, path: str | Path) -> None:
+    """Write `figure` as the PNG, SVG or PDF that `path` ends with."""
+    path = Path(path)
+    check_suffix(path, SUFFIXES)
+    with files.replacing(path) as scratch, scratch.open("wb") as file:
+        _write(figure, file, path.suffix[1:].lower())
+
+
+def _write(figure: Figure, file: IO[bytes], kind: str) -> None:
     dpi = min(_DPI, math.sqrt(_MOST_PIXELS / figure.get_size_inches().prod()))
     # Publishers ask for TrueType (42), under which matplotlib mislabels an OpenType fallback font.
     falls_back = any(len(text.get_fontfamily()) > 1 for text in figure.findobj(Text))

@@ -3,27 +3,31 @@
 import re
 import unicodedata
 import warnings
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
+from matplotlib import font_manager
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.font_manager import FontProperties
+from matplotlib.ft2font import FT2Font
 from matplotlib.patches import Rectangle
 from matplotlib.textpath import text_to_path
 from matplotlib.transforms import Bbox
 
 from keras_sscls.core import console
 from keras_sscls.core.printable import printable
-from keras_sscls.plots import fonts
+from keras_sscls.plots import colours, wording
 from keras_sscls.plots.picture import Picture
-from keras_sscls.plots.views import colours, wording
 
 MARGIN = 12
 SIZE, SMALL = 10, 8  # of fonts
 HINTED = 1.05  # a screen, or a plain `savefig`, may draw text this much wider than it measures
 SCALE_HEIGHT = 7
 _PARAGRAPH_WIDTH = 560
+_USUAL = "DejaVu Sans"  # it comes with matplotlib
 
 
 class Sheet:
@@ -54,7 +58,7 @@ class Sheet:
     ) -> float:
         """Write one line whose middle is at height `y`. Text that starts at `x` returns its end."""
         text = printable(text)
-        self._missing |= dict.fromkeys(fonts.missing_from(text))
+        self._missing |= dict.fromkeys(missing_from(text))
         if "rotation" not in style:
             y += 0.35 * size
         font = _font(text, size, bold)
@@ -132,6 +136,40 @@ def runs_leftwards(text: str) -> bool:
 
 
 def _font(text: str, size: float, bold: bool) -> FontProperties:
-    return FontProperties(
-        family=fonts.families_for(text), weight="bold" if bold else "normal", size=size
+    return FontProperties(family=families_for(text), weight="bold" if bold else "normal", size=size)
+
+
+def families_for(text: str) -> list[str]:
+    """The usual font, then any that has a character which that lacks."""
+    return list(dict.fromkeys([_USUAL, *filter(None, map(_family_with, text))]))
+
+
+def missing_from(text: str) -> list[str]:
+    """The characters that no font has. Those with no shape, such as joiners, need none."""
+    return [each for each in text if each.isprintable() and not _family_with(each)]
+
+
+@cache
+def _family_with(character: str) -> str | None:
+    if _open(_USUAL).get_char_index(ord(character)):
+        return _USUAL
+    return next((name for name in _installed() if _open(name).get_char_index(ord(character))), None)
+
+
+@cache
+def _open(family: str) -> FT2Font:
+    return font_manager.get_font(
+        font_manager.findfont(font_manager.FontProperties(family=[family]))
     )
+
+
+@cache
+def _installed() -> list[str]:
+    """Families, sans-serif first. matplotlib's own list lacks any installed since its first use."""
+    manager, paths = font_manager.fontManager, set(font_manager.findSystemFonts())
+    for path in sorted(paths - {font.fname for font in manager.ttflist}):
+        with suppress(OSError, RuntimeError):  # damaged, or bitmaps such as colour emoji
+            manager.addfont(path)
+    # Apple's font of last resort has a box for every character.
+    names = {font.name for font in manager.ttflist if font.fname in paths} - {".LastResort"}
+    return sorted(names, key=lambda name: ("Sans" not in name, "Mono" in name, name))

@@ -1,17 +1,55 @@
-"""Each subnet's or hop's most attended words, as bars."""
+"""The words that each subnet or hop attends to most, as bars: the DARLM paper's table 3."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
+import numpy as np
 from matplotlib.figure import Figure
 
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.explanations import Explanation
 from keras_sscls.core.printable import printable
+from keras_sscls.plots import colours, wording
+from keras_sscls.plots.heatmap import Heatmap, heatmaps_of
 from keras_sscls.plots.sheet import MARGIN, SMALL, Sheet
-from keras_sscls.plots.views import colours, wording, words
-from keras_sscls.plots.views.heatmap import heatmaps_of
 
 _ROW, _BAR, _FIGURES = 16, 110, 76  # points
+
+
+class Word(NamedTuple):
+    """A word, the texts in which it gets the most attention, and the texts that have it."""
+
+    typed: str
+    first: int
+    texts: int
+
+
+def most_attended(heatmaps: Sequence[Heatmap], count: int = 15) -> dict[str, list[Word]]:
+    """By each row's name. A word counts in any case, and is shown in its commonest."""
+    spellings: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    firsts: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    texts: Counter[str] = Counter()
+    for heatmap in heatmaps:
+        keys = [word.casefold() for word in heatmap.words]
+        texts.update(set(keys))
+        for key, word in zip(keys, heatmap.words, strict=True):
+            spellings[key][word] += 1
+        for row in heatmap.rows:
+            firsts[row.name][keys[np.argmax(row.weights)]] += 1
+
+    def ranked(own: Counter[str]) -> list[Word]:
+        words = (Word(spellings[key].most_common(1)[0][0], own[key], texts[key]) for key in own)
+        return sorted(words, key=lambda word: (-word.first, word.texts, word.typed))[:count]
+
+    return {name: ranked(own) for name, own in firsts.items()}
+
+
+def caption(texts: int) -> str:
+    return (
+        f"Over {texts:,} texts: in how many a word gets more attention than any other, "
+        "of those in which it occurs."
+    )
 
 
 def words_figure(explanations: Sequence[Explanation], count: int = 15) -> Figure:
@@ -21,8 +59,8 @@ def words_figure(explanations: Sequence[Explanation], count: int = 15) -> Figure
         raise SsclsError("there is no text to plot. Give some sentences.")
     sheet = Sheet()
     sheet.caution(heatmaps[0].doubted)
-    sheet.paragraph(words.caption(len(heatmaps)))
-    ranked = words.most_attended(heatmaps, count)
+    sheet.paragraph(caption(len(heatmaps)))
+    ranked = most_attended(heatmaps, count)
     most = max(own[0].first for own in ranked.values())
     x, top = float(MARGIN), sheet.y
     for name, own in ranked.items():

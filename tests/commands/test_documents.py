@@ -9,7 +9,7 @@ from numpy.testing import assert_allclose
 
 import keras_sscls as sscls
 from keras_sscls.encoders import TransformerEncoder
-from keras_sscls.plots.views.document import views_of
+from keras_sscls.plots.document_view import views_of
 from keras_sscls.runs.run import open_run
 from keras_sscls.training.examples import DocumentExamples, Learner, count_examples
 from keras_sscls.training.job import configure, prepare

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 import keras_sscls as sscls
 from keras_sscls.core.printable import printable
-from keras_sscls.plots.views.heatmap import heatmap_of
+from keras_sscls.plots.heatmap import heatmap_of
 from tests.support.explained import AWKWARD, document, explanation
 from tests.support.exports import write_random_run
 

@@ -8,7 +8,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import keras_sscls as sscls
 from keras_sscls.evaluation import deletion, report
-from keras_sscls.plots.views import wording
+from keras_sscls.plots import wording
 from keras_sscls.training.state import TrainingState
 from tests import support
 from tests.support import read_page, run

@@ -16,7 +16,7 @@ from keras_sscls.data import datasets
 from keras_sscls.experiments import experiment, grid, inspection, pictures, trial
 from keras_sscls.experiments.records import Record, Records
 from keras_sscls.models import factory
-from keras_sscls.plots.views.words import Word
+from keras_sscls.plots.words import Word
 from tests.support import invoke
 
 PLAN = {

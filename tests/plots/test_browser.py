@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 
 import keras_sscls as sscls
 from keras_sscls.plots import pages
-from keras_sscls.plots.views.confusion import Confusion
+from keras_sscls.plots.confusion import Confusion
 from tests import support
 from tests.support.explained import AWKWARD, document, explanation, random_scores
 

@@ -12,9 +12,8 @@ from matplotlib.colors import to_hex, to_rgb
 from numpy.testing import assert_allclose
 
 from keras_sscls import SsclsError, plots
-from keras_sscls.plots import fonts
-from keras_sscls.plots.views import colours, wording
-from keras_sscls.plots.views.confusion import Confusion
+from keras_sscls.plots import colours, sheet, wording
+from keras_sscls.plots.confusion import Confusion
 from tests.support.explained import AWKWARD, document, explanation, random_scores
 
 HISTORY = [
@@ -212,9 +211,9 @@ def only_font(tmp_path, monkeypatch):
     paths = [str(path) for path in tmp_path.glob("*.ttf")]
     monkeypatch.setattr(font_manager, "findSystemFonts", lambda: paths)
     monkeypatch.setattr(font_manager.fontManager, "ttflist", font_manager.fontManager.ttflist[:])
-    fonts._installed.cache_clear(), fonts._family_with.cache_clear()
+    sheet._installed.cache_clear(), sheet._family_with.cache_clear()
     yield
-    fonts._installed.cache_clear(), fonts._family_with.cache_clear()
+    sheet._installed.cache_clear(), sheet._family_with.cache_clear()
 
 
 @pytest.mark.usefixtures("only_font")

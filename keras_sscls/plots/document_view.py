@@ -10,7 +10,7 @@ import numpy as np
 
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.explanations import ContextExplanation
-from keras_sscls.plots.views import colours
+from keras_sscls.plots import colours
 from keras_sscls.tasks.segmentation import segments
 
 _MOST_IN_SQUARE = 50  # sentences

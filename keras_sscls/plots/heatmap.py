@@ -7,7 +7,7 @@ from typing import NamedTuple
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.explanations import Explanation
 from keras_sscls.core.predictions import is_unknown
-from keras_sscls.plots.views import wording
+from keras_sscls.plots import wording
 
 
 class Row(NamedTuple):
