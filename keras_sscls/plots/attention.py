@@ -11,7 +11,7 @@ from keras_sscls.core.explanations import Explanation
 from keras_sscls.core.printable import printable
 from keras_sscls.plots import colours
 from keras_sscls.plots.heatmap import Heatmap, heatmaps_of
-from keras_sscls.plots.sheet import MARGIN, SMALL, Sheet, runs_leftwards
+from keras_sscls.plots.sheet import MARGIN, Sheet, runs_leftwards
 
 _MOST_TEXTS, _MOST_WORDS = 50, 6500
 _ROW, _GAP, _TIGHT, _LINE_WIDTH = 20, 10, 1.2, 520  # points
@@ -44,8 +44,7 @@ def attention_figure(
         raise SsclsError(
             f"a picture holds at most {_MOST_WORDS:,} words. Give fewer, or write HTML."
         )
-    sheet = Sheet()
-    sheet.caution(heatmaps[0].doubted)
+    sheet = Sheet(heatmaps[0].doubted)
     draw_heatmaps(sheet, heatmaps)
     return sheet.finish()
 
@@ -62,7 +61,7 @@ def _draw_text(sheet: Sheet, heatmap: Heatmap, left: float) -> None:
     middle, top = sheet.y + _ROW / 2, heatmap.top
     end = sheet.write(MARGIN, middle, heatmap.title, bold=True)
     start = max(left, end + 2 * _GAP)
-    end = sheet.write(start, middle, "share of attention:", SMALL, color=colours.GREY)
+    end = sheet.note(start, middle, "share of attention:")
     sheet.scale(end + 4, middle, 70, top)
     sheet.y += _ROW
     leftwards = runs_leftwards("".join(heatmap.words))

@@ -12,8 +12,7 @@ from keras_sscls.plots import colours, wording
 from keras_sscls.plots.sheet import HINTED, MARGIN, SIZE, SMALL, Sheet
 from keras_sscls.tasks.scores import check_scores
 
-_MOST_LABELS = 120
-_FEW = 20  # labels
+_FEW, _MOST_LABELS = 20, 120  # labels
 
 
 @dataclass(frozen=True)
@@ -81,5 +80,5 @@ def confusion_figure(scores: Mapping[str, Any]) -> Figure:
     sheet.y = top + side + 14
     sheet.scale(left, sheet.y, 110, 1)
     sheet.y += 12
-    sheet.write(left, sheet.y, "share of the true label's sentences", SMALL, color=colours.GREY)
+    sheet.note(left, sheet.y, "share of the true label's sentences")
     return sheet.finish()

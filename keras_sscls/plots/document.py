@@ -1,9 +1,10 @@
 """SDLA's figure of a document: its maps, and under them its sentences coloured by label."""
 
 import itertools
+import math
 from collections.abc import Sequence
+from typing import Any
 
-import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
@@ -14,18 +15,16 @@ from keras_sscls.core.explanations import ContextExplanation
 from keras_sscls.core.printable import printable
 from keras_sscls.plots import colours, wording
 from keras_sscls.plots.document_view import DocumentView, Map, views_of
-from keras_sscls.plots.sheet import MARGIN, SIZE, SMALL, Sheet, runs_leftwards
+from keras_sscls.plots.sheet import MARGIN, SIZE, Sheet, runs_leftwards
 from keras_sscls.tasks.segmentation import segments
 
 _MOST_DOCUMENTS, _MOST_SENTENCES = 20, 2000
-_MOST_ROWS = 120  # of a document's text
+_MOST_ROWS, _MOST_IN_BAND = 120, 150  # rows of a document's text; sentences
 _LONGEST_SENTENCE, _LONGEST_START = 600, 90  # characters
-_SIZE, _LINE, _PAD = 9, 12, 4  # points
 # Lengths are in points.
-_WIDTH = 690
+_WIDTH, _BAND, _SIZE, _LINE, _PAD = 690, 54, 9, 12, 4
 _AXIS, _STRIP, _BETWEEN = 18, 7, 16  # the room for numbers; a strip of labels; the gap of two maps
-_BAND = 54
-_STRETCH = 150  # the most sentences in one band
+_UNSMOOTHED: dict[str, Any] = {"aspect": "auto", "interpolation": "none"}
 
 
 def check_sizes(sizes: Sequence[int]) -> None:
@@ -46,8 +45,7 @@ def document_figure(
     """Draw each document of `explain`. Its true `labels` add the supervising signal."""
     views = views_of(documents, labels)
     check_sizes([len(view.lines) for view in views])
-    sheet = Sheet()
-    sheet.caution(views[0].doubted)
+    sheet = Sheet(views[0].doubted)
     for view in views:
         title = f"document {printable(view.id, wording.LONGEST_LABEL)}"
         sheet.write(MARGIN, sheet.y + 6, title, bold=True)
@@ -79,11 +77,8 @@ def _draw_text(sheet: Sheet, view: DocumentView) -> None:
             sheet.write(x, middle + number * _LINE, line, _SIZE, color=ink, ha=side)
         sheet.y += height + 1
     if not by_sentence:
-        note = (
-            f"The starts of {len(shown):,} of its {len(rows):,} predicted segments. "
-            "HTML shows every sentence."
-        )
-        sheet.write(MARGIN, sheet.y + _LINE, note, SMALL, color=colours.GREY)
+        note = f"The starts of {len(shown):,} of its {len(rows):,} predicted segments."
+        sheet.note(MARGIN, sheet.y + _LINE, f"{note} HTML shows every sentence.")
         sheet.y += 1.5 * _LINE
 
 
@@ -111,13 +106,14 @@ def _segment_rows(view: DocumentView) -> list[tuple[str, ...]]:
 
 
 def draw_maps(sheet: Sheet, view: DocumentView) -> None:
+    """Squares side by side or, for a long document, their diagonal bands laid flat."""
     if view.reach is None:
         _draw_squares(sheet, view)
         return
-    stretches = -(-len(view.lines) // _STRETCH)
-    size = -(-len(view.lines) // stretches)
-    for start in range(0, len(view.lines), size):
-        _draw_bands(sheet, view, range(start, min(start + size, len(view.lines))), size)
+    rows = range(len(view.lines))
+    size = math.ceil(len(rows) / math.ceil(len(rows) / _MOST_IN_BAND))  # evenly filled bands
+    for start in rows[::size]:
+        _draw_bands(sheet, view, rows[start : start + size], size)
 
 
 def _draw_squares(sheet: Sheet, view: DocumentView) -> None:
@@ -127,16 +123,16 @@ def _draw_squares(sheet: Sheet, view: DocumentView) -> None:
         left = MARGIN + number * column + _AXIS + _STRIP
         sheet.write(left, sheet.y + 6, own.title)
         axes = sheet.axes(left, top, side, side)
-        _shade(axes, own.cells, own.top)
+        axes.imshow(own.cells, colours.SHADES, vmin=0, vmax=own.top, **_UNSMOOTHED)
         _number(axes, view, rows, 12, "xy")
         strip = _strip(view, own, rows)
         _show(sheet.axes(left - _STRIP, top, _STRIP - 1, side), [[colour] for colour in strip])
         _show(sheet.axes(left, top + side + 1, side, _STRIP - 1), [strip])
-        for start, end, _ in segments([label or "" for label in own.labels]):
+        for start, end, _ in segments(own.labels):
             corner, size = (start - 0.5, start - 0.5), end - start
             axes.add_patch(Rectangle(corner, size, size, fill=False, lw=0.8, ec=colours.LINES[2]))
         sheet.scale(left, top + side + 30, side - 30, own.top)
-        sheet.write(left, top + side + 42, own.meaning, SMALL, color=colours.GREY)
+        sheet.note(left, top + side + 42, own.meaning)
     sheet.y = top + side + 56
 
 
@@ -149,10 +145,10 @@ def _draw_bands(sheet: Sheet, view: DocumentView, rows: range, size: int) -> Non
         end = sheet.write(left, middle, own.title, SIZE - 1)
         if not rows.start:
             meaning = f"from {view.reach} sentences before to {view.reach} after; {own.meaning}:"
-            end = sheet.write(end + 8, middle, meaning, SMALL, color=colours.GREY)
+            end = sheet.note(end + 8, middle, meaning)
             sheet.scale(end + 4, middle, 70, own.top)
         axes = sheet.axes(left, sheet.y + 14, width, _BAND)
-        _shade(axes, own.cells[rows].T, own.top)
+        axes.imshow(own.cells[rows].T, colours.SHADES, vmin=0, vmax=own.top, **_UNSMOOTHED)
         _number(axes, view, rows, 16, "x")
         axes.set_yticks([0, view.reach, 2 * view.reach], [f"-{view.reach}", "0", f"+{view.reach}"])
         _show(sheet.axes(left, sheet.y + 15 + _BAND, width, _STRIP - 1), [_strip(view, own, rows)])
@@ -160,16 +156,12 @@ def _draw_bands(sheet: Sheet, view: DocumentView, rows: range, size: int) -> Non
     sheet.y += 10
 
 
-def _shade(axes: Axes, cells: np.ndarray, top: float) -> None:
-    axes.imshow(cells, colours.SHADES, vmin=0, vmax=top, aspect="auto", interpolation="none")
-
-
 def _strip(view: DocumentView, own: Map, rows: range) -> list[tuple[float, ...]]:
     return [to_rgb(view.colour_of(own.labels[row])) for row in rows]
 
 
 def _show(axes: Axes, pixels: Sequence[Sequence[tuple[float, ...]]]) -> None:
-    axes.imshow(pixels, aspect="auto", interpolation="none")
+    axes.imshow(pixels, **_UNSMOOTHED)
     axes.set_axis_off()
 
 

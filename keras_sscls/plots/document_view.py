@@ -14,7 +14,7 @@ from keras_sscls.plots import colours
 from keras_sscls.tasks.segmentation import segments
 
 _MOST_IN_SQUARE = 50  # sentences
-FAINT = 0.005  # a weight below this does not show
+_FAINT = 0.005  # a weight below this does not show
 
 
 class Line(NamedTuple):
@@ -42,6 +42,9 @@ class Map(NamedTuple):
     top: float
     labels: list[str | None]
 
+    def visible(self, row: int) -> list[tuple[int, float]]:
+        return [(column, w) for column, w in enumerate(self.cells[row].tolist()) if w >= _FAINT]
+
 
 @dataclass(frozen=True)
 class DocumentView:
@@ -64,14 +67,14 @@ class DocumentView:
         """For a long document, how far its maps go to each side of the diagonal; else `None`."""
         if len(self.lines) <= _MOST_IN_SQUARE:
             return None
-        distances = (
+        distances = [
             abs(column - row)
             for rows in self._attention_and_window
             for row, weights in enumerate(rows)
             for column, weight in weights.items()
-            if weight >= FAINT
-        )
-        return max(3, max(distances, default=0))
+            if weight >= _FAINT
+        ]
+        return max([3, *distances])
 
     @cached_property
     def maps(self) -> list[Map]:
@@ -81,21 +84,16 @@ class DocumentView:
         predicted, true = [line.label for line in self.lines], [line.truth for line in self.lines]
         attention, window = map(self._cells, self._attention_and_window)
         # In a long document, a few sentences that attend only to themselves would pale the rest.
-        top = max(float(np.quantile(attention.max(axis=1), 0.9 if self.reach else 1)), FAINT)
+        top = max(float(np.quantile(attention.max(axis=1), 0.9 if self.reach else 1)), _FAINT)
         meaning = "share of attention" + (" (the darkest may be more)" if self.reach else "")
         maps = [
             Map("attention", meaning, attention, top, predicted),
             Map("learned window", "chance of lying in it", window, 1.0, predicted),
         ]
         if None not in true:
-            signal = [
-                dict.fromkeys(range(start, end), 1.0)
-                for start, end, _ in segments([label or "" for label in true])
-                for _ in range(start, end)
-            ]
-            maps.append(
-                Map("supervising signal", "in one true segment", self._cells(signal), 1, true)
-            )
+            spans = [range(start, end) for start, end, _ in segments(true)]
+            signal = self._cells([dict.fromkeys(span, 1.0) for span in spans for _ in span])
+            maps.append(Map("supervising signal", "in one true segment", signal, 1, true))
         return maps
 
     @cached_property
@@ -136,17 +134,17 @@ def views_of(documents: Sequence[Any], labels: Sequence[Any] | None = None) -> l
             "For darlm or arlm, use attention_figure."
         )
     given = [None] * len(documents) if labels is None else labels
-    labels = [None if truth is None else list(map(str, truth)) for truth in given]
+    labels = [[] if truth is None else list(map(str, truth)) for truth in given]
     if len(labels) != len(documents) or any(
-        truth and len(truth) != len(document)
-        for document, truth in zip(documents, labels, strict=True)
+        truths and len(truths) != len(document)
+        for document, truths in zip(documents, labels, strict=True)
     ):
         raise SsclsError("`labels` takes, for each document, a label a sentence or None.")
     views = []
     for document, truths in zip(documents, labels, strict=True):
         lines = [
             Line(s.index, s.text, s.label, s.confidence, s.nearby, s.nearby_window, truth)
-            for s, truth in zip_longest(document, truths or ())
+            for s, truth in zip_longest(document, truths)
             if s.status != "empty"
         ]
         if lines:

@@ -4,12 +4,10 @@ Every value in a template is escaped and has its control characters spelled out.
 """
 
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from typing import Any
 
 import jinja2
-import numpy as np
 from markupsafe import Markup
 
 from keras_sscls.core import files
@@ -17,19 +15,30 @@ from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.explanations import ContextExplanation, Explanation
 from keras_sscls.core.printable import printable
 from keras_sscls.plots import colours, wording
-from keras_sscls.plots.document_view import FAINT, views_of
+from keras_sscls.plots.document_view import views_of
 from keras_sscls.plots.heatmap import Heatmap, Row, heatmaps_of
 
 _MOST_TEXTS, _MOST_DOCUMENTS, _MOST_SENTENCES = 50, 10, 200  # in a notebook's cell
 
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__),
+    autoescape=True,
+    finalize=lambda value: value if isinstance(value, Markup) else printable(value),
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.globals |= {"colours": colours, "wording": wording}
+_TEMPLATES.filters |= {"clip": printable, "rate": "{:.1%}".format, "number": "{:,}".format}
+
 
 def render(template: str, **values: Any) -> str:
-    return _environment().get_template(template).render(**values)
+    return _TEMPLATES.get_template(template).render(**values)
 
 
 def page(title: str, part: str, items: Sequence[Any], note: str = "") -> str:
     """A whole page, with the macro `part` of `parts.html` for each item."""
-    return render("plot.html", title=title, part=part, items=items, note=note)
+    return render("page.html", title=title, part=part, items=items, note=note)
 
 
 def save_page(explanations: Any, path: str | Path, labels: Sequence[Any] | None = None) -> None:
@@ -37,9 +46,7 @@ def save_page(explanations: Any, path: str | Path, labels: Sequence[Any] | None 
     path = Path(path)
     files.check_page_name(path)
     files.check_writable(path)
-    given: list[Any] = (
-        [explanations] if isinstance(explanations, Explanation) else list(explanations)
-    )
+    given: Any = [explanations] if isinstance(explanations, Explanation) else list(explanations)
     of_texts = any(isinstance(each, Explanation) for each in given)
     views = heatmaps_of(given, labels) if of_texts else views_of(given, labels)
     if not views:
@@ -71,27 +78,3 @@ def _among_numbers(sentence: ContextExplanation) -> Heatmap:
 def _fragment(part: str, views: Sequence[Any], is_cut: bool) -> str | None:
     note = "Only the first are shown: sscls.plots.save_page writes them all." if is_cut else ""
     return render("fragment.html", part=part, items=views, note=note) if views else None
-
-
-@cache
-def _environment() -> jinja2.Environment:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__),
-        autoescape=True,
-        finalize=lambda value: value if isinstance(value, Markup) else printable(value),
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.globals |= {"colours": colours, "wording": wording}
-    environment.filters |= {
-        "clip": printable,
-        "rate": "{:.1%}".format,
-        "number": "{:,}".format,
-        "shown": _shown,
-    }
-    return environment
-
-
-def _shown(weights: np.ndarray) -> list[tuple[int, float]]:
-    return [(int(i), float(weights[i])) for i in np.flatnonzero(weights >= FAINT)]

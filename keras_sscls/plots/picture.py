@@ -7,7 +7,7 @@ import math
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import matplotlib
 from matplotlib.axes import Axes
@@ -35,15 +35,10 @@ class Picture(Figure):
 
     @property
     def url(self) -> str:
-        return f"data:image/svg+xml;base64,{base64.b64encode(self._bytes('svg')).decode()}"
+        return f"data:image/svg+xml;base64,{base64.b64encode(_render(self, 'svg')).decode()}"
 
     def _repr_png_(self) -> bytes:
-        return self._bytes("png")
-
-    def _bytes(self, kind: str) -> bytes:
-        file = io.BytesIO()
-        _write(self, file, kind)
-        return file.getvalue()
+        return _render(self, "png")
 
 
 def check_suffix(path: Path, suffixes: Sequence[str]) -> None:
@@ -55,18 +50,19 @@ def save_figure(figure: Figure, path: str | Path) -> None:
     """Write `figure` as the PNG, SVG or PDF that `path` ends with."""
     path = Path(path)
     check_suffix(path, SUFFIXES)
-    with files.replacing(path) as scratch, scratch.open("wb") as file:
-        _write(figure, file, path.suffix[1:].lower())
+    with files.replacing(path) as scratch:
+        scratch.write_bytes(_render(figure, path.suffix[1:].lower()))
 
 
-def _write(figure: Figure, file: IO[bytes], kind: str) -> None:
+def _render(figure: Figure, kind: str) -> bytes:
     dpi = min(_DPI, math.sqrt(_MOST_PIXELS / figure.get_size_inches().prod()))
     # Publishers ask for TrueType (42), under which matplotlib mislabels an OpenType fallback font.
     falls_back = any(len(text.get_fontfamily()) > 1 for text in figure.findobj(Text))
     settings = _SETTINGS | {"pdf.fonttype": 3 if falls_back else 42}
-    with matplotlib.rc_context(settings), warnings.catch_warnings():
+    with matplotlib.rc_context(settings), warnings.catch_warnings(), io.BytesIO() as file:
         warnings.filterwarnings("ignore", "Glyph .* missing")  # `Sheet` has told of them, once
         figure.savefig(file, format=kind, dpi=dpi, metadata=_NO_DATE.get(kind))
+        return file.getvalue()
 
 
 def as_percent(share: float, _place: float) -> str:

@@ -25,7 +25,7 @@ from keras_sscls.plots.picture import Picture
 MARGIN = 12
 SIZE, SMALL = 10, 8  # of fonts
 HINTED = 1.05  # a screen, or a plain `savefig`, may draw text this much wider than it measures
-SCALE_HEIGHT = 7
+_COLORBAR_HEIGHT = 7
 _PARAGRAPH_WIDTH = 560
 _USUAL = "DejaVu Sans"  # it comes with matplotlib
 
@@ -33,11 +33,14 @@ _USUAL = "DejaVu Sans"  # it comes with matplotlib
 class Sheet:
     """Every text goes through `write`, which shows it as typed. The figure grows to hold it all.
 
+    Args:
+        doubted: Whether to start with the caution about the model's attention.
+
     Attributes:
         y: The height at which the next part may start.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, doubted: bool = False) -> None:
         self._figure = Picture()
         self._page = self._figure.add_axes((0, 0, 1, 1))
         self._page.set_axis_off()
@@ -45,20 +48,22 @@ class Sheet:
         self._right = 0.0
         self._missing: dict[str, None] = {}
         self.y = float(MARGIN)
+        if doubted:
+            self.paragraph(wording.CAUTION, colours.ALERT)
 
     def width(self, text: str, size: float = SIZE, bold: bool = False) -> float:
         text = printable(text)
+        font = _font(text, size, bold)
         with warnings.catch_warnings(action="ignore"):  # `finish` tells of missing glyphs
-            return text_to_path.get_text_width_height_descent(text, _font(text, size, bold), False)[
-                0
-            ]
+            return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
 
     def write(
         self, x: float, y: float, text: str, size: float = SIZE, bold: bool = False, **style: Any
     ) -> float:
         """Write one line whose middle is at height `y`. Text that starts at `x` returns its end."""
         text = printable(text)
-        self._missing |= dict.fromkeys(missing_from(text))
+        # A character with no shape, such as a joiner, needs no glyph.
+        self._missing |= {c: None for c in text if c.isprintable() and not family_with(c)}
         if "rotation" not in style:
             y += 0.35 * size
         font = _font(text, size, bold)
@@ -66,6 +71,9 @@ class Sheet:
         end = x if "ha" in style else x + HINTED * self.width(text, size, bold)
         self._right = max(self._right, end)
         return end
+
+    def note(self, x: float, y: float, text: str) -> float:
+        return self.write(x, y, text, SMALL, color=colours.GREY)
 
     def wrap(self, text: str, width: float, size: float = SIZE) -> list[str]:
         """Lines that fit `width`. They break at spaces, or anywhere in a run too long for one."""
@@ -86,10 +94,6 @@ class Sheet:
             self.y += 13
         self.y += 6
 
-    def caution(self, doubted: bool) -> None:
-        if doubted:
-            self.paragraph(wording.CAUTION, colours.ALERT)
-
     def box(self, x: float, y: float, width: float, height: float, **style: Any) -> None:
         style.setdefault("lw", 0)
         self._page.add_artist(Rectangle((x, y), width, height, **style))
@@ -105,13 +109,12 @@ class Sheet:
 
     def scale(self, x: float, y: float, width: float, top: float) -> None:
         """The bar of `colours.shade` between its end values, level with `y`."""
-        style: dict[str, Any] = {"size": SMALL, "color": colours.GREY}
-        left = self.write(x, y, "0", **style) + 3
-        bar = self.axes(left, y - SCALE_HEIGHT / 2, width, SCALE_HEIGHT)
+        left = self.note(x, y, "0") + 3
+        bar = self.axes(left, y - _COLORBAR_HEIGHT / 2, width, _COLORBAR_HEIGHT)
         shades = ScalarMappable(Normalize(0, top), colours.SHADES)
         self._figure.colorbar(shades, bar, orientation="horizontal", ticks=[])
         bar.spines[:].set_linewidth(0.5)
-        self.write(left + width + 3, y, f"{top:.2g}", **style)
+        self.note(left + width + 3, y, f"{top:.2g}")
 
     def finish(self) -> Picture:
         width, height = self._right + MARGIN, self.y + MARGIN
@@ -136,35 +139,27 @@ def runs_leftwards(text: str) -> bool:
 
 
 def _font(text: str, size: float, bold: bool) -> FontProperties:
-    return FontProperties(family=families_for(text), weight="bold" if bold else "normal", size=size)
-
-
-def families_for(text: str) -> list[str]:
-    """The usual font, then any that has a character which that lacks."""
-    return list(dict.fromkeys([_USUAL, *filter(None, map(_family_with, text))]))
-
-
-def missing_from(text: str) -> list[str]:
-    """The characters that no font has. Those with no shape, such as joiners, need none."""
-    return [each for each in text if each.isprintable() and not _family_with(each)]
+    """The default family, then a fallback for each character which that lacks."""
+    families = list(dict.fromkeys([_USUAL, *filter(None, map(family_with, text))]))
+    return FontProperties(family=families, weight="bold" if bold else "normal", size=size)
 
 
 @cache
-def _family_with(character: str) -> str | None:
-    if _open(_USUAL).get_char_index(ord(character)):
+def family_with(character: str) -> str | None:
+    """The first font family that has a glyph for it."""
+    code = ord(character)
+    if _open(_USUAL).get_char_index(code):
         return _USUAL
-    return next((name for name in _installed() if _open(name).get_char_index(ord(character))), None)
+    return next((name for name in installed_families() if _open(name).get_char_index(code)), None)
 
 
 @cache
 def _open(family: str) -> FT2Font:
-    return font_manager.get_font(
-        font_manager.findfont(font_manager.FontProperties(family=[family]))
-    )
+    return font_manager.get_font(font_manager.findfont(FontProperties(family=[family])))
 
 
 @cache
-def _installed() -> list[str]:
+def installed_families() -> list[str]:
     """Families, sans-serif first. matplotlib's own list lacks any installed since its first use."""
     manager, paths = font_manager.fontManager, set(font_manager.findSystemFonts())
     for path in sorted(paths - {font.fname for font in manager.ttflist}):

@@ -12,7 +12,7 @@ from keras_sscls.core.explanations import Explanation
 from keras_sscls.core.printable import printable
 from keras_sscls.plots import colours, wording
 from keras_sscls.plots.heatmap import Heatmap, heatmaps_of
-from keras_sscls.plots.sheet import MARGIN, SMALL, Sheet
+from keras_sscls.plots.sheet import MARGIN, Sheet
 
 _ROW, _BAR, _FIGURES = 16, 110, 76  # points
 
@@ -57,8 +57,7 @@ def words_figure(explanations: Sequence[Explanation], count: int = 15) -> Figure
     heatmaps = heatmaps_of(explanations)
     if not heatmaps:
         raise SsclsError("there is no text to plot. Give some sentences.")
-    sheet = Sheet()
-    sheet.caution(heatmaps[0].doubted)
+    sheet = Sheet(heatmaps[0].doubted)
     sheet.paragraph(caption(len(heatmaps)))
     ranked = most_attended(heatmaps, count)
     most = max(own[0].first for own in ranked.values())
@@ -72,7 +71,7 @@ def words_figure(explanations: Sequence[Explanation], count: int = 15) -> Figure
             sheet.write(left - 6, y, text, ha="right")
             sheet.box(left, y - 5, length, 10, fc=colours.LINES[1])
             figures = f"{word.first:,} of {word.texts:,}"
-            sheet.write(left + length + 4, y, figures, SMALL, color=colours.GREY)
+            sheet.note(left + length + 4, y, figures)
         x = left + _BAR + _FIGURES
     sheet.y += _ROW * (1 + max(map(len, ranked.values())))
     return sheet.finish()

@@ -211,9 +211,9 @@ def only_font(tmp_path, monkeypatch):
     paths = [str(path) for path in tmp_path.glob("*.ttf")]
     monkeypatch.setattr(font_manager, "findSystemFonts", lambda: paths)
     monkeypatch.setattr(font_manager.fontManager, "ttflist", font_manager.fontManager.ttflist[:])
-    sheet._installed.cache_clear(), sheet._family_with.cache_clear()
+    sheet.installed_families.cache_clear(), sheet.family_with.cache_clear()
     yield
-    sheet._installed.cache_clear(), sheet._family_with.cache_clear()
+    sheet.installed_families.cache_clear(), sheet.family_with.cache_clear()
 
 
 @pytest.mark.usefixtures("only_font")
