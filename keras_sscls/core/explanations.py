@@ -23,12 +23,12 @@ class Explanation(Prediction, _Drawn):
     """A prediction with the attention over its tokens.
 
     Attributes:
-        tokens: The word pieces that the model read.
+        tokens: The subword tokens that the model read.
         offsets: Each token's start and end in `text`.
         attention: For each subnet (DARLM) or hop (ARLM), a weight a token.
         subnet: The subnet that gave the label: 1 or 2, and 0 for an empty sentence.
         answers: For DARLM, each subnet's own label and its probability.
-        doubted: Whether the model's attention failed its report's test against random.
+        doubted: Whether the model's attention failed the report's deletion test.
     """
 
     tokens: list[str]

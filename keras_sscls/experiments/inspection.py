@@ -68,8 +68,8 @@ def attention_figures(explanations: Sequence[Explanation], truth: Sequence[str])
 
 def _favourites(words: Sequence[Word]) -> list[str]:
     """Those that come first in the largest share of their texts. By count, "the" would lead."""
-    ranked = sorted(words, key=lambda word: -word.first / (word.texts + _DOUBT))
-    return [word.typed for word in ranked[:_WORDS]]
+    ranked = sorted(words, key=lambda word: -word.top_count / (word.text_count + _DOUBT))
+    return [word.text for word in ranked[:_WORDS]]
 
 
 def _example(answers: Sequence[Any], truth: Sequence[str], labels: list[str]) -> dict[str, Any]:

@@ -1,4 +1,8 @@
-"""Figures and HTML pages, from plain records. They need no display."""
+"""Figures and HTML pages. They need no display.
+
+A plot is a module with a `*_figure` function, and a macro in `templates/parts.html` for its HTML.
+It draws on the axes of `picture.chart` or, if text sets its layout, on a `sheet.Sheet`.
+"""
 
 import lazy_loader
 

@@ -11,15 +11,15 @@ from keras_sscls.core.explanations import Explanation
 from keras_sscls.core.printable import printable
 from keras_sscls.plots import colours
 from keras_sscls.plots.heatmap import Heatmap, heatmaps_of
-from keras_sscls.plots.sheet import MARGIN, Sheet, runs_leftwards
+from keras_sscls.plots.sheet import MARGIN, Sheet, is_rtl
 
-_MOST_TEXTS, _MOST_WORDS = 50, 6500
+_MAX_TEXTS, _MAX_WORDS = 50, 6500
 _ROW, _GAP, _TIGHT, _LINE_WIDTH = 20, 10, 1.2, 520  # points
 _WIDEST_CELL = 60  # characters
 
 
 class _Cell(NamedTuple):
-    """`word` is its place among the words, or `None` for what the model skips."""
+    """`word` is its index among the words, or `None` for what the model skips."""
 
     text: str
     width: float
@@ -30,8 +30,8 @@ class _Cell(NamedTuple):
 def check_count(texts: int) -> None:
     if not texts:
         raise SsclsError("there is no text to plot. Give a sentence.")
-    if texts > _MOST_TEXTS:
-        raise SsclsError(f"a picture holds at most {_MOST_TEXTS} texts. Give fewer, or write HTML.")
+    if texts > _MAX_TEXTS:
+        raise SsclsError(f"a picture holds at most {_MAX_TEXTS} texts. Give fewer, or write HTML.")
 
 
 def attention_figure(
@@ -40,9 +40,9 @@ def attention_figure(
     """Draw each text's words, shaded by each subnet or hop. `labels` are the true ones."""
     heatmaps = heatmaps_of(explanations, labels)
     check_count(len(heatmaps))
-    if sum(len(heatmap.words) for heatmap in heatmaps) > _MOST_WORDS:
+    if sum(len(heatmap.words) for heatmap in heatmaps) > _MAX_WORDS:
         raise SsclsError(
-            f"a picture holds at most {_MOST_WORDS:,} words. Give fewer, or write HTML."
+            f"a picture holds at most {_MAX_WORDS:,} words. Give fewer, or write HTML."
         )
     sheet = Sheet(heatmaps[0].doubted)
     draw_heatmaps(sheet, heatmaps)
@@ -58,25 +58,25 @@ def draw_heatmaps(sheet: Sheet, heatmaps: Sequence[Heatmap]) -> None:
 
 
 def _draw_text(sheet: Sheet, heatmap: Heatmap, left: float) -> None:
-    middle, top = sheet.y + _ROW / 2, heatmap.top
+    middle, vmax = sheet.y + _ROW / 2, heatmap.vmax
     end = sheet.write(MARGIN, middle, heatmap.title, bold=True)
     start = max(left, end + 2 * _GAP)
     end = sheet.note(start, middle, "share of attention:")
-    sheet.scale(end + 4, middle, 70, top)
+    sheet.colorbar(end + 4, middle, 70, vmax)
     sheet.y += _ROW
-    leftwards = runs_leftwards("".join(heatmap.words))
+    rtl = is_rtl("".join(heatmap.words))
     for number, line in enumerate(_wrap(_cells(sheet, heatmap))):
-        cells = _as_seen(line, leftwards)
+        cells = _in_visual_order(line, rtl)
         for row in heatmap.rows:
             x, middle = left, sheet.y + _ROW / 2
             sheet.write(MARGIN, middle, row.name if number else row.heading, bold=row.chosen)
             for text, width, offset, word in cells:
-                ink = colours.GREY
+                colour = colours.GREY
                 if word is not None:
-                    share = row.weights[word] / top
-                    ink = colours.ink_on(share)
+                    share = row.weights[word] / vmax
+                    colour = colours.text_colour(share)
                     sheet.box(x, sheet.y, width, _ROW, fc=colours.shade(share), ec="white", lw=1)
-                sheet.write(x + offset, middle, text, ha="center", color=ink)
+                sheet.write(x + offset, middle, text, ha="center", color=colour)
                 x += width
             outline = {"ec": "black", "lw": 1} if row.chosen else {}
             sheet.box(left, sheet.y, x - left, _ROW, fill=False, zorder=2, **outline)
@@ -91,32 +91,32 @@ def _cells(sheet: Sheet, heatmap: Heatmap) -> Iterator[_Cell]:
     for index, word in enumerate(heatmap.words):
         parts += [(word, index), (heatmap.gaps[index + 1], None)]
     typed, end = "".join(text for text, _ in parts) + " ", 0
-    for text, place in parts:
+    for text, word_index in parts:
         end += len(text)
         if bare := text.strip(" "):
             start, shown = typed.index(bare, end - len(text)), printable(bare, _WIDEST_CELL)
             sides = typed[start - 1], typed[start + len(bare)]
             before, after = (_GAP / 2 if side == " " else _TIGHT for side in sides)
             width = sheet.width(shown)
-            yield _Cell(shown, before + width + after, before + width / 2, place)
+            yield _Cell(shown, before + width + after, before + width / 2, word_index)
 
 
-def _as_seen(line: list[_Cell], leftwards: bool) -> list[_Cell]:
+def _in_visual_order(line: list[_Cell], rtl: bool) -> list[_Cell]:
     """From left to right. A run of words in the other direction keeps its own order."""
-    own = [runs_leftwards(c.text) if any(map(str.isalnum, c.text)) else None for c in line]
+    own = [is_rtl(c.text) if any(map(str.isalnum, c.text)) else None for c in line]
 
-    def is_turned(index: int) -> bool:
+    def is_reversed(index: int) -> bool:
         before, after = (
-            next((each for each in side if each is not None), leftwards)
+            next((each for each in side if each is not None), rtl)
             for side in (own[index::-1], own[index:])
         )
-        return before if before == after else leftwards
+        return before if before == after else rtl
 
     runs = []
-    for turned, indices in itertools.groupby(range(len(line)), is_turned):
+    for reverse, indices in itertools.groupby(range(len(line)), is_reversed):
         run = [line[index] for index in indices]
-        runs.append([c._replace(middle=c.width - c.middle) for c in run[::-1]] if turned else run)
-    return [cell for run in (runs[::-1] if leftwards else runs) for cell in run]
+        runs.append([c._replace(middle=c.width - c.middle) for c in run[::-1]] if reverse else run)
+    return [cell for run in (runs[::-1] if rtl else runs) for cell in run]
 
 
 def _wrap(cells: Iterator[_Cell]) -> list[list[_Cell]]:

@@ -1,4 +1,4 @@
-"""Whether confidence matches accuracy, and what abstaining gains."""
+"""The reliability diagram, and accuracy against coverage: what abstaining gains."""
 
 import math
 from collections.abc import Mapping, Sequence
@@ -12,7 +12,7 @@ from keras_sscls.tasks.scores import check_scores
 
 Rows = Sequence[Mapping[str, float]]
 
-_APART = 0.09  # the least distance of two captions, as a share of the axes
+_MIN_DISTANCE = 0.09  # between two captions, as a share of the axes
 
 
 def calibration_figure(scores: Mapping[str, Any]) -> Picture:
@@ -33,8 +33,8 @@ def _draw_bins(axes: Axes, rows: Rows) -> None:
     x, y = ([row[key] for row in rows] for key in ("confidence", "accuracy"))
     axes.plot([0, 1], [0, 1], color=colours.GREY, ls="--", lw=1)
     axes.scatter(x, y, areas, colours.LINES[1], clip_on=False)
-    for row, area, *place in zip(rows, areas, x, y, strict=True):
-        _caption(axes, f"{row['sentences']:,}", place, 0, math.sqrt(area) / 2 + 3, "center")
+    for row, area, *point in zip(rows, areas, x, y, strict=True):
+        _caption(axes, f"{row['sentences']:,}", point, 0, math.sqrt(area) / 2 + 3, "center")
     axes.set(
         xlabel="confidence, in ten bins with their sentences",
         ylabel="accuracy",
@@ -52,12 +52,12 @@ def _draw_coverage(axes: Axes, rows: Rows) -> None:
     axes.set_xticks([tick for tick in axes.get_xticks() if 0 <= tick <= 1 + 1e-9])
     axes.set_yticks([tick for tick in axes.get_yticks() if 0 <= tick <= 1 + 1e-9])
     last: Any = (math.inf, math.inf)
-    for row, *place in zip(rows, x, y, strict=True):
-        where = axes.transLimits.transform(place)
-        if math.dist(where, last) > _APART:
-            _caption(axes, f"{row['min_confidence']:g}", place, 2, 6, "left")
+    for row, *point in zip(rows, x, y, strict=True):
+        where = axes.transLimits.transform(point)
+        if math.dist(where, last) > _MIN_DISTANCE:
+            _caption(axes, f"{row['min_confidence']:g}", point, 2, 6, "left")
             last = where
 
 
-def _caption(axes: Axes, text: str, place: Any, right: float, up: float, align: str) -> None:
-    axes.annotate(text, place, (right, up), textcoords="offset points", ha=align, fontsize=8)
+def _caption(axes: Axes, text: str, point: Any, right: float, up: float, align: str) -> None:
+    axes.annotate(text, point, (right, up), textcoords="offset points", ha=align, fontsize=8)

@@ -12,7 +12,7 @@ from keras_sscls.plots import colours, wording
 from keras_sscls.plots.sheet import HINTED, MARGIN, SIZE, SMALL, Sheet
 from keras_sscls.tasks.scores import check_scores
 
-_FEW, _MOST_LABELS = 20, 120  # labels
+_FEW, _MAX_LABELS = 20, 120  # labels
 
 
 @dataclass(frozen=True)
@@ -23,7 +23,7 @@ class Confusion:
         labels: Those shown. Of too many, the ones in the most mistakes.
         counts: [K, K].
         shares: Each count as a share of its true label's sentences.
-        mistakes: Each (true, predicted) pair that is wrong with its count, the commonest first.
+        mistakes: Each (true, predicted) pair that is wrong with its count, most frequent first.
         note: What was left out, or nothing.
     """
 
@@ -41,7 +41,7 @@ class Confusion:
         involved = Counter(dict.fromkeys(per_label, 0))
         for pair, count in wrong.items():
             involved.update(dict.fromkeys(pair, count))
-        kept = dict(involved.most_common(_MOST_LABELS))
+        kept = dict(involved.most_common(_MAX_LABELS))
         labels = [label for label in per_label if label in kept]
         counts = np.array([[rows.get(t, {}).get(p, 0) for p in labels] for t in labels])
         support = np.array([[max(per_label[label]["support"], 1)] for label in labels])
@@ -62,12 +62,12 @@ def confusion_figure(scores: Mapping[str, Any]) -> Figure:
         sheet.paragraph(view.note)
     left, top = MARGIN + 18 + longest + 4, sheet.y + 18 + longest + 4
     sheet.write(left + side / 2, sheet.y + 6, "predicted label", bold=True, ha="center")
-    turned: dict[str, Any] = {"rotation": 90, "rotation_mode": "anchor", "va": "center"}
-    sheet.write(MARGIN + 6, top + side / 2, "true label", bold=True, ha="center", **turned)
+    rotated: dict[str, Any] = {"rotation": 90, "rotation_mode": "anchor", "va": "center"}
+    sheet.write(MARGIN + 6, top + side / 2, "true label", bold=True, ha="center", **rotated)
     for index, name in enumerate(names):
         middle = (index + 0.5) * cell
         sheet.write(left - 4, top + middle, name, size, ha="right")
-        sheet.write(left + middle, top - 4, name, size, ha="left", **turned)
+        sheet.write(left + middle, top - 4, name, size, ha="left", **rotated)
     for edge in range(0, len(names), 1 if len(names) <= _FEW else 5):
         lines = {"fill": False, "lw": 0.5, "ec": "#d0d0d0", "zorder": 2}
         sheet.box(left, top + edge * cell, side, side - edge * cell, **lines)
@@ -75,10 +75,10 @@ def confusion_figure(scores: Mapping[str, Any]) -> Figure:
     for row, column in np.argwhere(view.counts):
         x, y, share = left + column * cell, top + row * cell, view.shares[row, column]
         sheet.box(x, y, cell, cell, fc=colours.shade(share))
-        count, ink = str(view.counts[row, column]), colours.ink_on(share)
-        sheet.write(x + cell / 2, y + cell / 2, count, size - 1, ha="center", color=ink)
+        count, colour = str(view.counts[row, column]), colours.text_colour(share)
+        sheet.write(x + cell / 2, y + cell / 2, count, size - 1, ha="center", color=colour)
     sheet.y = top + side + 14
-    sheet.scale(left, sheet.y, 110, 1)
+    sheet.colorbar(left, sheet.y, 110, 1)
     sheet.y += 12
     sheet.note(left, sheet.y, "share of the true label's sentences")
     return sheet.finish()

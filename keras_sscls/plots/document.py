@@ -15,11 +15,11 @@ from keras_sscls.core.explanations import ContextExplanation
 from keras_sscls.core.printable import printable
 from keras_sscls.plots import colours, wording
 from keras_sscls.plots.document_view import DocumentView, Map, views_of
-from keras_sscls.plots.sheet import MARGIN, SIZE, Sheet, runs_leftwards
+from keras_sscls.plots.sheet import MARGIN, SIZE, Sheet, is_rtl
 from keras_sscls.tasks.segmentation import segments
 
-_MOST_DOCUMENTS, _MOST_SENTENCES = 20, 2000
-_MOST_ROWS, _MOST_IN_BAND = 120, 150  # rows of a document's text; sentences
+_MAX_DOCUMENTS, _MAX_SENTENCES = 20, 2000
+_MAX_ROWS, _MAX_IN_BAND = 120, 150  # rows of a document's text; sentences
 _LONGEST_SENTENCE, _LONGEST_START = 600, 90  # characters
 # Lengths are in points.
 _WIDTH, _BAND, _SIZE, _LINE, _PAD = 690, 54, 9, 12, 4
@@ -31,9 +31,9 @@ def check_sizes(sizes: Sequence[int]) -> None:
     """Refuse documents of these numbers of sentences, if a picture cannot hold them."""
     if not sizes:
         raise SsclsError("there is no text to plot. Give a document.")
-    if len(sizes) > _MOST_DOCUMENTS or sum(sizes) > _MOST_SENTENCES:
+    if len(sizes) > _MAX_DOCUMENTS or sum(sizes) > _MAX_SENTENCES:
         raise SsclsError(
-            f"a picture holds at most {_MOST_DOCUMENTS} documents and {_MOST_SENTENCES:,} "
+            f"a picture holds at most {_MAX_DOCUMENTS} documents and {_MAX_SENTENCES:,} "
             f"sentences, not {len(sizes):,} and {sum(sizes):,}. Give fewer, or write HTML."
         )
 
@@ -58,23 +58,23 @@ def document_figure(
 
 
 def _draw_text(sheet: Sheet, view: DocumentView) -> None:
-    by_sentence = len(view.lines) <= _MOST_ROWS
+    by_sentence = len(view.lines) <= _MAX_ROWS
     rows = _sentence_rows(view) if by_sentence else _segment_rows(view)
-    shown = rows[:_MOST_ROWS]
+    shown = rows[:_MAX_ROWS]
     start = MARGIN + max(sheet.width(row[0], _SIZE) for row in shown) + _PAD
     left = start + max(sheet.width(row[1], _SIZE) for row in shown) + 2 * _PAD
     width = max(MARGIN + _WIDTH - left, 300)
-    for places, answer, colour, text, fault in shown:
+    for numbers, answer, colour, text, mistake in shown:
         lines = [(line, "black") for line in sheet.wrap(text, width - 2 * _PAD, _SIZE)]
-        lines += [(fault, colours.ALERT)] if fault else []
+        lines += [(mistake, colours.ALERT)] if mistake else []
         height, middle = _LINE * len(lines) + _PAD, sheet.y + (_LINE + _PAD) / 2
         sheet.box(start, sheet.y, left - start, height, fc=colour)
         sheet.box(left, sheet.y, width, height, fc=colours.tint(colour))
-        sheet.write(start - _PAD, middle, places, _SIZE, ha="right")
+        sheet.write(start - _PAD, middle, numbers, _SIZE, ha="right")
         sheet.write(start + _PAD, middle, answer, _SIZE)
-        x, side = (left + width - _PAD, "right") if runs_leftwards(text) else (left + _PAD, "left")
-        for number, (line, ink) in enumerate(lines):
-            sheet.write(x, middle + number * _LINE, line, _SIZE, color=ink, ha=side)
+        x, side = (left + width - _PAD, "right") if is_rtl(text) else (left + _PAD, "left")
+        for number, (line, text_colour) in enumerate(lines):
+            sheet.write(x, middle + number * _LINE, line, _SIZE, color=text_colour, ha=side)
         sheet.y += height + 1
     if not by_sentence:
         note = f"The starts of {len(shown):,} of its {len(rows):,} predicted segments."
@@ -85,7 +85,7 @@ def _draw_text(sheet: Sheet, view: DocumentView) -> None:
 def _sentence_rows(view: DocumentView) -> list[tuple[str, ...]]:
     return [
         (
-            str(line.place + 1),
+            str(line.position + 1),
             wording.answer(line.label, line.confidence),
             view.colour_of(line.label),
             printable(line.text, _LONGEST_SENTENCE),
@@ -98,22 +98,22 @@ def _sentence_rows(view: DocumentView) -> list[tuple[str, ...]]:
 def _segment_rows(view: DocumentView) -> list[tuple[str, ...]]:
     rows: list[tuple[str, ...]] = []
     for label, group in itertools.groupby(view.lines, lambda line: line.label):
-        first, *others = group
-        places = f"{first.place + 1}" + (f"\N{EN DASH}{others[-1].place + 1}" if others else "")
+        first, *rest = group
+        numbers = "\N{EN DASH}".join(str(line.position + 1) for line in [first, *rest[-1:]])
         start = printable(first.text, _LONGEST_START)
-        rows.append((places, wording.name_of(label), view.colour_of(label), start, ""))
+        rows.append((numbers, wording.name_of(label), view.colour_of(label), start, ""))
     return rows
 
 
 def draw_maps(sheet: Sheet, view: DocumentView) -> None:
     """Squares side by side or, for a long document, their diagonal bands laid flat."""
-    if view.reach is None:
+    if view.radius is None:
         _draw_squares(sheet, view)
         return
     rows = range(len(view.lines))
-    size = math.ceil(len(rows) / math.ceil(len(rows) / _MOST_IN_BAND))  # evenly filled bands
+    size = math.ceil(len(rows) / math.ceil(len(rows) / _MAX_IN_BAND))  # evenly filled bands
     for start in rows[::size]:
-        _draw_bands(sheet, view, rows[start : start + size], size)
+        _draw_bands(sheet, view, rows[start : start + size], size, view.radius)
 
 
 def _draw_squares(sheet: Sheet, view: DocumentView) -> None:
@@ -123,35 +123,34 @@ def _draw_squares(sheet: Sheet, view: DocumentView) -> None:
         left = MARGIN + number * column + _AXIS + _STRIP
         sheet.write(left, sheet.y + 6, own.title)
         axes = sheet.axes(left, top, side, side)
-        axes.imshow(own.cells, colours.SHADES, vmin=0, vmax=own.top, **_UNSMOOTHED)
-        _number(axes, view, rows, 12, "xy")
+        axes.imshow(own.cells, colours.COLORMAP, vmin=0, vmax=own.vmax, **_UNSMOOTHED)
+        _set_ticks(axes, view, rows, 12, "xy")
         strip = _strip(view, own, rows)
-        _show(sheet.axes(left - _STRIP, top, _STRIP - 1, side), [[colour] for colour in strip])
-        _show(sheet.axes(left, top + side + 1, side, _STRIP - 1), [strip])
+        _fill(sheet.axes(left - _STRIP, top, _STRIP - 1, side), [[colour] for colour in strip])
+        _fill(sheet.axes(left, top + side + 1, side, _STRIP - 1), [strip])
         for start, end, _ in segments(own.labels):
             corner, size = (start - 0.5, start - 0.5), end - start
             axes.add_patch(Rectangle(corner, size, size, fill=False, lw=0.8, ec=colours.LINES[2]))
-        sheet.scale(left, top + side + 30, side - 30, own.top)
-        sheet.note(left, top + side + 42, own.meaning)
+        sheet.colorbar(left, top + side + 30, side - 30, own.vmax)
+        sheet.note(left, top + side + 42, own.unit)
     sheet.y = top + side + 56
 
 
-def _draw_bands(sheet: Sheet, view: DocumentView, rows: range, size: int) -> None:
+def _draw_bands(sheet: Sheet, view: DocumentView, rows: range, size: int, radius: int) -> None:
     """A column for each attending sentence, in which those before it lie above."""
-    assert view.reach
     left, width = MARGIN + _AXIS, (_WIDTH - _AXIS) * len(rows) / size
     for own in view.maps:
         middle = sheet.y + 6
         end = sheet.write(left, middle, own.title, SIZE - 1)
         if not rows.start:
-            meaning = f"from {view.reach} sentences before to {view.reach} after; {own.meaning}:"
-            end = sheet.note(end + 8, middle, meaning)
-            sheet.scale(end + 4, middle, 70, own.top)
+            caption = f"from {radius} sentences before to {radius} after; {own.unit}:"
+            end = sheet.note(end + 8, middle, caption)
+            sheet.colorbar(end + 4, middle, 70, own.vmax)
         axes = sheet.axes(left, sheet.y + 14, width, _BAND)
-        axes.imshow(own.cells[rows].T, colours.SHADES, vmin=0, vmax=own.top, **_UNSMOOTHED)
-        _number(axes, view, rows, 16, "x")
-        axes.set_yticks([0, view.reach, 2 * view.reach], [f"-{view.reach}", "0", f"+{view.reach}"])
-        _show(sheet.axes(left, sheet.y + 15 + _BAND, width, _STRIP - 1), [_strip(view, own, rows)])
+        axes.imshow(own.cells[rows].T, colours.COLORMAP, vmin=0, vmax=own.vmax, **_UNSMOOTHED)
+        _set_ticks(axes, view, rows, 16, "x")
+        axes.set_yticks([0, radius, 2 * radius], [f"-{radius}", "0", f"+{radius}"])
+        _fill(sheet.axes(left, sheet.y + 15 + _BAND, width, _STRIP - 1), [_strip(view, own, rows)])
         sheet.y += _BAND + 38
     sheet.y += 10
 
@@ -160,16 +159,16 @@ def _strip(view: DocumentView, own: Map, rows: range) -> list[tuple[float, ...]]
     return [to_rgb(view.colour_of(own.labels[row])) for row in rows]
 
 
-def _show(axes: Axes, pixels: Sequence[Sequence[tuple[float, ...]]]) -> None:
+def _fill(axes: Axes, pixels: Sequence[Sequence[tuple[float, ...]]]) -> None:
     axes.imshow(pixels, **_UNSMOOTHED)
     axes.set_axis_off()
 
 
-def _number(axes: Axes, view: DocumentView, rows: range, most: int, sides: str) -> None:
-    """Mark at most `most` sentences by their numbers, beyond the strip of labels."""
-    step = next(step for step in (1, 2, 5, 10) if len(rows) <= step * most)
-    marks = {row - rows.start: view.lines[row].place + 1 for row in rows if (row + 1) % step == 0}
+def _set_ticks(axes: Axes, view: DocumentView, rows: range, limit: int, sides: str) -> None:
+    """Mark at most `limit` sentences by their numbers, beyond the strip of labels."""
+    step = next(step for step in (1, 2, 5, 10) if len(rows) <= step * limit)
+    ticks = [i for i, row in enumerate(rows) if (row + 1) % step == 0]
     for side in sides:
         axis = axes.xaxis if side == "x" else axes.yaxis
-        axis.set_ticks(list(marks), list(map(str, marks.values())))
+        axis.set_ticks(ticks, [str(view.lines[rows[i]].position + 1) for i in ticks])
         axis.set_tick_params(length=0, pad=_STRIP + 2)

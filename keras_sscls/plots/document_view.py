@@ -1,4 +1,4 @@
-"""A document with its labels, and SDLA's maps of it (the paper's figure 3)."""
+"""A document with its labels, and SDLA's maps of it (the paper's figure 3), as a record."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,14 +13,14 @@ from keras_sscls.core.explanations import ContextExplanation
 from keras_sscls.plots import colours
 from keras_sscls.tasks.segmentation import segments
 
-_MOST_IN_SQUARE = 50  # sentences
+_MAX_IN_SQUARE = 50  # sentences
 _FAINT = 0.005  # a weight below this does not show
 
 
 class Line(NamedTuple):
-    """A sentence. `attention` and `window` hold a weight for each nearby sentence's `place`."""
+    """A sentence. `attention` and `window` hold a weight for each nearby sentence's position."""
 
-    place: int
+    position: int
     text: str
     label: str | None
     confidence: float
@@ -34,12 +34,12 @@ class Line(NamedTuple):
 
 
 class Map(NamedTuple):
-    """A row for each sentence. `meaning` and `top` are the name and the end of its scale."""
+    """A row for each sentence. Its colorbar shows `unit`, from 0 to `vmax`."""
 
     title: str
-    meaning: str
+    unit: str
     cells: np.ndarray
-    top: float
+    vmax: float
     labels: list[str | None]
 
     def visible(self, row: int) -> list[tuple[int, float]]:
@@ -48,13 +48,13 @@ class Map(NamedTuple):
 
 @dataclass(frozen=True)
 class DocumentView:
-    """A document, or a stretch of one.
+    """A document, or a slice of one.
 
     Attributes:
         id: The document's.
         lines: Its sentences that are not empty.
         labels: The model's.
-        doubted: Whether the model's attention failed its test.
+        doubted: Whether the model's attention failed the deletion test.
     """
 
     id: str
@@ -63,9 +63,9 @@ class DocumentView:
     doubted: bool = False
 
     @cached_property
-    def reach(self) -> int | None:
+    def radius(self) -> int | None:
         """For a long document, how far its maps go to each side of the diagonal; else `None`."""
-        if len(self.lines) <= _MOST_IN_SQUARE:
+        if len(self.lines) <= _MAX_IN_SQUARE:
             return None
         distances = [
             abs(column - row)
@@ -84,10 +84,10 @@ class DocumentView:
         predicted, true = [line.label for line in self.lines], [line.truth for line in self.lines]
         attention, window = map(self._cells, self._attention_and_window)
         # In a long document, a few sentences that attend only to themselves would pale the rest.
-        top = max(float(np.quantile(attention.max(axis=1), 0.9 if self.reach else 1)), _FAINT)
-        meaning = "share of attention" + (" (the darkest may be more)" if self.reach else "")
+        vmax = max(float(np.quantile(attention.max(axis=1), 0.9 if self.radius else 1)), _FAINT)
+        unit = "share of attention" + (" (the darkest may be more)" if self.radius else "")
         maps = [
-            Map("attention", meaning, attention, top, predicted),
+            Map("attention", unit, attention, vmax, predicted),
             Map("learned window", "chance of lying in it", window, 1.0, predicted),
         ]
         if None not in true:
@@ -106,20 +106,20 @@ class DocumentView:
 
     @cached_property
     def _attention_and_window(self) -> list[list[dict[int, float]]]:
-        """Each line's weights, by row and not by place."""
-        row_of = {line.place: row for row, line in enumerate(self.lines)}
+        """Each line's weights, by row and not by position."""
+        row_of = {line.position: row for row, line in enumerate(self.lines)}
         both = [line.attention for line in self.lines], [line.window for line in self.lines]
         return [
-            [{row_of[place]: w for place, w in own.items() if place in row_of} for own in weights]
+            [{row_of[key]: w for key, w in own.items() if key in row_of} for own in weights]
             for weights in both
         ]
 
     def _cells(self, rows: Sequence[dict[int, float]]) -> np.ndarray:
-        """The square [N, N], or its diagonal band [N, 2 reach + 1]."""
-        width = len(rows) if self.reach is None else 2 * self.reach + 1
+        """The square [N, N], or its diagonal band [N, 2 radius + 1]."""
+        width = len(rows) if self.radius is None else 2 * self.radius + 1
         cells = np.zeros((len(rows), width))
         for row, weights in enumerate(rows):
-            first = 0 if self.reach is None else row - self.reach
+            first = 0 if self.radius is None else row - self.radius
             cells[row] = [weights.get(column, 0.0) for column in range(first, first + width)]
         return cells
 

@@ -1,4 +1,4 @@
-"""A text's words, shaded by each subnet or hop."""
+"""A text's words with each subnet's or hop's weights, as a record. It needs no matplotlib."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ from keras_sscls.plots import wording
 
 
 class Row(NamedTuple):
-    """A subnet or hop: its weight on each word, its own answer, and whether it was chosen."""
+    """A subnet or hop: its weight on each word, its prediction, and whether it was chosen."""
 
     name: str
     weights: list[float]
@@ -33,7 +33,7 @@ class Heatmap:
         words: As they were typed.
         gaps: What stands before each word, and after the last: spaces, and what the model skips.
         rows: A row a subnet or hop.
-        doubted: Whether the model's attention failed its test.
+        doubted: Whether the model's attention failed the deletion test.
         truth: The true label, if it is known.
     """
 
@@ -55,8 +55,8 @@ class Heatmap:
         return title + ("; the model read only this start of the text" if self.truncated else "")
 
     @property
-    def top(self) -> float:
-        """The end of its scale. A long text's weights are too small to show on one of 0 to 1."""
+    def vmax(self) -> float:
+        """The colorbar's end. A long text's weights are too small to show on one of 0 to 1."""
         return max(1e-6, *(weight for row in self.rows for weight in row.weights))
 
     @property

@@ -24,7 +24,7 @@ _TERMS = {
 }
 _SCORES = {"dev_accuracy": "accuracy", "dev_macro_f1": "macro F1", "dev_span_f1": "span F1"}
 _MARKERS = "os^Dv"
-_MOST_MARKERS = 20
+_MAX_MARKERS = 20
 
 
 def history_figure(history: History, best_epoch: int | None = None) -> Picture:
@@ -70,7 +70,7 @@ def _columns(history: History, names: Mapping[str, str]) -> Curves:
 def _draw(axes: Axes, curves: Curves) -> None:
     styles = zip(cycle(colours.LINES), cycle(_MARKERS))
     for (name, curve), (colour, marker) in zip(curves.items(), styles, strict=False):
-        epochs, values, every = list(curve), list(curve.values()), 1 + len(curve) // _MOST_MARKERS
+        epochs, values, every = list(curve), list(curve.values()), 1 + len(curve) // _MAX_MARKERS
         axes.plot(epochs, values, color=colour, marker=marker, label=name, ms=4, markevery=every)
     axes.set_xlabel("epoch")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))

@@ -1,4 +1,4 @@
-"""HTML that loads nothing from elsewhere, and runs no script.
+"""HTML pages and notebook cells, which load nothing from elsewhere and run no script.
 
 Every value in a template is escaped and has its control characters spelled out.
 """
@@ -18,7 +18,7 @@ from keras_sscls.plots import colours, wording
 from keras_sscls.plots.document_view import views_of
 from keras_sscls.plots.heatmap import Heatmap, Row, heatmaps_of
 
-_MOST_TEXTS, _MOST_DOCUMENTS, _MOST_SENTENCES = 50, 10, 200  # in a notebook's cell
+_MAX_TEXTS, _MAX_DOCUMENTS, _MAX_SENTENCES = 50, 10, 200  # in a notebook's cell
 
 _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader(__package__),
@@ -57,17 +57,17 @@ def save_page(explanations: Any, path: str | Path, labels: Sequence[Any] | None 
 def notebook_cell(shown: Any) -> str | None:
     """Of what `explain` gives, or of any part of that."""
     if isinstance(shown, ContextExplanation):
-        return _fragment("heatmap", [_among_numbers(shown)] if shown.nearby else [], False)
+        return _fragment("heatmap", [_sentence_heatmap(shown)] if shown.nearby else [], False)
     shown = [shown] if isinstance(shown, Explanation) else shown
     if shown and isinstance(shown[0], Explanation):
-        return _fragment("heatmap", heatmaps_of(shown[:_MOST_TEXTS]), len(shown) > _MOST_TEXTS)
+        return _fragment("heatmap", heatmaps_of(shown[:_MAX_TEXTS]), len(shown) > _MAX_TEXTS)
     documents = [shown] if shown and isinstance(shown[0], ContextExplanation) else shown
-    first = [each[:_MOST_SENTENCES] for each in documents[:_MOST_DOCUMENTS]]
+    first = [each[:_MAX_SENTENCES] for each in documents[:_MAX_DOCUMENTS]]
     is_cut = sum(map(len, first)) < sum(map(len, documents))
     return _fragment("document", views_of(first), is_cut)
 
 
-def _among_numbers(sentence: ContextExplanation) -> Heatmap:
+def _sentence_heatmap(sentence: ContextExplanation) -> Heatmap:
     """Alone, a sentence knows the others of its document only by their numbers."""
     words = [sentence.text if i == sentence.index else f"#{i + 1}" for i in sentence.nearby]
     row = Row(f"sentence {sentence.index + 1}", list(sentence.nearby.values()))

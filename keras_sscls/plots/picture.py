@@ -18,12 +18,12 @@ from keras_sscls.core import files
 from keras_sscls.core.errors import SsclsError
 
 SUFFIXES = (".png", ".svg", ".pdf")
-_DPI, _MOST_PIXELS = 150, 80e6
+_DPI, _MAX_PIXELS = 150, 80e6
 # Unhinted text is as wide as it was measured. With a salt and no date, a repeat is the same.
 _SETTINGS: Any = {"text.hinting": "none", "svg.hashsalt": "sscls", "svg.image_inline": True}
 _NO_DATE = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
 
-# It tells of every fallback font that has no bold form, and of each table that a PDF drops.
+# They log every fallback font that has no bold form, and each table that a PDF drops.
 for _name in ("matplotlib.font_manager", "fontTools"):
     logging.getLogger(_name).setLevel(logging.ERROR)
 
@@ -55,17 +55,17 @@ def save_figure(figure: Figure, path: str | Path) -> None:
 
 
 def _render(figure: Figure, kind: str) -> bytes:
-    dpi = min(_DPI, math.sqrt(_MOST_PIXELS / figure.get_size_inches().prod()))
+    dpi = min(_DPI, math.sqrt(_MAX_PIXELS / figure.get_size_inches().prod()))
     # Publishers ask for TrueType (42), under which matplotlib mislabels an OpenType fallback font.
     falls_back = any(len(text.get_fontfamily()) > 1 for text in figure.findobj(Text))
     settings = _SETTINGS | {"pdf.fonttype": 3 if falls_back else 42}
     with matplotlib.rc_context(settings), warnings.catch_warnings(), io.BytesIO() as file:
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # `Sheet` has told of them, once
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # `Sheet` has warned of them, once
         figure.savefig(file, format=kind, dpi=dpi, metadata=_NO_DATE.get(kind))
         return file.getvalue()
 
 
-def as_percent(share: float, _place: float) -> str:
+def as_percent(share: float, _position: float) -> str:
     """A tick's label."""
     return f"{round(100 * share, 4):g}%"
 

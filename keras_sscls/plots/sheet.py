@@ -27,7 +27,7 @@ SIZE, SMALL = 10, 8  # of fonts
 HINTED = 1.05  # a screen, or a plain `savefig`, may draw text this much wider than it measures
 _COLORBAR_HEIGHT = 7
 _PARAGRAPH_WIDTH = 560
-_USUAL = "DejaVu Sans"  # it comes with matplotlib
+_DEFAULT_FONT = "DejaVu Sans"  # it comes with matplotlib
 
 
 class Sheet:
@@ -44,7 +44,7 @@ class Sheet:
         self._figure = Picture()
         self._page = self._figure.add_axes((0, 0, 1, 1))
         self._page.set_axis_off()
-        self._places: dict[Axes, Bbox] = {}
+        self._bounds: dict[Axes, Bbox] = {}
         self._right = 0.0
         self._missing: dict[str, None] = {}
         self.y = float(MARGIN)
@@ -54,7 +54,7 @@ class Sheet:
     def width(self, text: str, size: float = SIZE, bold: bool = False) -> float:
         text = printable(text)
         font = _font(text, size, bold)
-        with warnings.catch_warnings(action="ignore"):  # `finish` tells of missing glyphs
+        with warnings.catch_warnings(action="ignore"):  # `finish` warns of missing glyphs
             return text_to_path.get_text_width_height_descent(text, font, ismath=False)[0]
 
     def write(
@@ -101,28 +101,28 @@ class Sheet:
 
     def axes(self, x: float, y: float, width: float, height: float) -> Axes:
         axes = self._figure.add_axes((0, 0, 1, 1))
-        self._places[axes] = Bbox.from_bounds(x, y, width, height)
+        self._bounds[axes] = Bbox.from_bounds(x, y, width, height)
         axes.tick_params(labelsize=SMALL - 1, length=2, pad=2)
         axes.spines[:].set(linewidth=0.5, color=colours.GREY)
         self._right = max(self._right, x + width)
         return axes
 
-    def scale(self, x: float, y: float, width: float, top: float) -> None:
-        """The bar of `colours.shade` between its end values, level with `y`."""
+    def colorbar(self, x: float, y: float, width: float, vmax: float) -> None:
+        """From 0 to `vmax`, with its middle at height `y`."""
         left = self.note(x, y, "0") + 3
         bar = self.axes(left, y - _COLORBAR_HEIGHT / 2, width, _COLORBAR_HEIGHT)
-        shades = ScalarMappable(Normalize(0, top), colours.SHADES)
+        shades = ScalarMappable(Normalize(0, vmax), colours.COLORMAP)
         self._figure.colorbar(shades, bar, orientation="horizontal", ticks=[])
         bar.spines[:].set_linewidth(0.5)
-        self.note(left + width + 3, y, f"{top:.2g}")
+        self.note(left + width + 3, y, f"{vmax:.2g}")
 
     def finish(self) -> Picture:
         width, height = self._right + MARGIN, self.y + MARGIN
         self._figure.set_size_inches(width / 72, height / 72)
         self._page.set(xlim=(0, width), ylim=(height, 0))
-        for axes, place in self._places.items():
-            corner = place.x0 / width, 1 - place.y1 / height
-            axes.set_position((*corner, place.width / width, place.height / height))
+        for axes, box in self._bounds.items():
+            corner = box.x0 / width, 1 - box.y1 / height
+            axes.set_position((*corner, box.width / width, box.height / height))
         if self._missing:
             console.warn(
                 f"no installed font has {' '.join(list(self._missing)[:5])} "
@@ -132,15 +132,15 @@ class Sheet:
         return self._figure
 
 
-def runs_leftwards(text: str) -> bool:
-    """Whether its first letter is of a script such as Arabic or Hebrew."""
+def is_rtl(text: str) -> bool:
+    """Whether its first letter is of a right-to-left script, such as Arabic or Hebrew."""
     strong = (kind for kind in map(unicodedata.bidirectional, text) if kind in ("L", "R", "AL"))
     return next(strong, "L") != "L"
 
 
 def _font(text: str, size: float, bold: bool) -> FontProperties:
     """The default family, then a fallback for each character which that lacks."""
-    families = list(dict.fromkeys([_USUAL, *filter(None, map(family_with, text))]))
+    families = list(dict.fromkeys([_DEFAULT_FONT, *filter(None, map(family_with, text))]))
     return FontProperties(family=families, weight="bold" if bold else "normal", size=size)
 
 
@@ -148,8 +148,8 @@ def _font(text: str, size: float, bold: bool) -> FontProperties:
 def family_with(character: str) -> str | None:
     """The first font family that has a glyph for it."""
     code = ord(character)
-    if _open(_USUAL).get_char_index(code):
-        return _USUAL
+    if _open(_DEFAULT_FONT).get_char_index(code):
+        return _DEFAULT_FONT
     return next((name for name in installed_families() if _open(name).get_char_index(code)), None)
 
 
@@ -160,7 +160,7 @@ def _open(family: str) -> FT2Font:
 
 @cache
 def installed_families() -> list[str]:
-    """Families, sans-serif first. matplotlib's own list lacks any installed since its first use."""
+    """Sans-serif first. matplotlib's own list lacks any installed since its first use."""
     manager, paths = font_manager.fontManager, set(font_manager.findSystemFonts())
     for path in sorted(paths - {font.fname for font in manager.ttflist}):
         with suppress(OSError, RuntimeError):  # damaged, or bitmaps such as colour emoji

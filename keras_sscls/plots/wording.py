@@ -1,4 +1,4 @@
-"""The phrases that pictures and pages share."""
+"""The phrases that figures, pages and the terminal share. It needs no matplotlib."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -159,7 +159,7 @@ def test_a_thousand_sentences(classifier):
     assert max(len(p.nearby) for p in explained) == 16
     assert all(p.index in p.nearby for p in explained)
     [view] = views_of([explained], [labels])
-    band, reach = view.maps[0].cells, view.reach
+    band, reach = view.maps[0].cells, view.radius
     assert_allclose(band[500], explained[500].attention[500 - reach : 501 + reach])
     with pytest.raises(sscls.SsclsError, match="a label a sentence"):
         sscls.plots.document_figure([explained], [labels[1:]])

@@ -237,7 +237,7 @@ def test_shades_darken_steadily_and_text_stands_out_on_each():
 
     shares = np.linspace(0, 1, 41)
     behind = np.array([luminance(colours.shade(share)) for share in shares]) + 0.05
-    ink = np.array([luminance(colours.ink_on(share)) for share in shares]) + 0.05
+    ink = np.array([luminance(colours.text_colour(share)) for share in shares]) + 0.05
     assert (np.diff(behind) < 0).all()
     assert np.maximum(behind / ink, ink / behind).min() > 3.5
 
