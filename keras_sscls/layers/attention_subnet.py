@@ -4,13 +4,7 @@ from typing import Any
 import keras
 from keras import ops
 
-from keras_sscls.layers.masking import (
-    Shape,
-    Tensor,
-    as_mask,
-    masked_softmax,
-    zero_padding,
-)
+from keras_sscls.layers.masking import Shape, Tensor, as_mask, masked_softmax, zero_padding
 from keras_sscls.layers.sublayers import KernelLayer
 
 

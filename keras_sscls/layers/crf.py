@@ -1,11 +1,13 @@
 import math
+from collections.abc import Callable
 from typing import Any
 
 import keras
 from keras import ops
 
 from keras_sscls.layers.masking import Shape, Tensor, as_mask, zero_padding
-from keras_sscls.layers.recurrence import states_before
+
+_Step = Callable[[Tensor, Tensor], Tensor]
 
 
 @keras.saving.register_keras_serializable(package="keras_sscls")
@@ -133,7 +135,7 @@ def _messages(scores: Tensor, transitions: Tensor, mask: Tensor, backwards: bool
         filtered = ops.log_softmax(message + score)
         return ops.logsumexp(ops.expand_dims(filtered, -1) + transitions, axis=1)
 
-    return states_before(step, scores, mask, backwards)
+    return _scan(step, scores, mask, backwards)
 
 
 def _log_likelihood(
@@ -141,7 +143,7 @@ def _log_likelihood(
 ) -> Tensor:
     chosen = ops.one_hot(ops.cast(tags, "int32"), scores.shape[-1], dtype="float32")
     # Rows are taken, not multiplied out: a forbidden transition is -inf, and 0 * -inf is NaN.
-    entering = states_before(
+    entering = _scan(
         lambda _, tag: ops.take(transitions, ops.argmax(tag, axis=-1), axis=0), chosen, mask
     )
     path = ops.sum(ops.where(chosen > 0, entering + scores, 0.0), axis=-1)
@@ -159,6 +161,39 @@ def _viterbi(scores: Tensor, transitions: Tensor, mask: Tensor) -> Tensor:
     def trace_back(into_next: Tensor, best: Tensor) -> Tensor:
         return ops.take(ops.transpose(transitions), ops.argmax(best + into_next, axis=-1), axis=0)
 
-    best = states_before(extend, scores, mask) + scores
-    into_next = states_before(trace_back, best, mask, backwards=True)
+    best = _scan(extend, scores, mask) + scores
+    into_next = _scan(trace_back, best, mask, backwards=True)
     return ops.cast(ops.where(mask, ops.argmax(best + into_next, axis=-1), 0), "int32")
+
+
+def _scan(step: _Step, scores: Tensor, mask: Tensor, backwards: bool = False) -> Tensor:
+    """Run `state = step(state, scores[:, t])` from zeros, and give what each t received.
+
+    The state and the result are shaped like `scores[:, t]` and `scores` [B, N, K]. A masked
+    step leaves the state as it was, and its result is 0.
+
+    This is a Keras RNN because no loop of `keras.ops` has a gradient both under
+    TensorFlow's XLA and on JAX.
+    """
+    loop = keras.layers.RNN(
+        _Cell(step, scores.shape[-1]),
+        return_sequences=True,
+        go_backwards=backwards,
+        zero_output_for_mask=True,
+        dtype="float32",
+    )
+    states = loop(scores, mask=mask)
+    return ops.flip(states, axis=1) if backwards else states
+
+
+class _Cell(keras.layers.Layer):
+    def __init__(self, step: _Step, size: int) -> None:
+        super().__init__(dtype="float32")
+        self._step = step
+        self.state_size = size
+
+    def build(self, scores_shape: Shape) -> None:
+        """It has no weights of its own."""
+
+    def call(self, scores: Tensor, states: list[Tensor]) -> tuple[Tensor, list[Tensor]]:
+        return states[0], [self._step(states[0], scores)]
