@@ -117,11 +117,11 @@ class AttentionSubnet(KernelLayer):
         gates = self.gates(context)
         if hidden is not None:
             gates = gates + self.recurrent_gates(hidden)
-        admit, keep, candidate, emit = ops.split(gates, 4, axis=-1)
-        new_cell = ops.sigmoid(admit) * ops.tanh(candidate)
+        input_gate, forget_gate, candidate, output_gate = ops.split(gates, 4, axis=-1)
+        new_cell = ops.sigmoid(input_gate) * ops.tanh(candidate)
         if cell is not None:
-            new_cell = new_cell + ops.sigmoid(keep) * cell
-        return ops.sigmoid(emit) * ops.tanh(new_cell), new_cell
+            new_cell = new_cell + ops.sigmoid(forget_gate) * cell
+        return ops.sigmoid(output_gate) * ops.tanh(new_cell), new_cell
 
     def compute_mask(self, inputs: Tensor, previous_mask: Tensor) -> None:
         """The mask ends here: the representation has no time axis."""

@@ -110,9 +110,9 @@ class CRF(keras.layers.Layer):
 
     def _with_ends(self, emissions: Tensor, mask: Tensor) -> Tensor:
         """The emissions, with `start` added to the first real step and `end` to the last."""
-        place = ops.expand_dims(ops.cumsum(ops.cast(mask, "int32"), axis=1), -1)
-        start = ops.where(ops.equal(place, 1), ops.convert_to_tensor(self.start), 0.0)
-        end = ops.where(ops.equal(place, place[:, -1:]), ops.convert_to_tensor(self.end), 0.0)
+        position = ops.expand_dims(ops.cumsum(ops.cast(mask, "int32"), axis=1), -1)
+        start = ops.where(ops.equal(position, 1), ops.convert_to_tensor(self.start), 0.0)
+        end = ops.where(ops.equal(position, position[:, -1:]), ops.convert_to_tensor(self.end), 0.0)
         return zero_padding(emissions + start + end, mask)
 
     def compute_output_spec(
@@ -126,7 +126,7 @@ class CRF(keras.layers.Layer):
 
 
 def _messages(scores: Tensor, transitions: Tensor, mask: Tensor, backwards: bool = False) -> Tensor:
-    """The log of each tag's weight from the steps on one side of it.
+    """The forward or backward messages of the forward-backward algorithm, in log space.
 
     Each step is normalized, so float32 stays exact over any length.
     """

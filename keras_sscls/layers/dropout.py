@@ -8,7 +8,7 @@ _MIXING = ((16, 0x85EBCA6B), (13, 0xC2B2AE35))
 
 
 class HashedDropout(keras.layers.Dropout):
-    """Dropout whose mask is a hash of each value's place and the call's seed.
+    """Dropout whose mask is a hash of each value's index and the call's seed.
 
     A backend's own generator is slow to compile and to run on a CPU, and draws only 7 bits in
     bfloat16. This fuses with its neighbours, and gives the same mask on every backend and device.
@@ -18,8 +18,8 @@ class HashedDropout(keras.layers.Dropout):
         if not training or self.rate == 0:
             return inputs
         seed = ops.cast(self.seed_generator.next(), "uint32")  # the layer's own, and a count
-        places = ops.reshape(ops.cast(ops.arange(ops.size(inputs)), "uint32"), ops.shape(inputs))
-        bits = _mix(places + _mix(_mix(seed[0]) + seed[1]))
+        indices = ops.reshape(ops.cast(ops.arange(ops.size(inputs)), "uint32"), ops.shape(inputs))
+        bits = _mix(indices + _mix(_mix(seed[0]) + seed[1]))
         kept = bits >= _unsigned(int(self.rate * 2**32))
         return ops.where(kept, inputs * (1 / (1 - self.rate)), ops.zeros_like(inputs))
 

@@ -11,8 +11,8 @@ class PackedRows:
         shape: B and T.
 
     Attributes:
-        sentences: Each place's sentence [R, L]. Gaps belong to one more, B.
-        positions: Each place's position in its sentence [R, L].
+        sentences: Each slot's sentence [R, L]. Gaps belong to one more, B.
+        positions: Each slot's position in its sentence [R, L].
     """
 
     def __init__(self, packing: Tensor, shape: tuple[Tensor, Tensor]) -> None:
@@ -36,6 +36,6 @@ class PackedRows:
         return ops.reshape(scattered[:-1], (self._batch, self._steps, width))
 
     def members(self) -> Tensor:
-        """Which places each sentence has [B, R * L]."""
+        """Which slots each sentence has [B, R * L]."""
         numbers = ops.expand_dims(ops.arange(self._batch), 1)
         return ops.equal(numbers, ops.reshape(self.sentences, (1, -1)))

@@ -11,8 +11,8 @@ from keras_sscls.layers.masking import Tensor
 def distances(mask: Tensor) -> Tensor:
     """j - i for each pair (i, j) [N, N]."""
     # Not `arange`, which needs N: a symbolic mask may not know it.
-    places = ops.cumsum(ops.max(ops.ones_like(mask, dtype="int32"), axis=0), axis=0)
-    return ops.expand_dims(places, 0) - ops.expand_dims(places, 1)
+    positions = ops.cumsum(ops.max(ops.ones_like(mask, dtype="int32"), axis=0), axis=0)
+    return ops.expand_dims(positions, 0) - ops.expand_dims(positions, 1)
 
 
 def real_pairs(mask: Tensor) -> Tensor:

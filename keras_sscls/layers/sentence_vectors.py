@@ -8,7 +8,7 @@ from keras import ops
 
 from keras_sscls.layers.masking import Shape, Tensor, masked_mean
 
-_WAVES = 8
+_FREQUENCIES = 8
 
 
 class TokenPooling(keras.layers.Layer):
@@ -46,14 +46,13 @@ class RegroupDocuments(keras.layers.Layer):
         return (*sentence_mask_shape, vectors_shape[-1])
 
 
-def relative_places(mask: Tensor) -> Tensor:
+def relative_positions(mask: Tensor) -> Tensor:
     """Where the middle of each sentence stands in its document, from 0 to 1 [B, N]."""
     counts = ops.cumsum(ops.cast(mask, "float32"), axis=1)
     return (counts - 0.5) / ops.maximum(counts[:, -1:], 1.0)
 
 
-def place_waves(places: Tensor) -> Tensor:
-    """Cosines of the places [B, N, 8], of which a dense layer can make any smooth curve."""
-    return ops.cos(
-        ops.expand_dims(places, -1) * ops.arange(1, _WAVES + 1, dtype="float32") * math.pi
-    )
+def position_encoding(positions: Tensor) -> Tensor:
+    """Cosines of the positions [B, N, 8], of which a dense layer can make any smooth curve."""
+    frequencies = ops.arange(1, _FREQUENCIES + 1, dtype="float32")
+    return ops.cos(ops.expand_dims(positions, -1) * frequencies * math.pi)

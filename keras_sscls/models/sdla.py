@@ -105,7 +105,7 @@ class SDLA(EncoderModel):
         flatten = sentence_vectors.FlattenDocuments()
         vectors = self.encode({name: flatten(tokens) for name, tokens in inputs.items()})
         vectors = sentence_vectors.RegroupDocuments()(vectors, mask)
-        outputs = self.read(vectors, mask, sentence_vectors.relative_places(mask))
+        outputs = self.read(vectors, mask, sentence_vectors.relative_positions(mask))
 
         settings = {
             "num_labels": num_labels,
@@ -135,7 +135,7 @@ class SDLA(EncoderModel):
         vectors = zero_padding(vectors, mask)
         vectors = hidden = self.hidden_dropout(self.norm(vectors) if self.norm else vectors)
         if self.places:
-            hidden = hidden + self.places(sentence_vectors.place_waves(places))
+            hidden = hidden + self.places(sentence_vectors.position_encoding(places))
         for layer in (self.context_1, self.context_2):  # equation 1
             hidden = self.hidden_dropout(layer(hidden, mask=mask))
         outputs = {}

@@ -59,7 +59,7 @@ def test_subnet_is_equations_4_to_9(hops, pooling):
             assert_allclose(ours[row], theirs, **CLOSE)
 
 
-def test_subnet_goes_on_from_a_state_as_an_lstm_cell_does():
+def test_subnet_continues_from_a_state_as_an_lstm_cell_does():
     rng = np.random.default_rng(2)
     state = [rng.normal(size=(3, size)).astype("float32") for size in (5, 4, 4)]
     layer, w = randomized(AttentionSubnet(4), VECTORS, state)

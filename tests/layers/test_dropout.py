@@ -25,7 +25,7 @@ def test_what_is_kept_is_scaled_up_and_prediction_is_untouched():
     assert np.array_equal(layer(ONES), ONES)
 
 
-def test_masks_are_independent_across_calls_layers_and_places():
+def test_masks_are_independent_across_calls_layers_and_positions():
     layer = HashedDropout(0.5, seed=1)
     first = dropped(layer)
     others = [dropped(layer), dropped(HashedDropout(0.5, seed=2))]
