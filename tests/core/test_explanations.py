@@ -55,7 +55,7 @@ def test_an_explanation_and_a_list_of_them_draw_themselves(classifier):
     cell = lxml.html.fromstring(explained._repr_html_())
     assert "mathjax_ignore" in cell.classes
     assert len(cell.findall(".//figure")) == 49
-    assert "Only the first" in cell.text_content()
+    assert "save_page" in cell.find(".//p").text  # the way to see the rest
     assert not cell.xpath("//script | //img")
     alone = lxml.html.fromstring(explained[2]._repr_html_())
     assert [td.text_content() for td in alone.iter("td")] == [list(AWKWARD.values())[2]] * 2

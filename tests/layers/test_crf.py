@@ -110,5 +110,5 @@ def test_minus_infinity_forbids_a_transition_or_a_start():
     assert_allclose(log_likelihood, [np.log(1 / 3), -np.inf], **CLOSE)
     assert_allclose(np.array(crf.marginals(emissions))[0, :, 1], [1, 2 / 3, 1 / 3], **CLOSE)
     assert np.array(crf.decode(emissions + np.float32([1, 0]))).tolist() == [[1, 0, 0]] * 2
-    with pytest.raises(ValueError, match="not one-hot"):
+    with pytest.raises(ValueError, match=r"`tags`.*\(2, 3, 2\)"):
         crf.log_likelihood(emissions, emissions)

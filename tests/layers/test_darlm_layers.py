@@ -70,7 +70,7 @@ def test_subnet_continues_from_a_state_as_an_lstm_cell_does():
     lstm.build((3, 5))
     lstm.set_weights([w["gates/kernel"], w["recurrent_gates/kernel"], w["gates/bias"]])
     assert_allclose([hidden, cell], lstm(context, state[1:])[1], **CLOSE)
-    with pytest.raises(ValueError, match="always with a `state`"):
+    with pytest.raises(ValueError, match="`state`"):
         layer(VECTORS)
 
 

@@ -1,4 +1,7 @@
 import itertools
+import re
+import subprocess
+import sys
 from dataclasses import replace
 
 import lxml.etree
@@ -14,6 +17,7 @@ from numpy.testing import assert_allclose
 from keras_sscls import SsclsError, plots
 from keras_sscls.plots import colours, sheet, wording
 from keras_sscls.plots.confusion import Confusion
+from tests.support import ROOT
 from tests.support.explained import AWKWARD, document, explanation, random_scores
 
 HISTORY = [
@@ -84,12 +88,16 @@ def test_each_script_runs_in_its_own_direction(words, seen):
 
 
 def test_a_doubted_model_says_so():
-    trusted = explanation("a", ["a"], [[1], [1]])
-    for draw in (plots.attention_figure, plots.words_figure):
-        assert wording.CAUTION in " ".join(written(draw([replace(trusted, doubted=True)])))
-        assert "Caution" not in " ".join(written(draw([trusted])))
-    doubted = [replace(sentence, doubted=True) for sentence in document("ab")]
-    assert wording.CAUTION in " ".join(written(plots.document_figure([doubted])))
+    texts = [explanation("a", ["a"], [[1], [1]])]
+    for draw, trusted in (
+        (plots.attention_figure, texts),
+        (plots.words_figure, texts),
+        (plots.document_figure, document("ab")),
+    ):
+        doubted = [replace(each, doubted=True) for each in trusted]
+        assert " ".join(written(draw(doubted))) == " ".join(
+            [wording.CAUTION, *written(draw(trusted))]
+        )
 
 
 def test_the_maps_of_a_document_and_its_coloured_sentences():
@@ -102,7 +110,9 @@ def test_the_maps_of_a_document_and_its_coloured_sentences():
     first, second, third = (box.get_facecolor() for box in figure.axes[0].patches[::2])
     assert first == second != third
     assert_readable(figure)
-    assert "supervising signal" not in written(plots.document_figure([document("aab")]))
+    unlabelled = plots.document_figure([document("aab")])
+    maps = [axes.images[0].get_array().tolist() for axes in unlabelled.axes[1::4]]
+    assert maps == [attention.tolist(), window.tolist()]
 
 
 @pytest.mark.slow
@@ -115,9 +125,9 @@ def test_a_long_document_is_drawn_in_bands_and_segments():
     assert_allclose(attention[:, 200], [0, 0, 0, 0.7, 0.3, 0, 0])
     assert signal[4, :-1].tolist() == [a == b for a, b in itertools.pairwise(labels)]
     assert {"199–200", "label 99", "Sentence 199."} < set(written(figure))
-    assert "120 of its 140" in written(figure)[-1]
+    assert re.findall(r"\d+", written(figure)[-1]) == ["120", "140"]  # segments: shown, and in all
     assert_readable(figure)
-    with pytest.raises(SsclsError, match="write HTML"):
+    with pytest.raises(SsclsError, match="2,001"):
         plots.document_figure([document("a" * 2001)])
 
 
@@ -149,7 +159,7 @@ def test_of_too_many_labels_the_most_confused_are_kept():
     scores["confusion"]["299"] = {"298": 9}
     view = Confusion.of(scores)
     assert (len(view.labels), view.labels[-2:], view.counts[-1, -2]) == (120, ["298", "299"], 9)
-    assert "300 labels" in view.note
+    assert set(re.findall(r"\d+", view.note)) == {"300", "120"}
 
 
 def test_the_curves_are_the_historys():
@@ -157,9 +167,7 @@ def test_the_curves_are_the_historys():
     assert lines_of(losses) == {"total": [3, 1], "subnet 1": [2, 0.7], "subnet 2": [1, 0.3]}
     assert lines_of(dev)["accuracy"] == [0.5, 0.8]
     assert list(dev.lines[-1].get_xdata()) == [2, 2]
-    assert (
-        len({line.get_marker() for line in losses.lines}) == 3
-    )  # so a grey print tells them apart
+    assert len({line.get_marker() for line in losses.lines}) == 3  # for a grey print
     assert lines_of(plots.stability_figure(HISTORY).axes[0]) == {"stability": [0, 0.9]}
     with pytest.raises(SsclsError, match="--model darlm"):
         plots.stability_figure([{"epoch": 1}])
@@ -190,7 +198,9 @@ def test_text_stays_text_in_every_picture(tmp_path, suffix, capsys):
             assert not lxml.etree.parse(path).xpath("//*[local-name() = 'script']")
         else:
             assert suffix.upper().encode() in path.read_bytes()[:4]
-            assert b"/Type3" not in path.read_bytes()
+        if suffix == "pdf":
+            fonts = set(re.findall(rb"/Subtype /(\w*Type\d)\b", path.read_bytes()))
+            assert fonts == {b"Type0", b"CIDFontType2"}  # embedded TrueType, and no Type 3
     assert capsys.readouterr().err == ""
 
 
@@ -217,15 +227,15 @@ def only_font(tmp_path, monkeypatch):
 
 
 @pytest.mark.usefixtures("only_font")
-def test_an_installed_font_is_used_and_a_lacking_one_is_told_of_once(tmp_path, capsys, recwarn):
+def test_an_installed_font_is_used_and_a_missing_glyph_is_warned_of_once(tmp_path, capsys, recwarn):
     figure = plots.attention_figure(explanation("私", ["私"], [[1]] * 2))
     figure.savefig(tmp_path / "a.png")  # matplotlib would warn of a glyph that it lacks
     assert (capsys.readouterr().err, recwarn.list) == ("", [])
     figure = plots.attention_figure(explanation("私 は", ["私", "は"], [[1, 0]] * 2))
     plots.save_figure(figure, tmp_path / "a.png")
-    [told] = capsys.readouterr().err.splitlines()
-    assert "no installed font has は (1" in told
-    assert "FILE.html" in told
+    [warning] = capsys.readouterr().err.splitlines()
+    assert set(warning) & {"私", "は"} == {"は"}
+    assert ".html" in warning
     assert recwarn.list == []
 
 
@@ -237,12 +247,20 @@ def test_shades_darken_steadily_and_text_stands_out_on_each():
 
     shares = np.linspace(0, 1, 41)
     behind = np.array([luminance(colours.shade(share)) for share in shares]) + 0.05
-    ink = np.array([luminance(colours.text_colour(share)) for share in shares]) + 0.05
+    text = np.array([luminance(colours.text_colour(share)) for share in shares]) + 0.05
     assert (np.diff(behind) < 0).all()
-    assert np.maximum(behind / ink, ink / behind).min() > 3.5
+    assert np.maximum(behind / text, text / behind).min() > 3.5
 
 
 def test_part_of_a_history_keeps_its_epochs():
     rows = [{"epoch": n, "loss": 1.0, "dev_accuracy": 0.5, "stability": 0.9} for n in (6, 7)]
     for figure in (plots.history_figure(rows), plots.stability_figure(rows)):
         assert list(figure.axes[0].lines[0].get_xdata()) == [6, 7]
+
+
+def test_what_a_terminal_shows_needs_no_matplotlib():
+    code = (
+        "import sys; from keras_sscls.plots import heatmap, wording;"
+        "assert 'matplotlib' not in sys.modules"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=ROOT)
