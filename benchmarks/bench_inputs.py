@@ -13,9 +13,9 @@ from flops import block_flops
 
 from keras_sscls.core.documents import labels_of, sentences_of
 from keras_sscls.encoders import TransformerEncoder
-from keras_sscls.layers.tokenizer import Tokenizer
 from keras_sscls.models import hardware
 from keras_sscls.pretrained.checkpoint import find_checkpoint
+from keras_sscls.registry.tokenizers import build_tokenizer
 from keras_sscls.training.job import prepare
 
 CORPORA = ("trec", "mr", "subj", "sst5", "nicta", "csabstruct")
@@ -36,7 +36,7 @@ def main() -> None:
     (folder / "texts.txt").write_text("\n".join(texts) + "\n", encoding="utf-8")
 
     checkpoint = find_checkpoint(job.config.encoder)
-    tokenized = Tokenizer(checkpoint.vocabulary, job.config.max_tokens, frame=True).encode(texts)
+    tokenized = build_tokenizer(checkpoint.vocabulary, job.config.max_tokens, True).encode(texts)
     encoder = TransformerEncoder.from_checkpoint(checkpoint).get_config()
     facts = {
         "checkpoint": str(checkpoint.folder),

@@ -8,7 +8,9 @@ import click
 import keras_sscls as sscls
 from keras_sscls.data import datasets
 from keras_sscls.export import parity
-from keras_sscls.inference import client
+from keras_sscls.inference.engines.serving import texts_of
+from keras_sscls.inference.preparation import read_options
+from keras_sscls.registry.engines import BATCH_SIZE
 
 
 @click.command()
@@ -26,14 +28,14 @@ def main(run: Path, version: Path, data: str, pythons: list[str]) -> None:
     """Compare the run folder RUN with its export VERSION, such as savedmodels/darlm-trec/1."""
     classifier = sscls.load(run, precision="float32")
     description = classifier.description
-    documents = datasets.read_test([data], description.read_options())
+    documents = datasets.read_test([data], read_options(description))
     local = classifier.label_sentences(documents)
-    texts, size = parity.texts_of(documents, description), client.BATCH_SIZE
+    texts, size = [text.encode() for text in texts_of(documents, description)], BATCH_SIZE
     for python in pythons:
         for signature in ["serving_default", *["explain"] * description.attends]:
             requests = [(signature, texts[i : i + size]) for i in range(0, len(texts), size)]
             rows = [row for answer in parity.ask(version, requests, python) for row in answer]
-            answers = parity.predictions_of(documents, rows, description)
+            answers = parity.predictions_of(classifier.engine.run, documents, rows, explain=False)
             pairs = list(zip(local, answers, strict=True))
             same = sum(ours.label == served.label for ours, served in pairs)
             gap = max(

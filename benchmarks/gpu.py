@@ -2,8 +2,8 @@
 
 python benchmarks/gpu.py [--precision mixed_bfloat16|float32] [--scale 1] [--steps 20]
 
-It needs Keras, JAX and this checkout, and nothing else: the encoder has MiniLM's shape and random
-weights, and the token ids are made up. The same steps are then taken on the CPU in float32,
+It needs Keras, JAX, lazy-loader and this checkout, and no more: the encoder has MiniLM's shape,
+and its weights and token ids are random. The same steps are then taken on the CPU in float32,
 from the same weights and with the same dropout, and the losses are compared.
 """
 
@@ -27,13 +27,12 @@ import numpy as np
 from flops import block_flops
 
 from keras_sscls.encoders import TransformerEncoder
-from keras_sscls.inference import windows
 from keras_sscls.inference.batches import FixedShapes
 from keras_sscls.models import DARLM, SDLA
-from keras_sscls.training.windows import plan_epochs
+from keras_sscls.training import windows
 
 MINILM = {"vocabulary_size": 30522, "width": 384, "num_heads": 12, "intermediate_size": 1536}
-LABELS, FRAME_IDS = 6, (101, 102)
+LABELS, SPECIAL_IDS = 6, (101, 102)
 BATCH_SIZES = {"darlm": 32, "sdla": 4}  # the defaults: sentences, and documents
 DOCUMENT = 11  # sentences, as in a mean abstract
 COMPARED = 4  # steps; later, rounding has sent the two trainings apart
@@ -46,7 +45,7 @@ def feeds(name: str, size: int, steps: int) -> Iterator[tuple[Feed, list[int]]]:
     rng = np.random.default_rng(0)
     count = 2 * steps * size * (DOCUMENT if name == "sdla" else 1)
     lengths = np.clip(rng.gamma(5, 5.5, count), 3, 128).astype(int)
-    first, last = FRAME_IDS
+    first, last = SPECIAL_IDS
     ids = [np.array([first, *rng.integers(1000, 30000, n - 2), last], "int32") for n in lengths]
     labels = rng.integers(LABELS, size=count, dtype="int32")
     if name == "darlm":
@@ -56,14 +55,17 @@ def feeds(name: str, size: int, steps: int) -> Iterator[tuple[Feed, list[int]]]:
             yield feed, lengths[batch.members].tolist()
         return
     documents = windows.ranges_of([DOCUMENT] * (count // DOCUMENT))
-    wholes = [windows.Window(each, each, each) for each in documents]
-    for group in plan_epochs([wholes], lengths, size, packed=True)[0][:steps]:
-        places, targets = (
+    for group in windows.plan_epochs([documents], lengths, size, packed=True)[0][:steps]:
+        positions, targets = (
             windows.spread(group.members, group.shape, values)
-            for values in (windows.places_of(documents), labels)
+            for values in (windows.positions_of(documents), labels)
         )
         layout = group.layout()
-        inputs = {"sentences": group.sentences.inputs(ids), "layout": layout, "places": places}
+        inputs = {
+            "sentences": group.sentences.inputs(ids),
+            "layout": layout,
+            "positions": positions,
+        }
         real = (layout[:, 0] >= 0).astype("float32")
         yield (inputs, targets, real), lengths[group.sentences.members].tolist()
 
@@ -72,9 +74,10 @@ def train(name: str, precision: str, blocks: int, batches: Sequence[Feed]) -> li
     """Each step's seconds, and each one's loss. Every block trains."""
     keras.config.set_dtype_policy(precision)
     keras.utils.set_random_seed(0)
-    encoder = TransformerEncoder(**MINILM, num_layers=blocks, frame_ids=FRAME_IDS)  # type: ignore[arg-type]
+    encoder = TransformerEncoder(**MINILM, num_layers=blocks, frame_ids=SPECIAL_IDS)  # type: ignore[arg-type]
     model = DARLM(encoder, LABELS, windows=(1, 2, 3)) if name == "darlm" else SDLA(encoder, LABELS)
-    encoder.freeze(tables=True, blocks=0)
+    for layer in (encoder.tokens, encoder.positions, encoder.normalization):
+        layer.trainable = False
     optimizer = keras.optimizers.Adam(1e-3, weight_decay=0.01)
     model.compile(optimizer, encoder_rate=0.1, clip_norm=1.0)
     model.step_by_batch()

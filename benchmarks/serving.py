@@ -11,9 +11,10 @@ import numpy as np
 import keras_sscls as sscls
 from keras_sscls.core.documents import sentences_of
 from keras_sscls.data import datasets
-from keras_sscls.export import parity
 from keras_sscls.export.session import Session
-from keras_sscls.inference import client
+from keras_sscls.inference.engines.serving import texts_of
+from keras_sscls.inference.preparation import read_options
+from keras_sscls.registry.engines import BATCH_SIZE
 
 SINGLES = 500
 ROUNDS = 3
@@ -38,7 +39,7 @@ def main(run: Path, version: Path, data: str) -> None:
     """Time the run folder RUN and its export VERSION, such as savedmodels/darlm-trec/1."""
     classifier = sscls.load(run, precision="float32")
     description = classifier.description
-    documents = datasets.read_test([data], description.read_options())
+    documents = datasets.read_test([data], read_options(description))
     sentences = sentences_of(documents)
     serve = partial(Session(str(version)).run, "serving_default")
 
@@ -52,12 +53,12 @@ def main(run: Path, version: Path, data: str) -> None:
     print(f"one sentence, predict: {milliseconds(local)}")
     print(f"  the export's median is {np.median(served) / np.median(local):.3f} of predict's")
 
-    size = client.BATCH_SIZE
+    size = BATCH_SIZE
     full = [" ".join(sentences[: description.max_tokens])] * size
     padded = np.median([seconds(partial(serve, full)) for _ in range(ROUNDS)])
     print(f"  and {np.median(served) / padded:.3f} of a full batch's ({size} texts at the limit)")
 
-    texts = parity.texts_of(documents, description)
+    texts = texts_of(documents, description)
 
     def serve_all() -> object:
         return [serve(texts[start : start + size]) for start in range(0, len(texts), size)]

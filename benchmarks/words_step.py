@@ -13,24 +13,25 @@ from pathlib import Path
 
 import numpy as np
 
-from keras_sscls.commands import allocator
-from keras_sscls.core.documents import labels_of
+from keras_sscls.core import machine
+from keras_sscls.core.documents import labels_of, sentences_of
 from keras_sscls.inference.batches import own_shapes
+from keras_sscls.inference.engines.keras import KerasEngine
 from keras_sscls.models import factory, hardware
 from keras_sscls.training import trainer
-from keras_sscls.training.examples import Learner, SentenceExamples
+from keras_sscls.training.examples import SentenceExamples
 from keras_sscls.training.job import Job, prepare
 from keras_sscls.training.optimizer import compile_model, learning_rate
 
 
-def write_for_baseline(folder: Path, job: Job, learner: Learner) -> None:
-    config, weights = learner.run.config, learner.model.weights
+def write_for_baseline(folder: Path, job: Job, engine: KerasEngine) -> None:
+    config, weights = engine.run.config, engine.model.weights
     np.savez(folder / "darlm.npz", **{weight.path: weight.numpy() for weight in weights})
-    ids = learner.tokenizer.encode_labelled(job.splits.train, "texts")
+    ids = engine.tokenizer.encode(sentences_of(job.splits.train)).ids
     labels = np.array([job.labels.index(label) for label in labels_of(job.splits.train)])
     [batch] = own_shapes([len(own) for own in ids[: config.batch_size]], config.batch_size)
     with hardware.detect("float32").building():
-        exact = factory.copy_model(learner.run, learner.model)
+        exact = factory.copy_model(engine.run, engine.model)
     terms = exact.loss_terms(labels[batch.members], exact(batch.inputs(ids)))
     data = {"ids": [own.tolist() for own in ids], "labels": labels.tolist()}
     settings = config.model_dump() | data | {"loss": float(sum(terms.values()))}
@@ -38,13 +39,13 @@ def write_for_baseline(folder: Path, job: Job, learner: Learner) -> None:
 
 
 def main() -> None:
-    allocator.keep_freed_memory()
+    machine.keep_freed_memory()
     folder, job = Path(sys.argv[1]), prepare("paper-trec", {}, {})
     run, model = trainer._build(job, folder, None, hardware.detect("auto"))
-    learner = Learner(run, model, factory.build_tokenizer(run, model))
+    engine = KerasEngine(run, model=model)
     config, rng = run.config, np.random.default_rng(0)
-    write_for_baseline(folder, job, learner)
-    examples = SentenceExamples(learner, job.splits.train, "texts")
+    write_for_baseline(folder, job, engine)
+    examples = SentenceExamples(engine, job.splits.train, "texts")
     compile_model(model, config)
     for plan in examples.plan(config.epochs or 2)[:2]:  # the first compiles
         started = time.perf_counter()

@@ -3,10 +3,6 @@ from . import layers as layers
 from . import losses as losses
 from . import models as models
 from . import plots as plots
-from .api import load as load
-from .api import read as read
-from .api import train as train
-from .classifier import Classifier as Classifier
 from .core.documents import Article as Article
 from .core.documents import Document as Document
 from .core.documents import Heading as Heading
@@ -15,4 +11,10 @@ from .core.explanations import ContextExplanation as ContextExplanation
 from .core.explanations import Explanation as Explanation
 from .core.predictions import Prediction as Prediction
 from .core.version import __version__ as __version__
-from .inference.client import Client as Client
+from .data.reading import read as read
+from .inference.classifier import Classifier as Classifier
+from .inference.classifier import Client as Client
+from .inference.classifier import load as load
+from .models.registration import register_encoder as register_encoder
+from .models.registration import register_model as register_model
+from .training.train import train as train

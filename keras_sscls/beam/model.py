@@ -13,10 +13,10 @@ from apache_beam.io.filesystems import FileSystems
 from apache_beam.metrics import Metrics
 from apache_beam.ml.inference.base import ModelHandler
 
-from keras_sscls import api
-from keras_sscls.core import console
+from keras_sscls.core import code, console
 from keras_sscls.core.documents import Document
 from keras_sscls.core.predictions import is_unknown
+from keras_sscls.inference.classifier import load
 from keras_sscls.inference.predictor import Predictor
 from keras_sscls.runs.run import FILES
 
@@ -51,11 +51,17 @@ class RunHandler(ModelHandler):
 
     def __init__(self, run: str, precision: str, min_confidence: float) -> None:
         super().__init__()
+        self._code = {path.name: path.read_bytes() for path in code.LOADED}  # a worker lacks them
         self._run, self._precision, self._min_confidence = run, precision, min_confidence
 
     def load_model(self) -> _Model:
+        if not code.LOADED:
+            with tempfile.TemporaryDirectory() as scratch:
+                for name, source in self._code.items():
+                    Path(scratch, name).write_bytes(source)
+                code.load(*(Path(scratch, name) for name in self._code))
         with local_folder(self._run) as folder:
-            return _Model(api.load(folder, precision=self._precision), self._min_confidence)
+            return _Model(load(folder, precision=self._precision), self._min_confidence)
 
     def batch_elements_kwargs(self) -> dict[str, int]:
         return {"min_batch_size": 1, "max_batch_size": 1}  # a part is a batch already

@@ -17,7 +17,7 @@ from keras_sscls.data.datasets import repeats
 from keras_sscls.data.datasets.repeats import Fingerprint, Placed
 from keras_sscls.data.readers import opening
 from keras_sscls.data.text import splitting
-from keras_sscls.inference import streaming
+from keras_sscls.inference import preparation, streaming
 from keras_sscls.inference.predictor import check_min_confidence
 from keras_sscls.runs.description import Description
 from keras_sscls.runs.run import open_run
@@ -57,7 +57,7 @@ class LabelFiles(beam.PTransform):
         check_min_confidence(min_confidence)
         with local_folder(str(run)) as folder:
             self._description = open_run(folder).description
-        self._options = self._description.text_options(**read_options)
+        self._options = preparation.text_options(self._description, **read_options)
         self._handler = RunHandler(str(run), precision, min_confidence)
 
     def expand(self, names: Any) -> Any:

@@ -25,12 +25,13 @@ class Command(click.Command):
         ]
 
     def invoke(self, ctx: click.Context) -> None:
-        from keras_sscls.core import console, interrupts
+        from keras_sscls.core import code, console, interrupts
 
         debug = ctx.params.pop("debug") or ctx.find_root().params.get("debug")
         try:
             quiet = ctx.params.pop("quiet")
             with console.quietly(quiet), interrupts.on_termination(), interrupts.unwrapped():
+                code.load(*ctx.params.pop("code", ()))
                 super().invoke(ctx)
             sys.stdout.flush()
         except click.ClickException:
@@ -103,6 +104,15 @@ min_confidence_option = click.option(
     type=click.FloatRange(0, 1),
     default=0.0,
     help="Give no label below this confidence. `evaluate` shows what each P gains.",
+)
+
+code_option = click.option(
+    "--code",
+    metavar="FILE.py",
+    shell_complete=completion.paths,
+    multiple=True,
+    is_eager=True,
+    help="Run this file first: it registers your own model or encoder. May repeat.",
 )
 
 set_option = click.option(

@@ -9,6 +9,7 @@ import click
 from keras_sscls.commands import completion
 from keras_sscls.commands.base import (
     Command,
+    code_option,
     min_confidence_option,
     precision_option,
     reading_options,
@@ -34,6 +35,7 @@ from keras_sscls.core.errors import SsclsError
 )
 @click.option("--overwrite", is_flag=True, help="Replace an earlier job's output.")
 @min_confidence_option
+@code_option
 @precision_option(int8=True)
 @reading_options
 def beam(folder: str, words: tuple[str, ...], out: str, overwrite: bool, **options: Any) -> None:

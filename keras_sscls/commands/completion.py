@@ -34,21 +34,27 @@ def _datasets() -> Iterable[str]:
 
 
 def _recipes() -> Iterable[str]:
-    from keras_sscls.config import recipe_names
+    from keras_sscls.runs.recipes import recipe_names
 
     return recipe_names()
 
 
 def _settings() -> Iterable[str]:
-    from keras_sscls.config import Config
+    from keras_sscls.runs.config import setting_names
 
-    return Config.model_fields
+    return setting_names()
 
 
 def _checkpoints() -> Iterable[str]:
     from keras_sscls.pretrained.checkpoint import ALIASES
 
     return ALIASES
+
+
+def _encoders() -> Iterable[str]:
+    from keras_sscls.registry.encoders import encoder_names
+
+    return [*_checkpoints(), *encoder_names()]
 
 
 def _experiments() -> Iterable[str]:
@@ -66,7 +72,7 @@ def _formats() -> Iterable[str]:
 data = _one_of(_datasets)
 recipes = _one_of(_recipes)
 vectors = _one_of(_checkpoints)
-encoders = _one_of(lambda: [*_checkpoints(), "words"])
+encoders = _one_of(_encoders)
 experiments = _one_of(_experiments)
 settings = _one_of(_settings, or_path=False)
 formats = _one_of(_formats, or_path=False)

@@ -6,12 +6,14 @@ from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-from keras_sscls import api, plots
+from keras_sscls import plots
 from keras_sscls.core import console, files
 from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.data import datasets, readers
 from keras_sscls.data.text import splitting
+from keras_sscls.inference import preparation
+from keras_sscls.inference.classifier import load_run
 from keras_sscls.plots import attention, document, pages, wording, words
 from keras_sscls.plots.confusion import Confusion
 from keras_sscls.plots.heatmap import heatmaps_of
@@ -96,12 +98,12 @@ class Drawing:
             plots.save_figure(figure, self.out)
 
     def _load(self) -> Any:
-        return api.load_run(self.run, self.precision)
+        return load_run(self.run, self.precision)
 
     def _scores(self) -> tuple[str, Mapping[str, Any]]:
         description = self.run.description
         if self.source:
-            options = description.read_options(**self.reading)
+            options = preparation.read_options(description, **self.reading)
             documents = datasets.read_test([self.source], options, description.labels)
             return datasets.name_of([self.source]), self._load().evaluate(documents)
         metrics = self.run.metrics()
@@ -112,14 +114,16 @@ class Drawing:
 
     def _documents(self) -> tuple[list[Any], list[Any]]:
         """With their labels, where all of a document's are known."""
-        options = replace(self.run.description.read_options(**self.reading), partly_labelled=True)
+        options = replace(
+            preparation.read_options(self.run.description, **self.reading), partly_labelled=True
+        )
         first = self._first(self._read(options), _FEW, "documents")
         documents = [splitting.split(each, options.heading_table) for each in first]
         return documents, [each.labels for each in documents]
 
     def _sentences(self, usual_limit: int) -> tuple[list[Any], list[Any]]:
         """With their labels, where those come unasked: a file's might only bring faults."""
-        documents = self._read(self.run.description.text_options(**self.reading))
+        documents = self._read(preparation.text_options(self.run.description, **self.reading))
         pairs = [
             pair
             for each in documents

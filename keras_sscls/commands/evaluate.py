@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from keras_sscls.commands import completion
-from keras_sscls.commands.base import Command, precision_option, reading_options
+from keras_sscls.commands.base import Command, code_option, precision_option, reading_options
 from keras_sscls.core.errors import SsclsError, listing
 
 if TYPE_CHECKING:
@@ -38,6 +38,7 @@ if TYPE_CHECKING:
     type=Path,
     help="Score this run on the same data too, and exit with 1 if RUN is worse.",
 )
+@code_option
 @precision_option(int8=True)
 @reading_options
 def evaluate(
@@ -58,10 +59,10 @@ def evaluate(
       sscls evaluate runs/june --against runs/may --data held-out.csv &&
         sscls export runs/june --out savedmodels/tickets
     """
-    from keras_sscls import api
     from keras_sscls.commands import output, scoring
     from keras_sscls.core import console, files
     from keras_sscls.data import datasets
+    from keras_sscls.inference.classifier import load
     from keras_sscls.runs.outputs import check_output
     from keras_sscls.tasks.scores import shortfall
 
@@ -70,13 +71,13 @@ def evaluate(
         check_output(report, [*data, reading["headings"]], "--report")
     with console.recorded():  # the report has the reader's warnings too
         documents, name = _read(data, folder, against, reading), datasets.name_of(data)
-        scores = api.load(folder, precision=precision).evaluate(documents, report=report, name=name)
+        scores = load(folder, precision=precision).evaluate(documents, report=report, name=name)
     if report:
         console.note(f"wrote {report}")
     if against is None:
         (output.print_json if as_json else scoring.print_scores)(scores)
         return
-    old = api.load(against, precision=precision).evaluate(documents)
+    old = load(against, precision=precision).evaluate(documents)
     worse = shortfall(scores, old)
     try:
         if as_json:
@@ -94,10 +95,11 @@ def _read(
     """The data is read once, by the new run's columns, so that both runs see the same."""
     from keras_sscls.core import console
     from keras_sscls.data import datasets
+    from keras_sscls.inference import preparation
     from keras_sscls.runs.run import open_run
 
     ours = open_run(new).description
-    options = ours.read_options(**reading)
+    options = preparation.read_options(ours, **reading)
     if old:
         theirs = open_run(old).description
         if theirs.in_context and not ours.in_context:  # it needs its documents joined

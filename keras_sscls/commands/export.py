@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from keras_sscls.commands import completion
-from keras_sscls.commands.base import Command
+from keras_sscls.commands.base import Command, code_option
 
 
 @click.command(cls=Command)
@@ -15,19 +15,20 @@ from keras_sscls.commands.base import Command
     type=Path,
     help="Where the numbered versions go. Default: savedmodels/MODEL-DATA.",
 )
+@code_option
 def export(folder: Path, out: Path | None) -> None:
     """Publish a run as a SavedModel that takes raw text in TF Serving.
 
-    A new process first proves that it loads as in the server, and answers as `predict` does.
+    A new process first verifies that it loads as in the server, and answers as `predict` does.
 
     \b
     Example:
       sscls export runs/darlm-trec
     """
-    from keras_sscls import api
+    from keras_sscls.inference.classifier import load_run
     from keras_sscls.runs import versions
     from keras_sscls.runs.run import open_run
 
     run = open_run(folder)
     out = versions.choose_out(out, run.config)
-    api.load_run(run, "float32").export(out)
+    load_run(run, "float32").export(out)

@@ -97,28 +97,21 @@ def inspect(
 def _encoder_warnings(
     documents: Sequence["Document"], encoder: str, max_tokens: int | None
 ) -> list[str]:
-    from keras_sscls import config
-    from keras_sscls.core import startup
-    from keras_sscls.core.documents import sentences_of, texts_of
+    from keras_sscls.core.documents import sentences_of
     from keras_sscls.pretrained.checkpoint import find_vocabulary
-    from keras_sscls.tokenizers import vocabulary
+    from keras_sscls.registry.encoders import encoder_kind
+    from keras_sscls.registry.tokenizers import build_tokenizer
+    from keras_sscls.runs import recipes
+    from keras_sscls.tokenizers import coverage, learning
 
-    settings = config.resolve(
+    config = recipes.resolve(
         {"encoder": encoder} | ({"max_tokens": max_tokens} if max_tokens else {})
     )
-    texts, learns = sentences_of(documents), encoder == "words"
-    if learns:
-        pieces = vocabulary.learn(
-            texts_of(documents), settings.vocabulary_size, settings.lowercase, settings.min_texts
-        )
-    else:
-        pieces = find_vocabulary(encoder)
-    startup.import_tensorflow()
-    from keras_sscls.layers.tokenizer import Tokenizer
-    from keras_sscls.tokenizers import coverage
-
-    tokenizer = Tokenizer(pieces, settings.max_tokens, frame=not learns)
-    sample = coverage.sample_of(texts)
+    kind = encoder_kind(encoder)
+    checkpoint = kind.checkpoint_under(config)
+    pieces = find_vocabulary(checkpoint) if checkpoint else learning.learn_under(config, documents)
+    tokenizer = build_tokenizer(pieces, config.max_tokens, special_tokens=kind.pretrained)
+    sample = coverage.sample_of(sentences_of(documents))
     return [
         *coverage.cut_warnings(tokenizer, sample),
         *coverage.vocabulary_warnings(tokenizer, sample, encoder),

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from keras_sscls.commands import completion
-from keras_sscls.commands.base import Command, precision_option, reading_options
+from keras_sscls.commands.base import Command, code_option, precision_option, reading_options
 
 _OF_TEXTS, _OF_TRAINING = ("attention", "words"), ("stability", "history")
 _OF_SCORES = ("confusion", "calibration")
@@ -42,6 +42,7 @@ _OF_SCORES = ("confusion", "calibration")
     help="How many of a file's or dataset's texts or documents to draw. "
     "Default: 8, or 5,000 for words.",
 )
+@code_option
 @precision_option()
 @reading_options
 def plot(

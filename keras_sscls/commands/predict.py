@@ -9,6 +9,7 @@ import click
 from keras_sscls.commands import completion
 from keras_sscls.commands.base import (
     Command,
+    code_option,
     min_confidence_option,
     precision_option,
     reading_options,
@@ -16,7 +17,7 @@ from keras_sscls.commands.base import (
 
 if TYPE_CHECKING:
     from keras_sscls.data.writers import Table
-    from keras_sscls.inference.client import Client
+    from keras_sscls.inference.classifier import Client
     from keras_sscls.inference.predictor import Tally
 
 
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
     help="Give a row a document, with a column of sentences for each label.",
 )
 @click.option("--only", metavar="LABELS", help="Keep these labels alone, as METHODS,RESULTS.")
+@code_option
 @precision_option(int8=True)
 @click.option(
     "--timeout",
@@ -98,11 +100,11 @@ def predict(
     if by_document and attention:
         raise click.UsageError("--by-document has no room for --attention. Drop one.")
 
-    from keras_sscls import api
     from keras_sscls.commands import output, terminal
     from keras_sscls.data import datasets, readers, writers
     from keras_sscls.data.writers import labelled, review, sheet
-    from keras_sscls.inference import streaming
+    from keras_sscls.inference import preparation, streaming
+    from keras_sscls.inference.classifier import load_run
     from keras_sscls.inference.predictor import Tally
     from keras_sscls.runs.outputs import check_output
     from keras_sscls.runs.run import Run, open_run
@@ -117,14 +119,14 @@ def predict(
     description = target.description
     if attention:
         description.require_attention(target.folder if isinstance(target, Run) else target.url)
-    options = description.text_options(**reading)
+    options = preparation.text_options(description, **reading)
     of_headings = options.heading_table.labels if by_document else ()
     wanted = None if only is None else review.find_labels(only, description.labels, of_headings)
     streams = [datasets.stream(source, options) for source in sources]
     if texts:
         streams.append(readers.stream(texts, readers.ReadOptions(read_labels=False)))
     inputs = streaming.Inputs(streams, description, options.heading_table)
-    predictor = api.load_run(target, precision) if isinstance(target, Run) else target
+    predictor = load_run(target, precision) if isinstance(target, Run) else target
     tally = Tally(predictor, attention, min_confidence)
     layouts = [stream.layout for stream in streams]
     if by_document:
@@ -169,7 +171,7 @@ def _conclude(tally: "Tally") -> None:
 
 
 def _connect(url: str, options: Mapping[str, Any]) -> "Client":
-    from keras_sscls.inference.client import Client
+    from keras_sscls.inference.classifier import Client
 
     return click.get_current_context().with_resource(Client(url, **options))
 

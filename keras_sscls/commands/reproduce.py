@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from keras_sscls.commands import completion
-from keras_sscls.commands.base import Command, set_option
+from keras_sscls.commands.base import Command, code_option, set_option
 
 _ALL = "all"
 
@@ -29,6 +29,7 @@ _ALL = "all"
 @click.option(
     "--vectors", metavar="V", shell_complete=completion.vectors, help="As for train, in every run."
 )
+@code_option
 @set_option
 @click.option("--no-train", is_flag=True, help="Show what is finished, and train nothing.")
 def reproduce(
@@ -58,12 +59,12 @@ def reproduce(
         _list()
         return
 
-    from keras_sscls import config
     from keras_sscls.core import files
     from keras_sscls.experiments import experiment, grid, running, writing
     from keras_sscls.experiments.records import Records
+    from keras_sscls.runs import recipes
 
-    given = config.parse_assignments(assignments) | {k: v for k, v in flags.items() if v}
+    given = recipes.parse_assignments(assignments) | {k: v for k, v in flags.items() if v}
     every = [each for name in names for each in (experiment.names() if name == _ALL else [name])]
     plans = [experiment.read(name) for name in every]
     plans = grid.only(plans, corpora) if corpora else plans

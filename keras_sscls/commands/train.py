@@ -1,12 +1,32 @@
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
 from keras_sscls.commands import completion
-from keras_sscls.commands.base import precision_option, reading_options, set_option
+from keras_sscls.commands.base import code_option, precision_option, reading_options, set_option
 from keras_sscls.commands.resume_hint import RepeatableCommand, way_on
+
+
+class _Models(click.Choice[str]):
+    """The registered ones. With `--code`, a name is checked only once that has run."""
+
+    def __init__(self) -> None:
+        self.case_sensitive = True
+
+    @property
+    def choices(self) -> Sequence[str]:  # type: ignore[override]
+        from keras_sscls.registry.models import MODELS
+
+        return tuple(MODELS)
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> str:
+        return value if ctx and ctx.params.get("code") else super().convert(value, param, ctx)
+
+    def get_invalid_choice_message(self, value: Any, ctx: Any) -> str:
+        return f"{super().get_invalid_choice_message(value, ctx)} Your own needs --code FILE.py."
 
 
 @click.command(cls=RepeatableCommand)
@@ -19,8 +39,8 @@ from keras_sscls.commands.resume_hint import RepeatableCommand, way_on
 )
 @click.option(
     "--model",
-    type=click.Choice(["darlm", "arlm", "pooled", "sdla"]),
-    help="Default: sdla for documents, or else darlm.",
+    type=_Models(),
+    help="Or one that --code registers. Default: sdla for documents, or else darlm.",
 )
 @click.option(
     "--dev",
@@ -42,7 +62,8 @@ from keras_sscls.commands.resume_hint import RepeatableCommand, way_on
     "--encoder",
     metavar="E",
     shell_complete=completion.encoders,
-    help="e5-half (default), minilm (default for sdla), words, hf://OWNER/NAME or a folder.",
+    help="e5-half (default), minilm (default for sdla), words, hf://OWNER/NAME, a folder, "
+    "or one that --code registers.",
 )
 @click.option(
     "--vectors",
@@ -50,13 +71,13 @@ from keras_sscls.commands.resume_hint import RepeatableCommand, way_on
     shell_complete=completion.vectors,
     help="Start `words` from a file of vectors, or minilm's.",
 )
-@click.option("--freeze", is_flag=True, default=None, help="Keep the pretrained encoder fixed.")
+@click.option("--freeze", is_flag=True, default=None, help="Freeze the pretrained encoder.")
 @click.option("--max-tokens", metavar="N", type=int, help="Cut texts here. Default: 128.")
 @click.option(
     "--init",
     metavar="RUN",
     shell_complete=completion.paths,
-    help="Go on from this run's model, with new data or labels.",
+    help="A warm start from this run's model, with new data or labels.",
 )
 @click.option(
     "--config",
@@ -66,11 +87,12 @@ from keras_sscls.commands.resume_hint import RepeatableCommand, way_on
     help="A recipe, or a YAML file.",
 )
 @set_option
+@code_option
 @click.option(
     "--epochs", metavar="N", type=int, help="Default: more for small data than for large."
 )
 @click.option("--seed", metavar="N", type=int, help="Default: 0.")
-@click.option("--resume", is_flag=True, help="Go on with a training that was stopped.")
+@click.option("--resume", is_flag=True, help="Continue a training that was stopped.")
 @click.option("--overwrite", is_flag=True, help="Replace the run at --out.")
 @click.option("--tensorboard", is_flag=True, default=None, help="Write logs in RUN/tensorboard.")
 @precision_option(default=None)
@@ -114,12 +136,13 @@ def _train(
     resume: bool,
     overwrite: bool,
 ) -> Path:
-    from keras_sscls import api, config
-    from keras_sscls.commands import allocator
+    from keras_sscls.core import machine
+    from keras_sscls.runs import recipes
+    from keras_sscls.training.train import train_run
 
-    allocator.keep_freed_memory()
-    settings = config.parse_assignments(assignments) | given
-    return api.train_run(settings, {}, recipe, out, resume, overwrite)
+    machine.keep_freed_memory()
+    settings = recipes.parse_assignments(assignments) | given
+    return train_run(settings, {}, recipe, out, resume, overwrite)
 
 
 def _report(folder: Path) -> None:

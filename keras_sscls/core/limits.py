@@ -1,4 +1,4 @@
-"""The most that an input may hold. `docs/data.md` states each of these."""
+"""The most that an input may hold. `docs/reference/data.md` states each of these."""
 
 RECORD_CHARACTERS = 10_000_000  # in a line, a row, a JSON object or a file of a folder
 DOCUMENT_SENTENCES = 100_000

@@ -1,5 +1,6 @@
-"""What the operating system says of the processor, and of a child process's memory."""
+"""What the operating system says of the processor, a GPU and memory."""
 
+import ctypes
 import os
 import platform
 import re
@@ -10,6 +11,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
+_TRIM_THRESHOLD, _MMAP_MAX, _ARENA_MAX = -1, -4, -8  # from glibc's malloc.h
 _CPU_INFO = Path("/proc/cpuinfo")
 
 
@@ -28,6 +30,17 @@ def processor() -> Processor:
     named = re.search(r"model name\s*: (.*)", info)
     name = named[1] if named else platform.machine()
     return Processor(name, len(os.sched_getaffinity(0)), frozenset(info.split()))
+
+
+def keep_freed_memory() -> None:
+    """Make glibc reuse large blocks. Only a command may: the process is its own.
+
+    XLA asks for its scratch memory anew in each step. By default glibc maps a block of
+    that size fresh from the kernel, and each of its pages then costs a fault.
+    """
+    if platform.libc_ver()[0] == "glibc":
+        for option, value in ((_MMAP_MAX, 0), (_ARENA_MAX, 1), (_TRIM_THRESHOLD, 2**31 - 1)):
+            ctypes.CDLL(None).mallopt(option, value)
 
 
 def wait_for(child_id: int) -> tuple[bool, float]:

@@ -4,12 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
-from keras_sscls.core.documents import Article, Document
+from keras_sscls.core.documents import Article
 
 NO_LABEL = -1  # in place of a label's id, for a text with no known token
-
-# A label's id and each label's probability; `None` for an empty sentence.
-Answer = tuple[int, Sequence[float]] | None
 
 
 @dataclass(frozen=True)
@@ -18,7 +15,7 @@ class Prediction:
 
     Attributes:
         id: The id of its document.
-        index: Its place in that document, from 0.
+        index: Its position in that document, from 0.
         text: The sentence as it was given.
         label: The likeliest label, or SDLA's on the likeliest path; `None` unless `ok`.
         confidence: That label's probability.
@@ -61,33 +58,3 @@ def label_of(tag: int, labels: Sequence[str]) -> str | None:
 def is_unknown(prediction: Prediction) -> bool:
     """Whether it abstained for want of a known token, and not of confidence."""
     return prediction.status == "abstained" and len(set(prediction.probabilities.values())) == 1
-
-
-def prediction_of(
-    document: Document, index: int, labels: Sequence[str], answer: Answer, truncated: bool
-) -> Prediction:
-    """The prediction for one sentence of a document."""
-    tag, probabilities = answer or (0, [0.0] * len(labels))
-    start, end = document.offsets[index] if document.offsets else (None, None)
-    heading = document.headings[index] if document.headings else None
-    return Prediction(
-        document.id,
-        index,
-        document.sentences[index],
-        label=label_of(tag, labels) if answer else None,
-        confidence=probabilities[tag],
-        probabilities=dict(zip(labels, probabilities, strict=True)),
-        status="empty" if not answer else "abstained" if tag == NO_LABEL else "ok",
-        truncated=bool(truncated),
-        start=start,
-        end=end,
-        heading=heading.text if heading else None,
-        article=document.article,
-    )
-
-
-def subnet_answers(
-    labels: Sequence[str], probabilities: Sequence[Sequence[float]]
-) -> list[tuple[str, float]]:
-    """Each subnet's likeliest label with its probability, from [subnets, K]."""
-    return [max(zip(labels, row, strict=True), key=lambda pair: pair[1]) for row in probabilities]

@@ -1,39 +1,73 @@
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 import keras
 from keras import ops
 
+from keras_sscls.encoders.arguments import given_to, parameters_of
 from keras_sscls.layers.masking import Tensor
+from keras_sscls.tokenizers.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from keras_sscls.core.settings import Config
 
 
 class Encoder(keras.layers.Layer):
-    """What a model expects of its encoder.
+    """What a model expects of its encoder. A subclass defines `call`, and needs no `get_config`.
+
+    Args:
+        width: The size of a token's vector.
 
     Call arguments:
         token_ids: [B, T], padded on the right.
-        padding_mask: Which tokens are real [B, T].
+        padding_mask: Which tokens are real [B, T]. Padding must not change their vectors.
 
     Returns:
         Token vectors [B, T, width].
 
     Attributes:
         packs: Whether `call` also takes `packing`, as `TransformerEncoder` does.
-        frame_ids: The ids of the tokens around each text, such as [CLS] and [SEP].
+        special_ids: The ids of the special tokens around each text, [CLS] and [SEP], if any.
+        arguments: Those that it was made with.
     """
 
     packs = False
-    frame_ids: tuple[int, ...] = ()
+    special_ids: tuple[int, ...] = ()
+    arguments: dict[str, Any]
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        encoder = super().__new__(cls, *args, **kwargs)
+        vars(encoder)["arguments"] = given_to(cls, args, kwargs)  # past Keras's tracking
+        return encoder
 
     def __init__(self, width: int, **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.width = width
 
+    @classmethod
+    def from_settings(
+        cls, config: "Config", vocabulary: Vocabulary, pretrained: Any, **kwargs: Any
+    ) -> Self:
+        """The encoder of a new training. `pretrained` is its `Checkpoint` or `Vectors`, if any."""
+        offered: Any = {
+            "vocabulary_size": len(vocabulary.pieces),
+            "dropout": config.encoder_dropout,
+        }
+        taken = offered.keys() & parameters_of(cls, is_ours=False)
+        return cls(**{name: offered[name] for name in taken}, **kwargs)
+
+    def freeze(self, config: "Config") -> None:
+        """Freeze the weights that a training with these settings leaves as they are."""
+        self.trainable = not config.freeze
+
     def word_mask(self, token_ids: Tensor, padding_mask: Tensor) -> Tensor:
         """The tokens that stand for text. Attention falls on these alone."""
         mask = ops.cast(padding_mask, "bool")
-        for frame_id in self.frame_ids:
-            mask = ops.logical_and(mask, ops.not_equal(token_ids, frame_id))
+        for special_id in self.special_ids:
+            mask = ops.logical_and(mask, ops.not_equal(token_ids, special_id))
         return mask
 
     def compute_output_spec(self, token_ids: Tensor, *args: Any, **kwargs: Any) -> Tensor:
         return keras.KerasTensor((*token_ids.shape, self.width), self.compute_dtype)
+
+    def get_config(self) -> dict[str, Any]:
+        return super().get_config() | self.arguments

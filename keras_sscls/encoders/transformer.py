@@ -2,7 +2,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 import keras
 from keras import ops
@@ -14,7 +14,10 @@ from keras_sscls.layers.dropout import HashedDropout
 from keras_sscls.layers.masking import Shape, Tensor
 from keras_sscls.layers.packing import PackedRows
 from keras_sscls.pretrained.checkpoint import Checkpoint, find_checkpoint
-from keras_sscls.tokenizers.vocabulary import END, START
+from keras_sscls.tokenizers.vocabulary import Vocabulary
+
+if TYPE_CHECKING:
+    from keras_sscls.core.settings import Config
 
 _MASKED = -1e4  # added to an attention score; float16 can hold it
 _TINY = 1e-30
@@ -32,7 +35,7 @@ class TransformerEncoder(Encoder):
         intermediate_size: The size of a block's feed-forward layer.
         max_positions: The most tokens in a sentence.
         approximate_gelu: Whether GELU is the tanh form, and not the exact one.
-        frame_ids: The ids of [CLS] and [SEP].
+        frame_ids: The ids of the special tokens, [CLS] and [SEP].
         dropout: The dropout rate. A frozen encoder uses none.
         norm_epsilon: That of the layer normalizations.
 
@@ -53,7 +56,7 @@ class TransformerEncoder(Encoder):
     """
 
     packs = True
-    _nudge: Callable[[Tensor, Tensor], Tensor] | None = None
+    _perturbation: Callable[[Tensor, Tensor], Tensor] | None = None
 
     def __init__(
         self,
@@ -70,15 +73,8 @@ class TransformerEncoder(Encoder):
         **kwargs: Any,
     ) -> None:
         super().__init__(width, **kwargs)
-        self.vocabulary_size = vocabulary_size
-        self.num_layers = num_layers
-        self.num_heads = num_heads
-        self.intermediate_size = intermediate_size
         self.max_positions = max_positions
-        self.approximate_gelu = approximate_gelu
-        self.frame_ids = tuple(frame_ids)
-        self.dropout = dropout
-        self.norm_epsilon = norm_epsilon
+        self.special_ids = tuple(frame_ids)
 
         dtype = self.dtype_policy
         # In float32, or each step would cast a whole table to read a few of its rows.
@@ -99,7 +95,7 @@ class TransformerEncoder(Encoder):
     @classmethod
     def from_checkpoint(
         cls, checkpoint: str | Path | Checkpoint, depth: float = 1.0, **kwargs: Any
-    ) -> "TransformerEncoder":
+    ) -> Self:
         """Load `e5-half`, `minilm`, `hf://OWNER/NAME` or a folder. `kwargs` go to the constructor.
 
         `depth` is the share of its blocks to keep, from the bottom, and at least one.
@@ -120,7 +116,7 @@ class TransformerEncoder(Encoder):
             backbone.max_sequence_length,
             approximate_gelu=checkpoint.approximate_gelu,
             norm_epsilon=checkpoint.norm_epsilon,
-            frame_ids=[checkpoint.vocabulary.pieces.index(piece) for piece in (START, END)],
+            frame_ids=list(checkpoint.vocabulary.special_ids),
             **kwargs,
         )
         encoder.build((None, None))
@@ -134,23 +130,32 @@ class TransformerEncoder(Encoder):
             ours.copy_weights(theirs.get_weights())
         return encoder
 
-    def freeze(self, tables: bool, blocks: float) -> None:
-        """Keep fixed the tables, and a share of the blocks from the bottom, but never the last."""
-        fixed = self.blocks[: min(round(blocks * self.num_layers), self.num_layers - 1)]
-        for layer in [*fixed, *([self.tokens, self.positions, self.normalization] * tables)]:
+    @classmethod
+    def from_settings(
+        cls, config: "Config", vocabulary: Vocabulary, pretrained: Checkpoint, **kwargs: Any
+    ) -> Self:
+        depth, dropout = config.encoder_depth, config.encoder_dropout
+        return cls.from_checkpoint(pretrained, depth, dropout=dropout, **kwargs)
+
+    def freeze(self, config: "Config") -> None:
+        """Also the embeddings, and a share of the blocks from the bottom, but never the last."""
+        super().freeze(config)
+        count = min(round(config.freeze_blocks * len(self.blocks)), len(self.blocks) - 1)
+        embeddings = [self.tokens, self.positions, self.normalization] * config.freeze_tables
+        for layer in [*self.blocks[:count], *embeddings]:
             layer.trainable = False
 
     @contextmanager
-    def nudged(self, nudge: Tensor, size: float | None = None) -> Iterator[None]:
-        """Within, a call adds `nudge` [its tokens or packed places, width] to the blocks' input.
+    def perturbed(self, delta: Tensor, size: float | None = None) -> Iterator[None]:
+        """Within, a call adds `delta` [its tokens or packed slots, width] to the blocks' input.
 
         With a `size`, each sentence's part of it is first scaled to that root mean square.
         """
-        self._nudge = partial(_add_nudge, nudge, size)
+        self._perturbation = partial(_perturb, delta, size)
         try:
             yield
         finally:
-            self._nudge = None
+            self._perturbation = None
 
     def to_int8(self) -> None:
         """Make the blocks' projections int8, for prediction alone. This cannot be undone.
@@ -178,49 +183,36 @@ class TransformerEncoder(Encoder):
     ) -> Tensor:
         training = bool(training and self.trainable)
         if packing is None:
-            places = ops.minimum(ops.arange(ops.shape(token_ids)[1]), self.max_positions - 1)
+            positions = ops.minimum(ops.arange(ops.shape(token_ids)[1]), self.max_positions - 1)
             visible = ops.expand_dims(ops.cast(padding_mask, "bool"), 1)
-            return self._encode(token_ids, places, visible, training)
+            return self._encode(token_ids, positions, visible, training)
 
         rows = PackedRows(packing, ops.shape(token_ids))
         visible = ops.equal(ops.expand_dims(rows.sentences, 1), ops.expand_dims(rows.sentences, 2))
         vectors = self._encode(rows.pack(token_ids), rows.positions, visible, training)
         return rows.unpack(vectors) if unpack else vectors
 
-    def _encode(self, token_ids: Tensor, places: Tensor, visible: Tensor, training: bool) -> Tensor:
-        vectors = self.normalization(self.tokens(token_ids) + self.positions(places))
+    def _encode(
+        self, token_ids: Tensor, positions: Tensor, visible: Tensor, training: bool
+    ) -> Tensor:
+        vectors = self.normalization(self.tokens(token_ids) + self.positions(positions))
         vectors = self.vector_dropout(vectors, training=training)
-        if self._nudge:
-            vectors = self._nudge(vectors, visible)
+        if self._perturbation:
+            vectors = self._perturbation(vectors, visible)
         bias = ops.expand_dims(ops.where(visible, 0.0, _MASKED), 1)
         for block in self.blocks:
             vectors = block(vectors, bias, training=training)
         return vectors
 
-    def get_config(self) -> dict[str, Any]:
-        return {
-            **super().get_config(),
-            "vocabulary_size": self.vocabulary_size,
-            "width": self.width,
-            "num_layers": self.num_layers,
-            "num_heads": self.num_heads,
-            "intermediate_size": self.intermediate_size,
-            "max_positions": self.max_positions,
-            "approximate_gelu": self.approximate_gelu,
-            "frame_ids": self.frame_ids,
-            "dropout": self.dropout,
-            "norm_epsilon": self.norm_epsilon,
-        }
 
-
-def _add_nudge(nudge: Tensor, size: float | None, vectors: Tensor, visible: Tensor) -> Tensor:
-    nudge = ops.reshape(nudge, ops.shape(vectors))
+def _perturb(delta: Tensor, size: float | None, vectors: Tensor, visible: Tensor) -> Tensor:
+    delta = ops.reshape(delta, ops.shape(vectors))
     if size is not None:
-        together = ops.cast(visible, nudge.dtype)  # the places of each place's own sentence
-        squares = ops.matmul(together, ops.mean(ops.square(nudge), axis=-1, keepdims=True))
+        together = ops.cast(visible, delta.dtype)  # the tokens of each token's own sentence
+        squares = ops.matmul(together, ops.mean(ops.square(delta), axis=-1, keepdims=True))
         mean = squares / ops.maximum(ops.sum(together, axis=-1, keepdims=True), 1.0)
-        nudge = size * nudge * ops.rsqrt(mean + _TINY)
-    return vectors + ops.cast(nudge, vectors.dtype)
+        delta = size * delta * ops.rsqrt(mean + _TINY)
+    return vectors + ops.cast(delta, vectors.dtype)
 
 
 def _load_backbone(checkpoint: Checkpoint) -> Any:

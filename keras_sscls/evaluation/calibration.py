@@ -1,21 +1,19 @@
 """Temperature scaling (Guo et al., 2017): one number that makes confidence match accuracy."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 
 from scipy.optimize import minimize_scalar
 
-from keras_sscls.inference.documents import DocumentResults
-from keras_sscls.inference.sentences import Results
 from keras_sscls.tasks import scores
+from keras_sscls.tasks.task import Outputs
 
 _WIDEST = math.log(20)  # the temperature stays within 1/20 to 20
 _FIRM = 20  # the weight of a firm prior, where the usual one has 1
 
 
 def fit_temperature(
-    results: Results | DocumentResults,
+    outputs_at: Callable[[float], Outputs],
     truth: Sequence[str],
     labels: Sequence[str],
     prior: float = 1.0,
@@ -28,7 +26,7 @@ def fit_temperature(
     """
 
     def cost(log_temperature: float) -> float:
-        probabilities = replace(results, temperature=math.exp(log_temperature)).probabilities
+        probabilities = outputs_at(math.exp(log_temperature))["probabilities"]
         doubt = (_FIRM if firm else 1) * (log_temperature - math.log(prior)) ** 2
         return len(truth) * scores.log_loss(truth, labels, probabilities) + doubt
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from keras_sscls.core.documents import Document, sentences_of
-from keras_sscls.evaluation.split import Examined
+from keras_sscls.inference.predictor import Predictor
 from keras_sscls.plots.heatmap import Heatmap, heatmap_of
 from keras_sscls.tasks.scores import mean_interval
 
@@ -21,63 +21,74 @@ _MINILM_WIDTH = 384
 _BYTES_PER_TOKEN = 4.5
 
 
-def measure(classifier: Examined, documents: Sequence[Document]) -> dict[str, Any] | None:
-    """`attention_test` of `metrics.json`, or `None` if there is too little to test."""
+def measure(
+    predictor: Predictor, documents: Sequence[Document], width: object
+) -> dict[str, Any] | None:
+    """`attention_test` of `metrics.json`, or `None` if there is too little to test.
+
+    As many are tested as a few seconds allow. An encoder's cost goes with its `width` squared.
+    """
+    budget = _TOKENS * (min(1.0, (_MINILM_WIDTH / width) ** 2) if isinstance(width, int) else 1)
+    max_tokens = predictor.description.max_tokens
     rng = np.random.default_rng(0)
-    if classifier.description.in_context:
+    if predictor.description.in_context:
         long_enough = [d.sentences for d in documents if len(d.sentences) >= _SHORTEST]
         stretches = [_stretch(sentences, rng) for sentences in long_enough]
-        falls = _sentence_falls(classifier, _sample(classifier, stretches, _MOST_DOCUMENTS, rng))
+        # It is encoded twice, not four times.
+        sample = _sample(stretches, _MOST_DOCUMENTS, 2 * budget, max_tokens, rng)
+        drops = _sentence_drops(predictor, sample)
     else:
-        texts = _sample(classifier, [[text] for text in sentences_of(documents)], _MOST_TEXTS, rng)
-        falls = _word_falls(classifier, [text for [text] in texts], rng)
-    return summarize(falls) if len(falls) > 1 else None
+        lone = [[text] for text in sentences_of(documents)]
+        texts = _sample(lone, _MOST_TEXTS, budget, max_tokens, rng)
+        drops = _word_drops(predictor, [text for [text] in texts], rng)
+    return summarize(drops) if len(drops) > 1 else None
 
 
-def summarize(falls: Sequence[tuple[float, float]]) -> dict[str, Any]:
-    """From each text's or document's fall: without the attended, and without the random."""
-    attended, random = np.array(falls).T
-    leads = attended - random
-    low, high = mean_interval(leads)
+def summarize(drops: Sequence[tuple[float, float]]) -> dict[str, Any]:
+    """From each text's or document's drop: without the attended, and without the random."""
+    attended, random = np.array(drops).T
+    differences = attended - random
+    low, high = mean_interval(differences)
     return {
-        "tested": len(leads),
+        "tested": len(differences),
         "attended_fall": float(attended.mean()),
         "random_fall": float(random.mean()),
         "lead_interval": [low, high],
-        "beats_random": low > 0 if len(leads) >= _LEAST else None,
+        "beats_random": low > 0 if len(differences) >= _LEAST else None,
     }
 
 
 def _sample(
-    classifier: Examined, items: Sequence[Sequence[str]], most: int, rng: np.random.Generator
+    items: Sequence[Sequence[str]],
+    most: int,
+    budget: float,
+    max_tokens: int,
+    rng: np.random.Generator,
 ) -> list[Sequence[str]]:
-    """As many as a few seconds allow. A transformer's cost goes with the square of its width."""
-    budget = _TOKENS * min(1.0, (_MINILM_WIDTH / classifier.model.encoder.width) ** 2)
-    budget *= 2 if classifier.description.in_context else 1  # it is encoded twice, not four times
     chosen: list[Sequence[str]] = []
     for index in rng.permutation(len(items))[:most]:
         sizes = (len(text.encode(errors="replace")) / _BYTES_PER_TOKEN for text in items[index])
-        budget -= sum(min(size, classifier.description.max_tokens) for size in sizes)
+        budget -= sum(min(size, max_tokens) for size in sizes)
         if budget < 0 and len(chosen) >= _LEAST:
             break
         chosen.append(items[index])
     return chosen
 
 
-def _word_falls(
-    classifier: Examined, texts: Sequence[str], rng: np.random.Generator
+def _word_drops(
+    predictor: Predictor, texts: Sequence[str], rng: np.random.Generator
 ) -> list[tuple[float, float]]:
-    heatmaps = [heatmap_of(explanation) for explanation in classifier.explain(texts)]
+    heatmaps = [heatmap_of(explanation) for explanation in predictor.explain(texts)]
     heatmaps = [
         heatmap for heatmap in heatmaps if heatmap.label and len(heatmap.words) >= _SHORTEST
     ]
-    after = iter(classifier.predict([text for each in heatmaps for text in _removals(each, rng)]))
-    falls = []
+    after = iter(predictor.predict([text for each in heatmaps for text in _removals(each, rng)]))
+    drops = []
     for heatmap in heatmaps:
         own = itertools.islice(after, 1 + _DRAWS)
         attended, *random = (heatmap.confidence - p.probabilities[heatmap.label] for p in own)
-        falls.append((attended, float(np.mean(random))))
-    return falls
+        drops.append((attended, float(np.mean(random))))
+    return drops
 
 
 def _removals(heatmap: Heatmap, rng: np.random.Generator) -> Iterator[str]:
@@ -95,30 +106,30 @@ def _stretch(sentences: Sequence[str], rng: np.random.Generator) -> Sequence[str
     return sentences[start : start + _LONGEST]
 
 
-def _sentence_falls(
-    classifier: Examined, documents: Sequence[Sequence[str]]
+def _sentence_drops(
+    predictor: Predictor, documents: Sequence[Sequence[str]]
 ) -> list[tuple[float, float]]:
-    """Each sentence is left out in turn, so the fall at random is the exact mean over them."""
-    explained = ([s for s in own if s.status == "ok"] for own in classifier.explain(documents))
+    """Each sentence is left out in turn, so the drop at random is the exact mean over them."""
+    explained = ([s for s in own if s.status == "ok"] for own in predictor.explain(documents))
     wholes = [own for own in explained if len(own) >= _SHORTEST]
     less_one = [[s.text for s in own if s is not out] for own in wholes for out in own]
-    after = iter(classifier.predict(less_one))
-    falls = []
+    after = iter(predictor.predict(less_one))
+    drops = []
     for own in wholes:
         without = list(itertools.islice(after, len(own)))
-        pairs = [_falls_of(row, own, without) for row in range(len(own))]
+        pairs = [_drops_of(row, own, without) for row in range(len(own))]
         attended, random = np.mean(pairs, axis=0)
-        falls.append((float(attended), float(random)))
-    return falls
+        drops.append((float(attended), float(random)))
+    return drops
 
 
-def _falls_of(row: int, whole: Sequence[Any], without: Sequence[Any]) -> tuple[float, float]:
-    """A sentence's fall without the other that it attends to most, and without any other."""
+def _drops_of(row: int, whole: Sequence[Any], without: Sequence[Any]) -> tuple[float, float]:
+    """A sentence's drop without the other that it attends to most, and without any other."""
     sentence = whole[row]
-    falls = {
+    drops = {
         out: sentence.confidence - without[out][row - (out < row)].probabilities[sentence.label]
         for out in range(len(whole))
         if out != row
     }
-    most = max(falls, key=lambda out: sentence.nearby.get(whole[out].index, 0.0))
-    return falls[most], float(np.mean(list(falls.values())))
+    most = max(drops, key=lambda out: sentence.nearby.get(whole[out].index, 0.0))
+    return drops[most], float(np.mean(list(drops.values())))

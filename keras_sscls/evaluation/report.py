@@ -1,5 +1,7 @@
 """One HTML page that says how good a model is, and how far to trust it."""
 
+import os
+import re
 import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,19 +10,32 @@ from typing import Any
 
 from keras_sscls import plots
 from keras_sscls.core import console, files
-from keras_sscls.evaluation import deletion, mistakes, paths
+from keras_sscls.core.documents import Document
+from keras_sscls.core.settings import PLACES, Config
+from keras_sscls.evaluation import deletion, mistakes
 from keras_sscls.evaluation.mistakes import Mistake
-from keras_sscls.evaluation.split import Examined, Split
+from keras_sscls.inference.engines.engine import LocalEngine
+from keras_sscls.inference.predictor import Predictor
 from keras_sscls.plots import pages
 from keras_sscls.plots.confusion import Confusion
 from keras_sscls.runs import partial
 from keras_sscls.runs.run import CONFIG, Run
 from keras_sscls.tasks import scores
-
-__all__ = ["FEW_FOR_CONFIDENCE", "Findings", "Split", "examine", "write"]
+from keras_sscls.tasks.task import Outputs
 
 FEW_FOR_CONFIDENCE = 100  # dev sentences
 _MOST_LABELS = 500  # in the table of their scores
+_PATH_START = re.compile(r"""(?<![^\s'"(=])(?=/|\.\./)""")
+
+
+@dataclass(frozen=True)
+class Split:
+    """Labelled documents, what the model said of them, and its scores."""
+
+    name: str
+    documents: Sequence[Document]
+    outputs: Outputs
+    scores: dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -32,11 +47,13 @@ class Findings:
     attention_test: dict[str, Any] | None
 
 
-def examine(classifier: Examined, split: Split) -> Findings:
+def examine(engine: LocalEngine, split: Split) -> Findings:
+    predictor, width = Predictor(engine), engine.run.manifest.encoder.get("width")
     with console.quietly(), console.unwarned():
-        attends = classifier.description.attends
-        test = deletion.measure(classifier, split.documents) if attends else None
-        return Findings(split, mistakes.most_confident(classifier, split), test)
+        attends = engine.description.attends
+        test = deletion.measure(predictor, split.documents, width) if attends else None
+        wrong = mistakes.most_confident(predictor, split.documents, split.outputs)
+        return Findings(split, wrong, test)
 
 
 def write(
@@ -52,12 +69,13 @@ def write(
     commonest = _commonest_label(run)
     curves = [plots.history_figure(history, metrics["best_epoch"])]
     by_support = sorted(split.scores["per_label"].items(), key=lambda pair: -pair[1]["support"])
+    code = ["--code", "FILE.py"] * any(kind.is_custom for kind in run.parts)
     page = pages.render(
         "report.html",
         title=f"{folder} on {split.name}",
         run=run,
         folder=folder,
-        config=paths.with_names(run.config),
+        config=_with_names(run.config),
         metrics=metrics,
         split=split,
         splits={split.name: split.scores, **(others or {})},
@@ -70,8 +88,8 @@ def write(
         few=FEW_FOR_CONFIDENCE,
         test=findings.attention_test,
         mistakes=findings.mistakes,
-        warnings=list(dict.fromkeys(map(paths.without_folders, warnings))),
-        command=shlex.join(["sscls", "train", "--config", str(folder / CONFIG)]),
+        warnings=list(dict.fromkeys(map(_without_folders, warnings))),
+        command=shlex.join(["sscls", "train", "--config", str(folder / CONFIG), *code]),
     )
     files.write_text(path, page)
 
@@ -80,3 +98,23 @@ def _commonest_label(run: Run) -> str:
     """In training, so that the baseline knows no more than the model."""
     counts = dict(zip(run.manifest.labels, run.manifest.label_counts, strict=True))
     return max(counts, key=counts.__getitem__)
+
+
+def _with_names(config: Config) -> Config:
+    """A report is for sharing, so it holds no path that leads out of the current folder."""
+
+    def name_of(place: str | None) -> str | None:
+        return place if place is None or "://" in place else Path(place).name or place
+
+    names = {key: name_of(getattr(config, key)) for key in PLACES if key != "data"}
+    return config.model_copy(update=names | {"data": list(map(name_of, config.data))})
+
+
+def _without_folders(message: str) -> str:
+    """A path may hold spaces, so only the disk can tell where its folders end."""
+    first, *rest = _PATH_START.split(message)
+    for part in rest:
+        ends = (slash.end() for slash in re.finditer("/", part))
+        start = max((end for end in ends if end > 1 and os.path.isdir(part[:end])), default=0)
+        first += part[start:]
+    return first

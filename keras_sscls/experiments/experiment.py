@@ -6,10 +6,12 @@ from typing import Annotated, Any, Literal, Self
 import pydantic
 from pydantic import BeforeValidator, Field, PositiveInt
 
-from keras_sscls import config as configs
 from keras_sscls.core.errors import SsclsError, suggestion
+from keras_sscls.core.plain_yaml import read_yaml
+from keras_sscls.runs import recipes
+from keras_sscls.runs.config import setting_names
 
-FOLDER = configs.RECIPES / "experiments"
+FOLDER = recipes.RECIPES / "experiments"
 
 _MAY_BE_EMPTY = BeforeValidator(lambda stated: stated or {})
 Settings = Annotated[dict[str, Any], _MAY_BE_EMPTY]
@@ -35,7 +37,7 @@ class _Stated(pydantic.BaseModel):
         for key in stated if isinstance(stated, dict) else ():
             if key not in cls.model_fields:
                 advice = suggestion(key, cls.model_fields)
-                if key in configs.Config.model_fields and key != "seed":
+                if key in setting_names() and key != "seed":
                     advice = " Put it under `settings`."
                 raise ValueError(f"unknown key {key!r}.{advice}")
         return stated
@@ -147,7 +149,7 @@ def read(name: str) -> Experiment:
             "`sscls reproduce --list` names them."
         )
     try:
-        return Experiment.model_validate(configs.read_yaml(path) | {"name": path.stem})
+        return Experiment.model_validate(read_yaml(path) | {"name": path.stem})
     except pydantic.ValidationError as error:
         fault = error.errors()[0]
         where = "".join(f"{part}: " for part in fault["loc"])

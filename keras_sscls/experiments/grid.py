@@ -10,10 +10,10 @@ from keras_sscls.experiments import figures
 from keras_sscls.experiments.experiment import CorpusPlan, Experiment, Figures
 from keras_sscls.experiments.records import Record, Records
 from keras_sscls.experiments.trial import Trial, trials_of
+from keras_sscls.runs.config import Parts
+from keras_sscls.runs.recipes import read_recipe
 from keras_sscls.training.data import source_of
-from keras_sscls.training.job import configure
-
-_MODEL_OF_PART = {"stability": "darlm", "spans": "sdla"}
+from keras_sscls.training.settings import configure
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,8 @@ def _names_of(experiment: Experiment, name: str) -> set[str]:
     """What a user may call a corpus: its name in the tables, or its data's."""
     corpus = experiment.corpora[name]
     stated = experiment.settings | corpus.settings
-    data = configure(corpus.config, {"data": stated["data"]} if "data" in stated else {}).data
+    given = {"data": stated["data"]} if "data" in stated else {}
+    data = configure(read_recipe(corpus.config), given).data
     return set(map(str.casefold, (name, *data)))
 
 
@@ -144,10 +145,13 @@ def _check_parts(grid: Grid) -> None:
     experiment, show = grid.experiment, set(grid.experiment.show)
     if "sweep" in show and not grid.swept:
         raise SsclsError(f"{experiment.name}: a sweep's variants must differ in just one number.")
-    models = {row.trials[0].config.model for row in grid.rows}
-    for part, model in _MODEL_OF_PART.items():
-        if part in show and model not in models:
-            raise SsclsError(f"{experiment.name}: `{part}` needs a variant whose model is {model}.")
+    parts = [Parts.of(row.trials[0].config) for row in grid.rows]
+    for part, model, is_met in (
+        ("stability", "darlm", any(each.model.has_subnets for each in parts)),
+        ("spans", "sdla", any(each.task.in_context for each in parts)),
+    ):
+        if part in show and not is_met:
+            raise SsclsError(f"{experiment.name}: `{part}` needs a variant such as {model}.")
     compares_test = show & {"paired", "sweep"} and figures.is_of_test(experiment.scores[0])
     reads_test = "spans" in show or experiment.shows_example or figures.needs_attention(experiment)
     for row in grid.rows:

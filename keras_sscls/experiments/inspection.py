@@ -7,13 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from keras_sscls import api
-from keras_sscls.config import Config
 from keras_sscls.core import console
 from keras_sscls.core.documents import Document, labels_of
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.explanations import ContextExplanation, Explanation
+from keras_sscls.core.settings import Config
 from keras_sscls.data import datasets, readers
+from keras_sscls.inference.classifier import load
 from keras_sscls.plots.heatmap import heatmap_of, heatmaps_of
 from keras_sscls.plots.words import Word, most_attended
 from keras_sscls.training.data import source_of
@@ -38,11 +38,11 @@ def read_test(config: Config, example: str | None) -> tuple[list[Document], list
 def inspect(folder: Path, example: str | None) -> tuple[dict[str, Any], dict[str, Any]]:
     """A record's `attention`, and its `examples` with the test document of that id, if any."""
     with console.quietly(), console.unwarned():
-        classifier = api.load(folder)
+        classifier = load(folder)
         description = classifier.description
         documents, chosen = read_test(classifier.config, example)
         attention: dict[str, Any] = {"words": {}}
-        if description.attends and description.model != "sdla":
+        if description.attends and not description.in_context:
             attention = attention_figures(classifier.explain(documents), labels_of(documents))
         if example is None:
             return attention, {}

@@ -11,9 +11,9 @@ from pathlib import Path
 
 import yaml
 
-from keras_sscls.config import OUTPUTS
-from keras_sscls.core import console, machine
+from keras_sscls.core import code, console, machine
 from keras_sscls.core.errors import SsclsError
+from keras_sscls.core.settings import OUTPUTS
 from keras_sscls.experiments import figures, inspection
 from keras_sscls.experiments.grid import Grid, Row
 from keras_sscls.experiments.records import Record
@@ -65,7 +65,8 @@ def _record(trial: Trial, row: Row, runs: Path, attention: bool, example: str | 
     if _answers(record, attention, example):
         return
     # Apart, as this process's size would count in the peak memory of each later training.
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+    spawning = multiprocessing.get_context("spawn")
+    with ProcessPoolExecutor(1, spawning, code.load, tuple(code.LOADED)) as process:
         found, examples = process.submit(inspection.inspect, folder, example).result()
     changes = {"attention": found, "examples": record.examples | examples}
     row.records.add(trial, record.model_copy(update=changes))
@@ -104,6 +105,7 @@ def _run_command(trial: Trial, folder: Path, resume: bool) -> tuple[float, float
         recipe.flush()
         command = [sys.executable, "-P", "-m", "keras_sscls", "train", f"--config={recipe.name}"]
         command += [f"--out={folder}", *["--resume"] * resume, *["--quiet"] * console.is_quiet()]
+        command += [f"--code={path}" for path in code.LOADED]
         same_code = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}  # installed or not
         started = time.monotonic()
         # In a session of its own, Ctrl-C does not reach it, to advise a command that is not ours.

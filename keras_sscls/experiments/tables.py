@@ -31,19 +31,21 @@ def scores(grid: Grid) -> str:
 
 
 def paired(grid: Grid) -> str:
-    """The first variant's lead over each other one, seed by seed."""
+    """The first variant's difference from each other one, seed by seed."""
     name, (first, *others) = grid.experiment.scores[0], grid.experiment.variants
     scale = figures.scale_of(name)
-    lines = [[f"{first}'s lead over", "corpus", "pairs", "mean", "95% interval", "by seed"]]
+    lines = [[f"{first} minus", "corpus", "pairs", "mean", "95% interval", "by seed"]]
     for other in others:
         for corpus, rows in grid.by_corpus.items():
             values = {row.variant: row.values(name) for row in rows}
             if {first, other} <= values.keys():
                 ours, theirs = values[first], values[other]
-                leads = [scale * (ours[s] - theirs[s]) for s in ours if s in theirs]
-                lines.append([other, corpus, *_lead(leads), ", ".join(map(_signed, leads))])
+                differences = [scale * (ours[s] - theirs[s]) for s in ours if s in theirs]
+                lines.append(
+                    [other, corpus, *_difference(differences), ", ".join(map(_signed, differences))]
+                )
     return (
-        f"{_table(lines)}\n\nThe lead is in {figures.HEADINGS[name]}. "
+        f"{_table(lines)}\n\nThe difference is in {figures.HEADINGS[name]}. "
         "Its interval is Student's, over the pairs of like seeds.\n"
         "It does not allow for the sampling of the texts that are scored."
     )
@@ -108,11 +110,11 @@ def _stated(figure: float | str | None) -> str:
     return f"{figure:.1f}" if isinstance(figure, float) else figure or ""
 
 
-def _lead(leads: Sequence[float]) -> Cells:
-    if len(leads) < 2:
-        return ["1", _signed(leads[0]), ""] if leads else [NOT_RUN, "", ""]
-    mean, low, high = map(_signed, figures.interval(leads))
-    return [str(len(leads)), mean, f"{low} to {high}"]
+def _difference(differences: Sequence[float]) -> Cells:
+    if len(differences) < 2:
+        return ["1", _signed(differences[0]), ""] if differences else [NOT_RUN, "", ""]
+    mean, low, high = map(_signed, figures.interval(differences))
+    return [str(len(differences)), mean, f"{low} to {high}"]
 
 
 def _signed(value: float) -> str:

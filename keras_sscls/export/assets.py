@@ -5,7 +5,7 @@ from pathlib import Path
 import tensorflow as tf
 from tensorflow_serving.apis import prediction_log_pb2
 
-from keras_sscls.export.saved_model import signatures_of
+from keras_sscls.export.signatures import names_of
 from keras_sscls.runs.description import Description
 from keras_sscls.runs.run import Run
 
@@ -18,7 +18,7 @@ def write(run: Run, folder: Path, example: str) -> None:
     (folder / _DESCRIPTION).parent.mkdir()
     (folder / _DESCRIPTION).write_text(run.description.model_dump_json(indent=2), encoding="utf-8")
     with tf.io.TFRecordWriter(str(folder.absolute() / _WARM_UP)) as writer:
-        for signature in signatures_of(run):
+        for signature in names_of(run):
             log = prediction_log_pb2.PredictionLog()
             request = log.predict_log.request
             request.model_spec.signature_name = signature

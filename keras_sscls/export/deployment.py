@@ -8,7 +8,7 @@ from pathlib import Path
 import yaml
 
 from keras_sscls.core import console, files
-from keras_sscls.inference import client
+from keras_sscls.registry import engines
 from keras_sscls.runs import versions
 
 IMAGE = "tensorflow/serving:2.21.0"
@@ -34,7 +34,7 @@ _BATCHING = f"""\
 # A request waits for no other: those that queue up meanwhile run together.
 batch_timeout_micros {{ value: 0 }}
 # A request with more rows is refused. No allowed_batch_sizes: they would pad a lone sentence.
-max_batch_size {{ value: {client.BATCH_SIZE} }}
+max_batch_size {{ value: {engines.BATCH_SIZE} }}
 max_enqueued_batches {{ value: 100 }}
 num_batch_threads {{ value: 2 }}
 """
@@ -101,5 +101,5 @@ def _flags(name: str) -> list[str]:
     return [
         "--enable_batching",
         f"--batching_parameters_file=/models/{name}/batching.config",
-        f"--rest_api_timeout_in_ms={client.TIMEOUT * 1000:.0f}",
+        f"--rest_api_timeout_in_ms={engines.TIMEOUT * 1000:.0f}",
     ]

@@ -1,7 +1,8 @@
-"""The check that every export passes before it is published."""
+"""The parity check that every export passes before it is published."""
 
 import json
 import math
+import random
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -11,62 +12,88 @@ from typing import Any
 from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.predictions import Prediction
-from keras_sscls.export import assets, probes, processes, session
-from keras_sscls.export.saved_model import signatures_of
-from keras_sscls.inference.engines import rows
-from keras_sscls.inference.engines.rest import Outputs
-from keras_sscls.runs.description import Description
+from keras_sscls.export import assets, processes, session
+from keras_sscls.export.signatures import names_of
+from keras_sscls.inference.engines.serving import Row, outputs_of, texts_of
+from keras_sscls.inference.predictor import Predictor
 from keras_sscls.runs.run import Run
 
 TOLERANCE = 1e-4
+_SENTENCES = [
+    "Where is my order?",
+    "We enrolled 120 patients (mean age 54.3 yrs; p < 0.001).",
+    "Le café de Zoë coûte 3½ € à İSTANBUL, und die Straße ist groß…",
+    "Thanks 🙏🏽 👩‍👩‍👧 :-)",
+    "Сколько стоит доставка?",
+    "我的订单在哪里。注文はどこですか",
+    "मेरा ऑर्डर कहाँ है",
+    "คำสั่งซื้อของฉันอยู่ที่ไหน",
+    "أين طلبي؟",
+    "🛸?!",
+    "",
+    " \t\N{ZERO WIDTH SPACE} ",
+    'A "line\r\nbreak",\ta tab and \x00 a NUL',
+]
+
+# These must not hurt it.
+HOSTILE = [b"", b"\xff\xfe broken \xc3\n\xed\xa0\x80", b"x" * 2**20, b"\n" * 2**12]
 
 
-def prove(
-    folder: Path, run: Run, documents: Sequence[Document], expected: Sequence[Prediction]
-) -> None:
-    """Raise unless a new process, loading `folder` as the server does, answers as `expected`.
-
-    `expected` is what the classifier says of each sentence, with its attention if it has any.
-    """
-    description = run.description
-    batch = texts_of(documents, description) + probes.HOSTILE
+def verify(folder: Path, run: Run, predictor: Predictor) -> None:
+    """Raise unless a new process, loading `folder` as the server does, answers as `predictor`."""
+    description, documents = run.description, probes_for(run)
+    expected = predictor.label_sentences(documents, description.attends)
+    batch = [text.encode() for text in texts_of(documents, description)] + HOSTILE
     # The first probe goes alone too, as most requests do.
-    compared = [(name, sent) for name in signatures_of(run) for sent in (batch, batch[:1])]
-    only_run = [*assets.read_warm_up(folder), *((name, [b""]) for name in signatures_of(run))]
+    compared = [(name, sent) for name in names_of(run) for sent in (batch, batch[:1])]
+    only_run = [*assets.read_warm_up(folder), *((name, [b""]) for name in names_of(run))]
     for (name, _), answer in zip(compared, ask(folder, compared + only_run), strict=False):
         if name == "describe":
             if answer[0] != {"description": description.model_dump_json()}:
-                raise SsclsError("the proof failed: describe does not give the run's description.")
+                raise SsclsError(
+                    "the parity check failed: describe does not give the run's description."
+                )
             continue
-        served = predictions_of(documents, answer, description)
+        served = predictions_of(run, documents[: len(answer)], answer, name == "explain")
         for ours, theirs in zip(expected, served, strict=False):
             for fault in _differences(_of_model(theirs), _of_model(ours), ""):
-                raise SsclsError(f"the proof failed: for {ours.text[:30]!r}, {name} gives {fault}.")
+                raise SsclsError(
+                    f"the parity check failed: for {ours.text[:30]!r}, {name} gives {fault}."
+                )
+
+
+def probes_for(run: Run) -> list[Document]:
+    """Some texts are made of the run's own pieces, so that a model of any language knows them."""
+    rng = random.Random(0)
+    pieces = [piece for piece in run.vocabulary.pieces if not piece.startswith("[")]
+
+    def words(count: int) -> str:
+        return " ".join(rng.choices(pieces, k=count)).replace(" ##", "")
+
+    limit = run.config.max_tokens
+    sentences = [*_SENTENCES, *(words(count) for count in (1, 5, 20, limit // 2, 2 * limit))]
+    groups = [[sentence] for sentence in sentences]
+    if run.description.in_context:
+        several_windows = min(2 * run.config.document_window + 3, run.description.max_sentences)
+        groups = [sentences, [words(3) for _ in range(several_windows)], [words(8)], [""]]
+    return [Document(f"probe {number}", group) for number, group in enumerate(groups, start=1)]
+
+
+def predictions_of(
+    run: Run, documents: Sequence[Document], answer: Sequence[Row], explain: bool
+) -> list[Prediction]:
+    """From a row for each document. For a model of lone sentences, each is of one."""
+    task, outputs = run.parts.task, outputs_of(answer[: len(documents)], documents, run.description)
+    return (task.explanations if explain else task.predictions)(documents, outputs)
 
 
 def ask(
     folder: Path, requests: Sequence[tuple[str, list[bytes]]], python: str = sys.executable
-) -> list[list[Outputs]]:
+) -> list[list[Row]]:
     """The rows for each signature and its texts, from `session.py` in a new process."""
     given = json.dumps([(name, [t.decode("latin-1") for t in sent]) for name, sent in requests])
     command = [python, session.__file__, str(folder.absolute())]
-    return json.loads(processes.run_python(command, "the proof", given))
-
-
-def texts_of(documents: Sequence[Document], description: Description) -> list[bytes]:
-    """A row for each document. For a model of lone sentences, each document is of one."""
-    if description.in_context:
-        return [rows.document_text(document).encode() for document in documents]
-    return [document.sentences[0].encode() for document in documents]
-
-
-def predictions_of(
-    documents: Sequence[Document], answer: Sequence[Outputs], description: Description
-) -> list[Prediction]:
-    pairs = zip(documents, answer, strict=False)
-    if description.in_context:
-        return [each for pair in pairs for each in rows.read_document(*pair, description)]
-    return [rows.read_sentence(document, 0, row) for document, row in pairs]
+    return json.loads(processes.run_python(command, "the parity check", given))
 
 
 def _of_model(prediction: Prediction) -> dict[str, Any]:

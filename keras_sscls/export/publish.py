@@ -1,4 +1,4 @@
-"""From a model to a proved, published SavedModel. `docs/serving.md` describes the result."""
+"""Writing an export, verifying it, and publishing it as the next version."""
 
 from pathlib import Path
 
@@ -6,9 +6,11 @@ import tensorflow as tf
 
 from keras_sscls.core import console
 from keras_sscls.core.errors import SsclsError
-from keras_sscls.export import assets, deployment, parity, probes, processes, saved_model
+from keras_sscls.export import assets, deployment, parity, processes, saved_model
+from keras_sscls.inference.engines.keras import KerasEngine
 from keras_sscls.inference.predictor import Predictor
-from keras_sscls.models.encoder_model import EncoderModel
+from keras_sscls.models import factory, hardware
+from keras_sscls.models.train_step import LossTermModel
 from keras_sscls.runs import versions
 from keras_sscls.runs.description import Description
 from keras_sscls.runs.run import Run
@@ -17,22 +19,23 @@ _SENTENCE = "Where is my order?"
 _DOCUMENT = "Falls are common.\nWe enrolled 80 patients.\nHalf of them fell less."
 
 
-def publish(
-    run: Run,
-    model: EncoderModel,
-    predictor: Predictor,
-    out: Path,
-) -> Path:
-    """Write a float32 model, prove it against `predictor`, and return its version's folder."""
+def publish(run: Run, model: LossTermModel, out: Path, quiet: bool) -> Path:
+    """Export a float32 copy of `model`, and return its version's folder."""
+    with console.quietly(quiet), hardware.as_served():
+        version = _write(run, factory.copy_model(run, model), out)
+    if not quiet:
+        print(summary(version, run.description))
+    return version
+
+
+def _write(run: Run, model: LossTermModel, out: Path) -> Path:
     try:
         with versions.draft_in(out) as draft:
             console.note("writing the graph")
             saved_model.write(run, model, draft)
             assets.write(run, draft, _example(run.description))
-            console.note("proving it in a new process")
-            documents = probes.documents_for(run)
-            expected = predictor.label_sentences(documents, run.description.attends)
-            parity.prove(draft, run, documents, expected)
+            console.note("verifying it in a new process")
+            parity.verify(draft, run, Predictor(KerasEngine(run, model=model)))
             deployment.write_configs(out)
             return versions.publish(draft)
     except SsclsError as error:
@@ -48,7 +51,7 @@ def publish(
 def summary(version: Path, description: Description) -> str:
     """What was published, how it differs from the version before, and how to serve it."""
     megabytes = sum(path.stat().st_size for path in version.rglob("*") if path.is_file()) / 1e6
-    lines = [f"proved and published {version} ({megabytes:.1f} MB)"]
+    lines = [f"verified and published {version} ({megabytes:.1f} MB)"]
     others = versions.versions_in(version.parent)
     if earlier := [number for number in others if number < int(version.name)]:
         before = assets.read_description(others[max(earlier)])

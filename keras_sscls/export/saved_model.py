@@ -9,26 +9,24 @@ from pathlib import Path
 import keras
 import tensorflow as tf
 
+from keras_sscls.core import code
+from keras_sscls.core.errors import SsclsError
 from keras_sscls.export import processes
-from keras_sscls.export.documents import DocumentLabeller
-from keras_sscls.export.labeller import TEXT
-from keras_sscls.export.sentences import SentenceLabeller
+from keras_sscls.export.signatures import TEXT, DocumentSignatures, SentenceSignatures, names_of
 from keras_sscls.models import factory
-from keras_sscls.models.encoder_model import EncoderModel
+from keras_sscls.models.train_step import LossTermModel
 from keras_sscls.runs import weights
 from keras_sscls.runs.run import WEIGHTS, Run, open_run
 
 
-def signatures_of(run: Run) -> list[str]:
-    return ["serving_default", *(["explain"] if run.description.attends else []), "describe"]
-
-
-def write(run: Run, model: EncoderModel, folder: Path) -> None:
+def write(run: Run, model: LossTermModel, folder: Path) -> None:
     """Write a float32 `model` of `run`, under any backend."""
     if keras.backend.backend() == "tensorflow":
         _trace_and_save(run, model, folder)
         return
     # Only Keras's TensorFlow backend gives plain ops, and a process cannot change its backend.
+    if any(kind.is_custom for kind in run.parts) and not code.LOADED:
+        raise SsclsError("under JAX, export your own class with `sscls export RUN --code FILE.py`.")
     with tempfile.TemporaryDirectory(dir=folder) as copy:
         replace(run, folder=Path(copy)).write()
         weights.save(
@@ -36,15 +34,15 @@ def write(run: Run, model: EncoderModel, folder: Path) -> None:
         )
         # It must import this very package, which need not be installed.
         paths = filter(None, [str(Path(__file__).parents[2]), os.environ.get("PYTHONPATH")])
-        command = [sys.executable, "-m", __name__, copy, str(folder)]
+        command = [sys.executable, "-m", __name__, copy, str(folder), *map(str, code.LOADED)]
         processes.run_python(command, "writing the graph", PYTHONPATH=os.pathsep.join(paths))
 
 
-def _trace_and_save(run: Run, model: EncoderModel, folder: Path) -> None:
-    labeller = (DocumentLabeller if run.description.in_context else SentenceLabeller)(run, model)
+def _trace_and_save(run: Run, model: LossTermModel, folder: Path) -> None:
+    served = (DocumentSignatures if run.description.in_context else SentenceSignatures)(run, model)
     signatures = {
-        name: tf.function(getattr(labeller, name), autograph=False).get_concrete_function(*TEXT)
-        for name in signatures_of(run)
+        name: tf.function(getattr(served, name), autograph=False).get_concrete_function(*TEXT)
+        for name in names_of(run)
     }
     # It holds the bare variables that the graph reads. With the Keras model, each is stored twice.
     module = tf.Module()
@@ -53,5 +51,6 @@ def _trace_and_save(run: Run, model: EncoderModel, folder: Path) -> None:
 
 
 if __name__ == "__main__":
+    code.load(*sys.argv[3:])
     opened = open_run(Path(sys.argv[1]))
     _trace_and_save(opened, factory.load_model(opened), Path(sys.argv[2]))

@@ -1,4 +1,4 @@
-"""Filling rows of one length with whole sentences."""
+"""From token ids to batches of a few fixed shapes, because XLA compiles once for each shape."""
 
 import itertools
 import math
@@ -17,7 +17,7 @@ Member = TypeVar("Member")
 
 
 class Rows:
-    """Packed rows as they fill. `starts` has each sentence's place in them, flattened."""
+    """Packed rows as they fill. `starts` has each sentence's offset in them, flattened."""
 
     def __init__(self, shape: tuple[int, int]) -> None:
         self.starts: list[int] = []

@@ -1,4 +1,4 @@
-"""What a model in this process and one in a server share."""
+"""From texts to predictions, through any engine."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -12,20 +12,22 @@ from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.explanations import Explanations
 from keras_sscls.core.predictions import Prediction, is_unknown
 from keras_sscls.inference import preparation
+from keras_sscls.inference.engines.engine import Engine
 from keras_sscls.inference.preparation import Texts
+from keras_sscls.registry.tasks import TASKS
 from keras_sscls.runs.description import Description
-
-COVERAGE_SAMPLE = 2000  # texts
+from keras_sscls.tokenizers import coverage
 
 
 class Predictor:
-    """Labels text. A subclass describes its model, and says what that makes of documents."""
+    """What a `Classifier` and a `Client` share."""
 
-    _name: object  # what a message calls it
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
 
     @property
     def description(self) -> Description:
-        raise NotImplementedError
+        return self.engine.description
 
     @property
     def labels(self) -> list[str]:
@@ -46,7 +48,7 @@ class Predictor:
 
     def explain(self, texts: Texts, *, min_confidence: float = 0.0) -> list[Any]:
         """Like `predict`, with attention: an `Explanation`, or SDLA's `ContextExplanation`."""
-        self.description.require_attention(self._name)
+        self.description.require_attention(self.engine.name)
         return self._answer(texts, True, min_confidence)
 
     def label_sentences(
@@ -54,7 +56,10 @@ class Predictor:
     ) -> list[Any]:
         """A prediction for each sentence of documents that are ready, with no warning."""
         check_min_confidence(min_confidence)
-        predictions = self._predict(documents, explain)
+        if not any(document.sentences for document in documents):
+            return []
+        task, outputs = TASKS[self.description.task], self.engine.predict(documents, explain)
+        predictions = (task.explanations if explain else task.predictions)(documents, outputs)
         if explain and self.description.attention_beats_random is False:
             predictions = [replace(each, doubted=True) for each in predictions]
         return [
@@ -63,14 +68,6 @@ class Predictor:
             else each
             for each in predictions
         ]
-
-    def _predict(self, documents: Sequence[Document], explain: bool) -> list[Any]:
-        """The model's own answer for each sentence."""
-        raise NotImplementedError
-
-    def _coverage_warnings(self, sample: Sequence[str]) -> list[str]:
-        """Whether its vocabulary suits these texts. A served model keeps that to itself."""
-        return []
 
     def _answer(self, texts: Texts, explain: bool, min_confidence: float) -> list[Any]:
         documents = preparation.prepare(texts, self.description)
@@ -101,7 +98,7 @@ class Tally:
         # Every so many texts of the whole input, whose length is not known yet.
         sampled = predictions[-self.total % self._stride :: self._stride]
         self._sample += [p.text[: self._predictor.description.max_characters] for p in sampled]
-        while len(self._sample) > COVERAGE_SAMPLE:
+        while len(self._sample) > coverage.SAMPLE:
             self._sample, self._stride = self._sample[::2], 2 * self._stride
         self.total += len(predictions)
         return predictions
@@ -109,7 +106,7 @@ class Tally:
     def warn(self) -> None:
         preparation.warn_of_cuts(self._cut, self.total, self._predictor.description.max_tokens)
         preparation.warn_of_unknown(self._unknown, self.total)
-        console.warn(*self._predictor._coverage_warnings(self._sample))
+        console.warn(*self._predictor.engine.coverage_warnings(self._sample))
 
 
 def check_min_confidence(value: float) -> None:

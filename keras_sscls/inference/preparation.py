@@ -1,6 +1,7 @@
 """From what `predict` is given to the documents that a model reads, here or in a server."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from keras_sscls.core import console
@@ -15,14 +16,31 @@ from keras_sscls.runs.description import Description
 Texts = str | Iterable[str | Sequence[str] | Document]
 
 
+def read_options(description: Description, **flags: Any) -> readers.ReadOptions:
+    """The options of these flags, which look first for the model's own columns."""
+    return replace(
+        readers.read_options(**flags | {"headings": flags.get("headings") or description.headings}),
+        splits_text=description.in_context,
+        remembered_text=description.text_columns,
+        remembered_label=description.label_column,
+        remembered_id=description.id_column,
+        known_labels=description.labels,
+    )
+
+
+def text_options(description: Description, **flags: Any) -> readers.ReadOptions:
+    """The same, for texts to label, whose own labels are of no use."""
+    return replace(read_options(description, **flags), read_labels=False)
+
+
 def prepare(texts: Texts, description: Description) -> list[Document]:
     """For a model that reads documents, running text is split into sentences."""
     if description.in_context:
-        options = description.text_options()
+        options = text_options(description)
         documents = [splitting.split(d, options.heading_table) for d in _documents(texts, options)]
         warn_of_lone_sentences(documents)
         return documents
-    by_columns = description.text_options(id_column=NO_COLUMN)  # a row a text
+    by_columns = text_options(description, id_column=NO_COLUMN)  # a row a text
     if hasattr(texts, "columns"):
         return _read(texts, by_columns)
     items = _items(texts)

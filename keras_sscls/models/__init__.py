@@ -4,5 +4,6 @@ from keras_sscls.models.arlm import ARLM
 from keras_sscls.models.darlm import DARLM
 from keras_sscls.models.pooled import Pooled
 from keras_sscls.models.sdla import SDLA
+from keras_sscls.models.sentence_model import SentenceModel
 
-__all__ = ["ARLM", "DARLM", "SDLA", "Pooled"]
+__all__ = ["ARLM", "DARLM", "SDLA", "Pooled", "SentenceModel"]

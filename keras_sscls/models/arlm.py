@@ -7,8 +7,7 @@ from keras_sscls.encoders import Encoder
 from keras_sscls.layers import AttentionSubnet, SharedMemory
 from keras_sscls.layers.dropout import HashedDropout
 from keras_sscls.layers.masking import Tensor
-from keras_sscls.models.memory_model import MemoryModel
-from keras_sscls.models.sentence_model import kernel_initializer, label_layer, label_outputs
+from keras_sscls.models.sentence_model import MemoryModel, kernel_initializer, label_layer
 from keras_sscls.models.train_step import Outputs
 
 
@@ -55,19 +54,8 @@ class ARLM(MemoryModel):
         self.subnet = AttentionSubnet(units, hops, hop_pooling, initializer, name="subnet")
         self.hidden_dropout = HashedDropout(dropout, name="hidden_dropout")
         self.labels = label_layer(num_labels, init_range, "labels")
-        settings = {
-            "num_labels": num_labels,
-            "hops": hops,
-            "hop_pooling": hop_pooling,
-            "windows": list(windows),
-            "filters": filters,
-            "batch_norm": batch_norm,
-            "units": units,
-            "dropout": dropout,
-            "init_range": init_range,
-        }
-        super().__init__(encoder, settings, **kwargs)
+        super().__init__(encoder, **kwargs)
 
     def attend(self, memory: Tensor, mask: Tensor) -> Outputs:
         hidden, attention, _ = self.subnet(memory, mask=mask)
-        return label_outputs(self.labels(self.hidden_dropout(hidden))) | {"attention": attention}
+        return {"logits": self.labels(self.hidden_dropout(hidden)), "attention": attention}

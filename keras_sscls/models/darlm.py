@@ -9,8 +9,7 @@ from keras_sscls.encoders import Encoder
 from keras_sscls.layers import AttentionSubnet, ExampleDiscriminator, SharedMemory
 from keras_sscls.layers.dropout import HashedDropout
 from keras_sscls.layers.masking import Tensor
-from keras_sscls.models.memory_model import MemoryModel
-from keras_sscls.models.sentence_model import kernel_initializer, label_layer, label_outputs
+from keras_sscls.models.sentence_model import MemoryModel, kernel_initializer, label_layer
 from keras_sscls.models.train_step import Outputs
 
 
@@ -74,7 +73,9 @@ class DARLM(MemoryModel):
         **kwargs: Any,
     ) -> None:
         initializer = kernel_initializer(init_range)
-        self.connected = connected
+        self.beta_a, self.beta_b = beta_a, beta_b
+        self.entropy_weight, self.discriminator_weight = entropy_weight, discriminator_weight
+        self.detach, self.connected = detach, connected
         self.memory = SharedMemory(
             windows, filters, batch_norm, dropout, initializer, name="memory"
         )
@@ -86,22 +87,7 @@ class DARLM(MemoryModel):
         self.discriminator = ExampleDiscriminator(
             units, initializer, dtype="float32", name="discriminator"
         )
-        settings = {
-            "num_labels": num_labels,
-            "windows": list(windows),
-            "filters": filters,
-            "batch_norm": batch_norm,
-            "units": units,
-            "dropout": dropout,
-            "init_range": init_range,
-            "beta_a": beta_a,
-            "beta_b": beta_b,
-            "entropy_weight": entropy_weight,
-            "discriminator_weight": discriminator_weight,
-            "detach": detach,
-            "connected": connected,
-        }
-        super().__init__(encoder, settings, **kwargs)
+        super().__init__(encoder, **kwargs)
 
     def attend(self, memory: Tensor, mask: Tensor) -> Outputs:
         hidden_1, attention_1, state = self.subnet_1(memory, mask=mask)
@@ -113,7 +99,8 @@ class DARLM(MemoryModel):
         choice_logits = self.discriminator([hidden_1, hidden_2])
         choice = ops.argmax(choice_logits, axis=-1)
         chosen_logits = ops.where(ops.expand_dims(ops.equal(choice, 0), -1), logits_1, logits_2)
-        return label_outputs(chosen_logits) | {
+        return {
+            "logits": chosen_logits,
             "subnet": choice + 1,
             "attention": ops.concatenate([attention_1, attention_2], axis=1),
             "subnet_logits": ops.stack([logits_1, logits_2], axis=1),
@@ -124,18 +111,17 @@ class DARLM(MemoryModel):
         self, labels: Tensor, outputs: Outputs, sample_weight: Tensor = None
     ) -> dict[str, Tensor]:
         """Equation 17, with equation 11 as its first two terms."""
-        settings = self._settings
         log_p1, log_p2 = signals = _target_log_probabilities(labels, outputs)
-        if settings["detach"]:
+        if self.detach:
             signals = [ops.stop_gradient(signal) for signal in signals]
-        modulation = losses.beta_modulation(signals[0], settings["beta_a"], settings["beta_b"])
+        modulation = losses.beta_modulation(signals[0], self.beta_a, self.beta_b)
         choice_loss = losses.discriminator_loss(outputs["choice_logits"], *signals)
         entropy = losses.entropy(outputs["subnet_logits"][:, 0])
         terms = {
             "loss_c1": -log_p1,
             "loss_c2": -modulation * log_p2,
-            "loss_discriminator": settings["discriminator_weight"] * choice_loss,
-            "loss_entropy": -settings["entropy_weight"] * entropy,
+            "loss_discriminator": self.discriminator_weight * choice_loss,
+            "loss_entropy": -self.entropy_weight * entropy,
         }
         return {name: losses.weighted_mean(term, sample_weight) for name, term in terms.items()}
 

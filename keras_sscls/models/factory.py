@@ -1,75 +1,119 @@
-"""Models, encoders and tokenizers from a run's settings."""
+"""A run's encoder and model, from its settings."""
 
-import inspect
 from typing import Any
 
-from keras_sscls.config import Config
-from keras_sscls.encoders import Encoder, TransformerEncoder, WordsEncoder
-from keras_sscls.layers.tokenizer import Tokenizer
-from keras_sscls.models import ARLM, DARLM, SDLA, Pooled
-from keras_sscls.models.encoder_model import EncoderModel
+import numpy as np
+import pydantic
+
+from keras_sscls.core.errors import SsclsError
+from keras_sscls.core.settings import Config
+from keras_sscls.encoders import Encoder
+from keras_sscls.encoders.arguments import parameters_of
+from keras_sscls.models.train_step import LossTermModel
+from keras_sscls.registry.encoders import ENCODERS, EncoderKind
 from keras_sscls.runs import weights
-from keras_sscls.runs.run import MANIFEST, WEIGHTS, Run, unreadable
+from keras_sscls.runs.config import Parts
+from keras_sscls.runs.run import MANIFEST, WEIGHTS, Plain, Run, unreadable
+from keras_sscls.tokenizers.vocabulary import Vocabulary
 
-_MODELS: dict[str, Any] = {"darlm": DARLM, "arlm": ARLM, "pooled": Pooled, "sdla": SDLA}
-_ENCODERS: dict[str, Any] = {"words": WordsEncoder, "transformer": TransformerEncoder}
-ENCODER_NAME = "encoder"  # the first part of its weights' names in a run folder
-
-
-def build_model(config: Config, encoder: Encoder, num_labels: int) -> EncoderModel:
-    """Build `config.model`. Its keyword-only arguments are the settings of the same names."""
-    assert config.model
-    model_class = _MODELS[config.model]
-    parameters = inspect.signature(model_class.__init__).parameters.values()
-    settings = {p.name: getattr(config, p.name) for p in parameters if p.kind is p.KEYWORD_ONLY}
-    encoder.trainable = not config.freeze
-    if isinstance(encoder, TransformerEncoder):
-        encoder.freeze(config.freeze_tables, config.freeze_blocks)
-    return model_class(encoder, num_labels, name=config.model, **settings)
+_ENCODER_NAME = "encoder"  # the first part of its weights' names in a run folder
+_PLAIN: pydantic.TypeAdapter[Plain] = pydantic.TypeAdapter(Plain)
 
 
-def build_tokenizer(run: Run, model: EncoderModel) -> Tokenizer:
-    return Tokenizer(run.vocabulary, run.config.max_tokens, bool(model.encoder.frame_ids))
+def start_encoder(config: Config, vocabulary: Vocabulary, pretrained: Any) -> Encoder:
+    kind = Parts.of(config).encoder
+    own = {name: getattr(config, name) for name in own_parameters(kind.load())}
+    encoder = kind.load().from_settings(config, vocabulary, pretrained, name=_ENCODER_NAME, **own)
+    return _built(kind, encoder)
 
 
-def describe_encoder(encoder: Encoder) -> dict[str, Any]:
-    """The plain values from which `rebuild_model` makes the same shape again."""
-    [kind] = [kind for kind, cls in _ENCODERS.items() if isinstance(encoder, cls)]
-    arguments = _own_arguments(_ENCODERS[kind])
-    return {"kind": kind} | {k: v for k, v in encoder.get_config().items() if k in arguments}
+def describe_encoder(config: Config, encoder: Encoder) -> dict[str, Plain]:
+    """The plain values from which `rebuild_encoder` makes the same shape again."""
+    plain = {name: value for name, value in encoder.arguments.items() if is_plain(value)}
+    return {"kind": Parts.of(config).encoder.name} | plain
 
 
-def load_model(run: Run) -> EncoderModel:
+def rebuild_encoder(run: Run, **changes: Any) -> Encoder:
+    """A run's encoder with fresh weights, and those of the `changes` that it has arguments for."""
+    arguments = {name: changes.get(name, value) for name, value in run.manifest.encoder.items()}
+    kind = ENCODERS[str(arguments.pop("kind"))]
+    known = parameters_of(kind.load(), is_ours=True) | parameters_of(kind.load(), is_ours=False)
+    try:
+        if unknown := sorted(arguments.keys() - known):  # such as Keras's own `dtype`
+            raise ValueError(f"the encoder {kind.name} has no {unknown[0]!r}")
+        return _built(kind, kind.load()(**arguments, name=_ENCODER_NAME))
+    except (TypeError, ValueError) as error:
+        if kind.is_custom:
+            raise SsclsError(
+                f"the class of {kind.name} does not fit {run.folder}: {error}"
+            ) from error
+        raise unreadable(run.folder / MANIFEST, error, run.manifest) from error
+
+
+def build_model(config: Config, encoder: Encoder, num_labels: int) -> LossTermModel:
+    kind = Parts.of(config).model
+    encoder.freeze(config)
+    settings = {name: getattr(config, name) for name in kind.settings.model_fields}
+    model = kind.load()(encoder, num_labels, name=kind.name, **settings)
+    if (attends := "attention" in model.output) != kind.attends_under(config):
+        raise SsclsError(
+            f"the model {kind.name} has {'an' if attends else 'no'} output `attention`. "
+            f"Register it with attends={attends}."
+        )
+    return model
+
+
+def rebuild_model(run: Run) -> LossTermModel:
+    """A run's model, before its weights are loaded."""
+    return build_model(run.config, rebuild_encoder(run), len(run.manifest.labels))
+
+
+def load_model(run: Run) -> LossTermModel:
     model = rebuild_model(run)
     weights.load(run.folder / WEIGHTS, weights.by_path(model.weights), run.manifest.run_id)
     return model
 
 
-def rebuild_model(run: Run) -> EncoderModel:
-    """A run's model, before its weights are loaded."""
-    return build_model(run.config, rebuild_encoder(run), len(run.manifest.labels))
-
-
-def copy_model(run: Run, model: EncoderModel) -> EncoderModel:
+def copy_model(run: Run, model: LossTermModel) -> LossTermModel:
     """A new model of the run with `model`'s weights, in the precision now in force."""
     copy = rebuild_model(run)
     copy.set_weights(model.get_weights())
     return copy
 
 
-def rebuild_encoder(run: Run, **changes: Any) -> Encoder:
-    """A run's encoder with fresh weights. Keras's own arguments, such as `dtype`, are refused."""
-    arguments: dict[str, Any] = run.manifest.encoder | changes
+def own_parameters(cls: type) -> dict[str, Any]:
+    """Those of a user's class that are settings: it has plain values, and training gives none."""
+    given = {"encoder", "num_labels"}
+    if issubclass(cls, Encoder):
+        of_base = parameters_of(Encoder, is_ours=True)
+        ours = parameters_of(cls, is_ours=True)
+        given = {"vocabulary_size", "dropout", *(ours if ours != of_base else ())}
+    return {
+        name: each
+        for name, each in parameters_of(cls, is_ours=False).items()
+        if name not in given and (each.default is each.empty or is_plain(each.default))
+    }
+
+
+def is_plain(value: object) -> bool:
+    """Whether a run folder can hold it."""
     try:
-        encoder_class = _ENCODERS[arguments.pop("kind")]
-        if unknown := sorted(arguments.keys() - _own_arguments(encoder_class)):
-            raise ValueError(f"no encoder has {unknown[0]!r}")
-        encoder = encoder_class(**arguments, name=ENCODER_NAME)
-        encoder.build((None, None))  # freezing reaches only the sublayers that exist
-    except (KeyError, TypeError, ValueError) as error:
-        raise unreadable(run.folder / MANIFEST, error, run.manifest) from error
+        _PLAIN.validate_python(value)
+    except pydantic.ValidationError:
+        return False
+    return True
+
+
+def _built(kind: EncoderKind, encoder: Encoder) -> Encoder:
+    """With all of its weights, since freezing and loading reach only those that exist."""
+    if not kind.is_custom:
+        if not encoder.built:
+            encoder.build((None, None))
+        return encoder
+    ones = np.ones((2, 8), "int32")  # its sublayers may be built only as they are called
+    if (shape := tuple(encoder(ones, ones).shape)) != (*ones.shape, encoder.width):
+        raise SsclsError(
+            f"the encoder {kind.name} gives {shape} for token ids of {ones.shape}. "
+            f"Return a vector for each token, of the width that it states: {encoder.width}."
+        )
     return encoder
-
-
-def _own_arguments(encoder_class: Any) -> set[str]:
-    return inspect.signature(encoder_class.__init__).parameters.keys() - {"self", "kwargs"}

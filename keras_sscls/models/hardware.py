@@ -48,8 +48,6 @@ def detect(precision: str) -> Hardware:
     backend = keras.backend.backend()
     if backend not in ("tensorflow", "jax"):
         raise SsclsError(f"Keras is set to {backend}. Set KERAS_BACKEND to tensorflow or jax.")
-    if precision not in ("auto", *_POLICIES):
-        raise SsclsError(f"unknown precision {precision!r}. Use auto, float32, bfloat16 or int8.")
     device, has_bfloat16 = "CPU", not _BFLOAT16_FLAGS.isdisjoint(machine.processor().flags)
     if has_bfloat16:
         _prefer_onednn()

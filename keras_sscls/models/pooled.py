@@ -6,7 +6,7 @@ from keras_sscls.encoders import Encoder
 from keras_sscls.layers.dropout import HashedDropout
 from keras_sscls.layers.masking import Tensor
 from keras_sscls.layers.sentence_vectors import TokenPooling
-from keras_sscls.models.sentence_model import SentenceModel, label_layer, label_outputs
+from keras_sscls.models.sentence_model import SentenceModel, label_layer
 from keras_sscls.models.train_step import Outputs
 
 
@@ -44,14 +44,8 @@ class Pooled(SentenceModel):
         self.pooling = TokenPooling(pooling, name="pooling")
         self.hidden_dropout = HashedDropout(dropout, name="hidden_dropout")
         self.labels = label_layer(num_labels, init_range, "labels")
-        settings = {
-            "num_labels": num_labels,
-            "pooling": pooling,
-            "dropout": dropout,
-            "init_range": init_range,
-        }
-        super().__init__(encoder, settings, **kwargs)
+        super().__init__(encoder, **kwargs)
 
-    def read(self, vectors: Tensor, token_ids: Tensor, padding_mask: Tensor) -> Outputs:
+    def head(self, vectors: Tensor, token_ids: Tensor, padding_mask: Tensor) -> Outputs:
         pooled = self.pooling(vectors, padding_mask)
-        return label_outputs(self.labels(self.hidden_dropout(pooled)))
+        return {"logits": self.labels(self.hidden_dropout(pooled))}

@@ -7,12 +7,11 @@ from keras_sscls.encoders import Encoder
 from keras_sscls.layers import CRF, DynamicLocalAttention, SpanClassifierHead, sentence_vectors
 from keras_sscls.layers.dropout import HashedDropout
 from keras_sscls.layers.masking import Tensor, zero_padding
-from keras_sscls.models.encoder_model import EncoderModel
-from keras_sscls.models.train_step import Outputs
+from keras_sscls.models.train_step import LossTermModel, Outputs
 
 
 @keras.saving.register_keras_serializable(package="keras_sscls")
-class SDLA(EncoderModel):
+class SDLA(LossTermModel):
     """The Span-based Dynamic Local Attention model (Shang et al., 2021).
 
     Two BiLSTMs put a document's sentences in context, each sentence attends within a window
@@ -76,6 +75,7 @@ class SDLA(EncoderModel):
         **kwargs: Any,
     ) -> None:
         self.encoder = encoder
+        self.attention_weight, self.span_weight = attention_weight, span_weight
         self.pooling = sentence_vectors.TokenPooling(pooling, name="pooling")
         self.norm = (
             keras.layers.LayerNormalization(epsilon=1e-6, name="norm") if sentence_norm else None
@@ -105,23 +105,9 @@ class SDLA(EncoderModel):
         flatten = sentence_vectors.FlattenDocuments()
         vectors = self.encode({name: flatten(tokens) for name, tokens in inputs.items()})
         vectors = sentence_vectors.RegroupDocuments()(vectors, mask)
-        outputs = self.read(vectors, mask, sentence_vectors.relative_positions(mask))
+        outputs = self.head(vectors, mask, sentence_vectors.relative_positions(mask))
 
-        settings = {
-            "num_labels": num_labels,
-            "pooling": pooling,
-            "units": units,
-            "dropout": dropout,
-            "local_attention": local_attention,
-            "window_form": window_form,
-            "project_values": project_values,
-            "attention_weight": attention_weight,
-            "span_weight": span_weight,
-            "sentence_norm": sentence_norm,
-            "sentence_places": sentence_places,
-            "shortcut": shortcut,
-        }
-        super().__init__(settings, inputs=inputs, outputs=outputs, **kwargs)
+        super().__init__(inputs=inputs, outputs=outputs, **kwargs)
         self.input_spec = None  # or Keras would refuse the other form that `call` takes
 
     def encode(self, tokens: dict[str, Tensor]) -> Tensor:
@@ -129,13 +115,13 @@ class SDLA(EncoderModel):
         return self.pooling(self.encoder(**tokens), tokens["padding_mask"])
 
     def contextualize(
-        self, vectors: Tensor, mask: Tensor, places: Tensor
+        self, vectors: Tensor, mask: Tensor, positions: Tensor
     ) -> tuple[Tensor, Outputs]:
         """H, and the outputs that the CRF and the span head have no part in."""
         vectors = zero_padding(vectors, mask)
         vectors = hidden = self.hidden_dropout(self.norm(vectors) if self.norm else vectors)
         if self.places:
-            hidden = hidden + self.places(sentence_vectors.position_encoding(places))
+            hidden = hidden + self.places(sentence_vectors.position_encoding(positions))
         for layer in (self.context_1, self.context_2):  # equation 1
             hidden = self.hidden_dropout(layer(hidden, mask=mask))
         outputs = {}
@@ -149,9 +135,9 @@ class SDLA(EncoderModel):
             emissions = emissions + self.shortcut(vectors)
         return hidden, outputs | {"emissions": zero_padding(emissions, mask)}
 
-    def read(self, vectors: Tensor, mask: Tensor, places: Tensor) -> Outputs:
+    def head(self, vectors: Tensor, mask: Tensor, positions: Tensor) -> Outputs:
         """The model's outputs, from sentence vectors [B, N, D]."""
-        hidden, outputs = self.contextualize(vectors, mask, places)
+        hidden, outputs = self.contextualize(vectors, mask, positions)
         if self.spans:
             outputs["span_logits"] = self.spans(hidden, mask=mask)
         return outputs | {
@@ -163,7 +149,7 @@ class SDLA(EncoderModel):
     def call(self, inputs: Any, training: bool | None = None, mask: Any = None) -> Outputs:
         """Training has a form of input that spends nothing on padded sentences.
 
-        There, `layout` [B, N] indexes S sentences, with -1 for padding, and `places` [B, N]
+        There, `layout` [B, N] indexes S sentences, with -1 for padding, and `positions` [B, N]
         is where each stands in its whole document. `sentences` holds the encoder's
         arguments for them or, if that is frozen, what `encode` gave.
 
@@ -175,7 +161,7 @@ class SDLA(EncoderModel):
         sentences, layout = inputs["sentences"], inputs["layout"]
         vectors = self.encode(sentences) if isinstance(sentences, dict) else sentences
         vectors = ops.take(vectors, ops.maximum(layout, 0), axis=0)
-        outputs = self.read(vectors, layout >= 0, inputs["places"])
+        outputs = self.head(vectors, layout >= 0, inputs["positions"])
         if "emission_offsets" in inputs:
             offsets = ops.cast(inputs["emission_offsets"], "float32")
             outputs["emissions"] = zero_padding(outputs["emissions"] + offsets, layout >= 0)
@@ -194,10 +180,10 @@ class SDLA(EncoderModel):
         if self.attention:
             scores = outputs["attention_scores"]
             loss = self.attention.supervision_loss(scores, labels, mask, sample_weight)
-            terms["loss_attention"] = self._settings["attention_weight"] * loss
+            terms["loss_attention"] = self.attention_weight * loss
         if self.spans:
             loss = self.spans.span_loss(outputs["span_logits"], labels, mask, sample_weight)
-            terms["loss_span"] = self._settings["span_weight"] * loss
+            terms["loss_span"] = self.span_weight * loss
         return terms
 
     def compute_metrics(

@@ -7,55 +7,89 @@ from keras import ops
 
 from keras_sscls import losses
 from keras_sscls.encoders import Encoder
+from keras_sscls.layers import SharedMemory
 from keras_sscls.layers.masking import Tensor
-from keras_sscls.models.encoder_model import EncoderModel
-from keras_sscls.models.train_step import Outputs
+from keras_sscls.layers.packing import PackedRows
+from keras_sscls.models.train_step import LossTermModel, Outputs
 
 
-class SentenceModel(EncoderModel):
+class SentenceModel(LossTermModel):
     """An encoder, and a head that turns its token vectors into a label.
 
     The inputs are a dict of `token_ids` and `padding_mask`, both [B, T]. It may also hold
     one of two shortcuts, which change no result: `packing` (see `TransformerEncoder`), or
     `token_vectors` [B, T, D], what a frozen encoder gave for these tokens.
 
-    A subclass makes its layers, then calls this constructor with its own arguments as
-    `settings`, and defines `read`. The loss is the cross-entropy of its `logits` output,
-    unless it names other terms.
+    A subclass makes its layers, then calls this constructor, and defines `head`. The loss is
+    the cross-entropy of its `logits`, unless it names other terms.
     """
 
     term_names: tuple[str, ...] = ("loss_c1",)
 
-    def __init__(self, encoder: Encoder, settings: dict[str, Any], **kwargs: Any) -> None:
+    def __init__(self, encoder: Encoder, **kwargs: Any) -> None:
         self.encoder = encoder
         inputs = {
             name: keras.Input((None,), dtype="int32", name=name)
             for name in ("token_ids", "padding_mask")
         }
-        outputs = self.read(encoder(inputs["token_ids"], inputs["padding_mask"]), **inputs)
-        super().__init__(settings, inputs=inputs, outputs=outputs, **kwargs)
+        tokens = inputs["token_ids"], inputs["padding_mask"]
+        outputs = _with_probabilities(self.head(encoder(*tokens), *tokens))
+        super().__init__(inputs=inputs, outputs=outputs, **kwargs)
 
-    def read(self, vectors: Tensor, token_ids: Tensor, padding_mask: Tensor) -> Outputs:
-        """The model's outputs, from the encoder's."""
+    def head(self, vectors: Tensor, token_ids: Tensor, padding_mask: Tensor) -> Outputs:
+        """The outputs, from the encoder's vectors [B, T, D]. One is `logits` [B, K]."""
         raise NotImplementedError
 
-    def read_packed(self, token_ids: Tensor, padding_mask: Tensor, packing: Tensor) -> Outputs:
+    def forward_packed(self, token_ids: Tensor, padding_mask: Tensor, packing: Tensor) -> Outputs:
         vectors = self.encoder(token_ids, padding_mask, packing=packing)
-        return self.read(vectors, token_ids, padding_mask)
+        return self.head(vectors, token_ids, padding_mask)
 
     def call(self, inputs: Any, training: bool | None = None, mask: Any = None) -> Outputs:
         if not isinstance(inputs, dict) or inputs.keys().isdisjoint({"packing", "token_vectors"}):
             return dict(super().call(inputs, training=training))
         tokens = inputs["token_ids"], inputs["padding_mask"]
         if "packing" in inputs:
-            return self.read_packed(*tokens, inputs["packing"])
-        return self.read(inputs["token_vectors"], *tokens)
+            return _with_probabilities(self.forward_packed(*tokens, inputs["packing"]))
+        return _with_probabilities(self.head(inputs["token_vectors"], *tokens))
 
     def loss_terms(
         self, labels: Tensor, outputs: Outputs, sample_weight: Tensor = None
     ) -> dict[str, Tensor]:
         log_p = losses.target_log_probability(outputs["logits"], labels)
         return {"loss_c1": losses.weighted_mean(-log_p, sample_weight)}
+
+
+class MemoryModel(SentenceModel):
+    """What DARLM and ARLM share. A subclass has a `memory` of the tokens, and defines `attend`."""
+
+    memory: SharedMemory
+
+    def attend(self, memory: Tensor, mask: Tensor) -> Outputs:
+        """The outputs, with `attention`, from either form of `AttentionSubnet`'s memory."""
+        raise NotImplementedError
+
+    def head(self, vectors: Tensor, token_ids: Tensor, padding_mask: Tensor) -> Outputs:
+        mask = self.encoder.word_mask(token_ids, padding_mask)
+        return self.attend(self.memory(vectors, mask=mask), mask)
+
+    def forward_packed(self, token_ids: Tensor, padding_mask: Tensor, packing: Tensor) -> Outputs:
+        """The head stays on the packed rows too, unless a window would reach the next sentence.
+
+        [SEP] and [CLS] lie between two sentences, and the convolutions read them as zeros.
+        """
+        is_own_head = type(self).head is not MemoryModel.head  # which this path would skip
+        if is_own_head or max(self.memory.windows) // 2 > len(self.encoder.special_ids):
+            return super().forward_packed(token_ids, padding_mask, packing)
+        rows = PackedRows(packing, ops.shape(token_ids))
+        is_word = rows.pack(self.encoder.word_mask(token_ids, padding_mask))
+        vectors = self.encoder(token_ids, padding_mask, packing=packing, unpack=False)
+        memory = self.memory(vectors, mask=is_word)
+        outputs = self.attend(
+            ops.reshape(memory, (-1, memory.shape[-1])),
+            ops.logical_and(rows.members(), ops.reshape(is_word, (1, -1))),
+        )
+        by_token = ops.transpose(ops.sum(outputs["attention"], axis=0))
+        return outputs | {"attention": ops.swapaxes(rows.unpack(by_token), 1, 2)}
 
 
 def kernel_initializer(init_range: float | None) -> Any:
@@ -73,5 +107,8 @@ def label_layer(num_labels: int, init_range: float | None, name: str) -> keras.l
     )
 
 
-def label_outputs(logits: Tensor) -> Outputs:
-    return {"logits": logits, "probabilities": ops.softmax(logits)}
+def _with_probabilities(outputs: Outputs) -> Outputs:
+    if not (isinstance(outputs, dict) and "logits" in outputs):
+        raise ValueError("A model's `head` must return a dict that has `logits`.")
+    logits = ops.cast(outputs["logits"], "float32")  # under any precision
+    return outputs | {"logits": logits, "probabilities": ops.softmax(logits)}

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from contextlib import nullcontext
-from typing import Any
+from typing import Any, Self
 
 import keras
 from keras import ops
 
-from keras_sscls.encoders import TransformerEncoder
+from keras_sscls.encoders.arguments import given_to
 from keras_sscls.layers.masking import Tensor
 
 Outputs = dict[str, Tensor]
@@ -20,11 +20,18 @@ class LossTermModel(keras.Model):
     the encoder its own learning rate. If the loss or a gradient is not finite, the step
     changes nothing but the `skipped_steps` metric.
 
-    A subclass has an `encoder`, an output named `probabilities`, `term_names` and
-    `loss_terms`.
+    A subclass is Functional. It takes an `encoder`, and has an output named `probabilities`,
+    `term_names` and `loss_terms`. It needs no `get_config`.
     """
 
     term_names: tuple[str, ...] = ()
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        model = super().__new__(cls, *args, **kwargs)
+        given = given_to(cls, args, kwargs)
+        given.pop("encoder", None)
+        vars(model)["_arguments"] = given  # past Keras's tracking
+        return model
 
     def __init__(self, **kwargs: Any) -> None:
         super().__init__(**kwargs)
@@ -58,14 +65,14 @@ class LossTermModel(keras.Model):
             optimizer: Any Keras optimizer.
             encoder_rate: The encoder's learning rate, as a multiple of the optimizer's.
             clip_norm: The largest norm of each top-level layer's gradient.
-            adversarial: Above 0, a step reads its batch again, with a transformer's input moved
-                this far uphill on the loss, and follows the mean of both gradients.
+            adversarial: Above 0, a step reads its batch again, with an adversarial
+                perturbation of this size on a transformer's input, and averages both gradients.
             jit_compile: Whether to compile with XLA.
             **kwargs: The other arguments of `keras.Model.compile`.
         """
         if kwargs.get("loss") is not None:
             raise ValueError(f"{type(self).__name__} has its own loss: compile it without `loss`.")
-        if adversarial and not isinstance(self.encoder, TransformerEncoder):
+        if adversarial and not hasattr(self.encoder, "perturbed"):
             raise ValueError("`adversarial` needs a TransformerEncoder.")
         super().compile(optimizer=optimizer, jit_compile=jit_compile, **kwargs)
         if jit_compile is True and not self.run_eagerly and not self.jit_compile:
@@ -83,6 +90,14 @@ class LossTermModel(keras.Model):
         The compiled step resets the metrics, as that is slow from Python.
         """
         self._by_batch = True
+
+    def get_config(self) -> dict[str, Any]:
+        encoder = keras.saving.serialize_keras_object(self.encoder)
+        return {"name": self.name, "encoder": encoder, **self._arguments}
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        return cls(**keras.saving.deserialize_keras_object(config))
 
     def get_compile_config(self) -> dict[str, Any] | None:
         if not self.compiled:
@@ -137,17 +152,18 @@ class LossTermModel(keras.Model):
         import tensorflow as tf
 
         def dense(gradients: Sequence[Any]) -> list[Tensor]:
-            return [tf.convert_to_tensor(each) for each in gradients]
+            pairs = zip(gradients, self.trainable_variables, strict=True)
+            return [ops.zeros_like(v) if g is None else tf.convert_to_tensor(g) for g, v in pairs]
 
-        before, nudge = self._snapshot(), self._zero_nudge(data)
+        before, delta = self._snapshot(), self._zero_delta(data)
         with tf.GradientTape() as tape:
-            tape.watch(nudge)
-            scaled_loss, loss, outputs = self._forward(data, nudge)
-        gradients, uphill = tape.gradient(scaled_loss, (self.trainable_variables, nudge))
+            tape.watch(delta)
+            scaled_loss, loss, outputs = self._forward(data, delta)
+        gradients, direction = tape.gradient(scaled_loss, (self.trainable_variables, delta))
         gradients = dense(gradients)
         if self._adversarial:
             with tf.GradientTape() as tape:
-                scaled_loss = self._nudged_loss(data, uphill)
+                scaled_loss = self._perturbed_loss(data, direction)
             gradients = _mean(
                 gradients, dense(tape.gradient(scaled_loss, self.trainable_variables))
             )
@@ -172,14 +188,14 @@ class LossTermModel(keras.Model):
         def values_in(scope: keras.StatelessScope) -> tuple[list[Tensor], ...]:
             return tuple([scope.get_current_value(v) for v in group] for group in groups)
 
-        def forward(trainable: Sequence[Tensor], nudge: Tensor) -> tuple[Tensor, Any]:
+        def forward(trainable: Sequence[Tensor], delta: Tensor) -> tuple[Tensor, Any]:
             with scope_of((trainable, *state[1:])) as scope:
-                scaled_loss, loss, outputs = self._forward(data, nudge)
+                scaled_loss, loss, outputs = self._forward(data, delta)
             return scaled_loss, (loss, outputs, values_in(scope))
 
-        def again(trainable: Sequence[Tensor], uphill: Tensor) -> tuple[Tensor, Any]:
+        def again(trainable: Sequence[Tensor], direction: Tensor) -> tuple[Tensor, Any]:
             with scope_of((trainable, *state[1:])) as scope:
-                scaled_loss = self._nudged_loss(data, uphill)
+                scaled_loss = self._perturbed_loss(data, direction)
             return scaled_loss, values_in(scope)
 
         def apply(values: Sequence[Any]) -> tuple[list[Tensor], ...]:
@@ -190,10 +206,10 @@ class LossTermModel(keras.Model):
         with scope_of(state):
             before = self._snapshot()
         first = jax.grad(forward, (0, 1), has_aux=True)
-        (gradients, uphill), (loss, outputs, state) = first(state[0], self._zero_nudge(data))
+        (gradients, direction), (loss, outputs, state) = first(state[0], self._zero_delta(data))
         if self._adversarial:
-            nudged, state = jax.grad(again, has_aux=True)(state[0], uphill)
-            gradients = _mean(gradients, nudged)
+            perturbed, state = jax.grad(again, has_aux=True)(state[0], direction)
+            gradients = _mean(gradients, perturbed)
         with scope_of(state):
             gradients, finite = self._clip(gradients, loss)
         state = jax.lax.cond(finite | self._scales_loss, apply, lambda same: same, state)
@@ -201,28 +217,28 @@ class LossTermModel(keras.Model):
             logs = self._finish(data, outputs, finite, before)
         return logs, values_in(scope)
 
-    def _forward(self, data: Any, nudge: Tensor) -> tuple[Tensor, Tensor, Outputs]:
+    def _forward(self, data: Any, delta: Tensor) -> tuple[Tensor, Tensor, Outputs]:
         inputs, labels, weights = keras.utils.unpack_x_y_sample_weight(data)
         if self._by_batch:
             super().reset_metrics()
-        with self.encoder.nudged(nudge) if self._adversarial else nullcontext():
+        with self.encoder.perturbed(delta) if self._adversarial else nullcontext():
             outputs = self(inputs, training=True)
         loss = self.compute_loss(inputs, labels, outputs, weights)
         self._loss_tracker.update_state(loss, _real_rows(labels, weights))
         return self.optimizer.scale_loss(loss), loss, outputs
 
-    def _zero_nudge(self, data: Any) -> Tensor:
-        """It changes nothing. In an adversarial step, its gradient points uphill."""
+    def _zero_delta(self, data: Any) -> Tensor:
+        """It changes nothing. Its gradient is the direction of the adversarial perturbation."""
         if not self._adversarial:
             return ops.zeros(())
         tokens = data[0].get("sentences", data[0])
-        places = ops.size(tokens.get("packing", tokens["token_ids"]))
-        return ops.zeros((places, self.encoder.width), "float32")
+        slots = ops.size(tokens.get("packing", tokens["token_ids"]))
+        return ops.zeros((slots, self.encoder.width), "float32")
 
-    def _nudged_loss(self, data: Any, uphill: Tensor) -> Tensor:
+    def _perturbed_loss(self, data: Any, direction: Tensor) -> Tensor:
         """Scaled, as for the optimizer. No metric counts it."""
         inputs, labels, weights = keras.utils.unpack_x_y_sample_weight(data)
-        with self.encoder.nudged(uphill, self._adversarial):
+        with self.encoder.perturbed(direction, self._adversarial):
             outputs = self(inputs, training=True)
         return self.optimizer.scale_loss(self._total(self.loss_terms(labels, outputs, weights)))
 

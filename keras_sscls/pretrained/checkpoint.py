@@ -63,9 +63,12 @@ def find_checkpoint(name: str) -> Checkpoint:
 def find_vocabulary(name: str) -> Vocabulary:
     """That of a checkpoint that the encoder can load."""
     if not names_checkpoint(name):
+        from keras_sscls.registry.encoders import encoder_names
+
+        names = [*ALIASES, *encoder_names()]
         raise SsclsError(
-            f"unknown encoder {name!r}.{suggestion(name, [*ALIASES, 'words'])} "
-            "Use e5-half, minilm, words, hf://OWNER/NAME or a checkpoint's folder."
+            f"unknown encoder {name!r}.{suggestion(name, names)} Use {', '.join(names)}, "
+            "hf://OWNER/NAME or a checkpoint's folder; or register your own with --code FILE.py."
         )
     config = _read_config(name)
     for key, allowed in (

@@ -12,7 +12,8 @@ import safetensors
 
 from keras_sscls.core.errors import SsclsError, first_line
 from keras_sscls.pretrained.checkpoint import find_checkpoint, names_checkpoint
-from keras_sscls.tokenizers.vocabulary import PAD, UNKNOWN, Vocabulary, count_words, rare_words
+from keras_sscls.tokenizers.learning import rare_words
+from keras_sscls.tokenizers.vocabulary import PAD, UNKNOWN, Vocabulary, count_words
 
 # BERT normalizes its token vectors after the look-up, so their own scale is arbitrary and
 # small enough for an optimizer to wipe out. They are rescaled as that normalization would.

@@ -1,21 +1,20 @@
 """What a caller must know of a model to prepare its text, wherever that model runs."""
 
-from dataclasses import replace
 from typing import Any
 
 import pydantic
 
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.version import __version__
-from keras_sscls.data import readers
-from keras_sscls.data.readers import ReadOptions
+from keras_sscls.registry.models import MODELS
+from keras_sscls.registry.tasks import TASKS
 
 
 class Description(pydantic.BaseModel):
     """A run in brief. An export gives it as JSON, through its `describe` signature.
 
     Attributes:
-        model: `darlm`, `arlm`, `pooled` or `sdla`.
+        model, task: The names of those parts.
         labels: The labels, in the order of the probabilities.
         attends: Whether it has attention to show.
         max_tokens, max_characters: Where a sentence is cut.
@@ -27,6 +26,7 @@ class Description(pydantic.BaseModel):
     """
 
     model: str
+    task: str
     labels: list[str]
     attends: bool
     max_tokens: int
@@ -40,35 +40,23 @@ class Description(pydantic.BaseModel):
     max_document_bytes: int = 500_000
     package_version: str = __version__
 
+    @pydantic.model_validator(mode="before")
+    @classmethod
+    def _with_task(cls, stated: Any) -> Any:
+        """An export of 0.1.0 names only its model."""
+        if isinstance(stated, dict) and "task" not in stated and stated.get("model") in MODELS:
+            return stated | {"task": MODELS[stated["model"]].task}
+        return stated
+
     @property
     def in_context(self) -> bool:
         """Whether it reads documents, and not lone sentences."""
-        return self.model == "sdla"
-
-    def read_options(self, **flags: Any) -> ReadOptions:
-        """The options of these flags, which look first for the model's own columns."""
-        return replace(
-            readers.read_options(**flags | {"headings": flags.get("headings") or self.headings}),
-            splits_text=self.in_context,
-            remembered_text=self.text_columns,
-            remembered_label=self.label_column,
-            remembered_id=self.id_column,
-            known_labels=self.labels,
-        )
-
-    def text_options(self, **flags: Any) -> ReadOptions:
-        """The same, for texts to label, whose own labels are of no use."""
-        return replace(self.read_options(**flags), read_labels=False)
+        return TASKS[self.task].in_context
 
     def require_attention(self, name: object) -> None:
         """`name` is what the message calls the model."""
-        if self.attends:
-            return
-        if self.in_context:
+        if not self.attends:
+            way_out = "--set local_attention=true" if self.in_context else "--model darlm or arlm"
             raise SsclsError(
-                f"{name} has no attention to show. Train with --set local_attention=true."
+                f"{name} is a {self.model} model with no attention to show. Train with {way_out}."
             )
-        raise SsclsError(
-            f"{name} is a pooled model, which has no attention to show. "
-            "Train with --model darlm or arlm."
-        )

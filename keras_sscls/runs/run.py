@@ -1,4 +1,4 @@
-"""A finished run folder. `docs/run-format.md` describes its files."""
+"""A finished run folder. `docs/reference/run-format.md` describes its files."""
 
 import csv
 import hashlib
@@ -7,15 +7,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 import pydantic
 from pydantic import StrictBool, StrictFloat, StrictInt, StrictStr
 
-from keras_sscls.config import Config, checked, read_yaml
 from keras_sscls.core import files
 from keras_sscls.core.errors import SsclsError, first_line
+from keras_sscls.core.kinds import UnregisteredError
+from keras_sscls.core.plain_yaml import read_yaml
+from keras_sscls.core.settings import Config
 from keras_sscls.core.version import __version__
+from keras_sscls.registry.encoders import ENCODERS
+from keras_sscls.registry.tokenizers import TOKENIZERS
+from keras_sscls.runs.config import Parts, checked
 from keras_sscls.runs.description import Description
 from keras_sscls.tokenizers.vocabulary import CHARACTERS_PER_TOKEN, Vocabulary, read_pieces
 
@@ -36,11 +41,12 @@ PARTIAL = ".partial"  # ends the name of a folder whose training is not finished
 TEMPERATURES = (0.01, 100)
 Temperature = Annotated[float, pydantic.Field(ge=TEMPERATURES[0], le=TEMPERATURES[1])]
 # No mapping, since Keras reads one as an object to import.
-Plain = StrictBool | StrictInt | StrictFloat | StrictStr | list[StrictInt] | None
+_Scalar = StrictBool | StrictInt | StrictFloat | StrictStr | None
+Plain = _Scalar | list[_Scalar]
 
 
 class TokenizerSettings(pydantic.BaseModel):
-    style: Literal["bert", "words"]
+    style: str
     lowercase: bool
     pieces: int
     fingerprint: str
@@ -71,10 +77,10 @@ class Manifest(pydantic.BaseModel):
         headings: The table of headings that it was trained with, if not the built-in one.
         run_id: Tells its weights from those of any other job.
         start_fingerprint: That of the encoder, vectors or run that it started from.
-        train_size: The most training sentences that it, or a run that it goes on from, had.
+        train_size: The most training sentences that it, or a run before its warm start, had.
         small_update: Whether it had fewer than the run of `--init`, and no new label.
         automatic: The settings that the training chose, and not the user.
-        text_hashes: Of the train and dev texts that it, or a run that it goes on from, has seen.
+        text_hashes: Of the train and dev texts that it, or a run before that, has seen.
     """
 
     format_version: int
@@ -155,13 +161,17 @@ class Run:
         return replace(self, manifest=self.manifest.model_copy(update=found))
 
     @cached_property
+    def parts(self) -> Parts:
+        return Parts.of(self.config)
+
+    @cached_property
     def description(self) -> Description:
-        config, manifest = self.config, self.manifest
-        assert config.model
+        config, manifest, model = self.config, self.manifest, self.parts.model
         return Description(
-            model=config.model,
+            model=model.name,
+            task=model.task,
             labels=manifest.labels,
-            attends=config.local_attention if config.model == "sdla" else config.model != "pooled",
+            attends=model.attends_under(config),
             max_tokens=config.max_tokens,
             max_characters=config.max_tokens * CHARACTERS_PER_TOKEN,
             text_columns=manifest.text_columns,
@@ -247,6 +257,8 @@ def _read_manifest(path: Path) -> Manifest:
 
 
 def _read_vocabulary(path: Path, tokenizer: TokenizerSettings) -> Vocabulary:
+    if tokenizer.style not in TOKENIZERS:
+        raise damaged(path.with_name(MANIFEST), ValueError(f"no tokenizer is {tokenizer.style!r}"))
     try:
         pieces = read_pieces(path)
     except (OSError, ValueError) as error:
@@ -259,9 +271,12 @@ def _read_vocabulary(path: Path, tokenizer: TokenizerSettings) -> Vocabulary:
 def _read_config(path: Path, manifest: Manifest) -> Config:
     """The recipes have no part in it, so a later change of a default leaves a run as it was."""
     try:
+        ENCODERS[str(manifest.encoder.get("kind"))]  # its setting would pass for a checkpoint
         config = checked(read_yaml(path))
         if not config.model:
             raise SsclsError("it names no model")
+    except UnregisteredError as error:
+        raise UnregisteredError(f"cannot open {path.parent}: {error}") from error
     except (SsclsError, OSError) as error:
         raise unreadable(path, error, manifest) from error
     return config

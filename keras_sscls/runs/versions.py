@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from keras_sscls.config import Config
 from keras_sscls.core import console, files
 from keras_sscls.core.errors import SsclsError
+from keras_sscls.core.settings import Config
 from keras_sscls.runs.run import is_run
 
 _DRAFT = ".sscls-draft-"

@@ -4,6 +4,7 @@ import json
 import os
 import re
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,10 +32,17 @@ class Stored:
     checksum: int
 
     def assign_to(self, variables: Mapping[str, Any]) -> None:
+        arrays = self.arrays_for(variables)
         for name, variable in variables.items():
-            if name not in self.arrays or self.arrays[name].shape != tuple(variable.shape):
+            if name not in arrays or arrays[name].shape != tuple(variable.shape):
                 raise self.misfit(f"{name} is missing or has another shape")
-            variable.assign(self.arrays[name])
+            variable.assign(arrays[name])
+
+    def arrays_for(self, names: Iterable[str]) -> dict[str, np.ndarray]:
+        """The arrays, each under its name among these if it has one."""
+        wanted = {ranked: name for name, ranked in _ranked(names).items()}
+        ranked = _ranked(self.arrays)
+        return {wanted.get(ranked[name], name): array for name, array in self.arrays.items()}
 
     def misfit(self, cause: str) -> SsclsError:
         return SsclsError(
@@ -45,7 +53,11 @@ class Stored:
 
 def by_path(variables: Iterable[Any]) -> dict[str, Any]:
     """Name variables as in the file: `subnet_1/gates/kernel`."""
-    return {variable.path: variable for variable in variables}
+    named: dict[str, Any] = {}
+    for variable in variables:
+        if named.setdefault(variable.path, variable) is not variable:
+            raise SsclsError(f"two weights are {variable.path}. Give each layer its own name.")
+    return named
 
 
 def save(path: Path, variables: Mapping[str, Any], **notes: Any) -> None:
@@ -82,10 +94,27 @@ def read(path: Path, run_id: str | None) -> Stored:
 def load(path: Path, variables: Mapping[str, Any], run_id: str | None) -> dict[str, Any]:
     """Fill `variables` from a file that holds just them, and return its notes."""
     stored = read(path, run_id)
-    if spare := sorted(stored.arrays.keys() - variables.keys()):
+    if spare := sorted(stored.arrays_for(variables).keys() - variables.keys()):
         raise stored.misfit(f"the model has no {spare[0]}")
     stored.assign_to(variables)
     return stored.notes
+
+
+def _ranked(paths: Iterable[str]) -> dict[str, str]:
+    """Each path, with its layers' numbers as ranks among their like.
+
+    Keras numbers an unnamed layer by how many the process has made: `dense` may be `dense_7` next.
+    """
+    ranked = dict.fromkeys(paths, "")
+    for depth in range(max((path.count("/") + 1 for path in ranked), default=0)):
+        alike: defaultdict[str, dict[str, int]] = defaultdict(dict)
+        for path in (path for path in ranked if path.count("/") >= depth):
+            stem, number = re.findall(r"(?s)^(.*?)(?:_(\d{1,9}))?$", path.split("/")[depth])[0]
+            alike[f"{ranked[path]}/{stem}"][path] = int(number or -1)
+        for stem, numbers in alike.items():
+            order = sorted(set(numbers.values()))
+            ranked |= {path: f"{stem}#{order.index(number)}" for path, number in numbers.items()}
+    return ranked
 
 
 def _checksum(arrays: Mapping[str, np.ndarray], notes: Mapping[str, Any]) -> int:

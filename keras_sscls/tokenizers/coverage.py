@@ -4,10 +4,11 @@ import math
 import unicodedata
 from collections.abc import Sequence
 
-from keras_sscls.inference.predictor import COVERAGE_SAMPLE
-from keras_sscls.layers.tokenizer import Tokenizer
+from keras_sscls.registry.tokenizers import TOKENIZERS
+from keras_sscls.tokenizers.tokenizer import Tokenizer
 from keras_sscls.tokenizers.vocabulary import UNKNOWN
 
+SAMPLE = 2000  # texts
 _MOST_UNKNOWN = 0.05  # of the letters
 _FEW_UNKNOWN = 4  # letters, as in a name
 _MOST_PIECES = 1.55  # a word. With MiniLM, English has 1.1 to 1.3, and its neighbours 1.6 or more.
@@ -16,7 +17,7 @@ _MULTILINGUAL = "hf://google-bert/bert-base-multilingual-cased"
 
 
 def sample_of(texts: Sequence[str]) -> Sequence[str]:
-    return texts[:: len(texts) // COVERAGE_SAMPLE + 1]
+    return texts[:: len(texts) // SAMPLE + 1]
 
 
 def cut_warnings(tokenizer: Tokenizer, sample: Sequence[str]) -> list[str]:
@@ -36,16 +37,17 @@ def vocabulary_warnings(
     letters = unknown = words = pieces = 0
     tokenized = zip(sample, tokenizer.encode(sample).ids, tokenizer.offsets(sample), strict=True)
     for text, ids, offsets in tokenized:
-        for token, (start, end) in zip(tokenizer.unframed(ids), offsets, strict=True):
+        for token, (start, end) in zip(tokenizer.without_special(ids), offsets, strict=True):
             piece = vocabulary.pieces[token]
             own = sum(unicodedata.category(character)[0] in "LM" for character in text[start:end])
             letters, unknown = letters + own, unknown + own * (piece == UNKNOWN)
             pieces, words = pieces + bool(own), words + bool(own and not piece.startswith("##"))
     narrow = vocabulary.ascii_share > _ONE_LANGUAGE
+    is_learned = TOKENIZERS[vocabulary.style].learned
     by_chance = 2 * math.sqrt(words)  # or a name or two in a short text would do
     if unknown > max(_MOST_UNKNOWN * letters, min(_FEW_UNKNOWN, letters / 2)):
         cause = f"{unknown / letters:.0%} of the letters in a sample are unknown to it"
-    elif narrow and vocabulary.style == "bert" and pieces > _MOST_PIECES * words + by_chance:
+    elif narrow and not is_learned and pieces > _MOST_PIECES * words + by_chance:
         cause = f"it cuts a word of a sample into {pieces / max(words, 1):.1f} pieces on average"
     else:
         return []

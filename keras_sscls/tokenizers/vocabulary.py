@@ -1,17 +1,13 @@
-"""A tokenizer's pieces, and how to learn them from text."""
+"""A tokenizer's pieces, and the words that it cuts into them."""
 
-import io
 import re
 import string
 import unicodedata
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Literal
-
-from keras_sscls.core.errors import SsclsError
 
 PAD, UNKNOWN, START, END, MASK = "[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"
 CHARACTERS_PER_TOKEN = 32  # text beyond `max_tokens` times this is never looked at
@@ -40,25 +36,27 @@ _SPACING = _Spacing()
 
 @dataclass(frozen=True)
 class Vocabulary:
-    """Word pieces in the order of their ids. `##x` goes on from another piece.
+    """Word pieces in the order of their ids. `##x` continues a word.
 
     Attributes:
         pieces: The pieces.
         lowercase: Whether text is lower-cased first.
-        style: `bert` normalizes as BERT does, where lower-casing also strips accents.
-            `words` keeps every accent and mark.
+        style: The name of its tokenizer.
         min_texts: Each piece that is from training text, and longer than a character, stood in
             at least this many distinct texts. An export holds the pieces, so it shows them.
     """
 
     pieces: list[str]
     lowercase: bool
-    style: Literal["bert", "words"]
+    style: str
     min_texts: int = 1
 
     @property
-    def hiding_id(self) -> int:
-        """The id that stands in for a token which training hides."""
+    def special_ids(self) -> tuple[int, ...]:
+        return self.pieces.index(START), self.pieces.index(END)
+
+    @property
+    def mask_token_id(self) -> int:
         return self.pieces.index(MASK if MASK in self.pieces else UNKNOWN)
 
     @cached_property
@@ -95,93 +93,3 @@ def split_words(text: str, lowercase: bool) -> list[str]:
 
 def count_words(texts: Iterable[str], lowercase: bool) -> Counter[str]:
     return Counter(split_words("\n".join(texts), lowercase))
-
-
-def learn(texts: Sequence[str], size: int, lowercase: bool, min_texts: int = 1) -> Vocabulary:
-    """Learn up to about `size` subword pieces, with every character of `texts` among them."""
-    counts = count_words(texts, lowercase)
-    if not counts:
-        raise SsclsError("the training text has no visible character. Check --text-column.")
-    alphabet = sorted(set("".join(counts)))
-    merged = [
-        piece[1:] if piece.startswith("▁") else f"##{piece}"
-        for piece in _byte_pair_pieces(counts, size + len(alphabet) + 2)
-        if piece != "▁"
-    ]
-    rare = rare_pieces(merged, texts, lowercase, min_texts)
-    pieces = [PAD, UNKNOWN, *alphabet, *(f"##{character}" for character in alphabet)]
-    pieces += [piece for piece in merged if piece not in rare]
-    return Vocabulary(list(dict.fromkeys(pieces)), lowercase, "words", min_texts)
-
-
-def rare_words(texts: Iterable[str], lowercase: bool, min_texts: int) -> set[str]:
-    """Those longer than a character that fewer than `min_texts` distinct texts have."""
-    if min_texts == 1:
-        return set()
-    found = _texts_by_word(texts, lowercase, min_texts)
-    return {word for word, numbers in found.items() if len(word) > 1 and len(numbers) < min_texts}
-
-
-def rare_pieces(
-    pieces: Iterable[str], texts: Iterable[str], lowercase: bool, min_texts: int
-) -> set[str]:
-    """The same of pieces. One counts where it starts a word, or as `##x` within one."""
-    if min_texts == 1:
-        return set()
-    texts_with: dict[str, set[int]] = {
-        piece: set()
-        for piece in pieces
-        if len(piece.removeprefix("##")) > 1 and not piece.startswith("[")
-    }
-    prefixes = {piece[: end + 1] for piece in texts_with for end in range(len(piece))}
-    for word, numbers in _texts_by_word(texts, lowercase, min_texts).items():
-        for start in range(len(word)):
-            piece, end = "##" if start else "", start
-            while end < len(word) and (piece := piece + word[end]) in prefixes:
-                if piece in texts_with and len(texts_with[piece]) < min_texts:
-                    texts_with[piece] |= numbers
-                end += 1
-    return {piece for piece, numbers in texts_with.items() if len(numbers) < min_texts}
-
-
-def _texts_by_word(texts: Iterable[str], lowercase: bool, enough: int) -> dict[str, set[int]]:
-    """The numbers of up to `enough` texts that have each word.
-
-    A line counts once, whatever its case, spacing and punctuation. So a copy of a text adds
-    nothing, and nor does a signature or a quotation that stands in many.
-    """
-    found: defaultdict[str, set[int]] = defaultdict(set)
-    seen = set()
-    for number, text in enumerate(texts):
-        for line in text.split("\n"):
-            words = split_words(line, lowercase)
-            key = "".join(word for word in words if word[1:] or not is_punctuation(word)).casefold()
-            for word in words:
-                numbers = found[word]  # a copy may spell a word of its own, which then has none
-                if key not in seen and len(numbers) < enough:
-                    numbers.add(number)
-            seen.add(key)
-    return found
-
-
-def _byte_pair_pieces(counts: Mapping[str, int], size: int) -> list[str]:
-    import sentencepiece
-
-    model = io.BytesIO()
-    sentencepiece.SentencePieceTrainer.train(
-        sentence_iterator=(
-            word[:1000] for word, count in sorted(counts.items()) for _ in range(count)
-        ),
-        model_writer=model,
-        model_type="bpe",
-        vocab_size=size,
-        hard_vocab_limit=False,
-        character_coverage=1.0,
-        normalization_rule_name="identity",
-        bos_id=-1,
-        eos_id=-1,
-        num_threads=1,
-        minloglevel=2,
-    )
-    learned = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue())
-    return [learned.id_to_piece(index) for index in range(1, learned.get_piece_size())]

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from keras_sscls.config import ClassWeight
 from keras_sscls.core.errors import SsclsError, listing, suggestion
+from keras_sscls.core.settings import ClassWeight
 from keras_sscls.data.readers.labels import key_of
 
 

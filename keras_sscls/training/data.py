@@ -3,16 +3,18 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from keras_sscls.config import Config
-from keras_sscls.core import console, limits
+from keras_sscls.core import console
 from keras_sscls.core.documents import Document, count_labels, has_context, labels_of
 from keras_sscls.core.errors import SsclsError, listing
+from keras_sscls.core.settings import Config
 from keras_sscls.data import datasets, readers
-from keras_sscls.data.corpus import Corpus, Layout
+from keras_sscls.data.corpus import Layout
 from keras_sscls.data.datasets import audit
 from keras_sscls.data.datasets.selection import Selection
 from keras_sscls.data.datasets.splits import Splits, hold_out
-from keras_sscls.training.warm_start import Origin
+from keras_sscls.registry.models import default_model
+from keras_sscls.runs.config import Parts
+from keras_sscls.training.warm_start import WarmStart
 
 _LEAST_ABSTRACTS, _FEW_ABSTRACTS = 20, 200
 
@@ -30,37 +32,36 @@ class TrainingData:
 
 
 def read(
-    config: Config, objects: Mapping[str, readers.Data], origin: Origin | None
+    config: Config, objects: Mapping[str, readers.Data], start: WarmStart | None
 ) -> TrainingData:
     """`objects` holds any split that is not a file."""
-    options = (origin.read_options if origin else readers.read_options)(**config.reading)
+    options = (start.read_options if start else readers.read_options)(**config.reading)
     sources: Sequence[readers.Data] = [objects["data"]] if "data" in objects else config.data
     if not sources:
         raise SsclsError("no data to train on. Pass --data FILE, or a name from `sscls data list`.")
     corpora = [datasets.read(source, options, "train") for source in sources]
     first, selection = corpora[0], Selection()
-    train = datasets.labelled(corpora, origin.run.manifest.labels if origin else (), selection)
-    if selection.abstracts and len(train) < (1 if origin else _LEAST_ABSTRACTS):
+    train = datasets.labelled(corpora, start.run.manifest.labels if start else (), selection)
+    if selection.abstracts and len(train) < (1 if start else _LEAST_ABSTRACTS):
         console.warn(*(note for corpus in corpora for note in corpus.notes))
         raise SsclsError(
             f"{len(train)} abstract(s) with headings are too few to learn from: it takes "
             f"{_LEAST_ABSTRACTS}, and some hundreds to do well. {_built_in_instead()}"
         )
-    if selection.abstracts and len(train) < _FEW_ABSTRACTS and not origin:
+    if selection.abstracts and len(train) < _FEW_ABSTRACTS and not start:
         first.notes.append(f"{len(train)} abstracts are few to learn from. {_built_in_instead()}")
-    labels = origin.labels_with(train) if origin else list(count_labels(train))
-    model = config.model or ("sdla" if has_context(train) else "darlm")
-    _check_labels(labels, model, first.name)
-    if model == "sdla":
-        _check_documents(train, first, "train without --init" if origin else "use --model darlm")
+    labels = start.labels_with(train) if start else list(count_labels(train))
+    model = config.model or default_model(has_context(train))
+    task = Parts.of({"model": model}).task
+    _check_labels(labels, model, task.max_labels, first.name)
+    task.check(train, first, "train without --init" if start else "use --model darlm")
 
     held_out: dict[str, list[Document]] = {}
     for split in ("dev", "test"):
         if (source := objects.get(split, source_of(config, split))) is not None:
             corpora.append(corpus := datasets.read(source, options, split))
             held_out[split] = datasets.labelled([corpus], labels)
-            if model == "sdla":
-                _check_documents(held_out[split], corpus, "leave it out")
+            task.check(held_out[split], corpus, "leave it out")
     warnings = [note for corpus in corpora for note in corpus.notes]
     warnings += audit.warnings(train, held_out)
     if "dev" not in held_out:
@@ -70,7 +71,7 @@ def read(
     splits = Splits(train, held_out["dev"], held_out.get("test", []))
     if unseen := sorted(set(labels_of(splits.dev + splits.test)) - set(labels)):
         warnings.append(f"labels that the training data lacks count as wrong: {listing(unseen)}")
-    warnings += origin.warnings(train) if origin else []
+    warnings += start.warnings(train) if start else []
     headings = None if options.headings is None else dict(options.headings)
     return TrainingData(splits, model, labels, first.layout, headings, warnings)
 
@@ -89,30 +90,17 @@ def _built_in_instead() -> str:
     return f"Add exports with --data, or train on a built-in corpus:{''.join(commands)}"
 
 
-def _check_labels(labels: Sequence[str], model: str, name: str) -> None:
+def _check_labels(labels: Sequence[str], model: str, most: int, name: str) -> None:
     if len(labels) < 2:
         raise SsclsError(
             f"{name} has one label only, {labels[0]!r}. "
             "Add rows with another, or name the right column with --label-column."
         )
-    if len(labels) > (most := limits.SDLA_LABELS if model == "sdla" else limits.LABELS):
+    if len(labels) > most:
         raise SsclsError(
             f"{name} has {len(labels):,} labels, over {model}'s limit of {most:,}. "
             "Merge some, or name the right column with --label-column."
         )
-
-
-def _check_documents(documents: Sequence[Document], corpus: Corpus, or_else: str) -> None:
-    if any(len(document.sentences) > 1 for document in documents):
-        return
-    found = f" (no two rows share a {corpus.layout.document})" if corpus.layout.document else ""
-    if len({document.id for document in documents}) < len(documents):
-        found = " (rows that share an `id` are joined only with --id-column id)"
-    raise SsclsError(
-        f"{corpus.name} has lone sentences{found}, and sdla labels documents.\n"
-        "Give each row its document's id in a `doc_id` column (or name yours with --id-column), "
-        f"or {or_else}."
-    )
 
 
 def _nothing_to_tune_on(train: Sequence[Document], name: str) -> SsclsError:

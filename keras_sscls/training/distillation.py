@@ -1,4 +1,4 @@
-"""Training texts, each with made-up copies that a `Teacher` labels."""
+"""Distillation: training texts, each with augmented samples that a `Teacher` labels."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,29 +8,32 @@ import numpy as np
 from keras_sscls.core import console
 from keras_sscls.core.documents import Document
 from keras_sscls.inference.batches import Batch
-from keras_sscls.training.examples import Feed, Learner, SentenceExamples
+from keras_sscls.inference.engines.keras import KerasEngine
+from keras_sscls.training.examples import Feed, SentenceExamples
 from keras_sscls.training.job import count_copies
 
-_MOST_SWAPPED = 0.5  # the share of a copy's tokens
+_MOST_SWAPPED = 0.5  # the share of a sample's tokens
 _TABLE_DEVIATION = 0.3
 _NOISE = 0.1  # the share of the random table that stays
 
 
-class TaughtExamples(SentenceExamples):
-    """Member i of a batch is text i if there is one, or else a new copy of text i modulo N."""
+class DistilledExamples(SentenceExamples):
+    """Member i of a batch is text i if there is one, or else a new sample of text i modulo N."""
 
-    def __init__(self, learner: Learner, documents: Sequence[Document], kind: str) -> None:
+    def __init__(self, engine: KerasEngine, documents: Sequence[Document], kind: str) -> None:
         from keras_sscls.training.teacher import Teacher  # scikit-learn takes a second to import
 
-        super().__init__(learner, documents, kind)
+        super().__init__(engine, documents, kind)
         self._copies = count_copies(self._config, documents)
-        console.note(f"a linear teacher labels {self._copies} made-up copies of each text an epoch")
-        self._pieces = learner.run.vocabulary.pieces
+        console.note(
+            f"a linear teacher labels {self._copies} augmented samples of each text an epoch"
+        )
+        self._pieces = engine.run.vocabulary.pieces
         self._all_tokens = np.concatenate(self._ids)
         self._teacher = Teacher(self._pieces, self._ids, self._targets, len(self._labels))
 
-    def start_tables(self) -> None:
-        """Add to the encoder's tables the teacher's evidence, a direction for each label."""
+    def start_embeddings(self) -> None:
+        """Add to the encoder's embeddings the teacher's evidence, a direction for each label."""
         encoder, rng = self._model.encoder, np.random.default_rng(self._config.seed)
         pieces, pairs, pair_ids = self._teacher.evidence()
         labels, size = pieces.shape[1], max(pieces.shape[1], encoder.width)
@@ -47,7 +50,7 @@ class TaughtExamples(SentenceExamples):
     def feed(self, batch: Batch, rng: np.random.Generator) -> Feed:
         texts, is_real = batch.members % len(self), batch.members < len(self)
         sequences = [
-            self._ids[text] if real else self._made_up(self._ids[text], rng)
+            self._ids[text] if real else self._augmented(self._ids[text], rng)
             for text, real in zip(texts, is_real, strict=True)
         ]
         targets = self._teacher.probabilities(sequences)
@@ -65,8 +68,8 @@ class TaughtExamples(SentenceExamples):
     def _member_lengths(self) -> list[int]:
         return super()._member_lengths() * (1 + self._copies)
 
-    def _made_up(self, ids: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """A stretch of another text takes the place of one of this, and some tokens are swapped."""
+    def _augmented(self, ids: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+        """A stretch of another text replaces one of this, and some tokens are swapped."""
         ids, tokens = ids.copy(), self._all_tokens
         first, last = np.sort(rng.integers(len(ids) + 1, size=2))
         start = rng.integers(len(tokens) - (last - first) + 1)

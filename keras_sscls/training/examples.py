@@ -1,42 +1,22 @@
-"""A split as each kind of model reads it: its batches, and its scores."""
+"""A split as each task's model reads it: its batches, and its scores."""
 
 import tempfile
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from keras_sscls.config import Config
 from keras_sscls.core.documents import Document, labels_of, sentences_of
-from keras_sscls.inference import windows as windowing
+from keras_sscls.inference import preparation
 from keras_sscls.inference.batches import Batch, FixedShapes
-from keras_sscls.inference.documents import DocumentResults, SentenceEncoder, run_documents
-from keras_sscls.inference.sentences import Results, encode_once, run_model
-from keras_sscls.layers.tokenizer import Tokenizer
-from keras_sscls.models.encoder_model import EncoderModel
-from keras_sscls.runs.run import Run
+from keras_sscls.inference.engines.keras import Batched, KerasEngine
+from keras_sscls.tasks.task import Outputs
+from keras_sscls.training import windows
 from keras_sscls.training.class_weights import weigh
 from keras_sscls.training.optimizer import fit_batch_size
-from keras_sscls.training.windows import DocumentBatch, plan_epochs
 
 Feed = tuple[dict[str, Any], np.ndarray, np.ndarray]  # a step's inputs, label ids and weights
-
-
-class Learner(NamedTuple):
-    """A model in training, with its run and its tokenizer."""
-
-    run: Run
-    model: EncoderModel
-    tokenizer: Tokenizer
-
-
-def count_examples(config: Config, documents: Sequence[Document]) -> int:
-    """How many there are of what `batch_size` counts: sentences, or SDLA's windows."""
-    if config.model != "sdla":
-        return len(sentences_of(documents))
-    return sum(-(-len(document.sentences) // config.document_window) for document in documents)
 
 
 class Examples:
@@ -45,16 +25,15 @@ class Examples:
     `kind` is what a warning calls its sentences.
     """
 
-    def __init__(self, learner: Learner, documents: Sequence[Document], kind: str) -> None:
-        model, labels = learner.model, learner.run.manifest.labels
-        self.documents = documents
-        self._model, self._config, self._labels = model, learner.run.config, labels
-        self._ids = learner.tokenizer.encode_labelled(documents, kind)
-        self._tokenizer = learner.tokenizer
-        self._hiding_id = learner.run.vocabulary.hiding_id
-        self._truth = labels_of(documents)
-        label_ids = {label: index for index, label in enumerate(labels)}
-        self._targets = np.array([label_ids.get(label, -1) for label in self._truth], "int32")
+    def __init__(self, engine: KerasEngine, documents: Sequence[Document], kind: str) -> None:
+        run, model = engine.run, engine.model
+        self.documents, self._engine = documents, engine
+        self._model, self._config, self._labels = model, run.config, run.manifest.labels
+        tokenized = engine.tokenizer.encode(sentences_of(documents))
+        self._ids = tokenized.ids
+        preparation.warn_of_cuts(tokenized.truncated.sum(), len(self), run.config.max_tokens, kind)
+        self._mask_token_id = run.vocabulary.mask_token_id
+        self._targets = run.parts.task.targets(documents, self._labels)
         self._lengths = np.array([len(sentence) for sentence in self._ids])
         self._frozen = model.encoder.packs and not model.encoder.trainable
         self._packed = model.encoder.packs and not self._frozen
@@ -66,37 +45,41 @@ class Examples:
     def batch_size(self) -> int:
         return self._config.batch_size
 
-    @cached_property
-    def _unknown(self) -> np.ndarray:
-        return self._tokenizer.all_unknown(self._ids)
+    @property
+    def epoch_size(self) -> int:
+        """How many an epoch has of what `batch_size` counts."""
+        raise NotImplementedError
 
     @cached_property
     def _class_weights(self) -> np.ndarray:
-        return weigh(self._config.class_weight, self._labels, self._truth)
+        return weigh(self._config.class_weight, self._labels, labels_of(self.documents))
 
     def plan(self, epochs: int) -> Sequence[Sequence[Any]]:
         """Each epoch's batches. A batch's `members` are what `batch_size` counts."""
         raise NotImplementedError
 
     def feed(self, batch: Any, rng: np.random.Generator) -> Feed:
-        """What a training step takes. `rng` chooses the tokens to hide."""
+        """What a training step takes. `rng` chooses the tokens to mask."""
         raise NotImplementedError
 
-    def read(self) -> Results | DocumentResults:
-        """What the model says of them, as it now is and with no temperature."""
-        raise NotImplementedError
+    def decoder(self) -> Callable[[float], Outputs]:
+        """Gives the outputs of the model as it now is, at any temperature."""
+        return self._engine.decoder(self.documents, self._ids, self._encoded())
 
-    def score(self) -> dict[str, Any]:
-        return self.read().score(self._truth, self._labels)
+    def scores(self, outputs: Outputs) -> dict[str, Any]:
+        return self._engine.run.parts.task.scores(self.documents, outputs, self._labels)
+
+    def _encoded(self) -> Outputs:
+        raise NotImplementedError
 
     def _tokens(
         self, batch: Batch, sequences: Sequence[np.ndarray], rng: np.random.Generator
     ) -> dict[str, np.ndarray]:
-        """The encoder's arguments, with `token_dropout` of the text's tokens hidden."""
+        """The encoder's arguments, with `token_dropout` of the text's tokens masked."""
         inputs = batch.inputs(sequences)
         ids = inputs["token_ids"]
-        is_text = (inputs["padding_mask"] > 0) & ~np.isin(ids, self._model.encoder.frame_ids)
-        ids[is_text & (rng.random(ids.shape) < self._config.token_dropout)] = self._hiding_id
+        is_text = (inputs["padding_mask"] > 0) & ~np.isin(ids, self._model.encoder.special_ids)
+        ids[is_text & (rng.random(ids.shape) < self._config.token_dropout)] = self._mask_token_id
         return inputs
 
     def _generators(self, epochs: int) -> list[np.random.Generator]:
@@ -104,13 +87,17 @@ class Examples:
 
 
 class SentenceExamples(Examples):
-    def __init__(self, learner: Learner, documents: Sequence[Document], kind: str) -> None:
-        super().__init__(learner, documents, kind)
+    def __init__(self, engine: KerasEngine, documents: Sequence[Document], kind: str) -> None:
+        super().__init__(engine, documents, kind)
         self._vectors = self._encode_once() if self._frozen else None
 
     @property
     def batch_size(self) -> int:
         return fit_batch_size(self._config, float(self._lengths.mean()))
+
+    @property
+    def epoch_size(self) -> int:
+        return len(self._member_lengths())
 
     def plan(self, epochs: int) -> list[list[Batch]]:
         shapes = FixedShapes(self._member_lengths(), self.batch_size, self._packed, epochs)
@@ -126,53 +113,64 @@ class SentenceExamples(Examples):
             batch.column(self._class_weights[targets]),
         )
 
-    def read(self) -> Results:
-        return replace(run_model(self._model, self._ids, self._vectors), unknown=self._unknown)
+    def _encoded(self) -> Outputs:
+        return self._engine.encode(self._ids, self._vectors)
 
     def _member_lengths(self) -> list[int]:
         """In tokens, of all that an epoch has."""
         return list(self._lengths.tolist())
 
     def _encode_once(self) -> list[np.ndarray]:
-        folder, encoder = tempfile.gettempdir(), self._model.encoder
+        """The encoder's vectors for each sentence. They live in a temporary file."""
+        encoder, ends = self._model.encoder, np.cumsum(self._lengths)
         try:
-            return encode_once(encoder, self._ids)
+            with tempfile.TemporaryFile() as file:
+                # A full disk is an error here, and a crash once the file is mapped.
+                file.writelines(bytes(4 * encoder.width * len(ids)) for ids in self._ids)
+                file.flush()
+                table = np.memmap(file, "float32", "r+", shape=(int(ends[-1]), encoder.width))
         except OSError as error:
-            size = 4 * encoder.width * int(self._lengths.sum())
+            size, folder = 4 * encoder.width * ends[-1], tempfile.gettempdir()
             what = f"--freeze's {size / 1e6:,.1f} MB of vectors in {folder} (TMPDIR)"
             raise OSError(error.errno, error.strerror, what) from error
+        vectors = np.split(table, ends[:-1])
+        for batch, outputs in Batched(lambda tokens: encoder(**tokens), self._model)(self._ids):
+            for member, values in zip(batch.members, outputs, strict=False):
+                vectors[member][:] = values[: len(vectors[member])]
+        return vectors
 
 
 class DocumentExamples(Examples):
-    def __init__(self, learner: Learner, documents: Sequence[Document], kind: str) -> None:
-        super().__init__(learner, documents, kind)
-        self._documents = windowing.ranges_of([len(d.sentences) for d in documents])
-        self._places = windowing.places_of(self._documents)
-        self._encode = SentenceEncoder(self._model)
-        self._vectors = self._encode(self._ids) if self._frozen else None
+    def __init__(self, engine: KerasEngine, documents: Sequence[Document], kind: str) -> None:
+        super().__init__(engine, documents, kind)
+        self._documents = windows.ranges_of([len(d.sentences) for d in documents])
+        self._positions = windows.positions_of(self._documents)
+        self._once = engine.encode(self._ids) if self._frozen else None
 
-    def plan(self, epochs: int) -> list[list[DocumentBatch]]:
+    @property
+    def epoch_size(self) -> int:
+        return sum(-(-len(each) // self._config.document_window) for each in self._documents)
+
+    def plan(self, epochs: int) -> list[list[windows.DocumentBatch]]:
         size, shuffled = self._config.document_window, []
         for rng in self._generators(epochs):
-            windows = [w for d in self._documents for w in windowing.cut_windows(d, size, rng)]
-            shuffled.append([windows[index] for index in rng.permutation(len(windows))])
-        return plan_epochs(shuffled, self._lengths, self.batch_size, self._packed)
+            cut = [w for d in self._documents for w in windows.cut_windows(d, size, rng)]
+            shuffled.append([cut[index] for index in rng.permutation(len(cut))])
+        return windows.plan_epochs(shuffled, self._lengths, self.batch_size, self._packed)
 
-    def feed(self, batch: DocumentBatch, rng: np.random.Generator) -> Feed:
+    def feed(self, batch: windows.DocumentBatch, rng: np.random.Generator) -> Feed:
         sentences, layout = batch.sentences, batch.layout()
         inputs = {
             "sentences": self._tokens(sentences, self._ids, rng)
-            if self._vectors is None
-            else sentences.column(self._vectors[sentences.members]),
+            if self._once is None
+            else sentences.column(self._once["vectors"][sentences.members]),
             "layout": layout,
-            "places": windowing.spread(batch.members, batch.shape, self._places),
+            "positions": windows.spread(batch.members, batch.shape, self._positions),
         }
         if self._config.class_weight:
             inputs["emission_offsets"] = -np.log(self._class_weights)
-        targets = windowing.spread(batch.members, batch.shape, self._targets)
+        targets = windows.spread(batch.members, batch.shape, self._targets)
         return inputs, targets, (layout[:, 0] >= 0).astype("float32")
 
-    def read(self) -> DocumentResults:
-        vectors = self._encode(self._ids) if self._vectors is None else self._vectors
-        results = run_documents(self._model, vectors, self._documents, self._config.document_window)
-        return replace(results, unknown=self._unknown)
+    def _encoded(self) -> Outputs:
+        return self._once or self._engine.encode(self._ids)

@@ -7,11 +7,15 @@ from dataclasses import dataclass, field
 
 @dataclass
 class History:
-    """A row an epoch, as in `history.csv`. `margin` and `score` are `dev_margin` and `stop_on`."""
+    """A row an epoch, as in `history.csv`.
+
+    `margin` and `score` are `dev_margin` and `stop_on`. `chosen` is a callback's epoch to keep.
+    """
 
     rows: list[dict[str, float]] = field(default_factory=list)
     margin: float = 0.0
     score: str = "accuracy"
+    chosen: int | None = None
 
     @property
     def peak_epoch(self) -> int:
@@ -21,10 +25,10 @@ class History:
 
     @property
     def best_epoch(self) -> int:
-        """The one to keep: the last within `margin` of the peak, whose lead may be chance."""
+        """The one to keep: the last within `margin` of the peak, which may be ahead by chance."""
         floor = max(map(self.score_of, self.rows)) - self.margin
         close = (int(row["epoch"]) for row in self.rows if self.score_of(row) > floor)
-        return max(close, default=self.peak_epoch)
+        return self.chosen or max(close, default=self.peak_epoch)
 
     def score_of(self, row: dict[str, float]) -> float:
         return row[f"dev_{self.score}"]

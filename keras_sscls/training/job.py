@@ -8,20 +8,22 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from keras_sscls import config as configs
-from keras_sscls.config import Config
-from keras_sscls.core import console, files
+from keras_sscls.core import files
 from keras_sscls.core.documents import Document, count_labels, fingerprint, sentences_of, texts_of
 from keras_sscls.core.errors import listing
+from keras_sscls.core.settings import Config
 from keras_sscls.data import datasets, readers
 from keras_sscls.data.corpus import Layout
 from keras_sscls.data.datasets import overlap
 from keras_sscls.data.datasets.splits import Splits
 from keras_sscls.pretrained.checkpoint import ALIASES, Checkpoint, find_checkpoint
 from keras_sscls.pretrained.vectors import Vectors, load_vectors
+from keras_sscls.registry.encoders import encoder_names
+from keras_sscls.runs import recipes
+from keras_sscls.runs.config import Parts, check_max_tokens, in_effect
 from keras_sscls.runs.run import Run, digest
-from keras_sscls.training import class_weights, data
-from keras_sscls.training.warm_start import Origin, find_origin
+from keras_sscls.training import class_weights, data, settings
+from keras_sscls.training.warm_start import WarmStart, find_start
 
 _MOST_AUGMENTED = 200_000  # samples in an epoch: large data needs fewer copies, and in the end none
 _MOST_TEACHER_LABELS = 500  # it fits one SVM for each
@@ -34,11 +36,11 @@ class Job:
     Attributes:
         config: Its settings.
         splits: Its data.
-        labels: The labels of the training split, and of the run that it goes on from.
+        labels: The labels of the training split, and of the run of a warm start.
         layout: The first training file's columns, which the run remembers.
         headings: The table of headings, if not the built-in one, which it remembers too.
         pretrained: What its encoder, or its whole model, starts from, if anything.
-        warnings: What the user should know of the data.
+        notes, warnings: What the user should know of the settings, and of the data.
     """
 
     config: Config
@@ -46,7 +48,8 @@ class Job:
     labels: list[str]
     layout: Layout
     headings: dict[str, str] | None
-    pretrained: Checkpoint | Vectors | Origin | None
+    pretrained: Checkpoint | Vectors | WarmStart | None
+    notes: list[str]
     warnings: list[str]
 
     @cached_property
@@ -57,24 +60,24 @@ class Job:
     def train_size(self) -> int:
         """In sentences: its own, or the largest that its model has trained on before."""
         start = self.pretrained
-        earlier = start.run.manifest.train_size if isinstance(start, Origin) else 0
+        earlier = start.run.manifest.train_size if isinstance(start, WarmStart) else 0
         return max(earlier, len(sentences_of(self.splits.train)))
 
     @property
     def text_hashes(self) -> str:
         start = self.pretrained
-        earlier = start.run.manifest.text_hashes if isinstance(start, Origin) else ""
+        earlier = start.run.manifest.text_hashes if isinstance(start, WarmStart) else ""
         return overlap.pack([*self.splits.train, *self.splits.dev], earlier)
 
     @property
     def start_temperature(self) -> float:
         start = self.pretrained
-        return start.run.manifest.temperature if isinstance(start, Origin) else 1.0
+        return start.run.manifest.temperature if isinstance(start, WarmStart) else 1.0
 
     @property
     def is_small_update(self) -> bool:
         """Whether it brings less data than the run of `--init` had, and no new label."""
-        if not isinstance(self.pretrained, Origin):
+        if not isinstance(self.pretrained, WarmStart):
             return False
         old = self.pretrained.run.manifest
         return self.labels == old.labels and len(sentences_of(self.splits.train)) < old.train_size
@@ -83,7 +86,7 @@ class Job:
     def start_fingerprint(self) -> str | None:
         """Of the content of `pretrained`, wherever its files lie."""
         start = self.pretrained
-        if start is None or isinstance(start, Origin):
+        if start is None or isinstance(start, WarmStart):
             return start.fingerprint if start else None
         if isinstance(start, Vectors):
             sums = [zlib.crc32(start.table.tobytes())]
@@ -91,25 +94,6 @@ class Job:
             names = ("config.json", "model.safetensors")
             sums = [files.checksum(start.folder / name) for name in names]
         return digest([sums, start.vocabulary.pieces, start.vocabulary.lowercase])
-
-
-def configure(recipe: str | Path | None, given: Mapping[str, Any]) -> Config:
-    """Resolve, each over the last: the defaults, the dataset's recipe, `recipe`, `given`."""
-    return _resolve(_asked(recipe, given))
-
-
-def _asked(recipe: str | Path | None, given: Mapping[str, Any]) -> dict[str, Any]:
-    return configs.overlay(configs.read_recipe(recipe) if recipe else {}, given)
-
-
-def _resolve(settings: dict[str, Any]) -> Config:
-    config = configs.resolve(settings)
-    dataset = datasets.find(config.data[0]) if config.data else None
-    if dataset and dataset.recipe:
-        own = configs.read_recipe(dataset.recipe)
-        if settings.get("encoder", own["encoder"]) == own["encoder"]:
-            config = configs.resolve(own | settings)
-    return config
 
 
 def prepare(
@@ -122,37 +106,54 @@ def prepare(
 
     `started` are the trainings that this may resume, which can stand in for a lost `init`.
     """
-    asked = _asked(recipe, given)
-    origin = find_origin(str(asked["init"]), started) if asked.get("init") else None
-    config = origin.configure(asked) if origin else _resolve(asked)
-    found = data.read(config, objects, origin)
+    stated, own, notes = recipes.read_recipe(recipe), dict(given), []
+    asked = recipes.overlay(stated, given)
+    start = find_start(str(asked["init"]), started) if asked.get("init") else None
+    config = start.configure(asked) if start else settings.configure(stated, own)
+    found = data.read(config, objects, start)
     class_weights.check(config.class_weight, found.labels)
-    if not origin:  # the data has a part in which defaults apply
-        asked |= {"model": found.model}
-        config = _resolve(asked)
-        if config.has_teacher and not count_copies(config, found.splits.train):
-            console.note("the data is too large for a linear teacher, so its defaults do not apply")
-            config = _resolve(asked | {"teacher_copies": 0})
-    pretrained = origin or _find_pretrained(config, found.splits.train)
+    if not start:  # the data has a part in which defaults apply
+        own["model"] = found.model
+        config = settings.configure(stated, own)
+        if _copies_asked(config) and not count_copies(config, found.splits.train):
+            notes.append("the data is too large for a linear teacher")
+            own["teacher_copies"] = 0
+            config = settings.configure(stated, own)
+        notes += settings.consequences(stated, own)
+    pretrained = start or _find_pretrained(config, found.splits.train)
     config = _with_absolute_paths(config)
-    warnings = found.warnings + _idle_warnings(config, given)
+    warnings = found.warnings + _unread_warnings(config, given)
     return Job(
-        config, found.splits, found.labels, found.layout, found.headings, pretrained, warnings
+        config,
+        found.splits,
+        found.labels,
+        found.layout,
+        found.headings,
+        pretrained,
+        notes,
+        warnings,
     )
 
 
 def count_copies(config: Config, documents: Sequence[Document]) -> int:
     """How many augmented copies of each training text the teacher labels in an epoch."""
     labels = count_labels(documents)
-    if not config.has_teacher or not 1 < len(labels) <= _MOST_TEACHER_LABELS:
+    if not 1 < len(labels) <= _MOST_TEACHER_LABELS:
         return 0
-    return min(config.teacher_copies, _MOST_AUGMENTED // sum(labels.values()))
+    return min(_copies_asked(config), _MOST_AUGMENTED // sum(labels.values()))
 
 
-def _idle_warnings(config: Config, given: Mapping[str, Any]) -> list[str]:
-    if idle := [key for key in given if key in config.idle and given[key] is not None]:
+def _copies_asked(config: Config) -> int:
+    return config.teacher_copies if Parts.of(config).can_distil else 0
+
+
+def _unread_warnings(config: Config, given: Mapping[str, Any]) -> list[str]:
+    read = in_effect(config)
+    if unread := [key for key, value in given.items() if key not in read and value is not None]:
         frozen = ", frozen" if config.freeze else ""
-        return [f"no effect on this {config.model} over {config.encoder}{frozen}: {listing(idle)}"]
+        return [
+            f"no effect on this {config.model} over {config.encoder}{frozen}: {listing(unread)}"
+        ]
     return []
 
 
@@ -161,10 +162,10 @@ def _find_pretrained(config: Config, train: Sequence[Document]) -> Checkpoint | 
         return load_vectors(
             config.vectors, texts_of(train), config.vocabulary_size, config.seed, config.min_texts
         )
-    if config.encoder == "words":
+    if not (name := Parts.of(config).encoder.checkpoint_under(config)):
         return None
-    checkpoint = find_checkpoint(config.encoder)
-    configs.check_max_tokens(config, checkpoint.max_positions, config.encoder)
+    checkpoint = find_checkpoint(name)
+    check_max_tokens(config, checkpoint.max_positions, config.encoder)
     return checkpoint
 
 
@@ -172,7 +173,7 @@ def _with_absolute_paths(config: Config) -> Config:
     """So that the run's `config.yaml` repeats it from any folder."""
 
     def absolute(name: str | None) -> str | None:
-        if name is None or name in ("words", *ALIASES, *datasets.CATALOGUE):
+        if name is None or name in (*encoder_names(), *ALIASES, *datasets.CATALOGUE):
             return name
         return str(Path(name).absolute()) if Path(name).exists() else name
 

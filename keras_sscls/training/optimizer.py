@@ -4,8 +4,9 @@ import math
 
 import keras
 
-from keras_sscls.config import Config
+from keras_sscls.core.settings import Config
 from keras_sscls.models.train_step import LossTermModel
+from keras_sscls.runs.config import in_effect
 
 
 def fit_batch_size(config: Config, mean_length: float) -> int:
@@ -23,7 +24,7 @@ def count_epochs(config: Config, examples: int, batch_size: int) -> int:
 
 
 def learning_rate(config: Config, step: int, steps: int) -> float:
-    """A linear warm-up, then a `constant` rate or a `linear` fall to zero; and `epoch_decay`.
+    """A linear warm-up, then a `constant` rate or a `linear` decay to zero; and `epoch_decay`.
 
     The loop sets it before each step. A Keras schedule would be traced once for every weight.
     """
@@ -39,7 +40,7 @@ def compile_model(model: LossTermModel, config: Config) -> None:
         _optimizer(config),
         encoder_rate=(config.encoder_learning_rate or config.learning_rate) / config.learning_rate,
         clip_norm=config.clip_norm,
-        adversarial=config.adversarial if config.tunes_transformer else 0.0,
+        adversarial=config.adversarial if "adversarial" in in_effect(config) else 0.0,
     )
     model.step_by_batch()
 

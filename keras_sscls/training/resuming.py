@@ -1,4 +1,4 @@
-"""Which stopped training a job goes on with, and whether it is the same job."""
+"""Which stopped training a job resumes, and whether it is the same job."""
 
 import os
 import re
@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from keras_sscls.config import OUTPUTS, PLACES
 from keras_sscls.core.errors import SsclsError, listing
+from keras_sscls.core.settings import OUTPUTS, PLACES
 from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.runs import partial
 from keras_sscls.runs.run import MANIFEST, PARTIAL, Run, damaged, open_run
@@ -41,7 +41,7 @@ def choices(job: Job, started: Sequence[Run]) -> list[Path]:
 
 
 def open_started(folder: Path, job: Job) -> Run | None:
-    """The training that was begun in the partial `folder`, if any, once it proves to be `job`."""
+    """The training that was begun in the partial `folder`, if any, once it is found to be `job`."""
     if not (folder / MANIFEST).exists():
         if partial.has_checkpoint(folder):
             raise damaged(folder / MANIFEST, FileNotFoundError())
@@ -68,7 +68,7 @@ def check_same_machine(started: Run, backend: str, precision: str) -> None:
 def _changes(started: Run, job: Job) -> Iterator[str]:
     """What differs. Files are compared by their content, so they may move."""
     for key, old in started.config:
-        new = getattr(job.config, key)
+        new = getattr(job.config, key, None)
         left_open = key in started.manifest.automatic and new == AUTOMATIC.get(key)
         if key not in (*PLACES, *OUTPUTS) and old != new and not left_open:
             yield f"{key} was {old!r}"
@@ -84,7 +84,7 @@ def _other_blocks(started: Run, job: Job) -> bool:
     if not isinstance(job.pretrained, Checkpoint):
         return False
     blocks = job.pretrained.blocks_at(started.config.encoder_depth)
-    return blocks != started.manifest.encoder.get("num_layers")
+    return blocks != started.manifest.encoder.get("num_layers", blocks)
 
 
 def _changed_start(started: Run, job: Job) -> str:

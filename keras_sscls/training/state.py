@@ -1,4 +1,4 @@
-"""The state of a training after an epoch, from which it can go on."""
+"""The state of a training after an epoch, from which it can resume."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -36,24 +36,36 @@ class TrainingState:
     history: History
     suited: np.ndarray
 
-    def save(self) -> None:
+    def save(self, callbacks: dict[str, Any]) -> None:
         """Write the checkpoint, in one step, and then what can be told from it."""
+        self.history.chosen = callbacks["chosen"]
         notes = {"history": self.history.rows, "suited": self.suited.tobytes().hex()}
-        self._save(CHECKPOINT, self._variables(), **notes)
+        self._save(CHECKPOINT, self._variables(), callbacks=callbacks, **notes)
         self._write_results()
 
-    def restore(self) -> None:
+    def restore(self) -> dict[str, Any]:
+        """Returns the state of the callbacks."""
         folder, run_id = self.run.folder, self.run.manifest.run_id
         notes = weights.load(folder / CHECKPOINT, self._variables(), run_id)
-        self.history.rows = notes["history"]
+        callbacks = notes.get("callbacks", {})
+        self.history.rows, self.history.chosen = notes["history"], callbacks.get("chosen")
         self.suited = np.frombuffer(bytes.fromhex(notes["suited"]), self.suited.dtype)
         self._write_results()  # a kill may have come between the checkpoint and these
         weights.read(folder / WEIGHTS, run_id)  # or damage would show only after the last epoch
+        return callbacks
+
+    def keep_weights(self) -> None:
+        """Make the model's present weights the run's."""
+        variables = weights.by_path(self.model.weights)
+        self._save(WEIGHTS, variables, labels=len(self.run.manifest.labels))
+
+    def load_kept_weights(self) -> None:
+        variables = weights.by_path(self.model.weights)
+        weights.load(self.run.folder / WEIGHTS, variables, self.run.manifest.run_id)
 
     def _write_results(self) -> None:
         if self.history.best_epoch == len(self.history.rows):
-            variables = weights.by_path(self.model.weights)
-            self._save(WEIGHTS, variables, labels=len(self.run.manifest.labels))
+            self.keep_weights()
         files.write_text(self.run.folder / HISTORY, self.history.to_csv())
 
     def _save(self, name: str, variables: dict[str, Any], **notes: Any) -> None:

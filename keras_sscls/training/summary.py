@@ -1,44 +1,40 @@
 """What follows the last epoch: the temperature, the scores and the report."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
-from keras_sscls import classifier
 from keras_sscls.core import console, interrupts
-from keras_sscls.core.documents import Document, labels_of
+from keras_sscls.core.documents import labels_of
 from keras_sscls.core.errors import first_line
 from keras_sscls.evaluation import report
 from keras_sscls.evaluation.calibration import fit_temperature
-from keras_sscls.evaluation.report import Split
-from keras_sscls.models.encoder_model import EncoderModel
-from keras_sscls.runs.run import METRICS, REPORT, Run, write_json
+from keras_sscls.inference.engines.keras import KerasEngine
+from keras_sscls.runs.run import METRICS, REPORT, write_json
+from keras_sscls.tasks.task import Outputs
 from keras_sscls.training.examples import Examples
 
 
 def summarize(
-    run: Run,
-    model: EncoderModel,
+    engine: KerasEngine,
     dev: Examples,
     test: Examples | None,
     facts: dict[str, Any],
     warnings: Sequence[str],
 ) -> None:
     """Write the temperature, `metrics.json` with its `facts`, and then the report."""
-    labels, results = run.manifest.labels, dev.read()
+    run, dev_at = engine.run, dev.decoder()
     prior = run.manifest.start_temperature, run.manifest.small_update
-    temperature = fit_temperature(results, labels_of(dev.documents), labels, *prior)
+    temperature = fit_temperature(dev_at, labels_of(dev.documents), run.manifest.labels, *prior)
     if len(dev) < report.FEW_FOR_CONFIDENCE:
         console.note(f"confidence is fitted on only {len(dev)} dev sentences, so it is rough")
-    run = run.noting(temperature=temperature, attention_beats_random=None)
+    run = engine.run = run.noting(temperature=temperature, attention_beats_random=None)
     run.write_manifest()
 
-    def scored(name: str, documents: Sequence[Document], raw: Any) -> Split:
-        found = replace(raw, temperature=temperature)
-        return Split(name, documents, found, found.score(labels_of(documents), labels))
+    def scored(name: str, examples: Examples, outputs: Outputs) -> report.Split:
+        return report.Split(name, examples.documents, outputs, examples.scores(outputs))
 
-    on_dev = scored("dev data", dev.documents, results)
-    on_test = None if test is None else scored("test data", test.documents, test.read())
+    on_dev = scored("dev data", dev, dev_at(temperature))
+    on_test = None if test is None else scored("test data", test, test.decoder()(temperature))
     metrics = facts | {
         "temperature": temperature,
         "note": "The dev scores come from the data used for tuning, so they run high.",
@@ -52,7 +48,7 @@ def summarize(
     try:
         console.note("writing the report")
         with interrupts.unwrapped():
-            findings = report.examine(classifier.of_model(run, model), on_test or on_dev)
+            findings = report.examine(engine, on_test or on_dev)
             if found := findings.attention_test:
                 write_json(run.folder / METRICS, metrics | {"attention_test": found})
                 run.noting(attention_beats_random=found["beats_random"]).write_manifest()

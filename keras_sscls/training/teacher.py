@@ -1,7 +1,7 @@
-"""A linear SVM on the TF-IDF of n-grams, which teaches a `words` model.
+"""A linear SVM on the TF-IDF of n-grams, which is distilled into a `words` model.
 
-A network that starts from a random table learns its training texts by heart, and falls well
-short of such an SVM on new ones. It does not if it must also agree with the SVM on made-up texts.
+A network that starts from random embeddings learns its training texts by heart, and falls well
+short of such an SVM on new ones. It does not if it must also agree with the SVM on augmented ones.
 """
 
 import warnings
@@ -43,7 +43,7 @@ class Teacher:
         commonest = np.argsort(-counts, kind="stable")[:_MOST_PAIRS]
         self._pairs = np.sort(pairs[commonest])
         blocks = self._counts(sequences)
-        self._rarities = [_rarity(block) for block in blocks]
+        self._idfs = [_idf(block) for block in blocks]
         features, lengths = self._features(blocks)
         self._usual = [max(np.median(each), 1) for each in lengths]
         svm = LinearSVC(C=_COST, random_state=0)
@@ -68,7 +68,7 @@ class Teacher:
 
         Last come the pairs' ids [2, P].
         """
-        scales = np.concatenate([r / n for r, n in zip(self._rarities, self._usual, strict=True)])
+        scales = np.concatenate([r / n for r, n in zip(self._idfs, self._usual, strict=True)])
         weights = scales[:, None] * (self._weights - self._weights.mean(axis=1, keepdims=True))
         pieces, pairs, grams = np.split(weights, [self._size, self._size + len(self._pairs)])
         return pieces + self._grams_of @ grams, pairs, np.array(np.divmod(self._pairs, self._size))
@@ -82,8 +82,8 @@ class Teacher:
 
     def _counts(self, sequences: Sequence[np.ndarray]) -> list[sparse.csr_array]:
         rows, ids, pairs = self._flatten(sequences)
-        places = np.searchsorted(self._pairs, pairs).clip(max=len(self._pairs) - 1)
-        seen = self._pairs[places] == pairs
+        columns = np.searchsorted(self._pairs, pairs).clip(max=len(self._pairs) - 1)
+        seen = self._pairs[columns] == pairs
 
         def count(rows: np.ndarray, columns: np.ndarray, width: int) -> sparse.csr_array:
             indices = rows.astype("int32"), columns.astype("int32")
@@ -92,7 +92,7 @@ class Teacher:
             )
 
         singles = count(rows, ids, self._size)
-        doubles = count(rows[seen], places[seen], len(self._pairs))
+        doubles = count(rows[seen], columns[seen], len(self._pairs))
         return [sparse.hstack([singles, doubles], "csr"), singles @ self._grams_of]
 
     def _features(
@@ -103,14 +103,14 @@ class Teacher:
         It overwrites the counts, and also gives each block's lengths [N] before that scaling.
         """
         lengths = []
-        for block, rarity in zip(blocks, self._rarities, strict=True):
-            block.data = (1 + np.log(block.data)) * rarity[block.indices]
+        for block, idf in zip(blocks, self._idfs, strict=True):
+            block.data = (1 + np.log(block.data)) * idf[block.indices]
             lengths.append(np.sqrt(block.power(2).sum(axis=1)))
             block.data /= np.repeat(lengths[-1].clip(1e-9), np.diff(block.indptr))
         return sparse.hstack(blocks, "csr"), lengths
 
 
-def _rarity(counts: sparse.csr_array) -> np.ndarray:
+def _idf(counts: sparse.csr_array) -> np.ndarray:
     """Each feature's smoothed IDF; 0 for one that no training text has."""
     texts = np.bincount(counts.indices, minlength=counts.shape[1])
     return ((texts > 0) * (1 + np.log((1 + counts.shape[0]) / (1 + texts)))).astype("float32")

@@ -1,76 +1,71 @@
 """From a checked job to the files of a run."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import keras
 
-from keras_sscls.config import OUTPUTS, PLACES
 from keras_sscls.core import console
 from keras_sscls.core.documents import count_labels, sentences_of
+from keras_sscls.core.settings import OUTPUTS, PLACES
 from keras_sscls.core.version import __version__
+from keras_sscls.inference.engines.keras import KerasEngine
 from keras_sscls.models import factory, hardware
-from keras_sscls.models.encoder_model import EncoderModel
 from keras_sscls.models.hardware import Hardware
-from keras_sscls.runs import partial, publishing, weights
+from keras_sscls.models.train_step import LossTermModel
+from keras_sscls.runs import partial, publishing
 from keras_sscls.runs import run as runs
 from keras_sscls.tokenizers import coverage
 from keras_sscls.tokenizers.vocabulary import Vocabulary
+from keras_sscls.training import callbacks as keras_callbacks
 from keras_sscls.training import resuming, state
-from keras_sscls.training.distillation import TaughtExamples
+from keras_sscls.training.distillation import DistilledExamples
 from keras_sscls.training.epochs import EpochLoop
-from keras_sscls.training.examples import (
-    DocumentExamples,
-    Learner,
-    SentenceExamples,
-    count_examples,
-)
+from keras_sscls.training.examples import DocumentExamples, Examples, SentenceExamples
 from keras_sscls.training.job import Job, count_copies
 from keras_sscls.training.optimizer import count_epochs
 from keras_sscls.training.start import start_model
 from keras_sscls.training.summary import summarize
 
 
-def train(job: Job, folder: Path, started: runs.Run | None) -> None:
+def train(
+    job: Job, folder: Path, started: runs.Run | None, callbacks: Iterable[Any] | None
+) -> None:
     """Train in `folder`. `started` is the same job as it was begun there, if it was."""
-    with console.recorded() as warnings:
-        _train(job, folder, started, warnings)
-
-
-def _train(job: Job, folder: Path, started: runs.Run | None, warnings: Sequence[str]) -> None:
-    device = hardware.detect(job.config.precision)
+    given, device = keras_callbacks.checked(callbacks), hardware.detect(job.config.precision)
     if started:
         resuming.check_same_machine(started, device.backend, device.precision)
-    _announce(job, device)
-    run, model = _build(job, folder, started, device)
+    with console.recorded() as warnings:
+        _announce(job, device)
+        run, model = _build(job, folder, started, device)
+        engine = KerasEngine(run, model=model)
+        examples = DocumentExamples if run.parts.task.in_context else SentenceExamples
+        on_train = _training_examples(engine, job, examples)
+        dev = examples(engine, job.splits.dev, "dev texts")
+        run = _with_epochs(run, on_train.epoch_size, on_train.batch_size)
+        run = engine.run = run if run.manifest.run_id else _with_id(run)
+        publishing.clear_scratch(folder)
+        run.write()
+        history = EpochLoop(model, run, on_train, dev, given).run()
 
-    learner = Learner(run, model, factory.build_tokenizer(run, model))
-    sample = coverage.sample_of(sentences_of(job.splits.train))
-    console.warn(
-        *coverage.vocabulary_warnings(
-            learner.tokenizer, sample, run.config.vectors or run.config.encoder
-        )
-    )
-    examples = DocumentExamples if run.config.model == "sdla" else SentenceExamples
+        test = examples(engine, job.splits.test, "test texts") if job.splits.test else None
+        facts = {"best_epoch": history.best_epoch, "epochs": len(history.rows)}
+        summarize(engine, dev, test, facts | {"hardware": vars(device)}, warnings)
+
+
+def _training_examples(engine: KerasEngine, job: Job, plain: type[Examples]) -> Examples:
+    config, documents = engine.run.config, job.splits.train
+    sample, name = coverage.sample_of(sentences_of(documents)), config.vectors or config.encoder
+    console.warn(*coverage.vocabulary_warnings(engine.tokenizer, sample, name))
     # A teacher of a small update would know less than the model does.
-    copies = 0 if run.manifest.small_update else count_copies(run.config, job.splits.train)
-    kind = TaughtExamples if copies else examples
-    train_examples = kind(learner, job.splits.train, "training texts")
-    if isinstance(train_examples, TaughtExamples) and not (run.config.vectors or run.config.freeze):
-        train_examples.start_tables()  # a checkpoint's weights then take its place
-    dev = examples(learner, job.splits.dev, "dev texts")
-    an_epoch = (1 + copies) * count_examples(run.config, job.splits.train)
-    run = _with_epochs(run, an_epoch, train_examples.batch_size)
-    run = run if run.manifest.run_id else _with_id(run)
-    publishing.clear_scratch(folder)
-    run.write()
-    history = EpochLoop(model, run, train_examples, dev).run()
-
-    weights.load(folder / runs.WEIGHTS, weights.by_path(model.weights), run.manifest.run_id)
-    test = examples(learner, job.splits.test, "test texts") if job.splits.test else None
-    facts = {"best_epoch": history.best_epoch, "epochs": len(history.rows)}
-    summarize(run, model, dev, test, facts | {"hardware": vars(device)}, warnings)
+    if engine.run.manifest.small_update or not count_copies(config, documents):
+        return plain(engine, documents, "training texts")
+    distilled = DistilledExamples(engine, documents, "training texts")
+    if not (config.vectors or config.freeze):
+        distilled.start_embeddings()  # a checkpoint's weights then replace them
+    return distilled
 
 
 def _announce(job: Job, device: Hardware) -> None:
@@ -82,12 +77,14 @@ def _announce(job: Job, device: Hardware) -> None:
         f"{len(job.labels)} labels; sentences: "
         + ", ".join(f"{size:,} {name}" for name, size in sizes.items() if size)
     )
+    for note in job.notes:
+        console.note(note)
     console.warn(*job.warnings)
 
 
 def _build(
     job: Job, folder: Path, started: runs.Run | None, device: Hardware
-) -> tuple[runs.Run, EncoderModel]:
+) -> tuple[runs.Run, LossTermModel]:
     """The run and its model: as the last checkpoint has them, or else new."""
     config = job.config.model_copy(update={"precision": device.precision})
     keras.utils.set_random_seed(config.seed)
@@ -116,7 +113,9 @@ def _with_id(run: runs.Run) -> runs.Run:
     return run.noting(run_id=runs.digest([settings, manifest.data_fingerprint, start]))
 
 
-def _manifest(job: Job, pieces: Vocabulary, model: EncoderModel, device: Hardware) -> runs.Manifest:
+def _manifest(
+    job: Job, pieces: Vocabulary, model: LossTermModel, device: Hardware
+) -> runs.Manifest:
     counts = count_labels(job.splits.train)
     return runs.Manifest(
         format_version=runs.FORMAT_VERSION,
@@ -132,7 +131,7 @@ def _manifest(job: Job, pieces: Vocabulary, model: EncoderModel, device: Hardwar
         id_column=job.layout.document,
         headings=job.headings,
         tokenizer=runs.TokenizerSettings.of(pieces),
-        encoder=factory.describe_encoder(model.encoder),
+        encoder=factory.describe_encoder(job.config, model.encoder),
         start_fingerprint=job.start_fingerprint,
         start_temperature=job.start_temperature,
         train_size=job.train_size,

@@ -1,4 +1,4 @@
-"""The earlier run that `--init` goes on from: what it fixes, and what it only suggests."""
+"""The earlier run of a warm start, `--init`: what it fixes, and what it only suggests."""
 
 import os
 from collections.abc import Mapping, Sequence
@@ -6,42 +6,28 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from keras_sscls import config as configs
-from keras_sscls.config import Config
 from keras_sscls.core.documents import Document, labels_of
 from keras_sscls.core.errors import SsclsError, listing
+from keras_sscls.core.settings import OUTPUTS, READING, Config
 from keras_sscls.data.readers import ReadOptions
-from keras_sscls.runs import partial, weights
+from keras_sscls.inference import preparation
+from keras_sscls.runs import partial, recipes, weights
+from keras_sscls.runs.config import check_max_tokens, other_architecture
 from keras_sscls.runs.run import METRICS, WEIGHTS, Run, digest, open_run
 
-_NOT_INHERITED = (
-    "data",
-    "dev",
-    "test",
-    "init",
-    "epochs",
-    "precision",
-    *configs.OUTPUTS,
-    *configs.READING,
-)
-_ARCHITECTURE = (
-    *("model", "encoder", "vectors", "encoder_depth", "embedding_size", "lowercase", "positions"),
-    *("pair_buckets", "windows", "filters", "batch_norm", "units", "hops", "hop_pooling"),
-    *("connected", "pooling", "local_attention", "window_form", "project_values"),
-    *("sentence_norm", "sentence_places", "shortcut"),
-)
+_NOT_INHERITED = {"data", "dev", "test", "init", "epochs", "precision", *OUTPUTS, *READING}
 
 
 @dataclass(frozen=True)
-class Origin:
-    """A run to go on from, and the fingerprint of its model."""
+class WarmStart:
+    """The run to start from, and the fingerprint of its model."""
 
     run: Run
     fingerprint: str | None
 
     def configure(self, asked: Mapping[str, Any]) -> Config:
         """The run's settings under the user's, who may not change its architecture."""
-        inherited = self.run.config.model_dump(exclude=set(_NOT_INHERITED), exclude_unset=True)
+        inherited = self.run.config.model_dump(exclude=_NOT_INHERITED, exclude_unset=True)
         if isinstance(inherited["class_weight"], dict):
             del inherited["class_weight"]
         for key in ("model", "encoder", "vectors"):  # first, as other settings' faults may follow
@@ -49,13 +35,13 @@ class Origin:
             if name and inherited[key] not in (name, str(Path(str(name)).absolute())):
                 raise _fixed(asked["init"], key, inherited[key])
         kept = {key: inherited[key] for key in ("model", "encoder", "vectors")}
-        config = configs.resolve(inherited | dict(asked) | kept)
+        config = recipes.resolve(inherited | dict(asked) | kept)
         self._check_fits(config)
         return config
 
     def read_options(self, **options: Any) -> ReadOptions:
         """As for a prediction with the run, except that a training splits no text."""
-        return replace(self.run.description.read_options(**options), splits_text=False)
+        return replace(preparation.read_options(self.run.description, **options), splits_text=False)
 
     def labels_with(self, documents: Sequence[Document]) -> list[str]:
         old = self.run.manifest.labels
@@ -73,25 +59,22 @@ class Origin:
 
     def _check_fits(self, config: Config) -> None:
         old = self.run.config
-        for key in _ARCHITECTURE:
-            if getattr(config, key) != getattr(old, key):
-                raise _fixed(config.init, key, getattr(old, key))
-        if config.model == "sdla" and bool(config.span_weight) != bool(old.span_weight):
-            raise _fixed(config.init, "span_weight", old.span_weight)  # at 0 there is no span head
+        if changed := other_architecture(old, config):
+            raise _fixed(config.init, changed[0], getattr(old, changed[0]))
         most = self.run.manifest.encoder.get("max_positions")
-        if config.encoder != "words" and isinstance(most, int):
-            configs.check_max_tokens(config, most, config.init)
+        if self.run.parts.encoder.pretrained and isinstance(most, int):
+            check_max_tokens(config, most, config.init)
 
 
-def find_origin(name: str, started: Sequence[Run]) -> Origin:
+def find_start(name: str, started: Sequence[Run]) -> WarmStart:
     """Open and check the run. If it is gone, a training that has its weights stands in."""
     for run in () if Path(name).exists() else started:
         has_model = partial.has_checkpoint(run.folder) or (run.folder / METRICS).exists()
         if has_model and run.config.init == os.path.abspath(name):
-            return Origin(run, run.manifest.start_fingerprint)
+            return WarmStart(run, run.manifest.start_fingerprint)
     run = open_run(Path(name))
     stored = weights.read(run.folder / WEIGHTS, run.manifest.run_id)
-    return Origin(run, digest([stored.checksum, run.manifest.labels]))
+    return WarmStart(run, digest([stored.checksum, run.manifest.labels]))
 
 
 def check_apart(init: str | None, out: Path) -> None:

@@ -1,13 +1,14 @@
-"""From windows of sentences to training batches of one fixed shape."""
+"""Documents as windows of sentences, in training batches of one fixed shape."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from keras_sscls.inference.batches import SHORTEST_ROW, SPARE, Batch, Rows, fill
-from keras_sscls.inference.windows import Window, indices_of, mask_of
+
+Window = range  # of the indices of all the documents' sentences
 
 
 @dataclass(frozen=True)
@@ -23,8 +24,34 @@ class DocumentBatch:
 
     def layout(self) -> np.ndarray:
         """Each sentence's row in `sentences`, and -1 for padding."""
-        real = mask_of(self.members, self.shape)
+        real = _mask_of(self.members, self.shape)
         return np.where(real, real.cumsum().reshape(self.shape) - 1, -1).astype("int32")
+
+
+def ranges_of(sizes: Sequence[int]) -> list[range]:
+    """The indices of each document's sentences, from their numbers."""
+    ends = np.cumsum(sizes, dtype=int).tolist()
+    return [range(end - size, end) for end, size in zip(ends, sizes, strict=True)]
+
+
+def cut_windows(document: range, size: int, rng: np.random.Generator) -> Iterator[Window]:
+    """Windows that hold each sentence once. The cuts fall anew each time."""
+    first = int(rng.integers(1, size + 1)) if len(document) > size else size
+    for end in range(first, len(document) + size, size):
+        yield document[max(end - size, 0) : end]
+
+
+def spread(windows: Sequence[Window], shape: tuple[int, int], values: np.ndarray) -> np.ndarray:
+    """Lay a value for each sentence of all the documents out as [B, N, ...], padded with 0."""
+    padded = np.zeros(shape + values.shape[1:], values.dtype)
+    padded[_mask_of(windows, shape)] = values[_indices_of(windows)]
+    return padded
+
+
+def positions_of(documents: Sequence[range]) -> np.ndarray:
+    """Where the middle of each sentence stands in its document, from 0 to 1."""
+    positions = [(np.arange(len(document)) + 0.5) / max(len(document), 1) for document in documents]
+    return np.concatenate(positions, dtype="float32")
 
 
 def plan_epochs(
@@ -39,7 +66,7 @@ def plan_epochs(
             windows, so a batch of long ones has fewer, and one of short ones more.
         packed: Whether to plan packed rows for the encoder.
     """
-    longest = max(len(window.read) for windows in epochs for window in windows)
+    longest = max(len(window) for windows in epochs for window in windows)
     width = max(1, int(lengths.max()))
     batch_size = min(batch_size, len(epochs[0]))
     if packed:
@@ -48,10 +75,10 @@ def plan_epochs(
         [windows[start : start + batch_size] for start in range(0, len(windows), batch_size)]
         for windows in epochs
     ]
-    most = max(len(indices_of(group)) for epoch in groups for group in epoch)
+    most = max(len(_indices_of(group)) for epoch in groups for group in epoch)
     return [
         [
-            DocumentBatch(g, (batch_size, longest), Batch(indices_of(g), (most, width)))
+            DocumentBatch(g, (batch_size, longest), Batch(_indices_of(g), (most, width)))
             for g in epoch
         ]
         for epoch in groups
@@ -66,7 +93,7 @@ def _packed_plans(
     width: int,
 ) -> list[list[DocumentBatch]]:
     def lengths_of(window: Window) -> np.ndarray:
-        return lengths[window.read.start : window.read.stop]
+        return lengths[window.start : window.stop]
 
     share = batch_size / len(epochs[0])
     shape = (math.ceil(SPARE * batch_size), longest)
@@ -79,8 +106,17 @@ def _packed_plans(
     packed = (rows, row_length)
     return [
         [
-            DocumentBatch(taken, shape, Batch(indices_of(taken), (slots, width), packed, starts))
+            DocumentBatch(taken, shape, Batch(_indices_of(taken), (slots, width), packed, starts))
             for taken, starts in fill(windows, lengths_of, packed, shape[0], slots)
         ]
         for windows in epochs
     ]
+
+
+def _mask_of(windows: Sequence[Window], shape: tuple[int, int]) -> np.ndarray:
+    sizes = np.pad([len(window) for window in windows], (0, shape[0] - len(windows)))
+    return np.arange(shape[1]) < sizes[:, None]
+
+
+def _indices_of(windows: Sequence[Window]) -> np.ndarray:
+    return np.array([index for window in windows for index in window])

@@ -10,7 +10,8 @@ import keras
 
 import keras_sscls as sscls
 from keras_sscls.commands import main
-from keras_sscls.config import Config
+from keras_sscls.runs import recipes
+from keras_sscls.runs.config import setting_names
 
 PINNED = Path(__file__).parent / "surface"
 
@@ -18,8 +19,8 @@ PINNED = Path(__file__).parent / "surface"
 INTERNAL = set(
     """
     description label_sentences has_text place rows running word_offsets nearby nearby_window
-    document_size read read_packed attend encode contextualize example_results step_by_batch
-    packs frame_ids word_mask freeze nudged to_int8 bucket
+    document_size engine forward_packed attend encode contextualize example_results step_by_batch
+    packs special_ids word_mask freeze perturbed to_int8 bucket arguments from_settings
     """.split()
 )
 # Keras documents its other methods, and ours keep to that.
@@ -58,7 +59,9 @@ def command_lines(command=main, path="sscls"):
 
 
 def setting_lines():
-    return list(Config.model_fields)
+    stated = recipes.read_recipe("default")
+    assert sorted(stated) == sorted(setting_names())
+    return list(stated)
 
 
 def _class_lines(path, cls):

@@ -41,8 +41,8 @@ def test_each_version_has_its_runs_as_they_were_written():
 
 
 @each_run
-def test_it_answers_and_scores_as_it_did(folder, tmp_path, monkeypatch):
-    monkeypatch.setattr(recipes, "RECIPES", tmp_path)  # so that no default can have a part
+def test_it_answers_and_scores_as_it_did(folder, monkeypatch):
+    monkeypatch.delattr(recipes, "with_defaults")  # so that no default can have a part
     classifier = sscls.load(folder, precision="float32")
     assert_answers_as_recorded(classifier, folder)
     scores = classifier.evaluate(recorded(folder)["test"])

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from keras_sscls import __version__
-from keras_sscls import config as configs
 from keras_sscls.encoders import TransformerEncoder, WordsEncoder
 from keras_sscls.models import factory
-from keras_sscls.runs import weights
+from keras_sscls.runs import recipes, weights
 from keras_sscls.runs.run import FORMAT_VERSION, WEIGHTS, Manifest, Run, TokenizerSettings
-from keras_sscls.tokenizers import vocabulary as vocabularies
+from keras_sscls.tokenizers import learning
+from keras_sscls.tokenizers.vocabulary import Vocabulary
 from tests import support
 
 LABELS = ["007", "café", 'say "no"']
@@ -21,12 +21,12 @@ TEMPERATURE = 0.6
 def write_random_run(folder, model, encoder, labels=LABELS, columns=("text",), **settings):
     """`encoder` is `words` or `bert`."""
     given = {"model": model, "data": "notes.csv", "max_tokens": 24} | support.TINY | settings
-    config = configs.resolve(given | ({"encoder": "words"} if encoder == "words" else {}))
+    config = recipes.resolve(given | ({"encoder": "words"} if encoder == "words" else {}))
     if encoder == "words":
-        vocabulary = vocabularies.learn([*support.PIECES[5:], "café नमस्ते"], 60, True)
+        vocabulary = learning.learn([*support.PIECES[5:], "café नमस्ते"], 60, True)
         layer = WordsEncoder(len(vocabulary.pieces), 12, 24, pair_buckets=31, name="encoder")
     else:
-        vocabulary = vocabularies.Vocabulary(support.PIECES, True, "bert")
+        vocabulary = Vocabulary(support.PIECES, True, "bert")
         layer = TransformerEncoder(
             len(support.PIECES), 12, 1, 2, 16, frame_ids=(2, 3), name="encoder"
         )
@@ -46,7 +46,7 @@ def write_random_run(folder, model, encoder, labels=LABELS, columns=("text",), *
         text_columns=list(columns),
         label_column="label",
         tokenizer=TokenizerSettings.of(vocabulary),
-        encoder=factory.describe_encoder(layer),
+        encoder=factory.describe_encoder(config, layer),
         run_id="random",
         train_size=0,
         small_update=False,

@@ -8,8 +8,6 @@ import requests
 
 from keras_sscls.core.errors import SsclsError, first_line
 
-Outputs = dict[str, Any]  # a signature's outputs for one text
-
 _MODEL_URL = re.compile(
     r"(?P<model>https?://[^?#]+/v1/models/[^/:?#]+(/(versions/\d+|labels/[^/:?#]+))?)(:predict|/)?",
     re.IGNORECASE,

@@ -1,15 +1,13 @@
-"""The one tokenizer. It is made of TensorFlow ops, so that a served graph can hold it."""
+"""The tokenizers in TensorFlow ops, so that `predict` and a served graph cut a text alike."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 import tensorflow as tf
 import tensorflow_text
 
-from keras_sscls.core.documents import Document, sentences_of
-from keras_sscls.inference.preparation import warn_of_cuts
-from keras_sscls.tokenizers.vocabulary import CHARACTERS_PER_TOKEN, END, START, UNKNOWN, Vocabulary
+from keras_sscls.tokenizers.tokenizer import Tokenized, Tokenizer
+from keras_sscls.tokenizers.vocabulary import CHARACTERS_PER_TOKEN, UNKNOWN, Vocabulary
 
 # One unseen character would turn a whole unspaced run into [UNK]. This stands in for it:
 # as punctuation, it is a word of its own.
@@ -17,43 +15,21 @@ _UNSEEN = "\N{REVERSED QUESTION MARK}"
 _CHUNK = 2048  # texts at a time
 
 
-@dataclass(frozen=True)
-class Tokenized:
-    """Each text's token ids, and whether its end was cut off."""
+class BertWordPiece(Tokenizer):
+    """BERT's tokenizer, in which lower-casing also strips accents."""
 
-    ids: list[np.ndarray]
-    truncated: np.ndarray
+    _unknown, _strips_accents = UNKNOWN, True
 
-
-class Tokenizer(tf.Module):
-    """Turns raw text into token ids.
-
-    Args:
-        vocabulary: The pieces, and how to normalize text for them.
-        max_tokens: Where a text is cut. [CLS] and [SEP] count.
-        frame: Whether to put [CLS] before each text and [SEP] after it.
-    """
-
-    def __init__(self, vocabulary: Vocabulary, max_tokens: int, frame: bool) -> None:
-        super().__init__()
-        self.vocabulary, self.max_tokens = vocabulary, max_tokens
-        pieces = list(vocabulary.pieces)
-        self._frame_ids = (pieces.index(START), pieces.index(END)) if frame else ()
-        self._max_pieces = max_tokens - len(self._frame_ids)
+    def __init__(self, vocabulary: Vocabulary, max_tokens: int, special_tokens: bool) -> None:
+        super().__init__(vocabulary, max_tokens, special_tokens)
+        self._max_pieces = max_tokens - len(self.special_ids)
         self._max_characters = max_tokens * CHARACTERS_PER_TOKEN
-        self._known = np.array(vocabulary.known)
-        unknown = UNKNOWN
-        if vocabulary.style == "words":
-            alphabet = sorted({ord(character) for piece in pieces for character in piece})
-            known = "".join(rf"\x{{{code:x}}}" for code in alphabet)
-            self._unseen_pattern = rf"[^{known}\p{{Z}}\p{{Cc}}\p{{Cf}}]"
-            unknown = pieces[pieces.index(UNKNOWN)] = _UNSEEN
         self._wordpiece = tensorflow_text.FastBertTokenizer(
-            _without_repeats(pieces),
-            unknown_token=unknown,
+            _without_repeats([self._unknown if p == UNKNOWN else p for p in vocabulary.pieces]),
+            unknown_token=self._unknown,
             token_out_type=tf.int32,
             max_bytes_per_word=4 * self._max_characters,
-            lower_case_nfd_strip_accents=vocabulary.style == "bert" and vocabulary.lowercase,
+            lower_case_nfd_strip_accents=self._strips_accents and vocabulary.lowercase,
         )
 
     def __call__(self, text: tf.Tensor) -> tuple[tf.RaggedTensor, tf.Tensor]:
@@ -64,16 +40,10 @@ class Tokenizer(tf.Module):
             tf.strings.length(start) < tf.strings.length(text)
         )
         ids = ids[:, : self._max_pieces]
-        if self._frame_ids:
-            first, last = (tf.fill([tf.size(text), 1], value) for value in self._frame_ids)
+        if self.special_ids:
+            first, last = (tf.fill([tf.size(text), 1], value) for value in self.special_ids)
             ids = tf.concat([first, ids, last], axis=1)
         return ids, truncated
-
-    def encode_labelled(self, documents: Sequence[Document], kind: str) -> list[np.ndarray]:
-        """The ids of their sentences, with a warning that counts the `kind` that were cut."""
-        tokenized = self.encode(sentences_of(documents))
-        warn_of_cuts(int(tokenized.truncated.sum()), len(tokenized.ids), self.max_tokens, kind)
-        return tokenized.ids
 
     def encode(self, texts: Sequence[str]) -> Tokenized:
         ids: list[np.ndarray] = []
@@ -84,16 +54,8 @@ class Tokenizer(tf.Module):
             truncated += cut.numpy().tolist()
         return Tokenized(ids, np.array(truncated, dtype=bool))
 
-    def all_unknown(self, sequences: Sequence[np.ndarray]) -> np.ndarray:
-        """Which texts' ids [N] hold no known token. A model abstains on those."""
-        return np.array([not self._known[ids].any() for ids in sequences], dtype=bool)
-
-    def unframed(self, values: np.ndarray) -> np.ndarray:
-        """Drop the places of [CLS] and [SEP] from the last axis."""
-        return values[..., 1:-1] if self._frame_ids else values
-
     def with_offsets(self, text: tf.Tensor) -> tuple[tf.RaggedTensor, tf.RaggedTensor]:
-        """Unframed token ids [B, None], and their starts and ends in characters [B, None, 2]."""
+        """Token ids [B, None] with no special one, and their offsets in characters [B, None, 2]."""
         normalized = self._normalize(self._start_of(text))
         found = self._wordpiece.tokenize_with_offsets(normalized)
         ids, *edges = (each[:, : self._max_pieces] for each in found)
@@ -107,7 +69,6 @@ class Tokenizer(tf.Module):
         return ids, tf.RaggedTensor.from_tensor(tf.stack(counted, axis=-1), ids.row_lengths())
 
     def offsets(self, texts: Sequence[str]) -> list[list[tuple[int, int]]]:
-        """The start and end of each text's unframed tokens, in characters."""
         return [
             [(start, end) for start, end in row]
             for first in range(0, len(texts), _CHUNK)
@@ -122,8 +83,21 @@ class Tokenizer(tf.Module):
 
     def _normalize(self, text: tf.Tensor) -> tf.Tensor:
         """Replace characters one for one, so that offsets still index the original."""
-        if self.vocabulary.style == "bert":
-            return text
+        return text
+
+
+class LearnedWordPiece(BertWordPiece):
+    """For a vocabulary that was learned from the data. It keeps every accent and mark."""
+
+    _unknown, _strips_accents = _UNSEEN, False
+
+    def __init__(self, vocabulary: Vocabulary, max_tokens: int, special_tokens: bool) -> None:
+        super().__init__(vocabulary, max_tokens, special_tokens)
+        alphabet = sorted({ord(character) for piece in vocabulary.pieces for character in piece})
+        known = "".join(rf"\x{{{code:x}}}" for code in alphabet)
+        self._unseen_pattern = rf"[^{known}\p{{Z}}\p{{Cc}}\p{{Cf}}]"
+
+    def _normalize(self, text: tf.Tensor) -> tf.Tensor:
         if self.vocabulary.lowercase:
             text = tf.strings.regex_replace(text, "İ", "i")  # its lower case is two characters
             text = tf.strings.lower(text, encoding="utf-8")

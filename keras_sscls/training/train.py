@@ -1,22 +1,18 @@
-"""The entry points. Each checks its input before it imports TensorFlow."""
+"""`sscls.train`. It checks all that it can before it imports TensorFlow."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from keras_sscls.core import console, interrupts, startup
-from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError
-from keras_sscls.data import datasets, readers
-from keras_sscls.data.datasets import repeats
+from keras_sscls.data import readers
 from keras_sscls.data.readers import Data
+from keras_sscls.inference.classifier import Classifier, load_run
 from keras_sscls.runs import partial, publishing
-from keras_sscls.runs.run import Run, open_run
+from keras_sscls.runs.run import open_run
 from keras_sscls.training import job as jobs
 from keras_sscls.training import resuming, warm_start
-
-if TYPE_CHECKING:
-    from keras_sscls.classifier import Classifier
 
 
 def train(
@@ -29,8 +25,9 @@ def train(
     resume: bool = False,
     overwrite: bool = False,
     quiet: bool = False,
+    callbacks: Iterable[Any] | None = None,
     **settings: Any,
-) -> "Classifier":
+) -> Classifier:
     """Train a classifier, write its run folder, and return it.
 
     Args:
@@ -40,11 +37,12 @@ def train(
         test: Data to score at the end.
         out: The run folder. By default `runs/MODEL-DATA`, numbered on a repeat.
         config: A recipe's name, or a YAML file of settings.
-        resume: Go on from the last finished epoch of a training that was stopped.
+        resume: Continue from the last finished epoch of a training that was stopped.
         overwrite: Replace the run at `out`, once the new one is whole.
         quiet: Show warnings only.
+        callbacks: Keras callbacks.
         **settings: Any setting of `configs/default.yaml`, such as `model`, `encoder`,
-            `epochs`, `seed`, or `init` (an earlier run to go on from).
+            `epochs`, `seed`, or `init` (an earlier run, for a warm start).
 
     Raises:
         SsclsError: For bad input, with its cause and the way out.
@@ -62,10 +60,10 @@ def train(
             given[split], objects[split] = ([] if split == "data" else None), source
     with console.quietly(quiet):
         try:
-            folder = train_run(given, objects, config, out, resume, overwrite)
+            folder = train_run(given, objects, config, out, resume, overwrite, callbacks)
         except partial.Interrupted as stop:
             console.warn(
-                f"to go on, repeat this call on the same data with out={str(stop.out)!r}, "
+                f"to resume, repeat this call on the same data with out={str(stop.out)!r}, "
                 "resume=True and no overwrite"
             )
             raise
@@ -80,6 +78,7 @@ def train_run(
     out: str | Path | None,
     resume: bool,
     overwrite: bool,
+    callbacks: Iterable[Any] | None = None,
 ) -> Path:
     """Train, and return the run folder. `objects` holds any split that is not a file."""
     if resume and overwrite:
@@ -90,18 +89,20 @@ def train_run(
     started = resuming.started_runs(given_out) if resume else []
     job = jobs.prepare(recipe, settings, objects, started)
     if given_out:
-        return _train_in(given_out, job, resume, overwrite)
+        return _train_in(given_out, job, resume, overwrite, callbacks)
     name = job.config.run_name
     choices = resuming.choices(job, started) if resume else partial.default_folders(name, overwrite)
     for folder in choices:
         try:
-            return _train_in(folder, job, resume, overwrite)
+            return _train_in(folder, job, resume, overwrite, callbacks)
         except partial.TakenError as error:  # by a training that runs beside this one
             refusal = error
     raise refusal
 
 
-def _train_in(out: Path, job: jobs.Job, resume: bool, overwrite: bool) -> Path:
+def _train_in(
+    out: Path, job: jobs.Job, resume: bool, overwrite: bool, callbacks: Iterable[Any] | None
+) -> Path:
     warm_start.check_apart(job.config.init, out)
     partial.check_free(out, resume, overwrite)
     if resume and partial.is_finished(out):
@@ -116,32 +117,5 @@ def _train_in(out: Path, job: jobs.Job, resume: bool, overwrite: bool) -> Path:
         with interrupts.held():
             startup.import_tensorflow()
             from keras_sscls.training import trainer
-        trainer.train(job, folder, started)
+        trainer.train(job, folder, started, callbacks)
     return out
-
-
-def read(*files: str | Path, **read_options: Any) -> list[Document]:
-    """Read files as the commands do: the records with text, in order.
-
-    An article of a literature export has its sentences and `article`, with any `duplicate_of`.
-
-    Args:
-        *files: Files of any format, or the names of built-in datasets.
-        **read_options: The flags of a command that reads a file, such as `text_column`.
-    """
-    options, seen = readers.read_options(**read_options), repeats.Index()
-    corpora = [datasets.read(file, options) for file in files]
-    console.warn(*(note for corpus in corpora for note in corpus.notes))
-    return [seen.mark(document) for corpus in corpora for document in corpus.documents]
-
-
-def load(run: str | Path, *, precision: str = "auto") -> "Classifier":
-    """Load a run folder. `precision` is `auto`, `float32`, `bfloat16` or `int8`."""
-    return load_run(open_run(Path(run)), precision)
-
-
-def load_run(run: Run, precision: str) -> "Classifier":
-    startup.import_tensorflow()
-    from keras_sscls import classifier
-
-    return classifier.from_run(run, precision)

@@ -1,0 +1,80 @@
+"""Scoring a run on labelled data."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from keras_sscls.core import console, files
+from keras_sscls.core.documents import Document, count_labels, sentences_of
+from keras_sscls.core.errors import listing
+from keras_sscls.data import datasets, readers
+from keras_sscls.data.corpus import places_of
+from keras_sscls.data.datasets import audit, overlap
+from keras_sscls.inference import preparation
+from keras_sscls.inference.engines.engine import LocalEngine
+from keras_sscls.runs.outputs import check_output
+from keras_sscls.runs.run import Run
+from keras_sscls.tokenizers import coverage
+
+
+def evaluate(
+    engine: LocalEngine,
+    data: readers.Data,
+    page: str | Path | None,
+    name: str | None,
+    flags: Mapping[str, Any],
+) -> dict[str, Any]:
+    """The work of `Classifier.evaluate`. `page` is the report to write, if any."""
+    run, labels = engine.run, engine.description.labels
+    options = preparation.read_options(run.description, **flags)
+    sources = data if isinstance(data, list | tuple) and readers.are_files(data) else [data]
+    if page is not None:
+        files.check_page_name(Path(page))
+        check_output(Path(page), sources, "report")
+    with console.recorded() as warnings:
+        documents = datasets.read_test(sources, options, labels)
+        unseen, seen = _unseen_labels(run, documents), _seen_in_training(run, documents)
+        if run.description.in_context:
+            preparation.warn_of_lone_sentences(documents)
+        outputs = engine.predict(documents, explain=False)
+        scores = run.parts.task.scores(documents, outputs, labels)
+        total = scores["sentences"]
+        preparation.warn_of_cuts(outputs["truncated"].sum(), total, run.config.max_tokens)
+        preparation.warn_of_unknown(scores["abstained"], total, " and count as wrong")
+        console.warn(*engine.coverage_warnings(coverage.sample_of(sentences_of(documents))))
+    scores |= {"unseen_labels": unseen, "seen_in_training": seen}
+    if page is not None:
+        from keras_sscls.evaluation import report  # matplotlib is slow to import
+
+        split = report.Split(name or datasets.name_of(sources), documents, outputs, scores)
+        found = [*warnings, *audit.copies_in(documents)]
+        report.write(Path(page), run, report.examine(engine, split), found)
+    return scores
+
+
+def _unseen_labels(run: Run, documents: Sequence[Document]) -> dict[str, int]:
+    unseen = {k: n for k, n in count_labels(documents).items() if k not in run.manifest.labels}
+    if unseen:
+        console.warn(
+            f"{sum(unseen.values()):,} sentence(s) have labels that {run.folder} never saw, "
+            f"and count as wrong: {listing(unseen)}"
+        )
+    return unseen
+
+
+def _seen_in_training(run: Run, documents: Sequence[Document]) -> int:
+    """In sentences. A run that kept no hashes knows its data only as a whole."""
+    manifest = run.manifest
+    if manifest.text_hashes:
+        seen = overlap.among(documents, manifest.text_hashes)
+    else:
+        is_all = overlap.is_whole_data(
+            documents, manifest.data_fingerprint, run.config.dev_fraction
+        )
+        seen = list(documents) if is_all else []
+    if seen:
+        console.warn(
+            f"{run.folder} was trained or tuned on {len(seen):,} of these {len(documents):,} "
+            f"texts ({places_of(seen)}), so its scores run high; a fair test needs other data"
+        )
+    return len(sentences_of(seen))

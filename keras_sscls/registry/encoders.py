@@ -1,0 +1,73 @@
+"""The encoders. A class in `encoders/` reads its settings in `from_settings`."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
+
+from keras_sscls.core.kinds import Kind, Registry
+from keras_sscls.core.settings import Architecture, Config, Fraction, Settings, Unless
+
+
+@dataclass(frozen=True, eq=False)
+class EncoderKind(Kind):
+    """An encoder: from token ids to a vector a token.
+
+    Attributes:
+        tokenizer: The name of its tokenizer.
+        pretrained: Whether it starts from a checkpoint, and reads [CLS] and [SEP] around a text.
+        checkpoint: The one whose tokenizer it takes, if the setting `encoder` does not name that.
+        teacher_recipe: If a linear teacher can be distilled into it, the defaults for that.
+    """
+
+    tokenizer: str = "words"
+    pretrained: bool = False
+    checkpoint: str | None = None
+    teacher_recipe: str | None = None
+
+    def checkpoint_under(self, config: Config) -> str | None:
+        return self.checkpoint or (config.encoder if self.pretrained else None)
+
+
+class TransformerSettings(Settings):
+    freeze_tables: Annotated[bool, Unless("freeze")]
+    freeze_blocks: Annotated[Fraction, Unless("freeze")]
+    adversarial: Annotated[NonNegativeFloat, Unless("freeze")]
+    encoder_depth: Annotated[float, Field(gt=0, le=1), Architecture()]
+
+
+class WordsSettings(Settings):
+    vectors: str | None
+    embedding_size: Annotated[PositiveInt, Architecture()]
+    positions: Annotated[bool, Architecture()]
+    pair_buckets: Annotated[NonNegativeInt, Architecture()]
+    teacher_copies: NonNegativeInt
+
+
+_TRANSFORMER = EncoderKind(
+    "transformer",
+    "keras_sscls.encoders:TransformerEncoder",
+    TransformerSettings,
+    tokenizer="bert",
+    pretrained=True,
+)
+_WORDS = EncoderKind(
+    "words", "keras_sscls.encoders:WordsEncoder", WordsSettings, "words", teacher_recipe="taught"
+)
+ENCODERS = Registry("encoder", _TRANSFORMER, _WORDS)
+
+
+def encoder_kind(encoder: object) -> EncoderKind:
+    """Of a value of the setting `encoder`. Any that is not registered names a checkpoint."""
+    return ENCODERS.get(str(encoder), _TRANSFORMER)
+
+
+def encoder_names() -> list[str]:
+    """The values of that setting that name no checkpoint."""
+    return [name for name, kind in ENCODERS.items() if kind is not _TRANSFORMER]
+
+
+def encoder_in(settings: Mapping[str, Any]) -> str | None:
+    """The one that they ask for: by name, or by giving it vectors."""
+    return settings.get("encoder", _WORDS.name if settings.get("vectors") else None)

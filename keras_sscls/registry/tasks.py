@@ -1,0 +1,26 @@
+"""The tasks. Each one's class here is its prediction graph."""
+
+from typing import Annotated
+
+from pydantic import Field, PositiveInt
+
+from keras_sscls.core.kinds import Registry
+from keras_sscls.core.settings import Settings
+from keras_sscls.tasks.sequential import Sequential
+from keras_sscls.tasks.single_label import SingleLabel
+from keras_sscls.tasks.task import Task
+
+
+class SingleLabelSettings(Settings):
+    batch_tokens: PositiveInt | None
+
+
+class SequentialSettings(Settings):
+    document_window: Annotated[int, Field(ge=2, le=512)]
+
+
+TASKS = Registry[Task](
+    "task",
+    SingleLabel("single-label", "keras_sscls.models.graph:SentenceGraph", SingleLabelSettings),
+    Sequential("sequential", "keras_sscls.models.graph:DocumentGraph", SequentialSettings),
+)

@@ -1,0 +1,41 @@
+"""One label for a lone sentence."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from keras_sscls.core.documents import Document, labels_of
+from keras_sscls.core.explanations import Explanation
+from keras_sscls.tasks.scores import subnet_scores
+from keras_sscls.tasks.task import Outputs, Task, as_list
+
+
+class SingleLabel(Task):
+    """An explanation takes the columns `tokens`, `offsets`, `attention` and `subnet`.
+
+    A model with two subnets adds `subnet_probabilities`.
+    """
+
+    def scores(
+        self, documents: Sequence[Document], outputs: Outputs, labels: Sequence[str]
+    ) -> dict[str, Any]:
+        scores = super().scores(documents, outputs, labels)
+        if (both := outputs.get("subnet_probabilities")) is not None:
+            scores |= subnet_scores(labels_of(documents), labels, both, outputs["subnet"])
+        return scores
+
+    def explanations(self, documents: Sequence[Document], outputs: Outputs) -> list[Explanation]:
+        subnets, both = as_list(outputs["subnet"]), as_list(outputs.get("subnet_probabilities"))
+        return [
+            Explanation(
+                **vars(prediction),
+                tokens=outputs["tokens"][row],
+                offsets=outputs["offsets"][row],
+                attention=outputs["attention"][row],
+                subnet=subnets[row],
+                answers=[
+                    max(zip(prediction.probabilities, own, strict=True), key=lambda pair: pair[1])
+                    for own in (both[row] if both and prediction.status != "empty" else ())
+                ],
+            )
+            for row, prediction in enumerate(self.predictions(documents, outputs))
+        ]

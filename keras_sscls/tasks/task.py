@@ -1,0 +1,87 @@
+"""What a task owns. Its decoding is in its prediction graph, in `models/graph.py`."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+import numpy as np
+
+from keras_sscls.core import limits
+from keras_sscls.core.documents import Document, labels_of
+from keras_sscls.core.kinds import Kind
+from keras_sscls.core.predictions import NO_LABEL, Prediction
+from keras_sscls.data.corpus import Corpus
+from keras_sscls.tasks.scores import label_scores
+
+# What an engine gives: columns with a row a sentence. All have those of `ANSWER`. An empty
+# sentence has `NO_LABEL` and zeros, and one with no known token `NO_LABEL` and equal probabilities.
+Outputs = dict[str, Any]
+ANSWER = ("label_names", "label_id", "confidence", "probabilities", "truncated")
+
+
+class Task(Kind):
+    """What a label is. The methods here are those of one label for each sentence.
+
+    Attributes:
+        in_context: Whether a model reads whole documents, and not lone sentences.
+        max_labels: The most that it takes.
+    """
+
+    in_context: ClassVar[bool] = False
+    max_labels: ClassVar[int] = limits.LABELS
+
+    def check(self, documents: Sequence[Document], corpus: Corpus, or_else: str) -> None:
+        """Refuse labelled data that does not suit it. `or_else` ends the way out."""
+
+    def targets(self, documents: Sequence[Document], labels: Sequence[str]) -> np.ndarray:
+        """What a loss takes for each sentence: its label's id."""
+        ids = {label: index for index, label in enumerate(labels)}
+        return np.array([ids.get(label, NO_LABEL) for label in labels_of(documents)], "int32")
+
+    def scores(
+        self, documents: Sequence[Document], outputs: Outputs, labels: Sequence[str]
+    ) -> dict[str, Any]:
+        """The fields of `evaluate --json`."""
+        given = outputs["probabilities"]
+        probabilities = np.where(given.any(axis=1, keepdims=True), given, 1 / len(labels))
+        return label_scores(labels_of(documents), labels, probabilities, outputs["label_id"])
+
+    def predictions(self, documents: Sequence[Document], outputs: Outputs) -> list[Prediction]:
+        """A record for each sentence."""
+        sentences = ((d, index) for d in documents for index in range(len(d.sentences)))
+        rows = zip(*(as_list(outputs[name]) for name in ANSWER), strict=True)
+        return [_prediction(*own, *row) for own, row in zip(sentences, rows, strict=True)]
+
+    def explanations(self, documents: Sequence[Document], outputs: Outputs) -> list[Any]:
+        """The same, with the attention."""
+        raise NotImplementedError
+
+
+def as_list(column: Any) -> list[Any]:
+    return column.tolist() if isinstance(column, np.ndarray) else column
+
+
+def _prediction(
+    document: Document,
+    index: int,
+    labels: Sequence[str],
+    label_id: int,
+    confidence: float,
+    probabilities: Sequence[float],
+    truncated: bool,
+) -> Prediction:
+    start, end = document.offsets[index] if document.offsets else (None, None)
+    heading = document.headings[index] if document.headings else None
+    return Prediction(
+        document.id,
+        index,
+        document.sentences[index],
+        label=None if label_id == NO_LABEL else labels[label_id],
+        confidence=confidence,
+        probabilities=dict(zip(labels, probabilities, strict=True)),
+        status="ok" if label_id != NO_LABEL else "abstained" if any(probabilities) else "empty",
+        truncated=truncated,
+        start=start,
+        end=end,
+        heading=heading.text if heading else None,
+        article=document.article,
+    )
