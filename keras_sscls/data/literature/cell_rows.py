@@ -1,9 +1,9 @@
 """The rows of an export in CSV or a sheet, of which a bad one spoils no other."""
 
-import csv
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from keras_sscls.data import csv_parser
 from keras_sscls.data.literature.articles import Damaged, cut_off
 from keras_sscls.data.readers import names
 from keras_sscls.data.readers.header import extent
@@ -28,9 +28,9 @@ def parse(
     while True:
         try:
             cells = next(reader, None)
-        except csv.Error as error:
+        except csv_parser.Error as error:
             if "expected after" not in str(error):
-                raise csv.Error(number) from error
+                raise csv_parser.Error(number) from error
             again.extendleft(reversed(taken[1:]))
             cells, taken[1:] = _UNREADABLE, []
         if cells is None:

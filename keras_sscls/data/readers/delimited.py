@@ -7,8 +7,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from keras_sscls.core import limits
 from keras_sscls.core.documents import Document
+from keras_sscls.data import csv_parser
 from keras_sscls.data.literature import articles, cell_rows, table
 from keras_sscls.data.readers import formulas, grid, opening, predicted, stray_quotes
 from keras_sscls.data.readers.columns import Naming
@@ -19,8 +19,6 @@ _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"  # the unit separator, which no one types
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t ]*\n?', re.IGNORECASE)
 _MOSTLY = 0.9
-
-csv.field_size_limit(limits.RECORD_CHARACTERS)
 
 
 @dataclass(frozen=True)
@@ -33,7 +31,7 @@ class _Dialect:
     quoted: bool = True
 
     def reader(self, lines: Iterable[str], strict: bool = True) -> Any:
-        return csv.reader(
+        return csv_parser.reader(
             lines,
             delimiter=self.delimiter,
             strict=strict,
@@ -140,7 +138,7 @@ def _quotes_are_text(source: Source, dialect: _Dialect, header: Header) -> bool:
             for row in rows
             if "\n" in row
         }
-    except csv.Error:
+    except csv_parser.Error:
         return True
     if are_text := swallows == {True} and header.width > 1:
         source.note("each line is a whole row, so quotes were read as text")
@@ -158,7 +156,7 @@ def _lines(source: Source, dialect: _Dialect, is_export: bool) -> Iterator[grid.
     try:
         for number, cells in parsed:
             yield f"line {number}", cells
-    except csv.Error as error:
+    except csv_parser.Error as error:
         place = f"line {error}"
         if "limit" in str(error.__cause__):
             raise source.too_long(place) from error
@@ -181,5 +179,5 @@ def _parse(
         for cells in reader:
             yield number, cells
             number = dialect.skip + reader.line_num + 1
-    except csv.Error as error:
-        raise csv.Error(number) from error
+    except csv_parser.Error as error:
+        raise csv_parser.Error(number) from error

@@ -1,10 +1,11 @@
 """Which label an author's heading stands for."""
 
-import csv
 import re
 from collections.abc import Mapping
 from functools import cache, lru_cache
 from pathlib import Path
+
+from keras_sscls.data import csv_parser
 
 BUILT_IN = Path(__file__).with_name("headings.csv")
 
@@ -68,7 +69,8 @@ def table_of(labels: Mapping[str, str | None] | None) -> HeadingTable:
 @cache
 def built_in() -> HeadingTable:
     with BUILT_IN.open(encoding="utf-8", newline="") as file:
-        return HeadingTable({row["heading"]: row["label"] for row in csv.DictReader(file)})
+        _header, *rows = csv_parser.reader(file)
+    return HeadingTable(dict(rows))
 
 
 @lru_cache(maxsize=4)
