@@ -1,4 +1,4 @@
-"""What in labelled data would spoil a model, or flatter its score."""
+"""Warnings about labelled data: rare labels, class imbalance, duplicates and leakage."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -9,14 +9,14 @@ from keras_sscls.core.errors import listing
 from keras_sscls.data.corpus import places_of
 from keras_sscls.data.datasets.splits import text_key
 
-_RARE = 5  # a label with fewer sentences is
-_UNEVEN = 20  # the commonest label over the rarest of those that are not rare
+_RARE = 5  # sentences: a label with fewer is rare
+_IMBALANCE = 20  # the commonest label over the rarest of those that are not rare
 
 
 def warnings(train: Sequence[Document], held_out: Mapping[str, Sequence[Document]]) -> list[str]:
     """`held_out` has the dev and test data by those names."""
     copies = _by_text(train)
-    found = [*_of_labels(count_labels(train)), *_of_copies(copies)]
+    found = [*_label_warnings(count_labels(train)), *_duplicate_warnings(copies)]
     for name, documents in held_out.items():
         if shared := [document for document in documents if text_key(document) in copies]:
             found.append(
@@ -28,7 +28,7 @@ def warnings(train: Sequence[Document], held_out: Mapping[str, Sequence[Document
 
 def copies_in(documents: Sequence[Document]) -> list[str]:
     """The warnings that hold for data to score on, too."""
-    return _of_copies(_by_text(documents))
+    return _duplicate_warnings(_by_text(documents))
 
 
 def _by_text(documents: Sequence[Document]) -> dict[str, list[Document]]:
@@ -38,7 +38,7 @@ def _by_text(documents: Sequence[Document]) -> dict[str, list[Document]]:
     return copies
 
 
-def _of_labels(counts: Mapping[str, int]) -> list[str]:
+def _label_warnings(counts: Mapping[str, int]) -> list[str]:
     if len(counts) > limits.LABELS:
         return [f"{len(counts):,} labels are too many to train on; check --label-column"]
     found = []
@@ -48,17 +48,17 @@ def _of_labels(counts: Mapping[str, int]) -> list[str]:
             f"{listing(f'{label[:40]!r} ({count})' for count, label in rare)}; "
             "add rows, or merge them"
         )
-    usual = sorted((count, label) for label, count in counts.items() if count >= _RARE)
-    if usual and (ratio := usual[-1][0] // usual[0][0]) >= _UNEVEN:
+    common = sorted((count, label) for label, count in counts.items() if count >= _RARE)
+    if common and (ratio := common[-1][0] // common[0][0]) >= _IMBALANCE:
         found.append(
-            f"the labels are uneven: {usual[-1][1]!r} has {ratio:,} times the rows of "
-            f"{usual[0][1]!r}; if the small ones matter as much, train with "
+            f"the labels are uneven: {common[-1][1]!r} has {ratio:,} times the rows of "
+            f"{common[0][1]!r}; if the small ones matter as much, train with "
             "--set class_weight=balanced --set stop_on=macro_f1"
         )
     return found
 
 
-def _of_copies(copies: Mapping[str, Sequence[Document]]) -> list[str]:
+def _duplicate_warnings(copies: Mapping[str, Sequence[Document]]) -> list[str]:
     groups = [group for group in copies.values() if group[1:]]
     found = []
     if groups:
@@ -66,14 +66,16 @@ def _of_copies(copies: Mapping[str, Sequence[Document]]) -> list[str]:
             f"{sum(len(group) - 1 for group in groups):,} duplicate(s) repeat an earlier text, "
             f"and so count more than once (first: {places_of(groups[0])})"
         )
-    labels = [dict.fromkeys(tuple(d.labels) for d in group if d.labels) for group in groups]
-    if torn := [(group, own) for group, own in zip(groups, labels, strict=True) if len(own) > 1]:
-        group, own = torn[0]
-        which = (
-            f": {listing(repr(each[0]) for each in own)}" if len(group[0].sentences) == 1 else ""
-        )
+    if conflicts := [group for group in groups if len(_distinct_labels(group)) > 1]:
+        group = conflicts[0]
+        labels = listing(repr(each[0]) for each in _distinct_labels(group))
+        which = f": {labels}" if len(group[0].sentences) == 1 else ""
         found.append(
-            f"{len(torn):,} text(s) stand under two or more labels, which conflict (first: "
+            f"{len(conflicts):,} text(s) stand under two or more labels, which conflict (first: "
             f"{group[0].sentences[0][:40]!r}, {places_of(group)}{which}); keep one label for each"
         )
     return found
+
+
+def _distinct_labels(copies: Sequence[Document]) -> list[tuple[str, ...]]:
+    return list(dict.fromkeys(tuple(copy.labels) for copy in copies if copy.labels))

@@ -1,4 +1,4 @@
-"""Whether data to score on is data that a run has learned from. The run keeps no text."""
+"""Whether evaluation data overlaps a run's training data. The run keeps hashes, and no text."""
 
 import base64
 from collections.abc import Iterable, Mapping, Sequence
@@ -9,9 +9,8 @@ from keras_sscls.data.datasets.splits import HASH_BYTES, hold_out, text_digest
 
 def pack(documents: Iterable[Document], earlier: str = "") -> str:
     """A short hash of each text, with those that were packed `earlier`, as base64."""
-    return base64.b64encode(
-        b"".join(sorted({*map(text_digest, documents), *_unpack(earlier)}))
-    ).decode()
+    digests = {*map(text_digest, documents), *_unpack(earlier)}
+    return base64.b64encode(b"".join(sorted(digests))).decode()
 
 
 def among(documents: Sequence[Document], packed: str) -> list[Document]:

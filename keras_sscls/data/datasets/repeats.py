@@ -1,4 +1,4 @@
-"""Which records of some exports are the same article."""
+"""Deduplication: which records of some exports are the same article."""
 
 import hashlib
 import json
@@ -13,13 +13,13 @@ from keras_sscls.core.documents import Document
 MOST_ALIKE = 20  # of the records with one key, the first that later ones are compared with
 
 _NOT_LETTER = re.compile(r"[\W_]+")
-_START = 24  # letters
-_OPENING = 60  # letters of an abstract, which with the title tell an article
-_TELLING = 100  # letters: a shorter abstract may be a stock phrase
+_PREFIX = 24  # letters
+_OPENING = 60  # letters of an abstract, which with the title identify an article
+_MIN_DISTINCTIVE = 100  # letters: a shorter abstract may be a stock phrase
 
 
 class Fingerprint(NamedTuple):
-    """What tells an article. A field is empty where the record lacks it.
+    """What identifies an article. A field is empty where the record lacks it.
 
     Attributes:
         id, pmid, doi: The record's.
@@ -45,14 +45,14 @@ class Fingerprint(NamedTuple):
             document.id,
             document.article.pmid or "",
             (document.article.doi or "").casefold(),
-            title[:_START],
-            text[:_START],
-            _digest(text) if len(text) >= _TELLING else "",
+            title[:_PREFIX],
+            text[:_PREFIX],
+            _digest(text) if len(text) >= _MIN_DISTINCTIVE else "",
             title and text and _digest(title + text[:_OPENING]),
         )
 
     def look_up_keys(self) -> list[str]:
-        """Two records of one article share at least one of these."""
+        """Blocking keys: two records of one article share at least one of these."""
         fields = {"pmid": self.pmid, "doi": self.doi, "text": self.text, "opening": self.opening}
         return [f"{name} {value}" for name, value in fields.items() if value]
 
@@ -70,7 +70,7 @@ class Fingerprint(NamedTuple):
         return _agree(self.text, earlier.text) or _agree(self.opening, earlier.opening)
 
 
-Placed = tuple[Any, Fingerprint]  # with its place in the order of the records
+Placed = tuple[Any, Fingerprint]  # with its position in the order of the records
 
 
 def first_of(fingerprint: Fingerprint, earlier: Iterable[Placed]) -> Placed | None:

@@ -1,12 +1,11 @@
-"""Choosing the abstracts to learn from: those that their authors' headings label, once each."""
+"""Choosing the abstracts to train on: those that their authors' headings label, deduplicated."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import listing
-from keras_sscls.data.corpus import Corpus
 from keras_sscls.data.datasets import repeats
 from keras_sscls.data.text import sections
 
@@ -38,10 +37,8 @@ class Selection:
         """An abstract with its labels, or `None` if it is left out."""
         is_structured = sections.is_structured(document)
         if is_structured:
-            headings = filter(None, document.headings or ())
-            self.unmapped.update(
-                dict.fromkeys((h.text.upper() for h in headings if not h.label), 1)
-            )
+            unmapped = (h.text.upper() for h in document.headings or () if h and not h.label)
+            self.unmapped.update(dict.fromkeys(unmapped, 1))
         labelled = document if document.labels else sections.labelled_part(document)
         if not labelled:
             self.left_out[_UNMAPPED if is_structured else _UNSTRUCTURED] += 1
@@ -52,14 +49,13 @@ class Selection:
             return labelled
         return None
 
-    def narrow(self, corpora: Sequence[Corpus]) -> None:
-        """Leave in each corpus the articles that it takes, and all other records."""
-        for corpus in corpora:
-            kept = (
-                (self.take(record) if record.has_text else None) if record.article else record
-                for record in corpus.records
-            )
-            corpus.records = list(filter(None, kept))
+    def filter(self, records: Iterable[Document]) -> Iterator[Document]:
+        """The articles that it takes, and all other records."""
+        for record in records:
+            if not record.article:
+                yield record
+            elif record.has_text and (taken := self.take(record)):
+                yield taken
 
     def report(self) -> str:
         reasons = ", ".join(f"{count:,} {reason}" for reason, count in self.left_out.most_common())

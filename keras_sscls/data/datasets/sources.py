@@ -30,28 +30,23 @@ def name_of(sources: Sequence[readers.Data]) -> str:
 
 def read(data: readers.Data, options: readers.ReadOptions, split: str | None = None) -> Corpus:
     """Read a file, Python objects, or a built-in dataset (one `split` of it, or all)."""
-    if dataset := find(data):
+    if dataset := _resolve(data):
         splits = dataset.load()
         records = getattr(splits, split) if split else splits.train + splits.dev + splits.test
         return Corpus(str(data), "built-in", records)
-    _check_name(data)
     return readers.read(data, options)
 
 
 def scan(data: str, options: readers.ReadOptions) -> Corpus | Stream:
     """Like `read`, but a literature export is streamed."""
-    if find(data):
-        return read(data, options)
-    _check_name(data)
-    return readers.scan(data, options)
+    return read(data, options) if _resolve(data) else readers.scan(data, options)
 
 
 def stream(data: str, options: readers.ReadOptions) -> Stream:
     """The records to label: of a built-in dataset, its test split."""
-    if not find(data):
-        _check_name(data)
-        return readers.stream(data, options)
-    return Stream(data, "built-in", _with_rows(read(data, options, "test").records))
+    if _resolve(data):
+        return Stream(data, "built-in", _with_rows(read(data, options, "test").records))
+    return readers.stream(data, options)
 
 
 def read_test(
@@ -72,12 +67,15 @@ def labelled(
     Abstracts go through `selection`. A caller that passes none needs one of them at least.
     """
     chosen = selection or Selection()
-    of_articles = [any(record.article for record in corpus.records) for corpus in corpora]
-    chosen.narrow([corpus for corpus, own in zip(corpora, of_articles, strict=True) if own])
+    kept = []
+    for corpus in corpora:
+        if has_articles := any(record.article for record in corpus.records):
+            corpus.records = list(chosen.filter(corpus.records))
+        if corpus.records or not has_articles:
+            kept.append(corpus)
     labels.unify(corpora, known)
-    kept = [c for c, own in zip(corpora, of_articles, strict=True) if c.records or not own]
     documents = [
-        _placed_in(corpus, document) if len(corpora) > 1 else document
+        _with_file_name(corpus, document) if len(corpora) > 1 else document
         for corpus in kept
         for document in corpus.labelled()
     ]
@@ -90,8 +88,8 @@ def labelled(
     return documents
 
 
-def _placed_in(corpus: Corpus, document: Document) -> Document:
-    """With its file in its place, since a line's number alone would not tell which."""
+def _with_file_name(corpus: Corpus, document: Document) -> Document:
+    """Among several files, a line's number alone does not locate a row."""
     name = Path(corpus.name).name
     rows = tuple(row._replace(place=f"{name} {row.place}") for row in document.rows)
     return replace(document, rows=rows)
@@ -106,9 +104,12 @@ def _with_rows(documents: Sequence[Document]) -> Iterator[Document]:
         yield replace(d, rows=tuple(Row(next(numbers), f"id {d.id}", each) for each in values))
 
 
-def _check_name(data: readers.Data) -> None:
-    if isinstance(data, str) and re.fullmatch(r"\w[\w-]*", data) and not Path(data).exists():
+def _resolve(data: readers.Data) -> Dataset | None:
+    """Like `find`, but a bare name must be a dataset or a file."""
+    dataset, is_name = find(data), isinstance(data, str) and re.fullmatch(r"\w[\w-]*", data)
+    if is_name and not dataset and not Path(str(data)).exists():
         raise SsclsError(
-            f"{data} is neither a file nor a built-in dataset.{suggestion(data, CATALOGUE)}\n"
+            f"{data} is neither a file nor a built-in dataset.{suggestion(str(data), CATALOGUE)}\n"
             f"The datasets are {', '.join(CATALOGUE)}."
         )
+    return dataset

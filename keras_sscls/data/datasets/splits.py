@@ -2,10 +2,10 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from keras_sscls.core.documents import Document, labels_of
+from keras_sscls.core.documents import Document
 
 HASH_BYTES = 6
 
@@ -36,14 +36,14 @@ def hold_out(
 ) -> tuple[list[Document], list[Document]]:
     """Split into train and dev by `text_hash`.
 
-    Copies of a text stay together, and a text keeps its side when the file grows. The
+    Copies of a text stay together, and a text stays in its split when the file grows. The
     exception is a rare label: each label keeps a text to train on and, if it has a
     second, gets one in dev.
     """
     hashes = [text_hash(document) for document in documents]
     labels_at: defaultdict[float, set[str]] = defaultdict(set)
     for value, document in zip(hashes, documents, strict=True):
-        labels_at[value].update(labels_of([document]))
+        labels_at[value].update(document.labels or ())
     texts_of: defaultdict[str, list[float]] = defaultdict(list)
     for value in sorted(labels_at):
         for label in sorted(labels_at[value]):
@@ -65,11 +65,11 @@ def hold_out(
     return [d for value, d in pairs if value not in dev], [d for value, d in pairs if value in dev]
 
 
-def by_tenths(*groups: Sequence[Document]) -> Splits:
+def by_tenths(*groups: Iterable[Document]) -> Splits:
     """Of each ten documents in a group, the first is test and the second dev."""
-    places = [(index % 10, document) for group in groups for index, document in enumerate(group)]
+    folds = [(index % 10, document) for group in groups for index, document in enumerate(group)]
     return Splits(
-        train=[document for place, document in places if place > 1],
-        dev=[document for place, document in places if place == 1],
-        test=[document for place, document in places if place == 0],
+        train=[document for fold, document in folds if fold > 1],
+        dev=[document for fold, document in folds if fold == 1],
+        test=[document for fold, document in folds if fold == 0],
     )
