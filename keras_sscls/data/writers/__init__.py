@@ -1,4 +1,4 @@
-"""Writers of table files. A format is one module with a `write` function, named in `formats.py`."""
+"""Writers of table files."""
 
 from keras_sscls.data.writers.formats import SUFFIXES, write
 from keras_sscls.data.writers.table import Table

@@ -15,7 +15,7 @@ _INDEX, _TEXT = ("sentence_index", "int64"), ("sentence_text", "string")
 _HEADING = ("heading", "string")
 _LABEL, _CONFIDENCE = ("predicted_label", "string"), ("predicted_confidence", "float64")
 _TRUNCATED = ("truncated", "bool")
-_CITED = [(name, "int64" if name == "year" else "string") for name in ("id", *Article._fields)]
+_ARTICLE = [(name, "int64" if name == "year" else "string") for name in ("id", *Article._fields)]
 
 
 def gather(
@@ -33,19 +33,18 @@ def gather(
             values[_TRUNCATED] = prediction.truncated
             if prediction.status != "empty":
                 values[_CONFIDENCE] = prediction.confidence
-            if len(predictions) > 1 or prediction.start is not None:
+            if len(predictions) > 1 or prediction.start is not None or prediction.article:
                 values |= {_INDEX: prediction.index, _TEXT: prediction.text}
             if prediction.heading or prediction.article:
                 values[_HEADING] = prediction.heading
             if prediction.article:
-                values |= zip(_CITED, (prediction.id, *prediction.article), strict=True)
-                values |= {_INDEX: prediction.index, _TEXT: prediction.text}
+                values |= zip(_ARTICLE, (prediction.id, *prediction.article), strict=True)
             values.update(own)
             table.append(values, row.hidden)
     hidden = {name.casefold() for layout in layouts for name in layout.hidden_columns}
     _put_ours_last(table)
     for key, column in table.columns.items():  # an article's fields may be copies of the input's
-        name = key[0] if isinstance(key, tuple) and key in _CITED else str(key)
+        name = key[0] if isinstance(key, tuple) and key in _ARTICLE else str(key)
         column.hidden = name.casefold() in hidden
     return table
 
@@ -55,11 +54,11 @@ def _add_columns(table: Table, layouts: Iterable[Layout]) -> dict[str, str]:
     aliases: dict[str, str] = {}
     for layout in layouts:
         earlier = {str(key).casefold(): str(key) for key in table.columns.keys() - layout.columns}
-        for name, heading in layout.columns.items():
+        for name, header in layout.columns.items():
             if name not in table.columns and name.casefold() in earlier:
                 aliases[name] = earlier.pop(name.casefold())
             stated = layout.types.get(name)
-            column = table.columns.setdefault(aliases.get(name, name), Column(heading, stated))
+            column = table.columns.setdefault(aliases.get(name, name), Column(header, stated))
             if column.arrow_type != stated:
                 column.arrow_type = None
     return aliases
@@ -67,7 +66,7 @@ def _add_columns(table: Table, layouts: Iterable[Layout]) -> dict[str, str]:
 
 def _put_ours_last(table: Table) -> None:
     """An input that was labelled before keeps its columns, and ours are numbered."""
-    cited = [key for key in _CITED if table.columns.pop(key, None)]
+    of_article = [key for key in _ARTICLE if table.columns.pop(key, None)]
     ours = [key for key in (_INDEX, _TEXT, _HEADING) if key in table.columns]
     ours += [_LABEL, _CONFIDENCE]
     for key in (*ours, _TRUNCATED):
@@ -84,7 +83,7 @@ def _put_ours_last(table: Table) -> None:
             name + s for s in itertools.chain([suffix], suffixes()) if name + s not in taken
         )
 
-    for name, kind in cited:  # an export has a title of its own, but another may lack one
+    for name, kind in of_article:  # an export has a title of its own, but another may lack one
         table.columns[name, kind] = Column(free(f"article_{name}") if name in taken else name, kind)
     table.columns |= {key: Column(key[0] + suffix, key[1]) for key in ours}
     # Tweets have such a column, which must not rename the label's.

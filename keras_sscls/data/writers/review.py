@@ -11,8 +11,8 @@ from keras_sscls.data.corpus import Layout
 from keras_sscls.data.text.heading_table import HeadingTable, key_of
 from keras_sscls.data.writers.table import suffixes
 
-CITED = ("title", "year", "doi", "source_file", "duplicate_of")
-OF_INPUT = " (input)"  # ends the name of an input's column that cannot keep its own
+ARTICLE_FIELDS = ("title", "year", "doi", "source_file", "duplicate_of")
+INPUT_SUFFIX = " (input)"  # ends the name of an input's column that cannot keep its own
 _ORIGIN, _ABSTAINED, _TRUNCATED = "labelled_by", "abstained", "truncated"
 _NO_LABEL = ""
 
@@ -37,11 +37,11 @@ class Review:
         abstains: bool = False,
     ) -> None:
         self._only = only
-        self._own = {label: _like(label, labels) or label for label in headings.labels}
+        self._own = {label: _matching_label(label, labels) or label for label in headings.labels}
         order = dict.fromkeys([*self._own.values(), *labels])
         self._shown = {*(only or labels), *[_NO_LABEL] * (abstains and not only)}
         names = {label: _column_of(label) for label in only or order} | {_NO_LABEL: _ABSTAINED}
-        taken = {name for layout in layouts for name in _kept(layout)}
+        taken = {name for layout in layouts for name in _meta_columns(layout)}
 
         def free(name: str) -> str:
             numbered = (name + suffix for suffix in suffixes())
@@ -50,9 +50,8 @@ class Review:
         self._columns = {label: free(name) for label, name in names.items()}
         self.origin, self.truncated = free(_ORIGIN), free(_TRUNCATED)
         self._ours = {"id", *self._columns.values(), self.origin, self.truncated}
-        if clashes := [
-            free(name) for name in (*map(_column_of, only or labels), _ORIGIN) if name in taken
-        ]:
+        wanted = (*map(_column_of, only or labels), _ORIGIN)
+        if clashes := [free(name) for name in wanted if name in taken]:
             console.warn(f"the input has columns named as ours, so ours are {listing(clashes)}")
 
     def columns(self) -> dict[str, str]:
@@ -66,28 +65,31 @@ class Review:
         for prediction, heading in zip(predictions, headings, strict=True):
             stated = heading and heading.label and self._own.get(heading.label, heading.label)
             if stated or prediction.status != "empty":
-                sentences.setdefault(stated or prediction.label or _NO_LABEL, []).append(
-                    prediction.text
-                )
+                label = stated or prediction.label or _NO_LABEL
+                sentences.setdefault(label, []).append(prediction.text)
                 origins.add("headings" if stated else "model")
         self._shown.update(sentences.keys() & {_NO_LABEL} if self._only else sentences)
         row: dict[str, Any] = {"id": document.id}
         if document.article:
-            row |= {name: getattr(document.article, name) for name in CITED}
+            row |= {name: getattr(document.article, name) for name in ARTICLE_FIELDS}
         row |= {name: " ".join(sentences.get(label, ())) for label, name in self.columns().items()}
         row[self.origin] = " and ".join(sorted(origins)) or (
             "no abstract" if document.article else "no text"
         )
         row[self.truncated] = any(prediction.truncated for prediction in predictions)
         for name, value in () if document.article else document.meta.items():
-            row[name + OF_INPUT if name in self._ours else name] = value
+            row[name + INPUT_SUFFIX if name in self._ours else name] = value
         return row
 
 
 def find_labels(typed: str, labels: Sequence[str], of_headings: Sequence[str] = ()) -> list[str]:
     """The labels that `--only` names, in any case: the model's, or else the headings'."""
     names = [typed] if typed in labels else [name.strip() for name in typed.split(",")]
-    found = {name: _like(name, labels) or _like(name, of_headings) for name in names if name}
+    found = {
+        name: _matching_label(name, labels) or _matching_label(name, of_headings)
+        for name in names
+        if name
+    }
     if not found or None in found.values():
         unknown = [repr(name) for name, label in found.items() if label is None]
         raise SsclsError(
@@ -99,15 +101,15 @@ def find_labels(typed: str, labels: Sequence[str], of_headings: Sequence[str] = 
     return list(dict.fromkeys(filter(None, found.values())))
 
 
-def _like(name: str, labels: Sequence[str]) -> str | None:
+def _matching_label(name: str, labels: Sequence[str]) -> str | None:
     alike = [label for label in labels if key_of(name) and key_of(label) == key_of(name)]
     return name if name in labels else next(iter(alike), None)
 
 
 def _column_of(label: str) -> str:
-    is_ours = label.casefold() in ("id", *CITED, _ORIGIN, _ABSTAINED, _TRUNCATED)
+    is_ours = label.casefold() in ("id", *ARTICLE_FIELDS, _ORIGIN, _ABSTAINED, _TRUNCATED)
     return f"{label} (label)" if is_ours else label
 
 
-def _kept(layout: Layout) -> set[str]:
+def _meta_columns(layout: Layout) -> set[str]:
     return set() if layout.is_export else layout.columns.keys() - {*layout.text, layout.document}

@@ -1,4 +1,4 @@
-"""A table's rows, gathered on disk, since its last row may still add a column."""
+"""A table's rows, spooled to disk, since its last row may still add a column."""
 
 import datetime
 import decimal
@@ -20,13 +20,13 @@ _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_575, 16_384, 32_767
 
 @dataclass
 class Column:
-    """Its `heading`, the `arrow_type` that its source stated, and the `types` of its values.
+    """Its `header`, the `arrow_type` that its source stated, and the `types` of its values.
 
     `largest` is the size of its largest integer. With a `wrap`, a sheet wraps its text at so many
     characters. A sheet can keep it `hidden`.
     """
 
-    heading: str
+    header: str
     arrow_type: Any = None
     types: set[type] = field(default_factory=set)
     largest: int = 0
@@ -47,7 +47,7 @@ class Table:
         self._count = 0
 
     def append(self, row: Mapping[Any, Any], hidden: bool = False) -> None:
-        """A key that is no column yet becomes one, with itself as the heading."""
+        """A key that is no column yet becomes one, with itself as the header."""
         self._count += 1
         if hidden:
             self.hidden_rows.add(self._count)
@@ -61,7 +61,7 @@ class Table:
                 text = as_cell(value)
                 self.is_ascii = self.is_ascii and text.isascii()
                 if self.is_sheet and len(text) > _CELL_CHARACTERS:
-                    where = f"row {self._count:,} has {len(text):,} in {column.heading!r}"
+                    where = f"row {self._count:,} has {len(text):,} in {column.header!r}"
                     raise self._too_large(f"{_CELL_CHARACTERS:,} characters a cell, and {where}")
         if self.is_sheet and (self._count > _SHEET_ROWS or len(self.columns) > _SHEET_COLUMNS):
             raise self._too_large(f"{_SHEET_ROWS:,} rows of {_SHEET_COLUMNS:,} columns")
