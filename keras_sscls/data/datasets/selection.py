@@ -7,11 +7,11 @@ from typing import Any
 from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import listing
 from keras_sscls.data.datasets import repeats
-from keras_sscls.data.text import sections
+from keras_sscls.data.text import splitting
 
 _REPEAT = "repeat(s)"
 _UNMAPPED = "with a section that has no label"
-_UNSTRUCTURED = f"with fewer than {sections.LEAST_HEADINGS} headings"
+_UNSTRUCTURED = f"with fewer than {splitting.MIN_HEADINGS} headings"
 
 
 class Selection:
@@ -35,11 +35,11 @@ class Selection:
 
     def take(self, document: Document) -> Document | None:
         """An abstract with its labels, or `None` if it is left out."""
-        is_structured = sections.is_structured(document)
+        is_structured = splitting.is_structured(document)
         if is_structured:
             unmapped = (h.text.upper() for h in document.headings or () if h and not h.label)
             self.unmapped.update(dict.fromkeys(unmapped, 1))
-        labelled = document if document.labels else sections.labelled_part(document)
+        labelled = document if document.labels else splitting.labelled_part(document)
         if not labelled:
             self.left_out[_UNMAPPED if is_structured else _UNSTRUCTURED] += 1
         elif (article := self._seen.mark(document).article) and article.duplicate_of:

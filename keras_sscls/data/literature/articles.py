@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from keras_sscls.core.documents import Article, Document, Row
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.data.readers.source import Source
-from keras_sscls.data.text import sections, splitting
+from keras_sscls.data.text import splitting
 from keras_sscls.data.text.splitting import Part
 
 _PLACEHOLDER = re.compile(
@@ -117,5 +117,5 @@ def _document(source: Source, number: int, record: Record) -> Document:
         document = splitting.split_abstract(document, parts, source.options.heading_table)
     except SsclsError as error:
         raise SsclsError(f"{source.name}: {error}") from error
-    labels = sections.heading_labels(document) if source.options.read_labels else None
+    labels = splitting.heading_labels(document) if source.options.read_labels else None
     return replace(document, labels=labels) if labels else document

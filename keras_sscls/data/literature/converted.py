@@ -9,7 +9,7 @@ from keras_sscls.data.literature import identifiers
 from keras_sscls.data.readers.cells import as_list
 from keras_sscls.data.readers.columns import id_in
 from keras_sscls.data.readers.source import Source
-from keras_sscls.data.text import sections
+from keras_sscls.data.text import splitting
 
 _FIELDS = ("headings", "offsets", "abstract")
 
@@ -39,11 +39,11 @@ def restore(source: Source, document: Document) -> Document:
         rows=(document.rows[0]._replace(values={}),),
         offsets=offsets,
         text=text if isinstance(text, str) else None,
-        headings=sections.trusted(headings),
+        headings=splitting.trusted(headings),
         article=article,
     )
     if source.options.read_labels and not document.labels:
-        return replace(document, labels=sections.heading_labels(document))
+        return replace(document, labels=splitting.heading_labels(document))
     return document
 
 

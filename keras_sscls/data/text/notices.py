@@ -25,7 +25,7 @@ _START = re.compile(
     r"|\((?i:Psyc)\w{1,9} Database Record\b|\[ABSTRACT FROM [A-Z]+\]"
 )
 _SIGNED = re.compile(rf"(?:Crown )?(?:(?i:copyright):? ?{_SIGN}|[AÂ]?[©ⓒ]) ?(?:{_YEAR}|[A-Z])")
-_PIECE = re.compile(r".{1,1000}?(?:(?<!\b[A-Z])\.[)\]]?(?=\s*[A-Z(©])|(?=\n)|$)\s*")
+_SENTENCE = re.compile(r".{1,1000}?(?:(?<!\b[A-Z])\.[)\]]?(?=\s*[A-Z(©])|(?=\n)|$)\s*")
 _LEGAL = re.compile(
     r"(?i)[©ⓒ]|copyright|rights? reserved|published (?:by|on behalf|under)|no commercial re-?use"
     r"|(?:for|rights and) permissions?\b|permission (?:to use|of the)|re-?use (?:permitted|and dis)"
@@ -34,7 +34,7 @@ _LEGAL = re.compile(
     r"|provided the original|database record|abstract from|^see:? http"
 )
 # Wording that only a notice has, whatever else its sentence says.
-_FORMULA = re.compile(
+_BOILERPLATE = re.compile(
     r"(?i)(?:content|abstract) may (?:not be copied|be abridged)|users may print, download"
     r"|no warranty is given|refer to the original published version|readers may use this article"
     r"|this is an open[- ]access article,? (?:distributed|under|licensed|published|free of)"
@@ -61,7 +61,7 @@ _AFTER_NAME = re.compile(r"(?<!\S)\S*[A-Z]\S*(?: v?[\d.]+)? $")  # SPSS 25
 _IN_BRACKETS = re.compile(r"\([^()]*$")
 _LIST_ITEM = re.compile(r"(?i)\([a-z]\)")
 _OTHER_SHARE = 1 / 3  # of the words of a signed notice, since a name may be in lower case
-_REACH = 80  # characters before a sign that tell about it
+_CONTEXT = 80  # characters before a sign
 _LONGEST_ITEM = 1000  # characters
 
 
@@ -77,7 +77,7 @@ def find(text: str) -> Iterator[Span]:
         if _is_in_sentence(sign, start):
             continue
         # The abstract itself follows a notice at the start, and may be about copyright.
-        while (piece := _PIECE.match(text, end)) and _is_notice(
+        while (piece := _SENTENCE.match(text, end)) and _is_notice(
             piece[0], is_likely=is_signed if end == start else start > 0
         ):
             end = piece.end()
@@ -91,7 +91,7 @@ def _is_notice(words: str, is_likely: bool) -> bool:
     lower = _LOWER_WORD.findall(words)
     if _NARRATES.search(words):
         return False
-    if not lower or _FORMULA.search(words):
+    if not lower or _BOILERPLATE.search(words):
         return True
     others = sum(not _LEGAL_WORD.fullmatch(word) for word in lower)
     return bool(_LEGAL.search(words)) and others <= is_likely * _OTHER_SHARE * len(words.split())
@@ -100,7 +100,7 @@ def _is_notice(words: str, is_likely: bool) -> bool:
 def _is_in_sentence(sign: re.Match[str], start: int) -> bool:
     """Whether the sign is a list's third item, or a product's mark."""
     text = sign.string
-    before, piece = text[max(0, start - _REACH) : start], _PIECE.match(text, start)
+    before, piece = text[max(0, start - _CONTEXT) : start], _SENTENCE.match(text, start)
     if not piece or _RESERVED.match(text, piece.end()):
         return False
     words = piece[0]

@@ -26,7 +26,7 @@ _UNITS = _words(
     "s sec secs ms min mins h hr hrs d wk wks mo mos y yr yrs g mg kg ng mcg µg l ml dl m cm mm "
     "nm mmol mol gy lb lbs oz ft wt pt pts"
 )
-_SHORTENED = _words(
+_ABBREVIATIONS = _words(
     "al etc tel sp spp ssp subsp var cv bv pv sv nov gen aff str resp temp conc ave avg max "
     "inc ltd co corp dept univ jr"
 )
@@ -35,7 +35,7 @@ _LETTERED = _words(
     "group groups arm vitamin vitamins hepatitis type grade phase stage class factor protein "
     "chromosome influenza troponin cystatin cyclosporine cyclosporin amphotericin degrees"
 )
-_OPENERS = _words(
+_STARTERS = _words(
     "A An The This These That Those There It Its We Our They Their He She In On At Of For From "
     "To By With Within Without After Before During Among Between As If When While Although "
     "However Thus Therefore Moreover Furthermore Finally Overall Here All Both Each Most Many "
@@ -55,7 +55,7 @@ _OTHER_END = re.compile(r"[?!\u2026\n]")
 _ALPHANUMERIC = re.compile(r"[^\W_]")
 _FIRST_WORD = re.compile(r"[^\W\d_]*")
 _OPENING = "([{\"'\u201c\u2018"
-_REACH = 40  # characters before a stop that tell about it
+_CONTEXT = 40  # characters before a full stop
 
 
 def spans(text: str) -> list[Span]:
@@ -92,7 +92,7 @@ def _tokenizer() -> Any:
 
 def _ends_sentence(text: str, stop: re.Match[str]) -> bool | None:
     """`None` leaves it to nupunkt."""
-    before = text[max(0, stop.start() - _REACH) : stop.start()].rsplit(None, 2)
+    before = text[max(0, stop.start() - _CONTEXT) : stop.start()].rsplit(None, 2)
     if not before or before[-1].endswith("."):
         return None
     word, following = before[-1].lstrip(_OPENING), stop[2]
@@ -101,7 +101,7 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool | None:
     if word in _NEVER_LAST and not stop[1]:
         return False
     if len(word) > 5 and not word[0].isupper() and "." not in word and following[:2].istitle():
-        return following[0].isupper() or None  # the usual case, told quickly
+        return following[0].isupper() or None  # a fast path for the usual case
     is_first = len(before) == 1 or before[-2].endswith((".", ":", ";"))
     if is_first and before[1:] and before[-2][:-1].lstrip(_OPENING) in _NEVER_LAST:  # "Fig. 2."
         is_first = following[0].isdigit()
@@ -111,22 +111,22 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool | None:
     is_initial = len(word) == 1 and word.isupper()
     if is_initial and len(before) > 1 and before[-2].lower() in _LETTERED:
         return not following[0].islower() or bool(_SYMBOL.match(following))
-    is_short = is_initial or word.lower() in _SHORTENED or bool(_DOTTED.fullmatch(word))
+    is_abbreviation = is_initial or word.lower() in _ABBREVIATIONS or bool(_DOTTED.fullmatch(word))
     if following[0].islower():
-        if is_short or is_unit or _POWER.match(following):
+        if is_abbreviation or is_unit or _POWER.match(following):
             return False
         return bool(_SYMBOL.match(following)) or None
     if not following[0].isupper():
         numbered = following[0].isdigit() and word.lower() in _BEFORE_NUMBERS
         is_decimal = word.endswith(("<", ">", "=")) or bool(_DECIMALS.match(following))
-        return False if numbered or is_short or is_decimal else None
-    next_word = _FIRST_WORD.match(following)[0]  # type: ignore[index]  # it matches anything
-    opens = next_word in _OPENERS and not following.startswith("A.")
+        return False if numbered or is_abbreviation or is_decimal else None
+    next_word = _FIRST_WORD.findall(following)[0]
+    is_starter = next_word in _STARTERS and not following.startswith("A.")
     if is_initial:
-        return opens
-    if is_short:
-        return opens or (word.islower() and next_word.istitle() and len(next_word) > 2)
+        return is_starter
+    if is_abbreviation:
+        return is_starter or (word.islower() and next_word.istitle() and len(next_word) > 2)
     if word.istitle():  # "Fed. Reg."
         is_alone = len(word) > 3 and not is_first and "." not in following
-        return opens or is_alone or None
+        return is_starter or is_alone or None
     return None if _NUMERAL.match(following) else True

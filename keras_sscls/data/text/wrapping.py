@@ -1,11 +1,11 @@
-"""Text whose lines end at a margin, as a PDF's do: telling it, and joining its lines again."""
+"""Text whose lines end at a margin, as a PDF's do: detecting it, and joining its lines again."""
 
 import itertools
 import re
-import statistics
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from statistics import median
 
 from keras_sscls.data.text.heading_table import built_in
 
@@ -27,7 +27,7 @@ _COMPOUND_TAILS = "art based blind controlled dependent driven free level old re
 _SHORTEST_WRAPPED = 25  # characters: a shorter line ends where its writer chose
 _RUN_ON = 1 / 3  # of the letters, in lines that run on; tables and references hold the rest
 _UNFINISHED_SHARE = 0.1  # of those lines; in English prose it is about a quarter
-_LEAST_ENDINGS = 3  # different ones, since many a question ends in "from" or "of"
+_MIN_ENDINGS = 3  # different ones, since many a question ends in "from" or "of"
 _MOSTLY = 0.8
 _LONGEST_SENTENCE = 8  # lines, on average
 _FULL, _SHORT = 0.75, 0.6  # of a line's usual width
@@ -42,13 +42,13 @@ def is_wrapped(lines: Sequence[str]) -> bool:
     reach one margin nor start their sentences with capitals.
     """
     lines = [line.strip() for line in lines]
-    cut = _cut(lines)
+    wrapped = _wrapped(lines)
     inner = [line for line, following in itertools.pairwise(lines) if following]
-    share = _letters(cut) / (_letters(inner) or 1)
-    endings = [found[0] for line in cut if (found := _UNFINISHED.search(line[-_END:]))]
-    if len(set(endings)) >= _LEAST_ENDINGS and len(endings) >= _UNFINISHED_SHARE * len(cut):
+    share = _letters(wrapped) / (_letters(inner) or 1)
+    endings = [found[0] for line in wrapped if (found := _UNFINISHED.search(line[-_END:]))]
+    if len(set(endings)) >= _MIN_ENDINGS and len(endings) >= _UNFINISHED_SHARE * len(wrapped):
         return share >= _RUN_ON
-    if not (cut and _is_filled(lines, cut) and _has_whole_sentences(lines, cut)):
+    if not (wrapped and _is_filled(lines, wrapped) and _has_whole_sentences(lines, wrapped)):
         return False
     return share > 1 / 2 or (share > _RUN_ON / 2 and _is_paragraph(lines))
 
@@ -58,7 +58,7 @@ class Unwrapper:
 
     def __init__(self, sample: Sequence[str]) -> None:
         text = "".join(sample).translate(_LIGATURES)
-        self._width = statistics.median(map(len, _cut([line.strip() for line in sample]) or [""]))
+        self._width = median(map(len, _wrapped([line.strip() for line in sample]) or [""]))
         self._words = set(_WORD.findall(re.sub(r"[-\xad\u2010]\s*\n\s*", "_", text.lower())))
         pages = text.split("\f")
         edges = Counter(header for page in pages for header in set(map(_header, _edges(page))))
@@ -70,9 +70,9 @@ class Unwrapper:
         }
 
     def body(self, lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-        """Numbered lines, less page furniture and the blank lines that fall within a sentence."""
+        """Numbered lines, less headers, footers and blank lines that fall within a sentence."""
         last, gap = "", False
-        for number, line in self._without_furniture(lines):
+        for number, line in self._without_page_edges(lines):
             if line and gap and not (_runs_on(last, line) and line[0].islower()):
                 yield number - 1, ""
             if line:
@@ -85,19 +85,19 @@ class Unwrapper:
         joined = itertools.starmap(self._joined, itertools.pairwise(kept))
         return "".join([*joined, kept[-1]]).replace("\xad", "")
 
-    def _without_furniture(self, lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
+    def _without_page_edges(self, lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
         """Less the numbers, headers and blank lines about each form feed."""
-        held: list[tuple[int, str]] = []  # the last few, which may prove to be a page's foot
+        held: list[tuple[int, str]] = []  # the last few, which may prove to be a page's footer
         top = _EDGE * bool(self._headers)  # how many lines may yet be a page's header
         for number, line in lines:
-            *feet, own = map(str.strip, line.translate(_LIGATURES).split("\f"))
-            if feet:
-                held += [(number, foot) for foot in feet]
-                while held and self._is_furniture(held[-1][1]):
+            *footers, own = map(str.strip, line.translate(_LIGATURES).split("\f"))
+            if footers:
+                held += [(number, footer) for footer in footers]
+                while held and self._is_page_edge(held[-1][1]):
                     held.pop()
                 yield from held
                 held, top = [], _EDGE
-            if top and self._is_furniture(own) and (own or not feet):
+            if top and self._is_page_edge(own) and (own or not footers):
                 top -= bool(own)
             elif own or not held or held[-1][1]:
                 held.append((number, own))
@@ -106,7 +106,7 @@ class Unwrapper:
                 yield held.pop(0)
         yield from held
 
-    def _is_furniture(self, line: str) -> bool:
+    def _is_page_edge(self, line: str) -> bool:
         return not line or bool(_PAGE_NUMBER.fullmatch(line)) or _header(line) in self._headers
 
     def _is_page_number(self, lines: Sequence[str], at: int) -> bool:
@@ -150,10 +150,10 @@ class Unwrapper:
         return are_words or head in _COMPOUND_HEADS.split() or tail in _COMPOUND_TAILS.split()
 
 
-def _is_filled(lines: Sequence[str], cut: Sequence[str]) -> bool:
+def _is_filled(lines: Sequence[str], wrapped: Sequence[str]) -> bool:
     """Whether the lines that run on reach a margin, which few others pass."""
     margin = sorted(map(len, lines))[len(lines) * 9 // 10]
-    return sum(len(line) >= _FULL * margin for line in cut) >= _MOSTLY * len(cut)
+    return sum(len(line) >= _FULL * margin for line in wrapped) >= _MOSTLY * len(wrapped)
 
 
 def _is_paragraph(lines: Sequence[str]) -> bool:
@@ -163,11 +163,11 @@ def _is_paragraph(lines: Sequence[str]) -> bool:
     return is_full and _ends_sentence(last) and any(map(_INNER_END.search, inner))
 
 
-def _has_whole_sentences(lines: Sequence[str], cut: Sequence[str]) -> bool:
+def _has_whole_sentences(lines: Sequence[str], wrapped: Sequence[str]) -> bool:
     """Whether the text starts as a sentence does, and those that run on come to an end."""
     rests = (rest for line, rest in itertools.pairwise(lines) if _runs_on(line, rest))
     ends = sum(_ends_sentence(rest) or bool(_INNER_END.search(rest)) for rest in rests)
-    return not next(filter(None, lines))[0].islower() and ends >= len(cut) / _LONGEST_SENTENCE
+    return not next(filter(None, lines))[0].islower() and ends >= len(wrapped) / _LONGEST_SENTENCE
 
 
 def _runs_on(line: str, following: str) -> bool:
@@ -177,7 +177,7 @@ def _runs_on(line: str, following: str) -> bool:
     return following[0].islower() or _is_unfinished(line)
 
 
-def _cut(lines: Sequence[str]) -> list[str]:
+def _wrapped(lines: Sequence[str]) -> list[str]:
     return [line for line, following in itertools.pairwise(lines) if _runs_on(line, following)]
 
 

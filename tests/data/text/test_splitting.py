@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from keras_sscls.core.documents import Document
-from keras_sscls.data.text import heading_table, sections, splitting
+from keras_sscls.data.text import heading_table, splitting
 from keras_sscls.data.text.splitting import Part
 
 TABLE = heading_table.built_in()
@@ -68,7 +68,7 @@ def test_headings_in_each_form_are_removed_and_give_labels(form):
     assert document.sentences == [sentence for each in own.values() for sentence in each]
     assert [text[start:end] for start, end in document.offsets] == document.sentences
     expected = ["BACKGROUND", "METHODS", "METHODS", "RESULTS", "CONCLUSIONS"]
-    assert sections.heading_labels(document) == expected
+    assert splitting.heading_labels(document) == expected
     assert document.headings[1].text.lower() == "patients and methods"
 
 
@@ -167,10 +167,10 @@ def test_another_table_gives_its_labels_and_the_usual_headings_are_still_removed
 
 def test_what_can_be_learned_from():
     whole = "AIM: To see. METHODS: We looked. RESULTS: We saw."
-    part = sections.labelled_part(split(f"{whole} TRIAL REGISTRATION: NCT1."))
+    part = splitting.labelled_part(split(f"{whole} TRIAL REGISTRATION: NCT1."))
     assert (part.sentences[-1], part.labels) == ("We saw.", ["OBJECTIVE", "METHODS", "RESULTS"])
-    assert sections.labelled_part(split(f"Falls are common. {whole}")) is None
-    assert sections.labelled_part(split("METHODS: We looked. RESULTS: We saw.")) is None
+    assert splitting.labelled_part(split(f"Falls are common. {whole}")) is None
+    assert splitting.labelled_part(split("METHODS: We looked. RESULTS: We saw.")) is None
     lone = split("BACKGROUND: Falls are common. We looked. We saw some. They hurt.")
     assert labels(lone) == [None] * 4
 
