@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Generic, TypeVar
 
 from keras_sscls.core.documents import Document, has_text
 from keras_sscls.core.errors import SsclsError, listing
+
+Records = TypeVar("Records")
 
 
 @dataclass
@@ -13,7 +15,7 @@ class Layout:
     """The columns of a source, if it has any.
 
     Attributes:
-        columns: Each one's name, which is unique, with its heading as the source has it.
+        columns: Each one's name, which is unique, with its header as the source has it.
         text, label, document: Those that gave the text and the labels, and that joined rows.
         types: Each one's Arrow type, if the source states it.
         is_export: Whether the source is a literature export, whose records are articles.
@@ -33,25 +35,13 @@ class Layout:
 
 
 @dataclass
-class Stream:
-    """A source whose records are read as they are asked for, once. The fields are `Corpus`'s."""
-
-    name: str
-    format: str
-    records: Iterator[Document]
-    notes: list[str] = field(default_factory=list)
-    layout: Layout = field(default_factory=Layout)
-    damaged: list[str] = field(default_factory=list)
-
-
-@dataclass
-class Corpus:
-    """All the records of one source, those with no text among them.
+class _Input(Generic[Records]):
+    """What was read from one source.
 
     Attributes:
         name: What messages call the source.
         format: The name of the reader that read it.
-        records: The documents, in the source's order.
+        records: The documents, in the source's order, those with no text among them.
         notes: What the user should know of how it was read.
         layout: Its columns.
         damaged: The places of an export's records that could not be read, which it lacks.
@@ -59,10 +49,18 @@ class Corpus:
 
     name: str
     format: str
-    records: list[Document]
+    records: Records
     notes: list[str] = field(default_factory=list)
     layout: Layout = field(default_factory=Layout)
     damaged: list[str] = field(default_factory=list)
+
+
+class Stream(_Input[Iterator[Document]]):
+    """A source whose records are read lazily, once."""
+
+
+class Corpus(_Input[list[Document]]):
+    """A source whose records are all in memory."""
 
     @property
     def documents(self) -> list[Document]:
@@ -78,7 +76,7 @@ class Corpus:
         """The documents to train or score on. What is left out goes into `notes`."""
         labelled = [document for document in self.require_text() if document.labels]
         if not labelled:
-            raise SsclsError(f"{self.name} has no labels{self._way_to_labels()}")
+            raise SsclsError(f"{self.name} has no labels{self._labels_hint()}")
         self.note_skipped(self.skipped())
         if gapped := [d for d in labelled if not all(map(has_text, d.sentences))]:
             blanks = sum(not has_text(sentence) for d in gapped for sentence in d.sentences)
@@ -106,7 +104,7 @@ class Corpus:
             for reason, records in skipped.items()
         ]
 
-    def _way_to_labels(self) -> str:
+    def _labels_hint(self) -> str:
         if self.format == "lines":
             return (
                 ": it was read as a text a line.\nFor lines of LABEL<tab>TEXT, pass "

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from keras_sscls.core.documents import Article, Document
-from keras_sscls.data.literature import articles, identifiers, tagged
+from keras_sscls.data.literature import articles, tagged
 from keras_sscls.data.literature.articles import Damaged, Record
 from keras_sscls.data.literature.tagged import Entry
-from keras_sscls.data.readers.source import Source
+from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.text.splitting import Part
 
 START = re.compile(r"^\ufeff?PMID ?- .*\n+[A-Z]{2,4} {0,2}- ", re.MULTILINE)
@@ -17,7 +17,7 @@ _GLUED = re.compile(r"(?<=\S)\ufeff?PMID- (\d+\s*)$")
 
 
 def read(source: Source) -> Iterator[Document]:
-    entries = tagged.whole(source, _entries(source), closing="SO", unless="BTI")
+    entries = tagged.check_last(source, _entries(source), closing="SO", unless="BTI")
     return articles.to_documents(source, map(_record, entries))
 
 
@@ -39,14 +39,14 @@ def _entries(source: Source) -> Iterator[Entry]:
 
 
 def _record(entry: Entry) -> Record | Damaged:
-    pmid = identifiers.pmid(entry.values("PMID"))
+    pmid = articles.find_pmid(entry.values("PMID"))
     if not pmid and entry.fields.keys().isdisjoint(("TI", "BTI", "AB")):
         return Damaged(entry.place, "it has no PMID, title or abstract")
     dois = (value for value in entry.values("AID", "LID") if "[pii]" not in value)
     article = Article(
         entry.first("TI", "BTI", "TT"),
-        identifiers.year(entry.values("DP", "DEP")),
-        identifiers.doi(value.removesuffix("[doi]").replace(" ", "") for value in dois),
+        articles.find_year(entry.values("DP", "DEP")),
+        articles.find_doi(value.removesuffix("[doi]").replace(" ", "") for value in dois),
         pmid,
     )
     return Record(entry.place, list(map(Part, entry.values("AB"))), article)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from keras_sscls.core.documents import Article, Document
-from keras_sscls.data.literature import articles, identifiers, tagged
+from keras_sscls.data.literature import articles, tagged
 from keras_sscls.data.literature.articles import Record
 from keras_sscls.data.literature.tagged import Entry
-from keras_sscls.data.readers.source import Source
+from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.text.splitting import Part
 
 START = re.compile(r"^\ufeff?(?:(VN) {1,2}- Ovid|<\d+\.? ?>\s*\n([A-Z]{2}) {1,2}- )", re.MULTILINE)
@@ -20,7 +20,7 @@ _DATE = re.compile(r"[?&]date=(\d{4})")
 
 
 def read(source: Source) -> Iterator[Document]:
-    entries = tagged.whole(source, _entries(source), closing="XL")
+    entries = tagged.check_last(source, _entries(source), closing="XL")
     return articles.to_documents(source, map(_record, entries))
 
 
@@ -47,8 +47,10 @@ def _record(entry: Entry) -> Record:
     accessions = [*entry.values("UI", "AN"), *_ACCESSION.findall(joined)] if is_medline else []
     article = Article(
         entry.first("TI"),
-        identifiers.year([*entry.values("YR", "DP"), *_DATE.findall(joined), *entry.values("SO")]),
-        identifiers.doi(entry.values("DO"), links),
-        identifiers.pmid([*entry.values("PM"), *accessions], links),
+        articles.find_year(
+            [*entry.values("YR", "DP"), *_DATE.findall(joined), *entry.values("SO")]
+        ),
+        articles.find_doi(entry.values("DO"), links),
+        articles.find_pmid([*entry.values("PM"), *accessions], links),
     )
     return Record(entry.place, list(map(Part, entry.values("AB"))), article)

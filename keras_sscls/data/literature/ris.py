@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 
 from keras_sscls.core.documents import Article, Document
-from keras_sscls.data.literature import articles, identifiers, tagged
+from keras_sscls.data.literature import articles, tagged
 from keras_sscls.data.literature.articles import Damaged, Record
 from keras_sscls.data.literature.tagged import Entry
-from keras_sscls.data.readers.source import Source
+from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.text.splitting import Part
 
 START = re.compile(
@@ -70,9 +70,9 @@ def _record(entry: Entry) -> Record:
     pmids += _CINAHL_PMID.findall(" ".join(entry.values("N1")))
     article = Article(
         entry.first("TI", "T1", "CT", "BT", "ST"),
-        identifiers.year(entry.values("PY", "Y1", "YR", "DA")),
-        identifiers.doi(entry.values("DO", "DI", "L3", "M3"), links),
-        identifiers.pmid(pmids, links),
+        articles.find_year(entry.values("PY", "Y1", "YR", "DA")),
+        articles.find_doi(entry.values("DO", "DI", "L3", "M3"), links),
+        articles.find_pmid(pmids, links),
     )
     texts = _texts(entry, "AB") or _texts(entry, "N2")
     return Record(entry.place, list(map(Part, texts)), article)

@@ -2,19 +2,17 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from keras_sscls.core import limits
 from keras_sscls.core.documents import Article, Document
 from keras_sscls.core.errors import SsclsError
-from keras_sscls.data.literature import articles, identifiers
+from keras_sscls.data.literature import articles
 from keras_sscls.data.literature.articles import Damaged, Record
-from keras_sscls.data.readers import names, predicted
-from keras_sscls.data.readers.cells import as_list, as_text, is_filled
-from keras_sscls.data.readers.columns import id_in, names_label
-from keras_sscls.data.readers.names import find_columns
+from keras_sscls.data.readers import names
+from keras_sscls.data.readers.cells import NamedRow, as_list, as_text, cell_text, is_filled
+from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.options import NO_COLUMN, ReadOptions
-from keras_sscls.data.readers.source import Named, Source
 from keras_sscls.data.text.splitting import Part
 
 # Each from the likeliest. Those of two letters are Web of Science's and Ovid's.
@@ -27,8 +25,7 @@ _JOURNAL = ("journal", "journalbook", "journaltitle", "sourcetitle", "publicatio
 _LINK = re.compile(r".*(url|link)|extra|xl")
 
 
-@dataclass(frozen=True)
-class ArticleColumns:
+class ArticleColumns(NamedTuple):
     """The columns that may hold each thing, from the likeliest."""
 
     abstract: list[str]
@@ -41,42 +38,37 @@ class ArticleColumns:
 
 def choose(columns: Sequence[str], options: ReadOptions) -> ArticleColumns | None:
     """`None` if the table is no export, or if another of its columns is the text to read."""
-    abstract, by_name = names.abstracts(columns), {names.plain(c): c for c in reversed(columns)}
-
-    def named(*wanted: str) -> list[str]:
-        return [by_name[name] for name in wanted if name in by_name]
-
-    cites = bool(named(*_TITLE) and named(*_DOI, *_PMID, *_JOURNAL))
+    abstract, title = names.abstracts(columns), names.ranked(columns, _TITLE)
+    cites = bool(title and names.ranked(columns, (*_DOI, *_PMID, *_JOURNAL)))
     if options.text_column:
-        abstract = find_columns(abstract, options.text_column)
+        abstract = names.find_all(abstract, options.text_column)
         is_export = len(abstract) == 1 and not options.label_column
     elif (
-        find_columns(columns, options.remembered_text)
+        names.find_all(columns, options.remembered_text)
         or names.among(columns, names.OWN_TEXT if cites and abstract else names.MAIN_TEXT)
         or _has_a_row_a_sentence(columns)
-        or predicted.sentence_columns(columns)
+        or names.sentence_columns(columns)
     ):
         is_export = False
     else:
         texts = {*names.among(columns, names.TEXT), *names.ending_in(columns, names.MAIN_TEXT)}
-        has_other_use = names_label(columns, options) or texts - {*named(*_TITLE)}
+        has_other_use = names.has_label(columns, options) or texts - {*title}
         is_export = bool(abstract) or (cites and not has_other_use)
     if not is_export:
         return None
-    links = [column for name, column in by_name.items() if _LINK.fullmatch(name)]
-    return ArticleColumns(
-        abstract, named(*_TITLE), named(*_YEAR, *_DATE), named(*_DOI), named(*_PMID), links
-    )
+    links = filter(_LINK.fullmatch, dict.fromkeys(map(names.normalize, reversed(columns))))
+    others = (names.ranked(columns, each) for each in (_YEAR + _DATE, _DOI, _PMID, links))
+    return ArticleColumns(abstract, title, *others)
 
 
 def _has_a_row_a_sentence(columns: Sequence[str]) -> bool:
-    plain = set(map(names.plain, columns))
-    is_grouped = any(map(names.ORDER.fullmatch, plain)) or "abstractid" in plain
-    return is_grouped and "abstracttext" in plain and plain.isdisjoint(_TITLE)
+    normalized = set(map(names.normalize, columns))
+    is_grouped = any(map(names.ORDER.fullmatch, normalized)) or "abstractid" in normalized
+    return is_grouped and "abstracttext" in normalized and normalized.isdisjoint(_TITLE)
 
 
 def to_documents(
-    source: Source, columns: ArticleColumns, rows: Iterable[Named | Damaged]
+    source: Source, columns: ArticleColumns, rows: Iterable[NamedRow | Damaged]
 ) -> Iterator[Document]:
     options, all_columns = source.options, list(source.layout.columns)
     if options.label_column and options.read_labels:
@@ -84,10 +76,10 @@ def to_documents(
             f"{source.name} holds abstracts, whose sentences take their labels from headings, so "
             f"drop --label-column.\nFor a label a whole abstract, give --text-column too."
         )
-    own_id = find_columns(all_columns, [options.id_column or NO_COLUMN])
+    own_id = names.find_all(all_columns, [options.id_column or NO_COLUMN])
     if options.id_column not in (None, NO_COLUMN) and not own_id:
         raise SsclsError(f"{source.name} has no column {options.id_column!r}. Check --id-column.")
-    last_id = find_columns(all_columns, ["id"])
+    last_id = names.find_all(all_columns, ["id"])
     records = (
         row if isinstance(row, Damaged) else _record(source, row, columns, own_id, last_id)
         for row in rows
@@ -97,13 +89,13 @@ def to_documents(
 
 
 def _record(
-    source: Source, row: Named, columns: ArticleColumns, own_id: list[str], last_id: list[str]
+    source: Source, row: NamedRow, columns: ArticleColumns, own_id: list[str], last_id: list[str]
 ) -> Record | Damaged:
     """The row's id is in the column `own_id`; or else, with no PMID or DOI, in `last_id`."""
     place, values = row
 
     def cells(among: list[str]) -> Iterator[str]:
-        return filter(None, (id_in(values, column) for column in among))
+        return filter(None, (cell_text(values, column) for column in among))
 
     abstract = values.get(columns.abstract[0]) if columns.abstract else None
     try:
@@ -113,12 +105,12 @@ def _record(
         return Damaged(place, "its abstract is no text")
     if sum(len(part.text) for part in parts) > limits.RECORD_CHARACTERS:
         raise source.too_long(place)
-    accession = [id_in(values, "UI")] if "MEDLINE" in id_in(values, "DB") else []  # Ovid's
+    accession = [cell_text(values, "UI")] if "MEDLINE" in cell_text(values, "DB") else []  # Ovid's
     article = Article(
         next(cells(columns.title), None),
-        identifiers.year(cells(columns.year)),
-        identifiers.doi(cells(columns.doi), cells(columns.links)),
-        identifiers.pmid([*cells(columns.pmid), *accession], cells(columns.links)),
+        articles.find_year(cells(columns.year)),
+        articles.find_doi(cells(columns.doi), cells(columns.links)),
+        articles.find_pmid([*cells(columns.pmid), *accession], cells(columns.links)),
     )
     own = next(cells(own_id if article.pmid or article.doi else own_id + last_id), "")
     used = (*columns.abstract[:1], *columns.title[:1], *columns.doi[:1], *columns.pmid[:1])

@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 
 from keras_sscls.core import limits
 from keras_sscls.data.literature.articles import cut_off
-from keras_sscls.data.readers.source import Source
+from keras_sscls.data.readers.opening import Source
 
 Field = tuple[int, str, list[str]]  # the number of its first line, its tag, and its lines
 
 _AS_TYPED = str.maketrans("\xa0\u2013\u2014", " --")  # as a word processor changes them
 _MOSTLY = 0.9
-_HABIT = 10  # records that must end with one tag, before the next is expected to
+_MIN_RECORDS = 10  # records that must end with one tag, before the next is expected to
 
 
 @dataclass
@@ -64,7 +64,7 @@ def fields(source: Source, tag: re.Pattern[str], starts: str) -> Iterator[Field]
         yield current
 
 
-def whole(
+def check_last(
     source: Source, entries: Iterable[Entry], closing: str, unless: str = ""
 ) -> Iterator[Entry]:
     """For a format with no end mark: the last record must end as the others do.
@@ -82,8 +82,8 @@ def whole(
     if not previous:
         return
     for tag, count in endings.most_common(1):
-        is_habit = tag == closing or (count >= _HABIT and tag not in ("AB", "TI"))
-        is_expected = is_habit and count >= _MOSTLY * endings.total()
+        is_usual = tag == closing or (count >= _MIN_RECORDS and tag not in ("AB", "TI"))
+        is_expected = is_usual and count >= _MOSTLY * endings.total()
         if is_expected and previous.fields.keys().isdisjoint((tag, unless)):
             raise cut_off(source, previous.place)
     last_line = previous.fields[previous.last][-1][-1]

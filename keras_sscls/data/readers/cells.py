@@ -1,16 +1,30 @@
-"""A cell's value, from a file or from Python, as the type that its column needs."""
+"""A table's rows and cells, from a file or from Python, and a cell as text, a list or a number."""
 
 import datetime
 import math
 import numbers
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
 
 from keras_sscls.core.printable import encodable
 
-WRITTEN_LIST = re.compile(r"\s*\[['\"].*['\"]\]\s*", re.DOTALL)  # as pandas writes one to CSV
+Values = Mapping[str, Any]  # a row's, by column
+NamedRow = tuple[str, Values]  # with its place, such as "line 7"
+
+SAMPLE_ROWS = 1000
+LIST_LITERAL = re.compile(r"\s*\[['\"].*['\"]\]\s*", re.DOTALL)  # as pandas writes one to CSV
 _TIMES = datetime.date | datetime.time | datetime.timedelta
+_NA_VALUES = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None")
+
+_SIGN = r"[=+\-@\uff1d\uff0b\uff0d\uff20]"  # in East Asian locales, the full-width ones too
+_FORMULA = re.compile(rf"\s*{_SIGN}|[\t\r]")
+_HARMLESS = re.compile(r"\s*[+-][\d.,]*([eE][+-]?\d+)?%?")  # a signed number, or a lone sign
+# A file that is opened with another delimiter has other cells, and its quotes hold nothing in.
+_BREAKS = {",": r"[;\t\r\n]", "\t": r"[;,\r\n]"}
+_WITHIN = {own: re.compile(rf'({marks}[\s"]*)({_SIGN})?') for own, marks in _BREAKS.items()}
+_ESCAPED = re.compile(rf"""([;,\t\r\n][\s"]*)(?:'(?={_SIGN}))?""")
 
 
 class SheetValue(str):
@@ -33,7 +47,7 @@ class JsonFloat(float):
     @classmethod
     def of(cls, text: str) -> Self:
         number = cls(text)
-        number.text = text.removesuffix(".0")  # pandas' 3, in a column with gaps
+        number.text = text.removesuffix(".0")  # pandas' 3, in a column with NaNs
         return number
 
 
@@ -59,7 +73,7 @@ def as_text(value: Any) -> str:
         if type(value) is str and value.isascii():
             return value
         return encodable(value)
-    if value is None or type(value).__name__ in ("NAType", "NaTType"):  # pandas' gaps
+    if value is None or type(value).__name__ in ("NAType", "NaTType"):  # pandas' missing values
         return ""
     if isinstance(value, JsonFloat):
         return value.text
@@ -72,6 +86,15 @@ def as_text(value: Any) -> str:
     if isinstance(value, numbers.Number | _TIMES | ArrowTime):
         return str(value)
     raise ValueError(f"found {repr(value)[:40]} where text belongs. Give a string.")
+
+
+def cell_text(row: Values, column: str | None) -> str:
+    """Stripped, and empty if the value is missing."""
+    try:
+        text = as_text(row.get(column)).strip() if column else ""
+    except ValueError:  # a list or an object
+        return ""
+    return "" if text in _NA_VALUES else text
 
 
 def is_filled(value: Any) -> bool:
@@ -91,3 +114,16 @@ def as_number(value: Any) -> float | None:
     except (TypeError, ValueError, OverflowError):
         return None
     return number if math.isfinite(number) else None
+
+
+def escape_formula(text: str, delimiter: str) -> str:
+    """Add the apostrophes that keep a spreadsheet from running text (CSV injection)."""
+    inert = _WITHIN[delimiter].sub(lambda m: f"{m[1]}'{m[2]}" if m[2] else m[0], text)
+    return f"'{inert}" if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else inert
+
+
+def unescape_formula(text: str) -> str:
+    if "'" not in text:
+        return text
+    text = _ESCAPED.sub(r"\1", text)
+    return text[1:] if text[0] == "'" and _FORMULA.match(text, 1) else text

@@ -1,90 +1,59 @@
-"""Which column of a table holds what."""
+"""Which column of a table holds what: by the options, by its name, or by its values."""
 
+import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from enum import IntEnum
-from re import Pattern
+from statistics import fmean
+from typing import Any, NamedTuple
 
 from keras_sscls.core.errors import SsclsError, quoted
-from keras_sscls.data.readers import guesses, names, predicted, remembered
-from keras_sscls.data.readers.cells import as_text
-from keras_sscls.data.readers.guesses import Values, has_words, is_dwarfed, texts_in
-from keras_sscls.data.readers.names import find_columns
-from keras_sscls.data.readers.options import NO_COLUMN, ReadOptions
-from keras_sscls.data.readers.source import Source
+from keras_sscls.data.readers import labels, names
+from keras_sscls.data.readers.cells import SAMPLE_ROWS, Values, as_number, as_text, cell_text
+from keras_sscls.data.readers.opening import Source
+from keras_sscls.data.readers.options import NO_COLUMN
 
-_NO_ID = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None")
+_LONG_LABEL = 25  # characters
+_PROSE = 3  # words
+_FEW_ROWS = 20  # in which no label need repeat
+# Two letters of a script with no spaces count as a word.
+_WORD = re.compile(r"[\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff]{2}|\S*[^\W\d_]\S*")
 
 
-@dataclass(frozen=True)
-class Columns:
+class Columns(NamedTuple):
     text: list[str]
     label: str | None
     document: str | None  # rows with one id here are one document
     id: str | None  # the id of a row with no document's
     order: str | None
-    index: str | None  # pandas' row numbers
-    split: predicted.SentenceColumns | None  # if these rows are sentences that `predict` wrote
+    row_index: str | None  # pandas' row numbers
+    split: names.SentenceColumns | None  # if these rows are sentences that `predict` wrote
 
 
-class Naming(IntEnum):
-    """How plainly some cells name a text column: as `text`, `title`, `ticket text` or not."""
-
-    CLEAR = 0
-    LESSER = 1
-    LOOSE = 2
-    NONE = 3
-
-
-def text_naming(cells: Sequence[str], options: ReadOptions) -> Naming:
-    if options.text_column:
-        return Naming.CLEAR if find_columns(cells, options.text_column) else Naming.NONE
-    if find_columns(cells, options.remembered_text) or names.among(cells, names.MAIN_TEXT):
-        return Naming.CLEAR
-    if names.abstracts(cells):
-        return Naming.CLEAR
-    if names.among(cells, names.TEXT):
-        return Naming.LESSER
-    return Naming.LOOSE if names.ending_in(cells, names.TEXT) else Naming.NONE
-
-
-def names_text(cells: Sequence[str], options: ReadOptions) -> bool:
-    return text_naming(cells, options) != Naming.NONE
-
-
-def names_label(cells: Sequence[str], options: ReadOptions) -> bool:
-    named = options.label_column or options.remembered_label
-    return bool(_one_of(cells, named) or names.among(cells, names.LABEL))
-
-
-def choose_columns(source: Source, columns: Sequence[str], rows: Sequence[Values]) -> Columns:
-    options = source.options
+def choose_columns(source: Source, rows: Sequence[Values]) -> Columns:
+    options, columns = source.options, list(source.layout.columns)
     apart = (options.id_column or options.remembered_id) == NO_COLUMN
     label_column = options.label_column if options.read_labels else None
     for name in (*options.text_column, label_column, None if apart else options.id_column):
-        if name and not find_columns(columns, [name]):
+        if name and not names.find_all(columns, [name]):
             raise SsclsError(
                 f"{source.name} has no column {name!r}. Its columns are {quoted(columns)}."
             )
-    label = _one_of(columns, options.label_column, options.remembered_label)
-    text = find_columns(columns, options.text_column) or find_columns(
-        columns, options.remembered_text
-    )
-    split = predicted.sentence_columns(columns)
+    label = names.find(columns, options.label_column, options.remembered_label)
+    text = names.find_all(columns, options.text_column or options.remembered_text)
+    split = names.sentence_columns(columns)
     if split and split.text and not options.text_column:
         text = [split.text]
     guessed_text, guessed_label = not text, not label
-    text = text or _usual_text(source, [c for c in columns if c != label], rows)
-    label = label or _usual_label(source, [c for c in columns if c not in text], rows)
+    text = text or _infer_text(source, [c for c in columns if c != label], rows)
+    label = label or _infer_label(source, [c for c in columns if c not in text], rows)
     others = [column for column in columns if column not in (*text, label)]
 
-    def named_like(pattern: Pattern[str]) -> str | None:
+    def named_like(pattern: re.Pattern[str]) -> str | None:
         """Of several, the fullest."""
-        named = [column for column in others if pattern.fullmatch(names.plain(column))]
-        filled = {column: sum(bool(id_in(row, column)) for row in rows) for column in named}
+        named = [column for column in others if pattern.fullmatch(names.normalize(column))]
+        filled = {column: sum(bool(cell_text(row, column)) for row in rows) for column in named}
         return max(filter(filled.get, named), key=filled.__getitem__, default=None)
 
-    document = _one_of(columns, options.id_column, options.remembered_id)
+    document = names.find(columns, options.id_column, options.remembered_id)
     document = None if apart else document or named_like(names.DOCUMENT)
     if split and (apart or split.text not in (*text, None)):
         split = None
@@ -94,55 +63,45 @@ def choose_columns(source: Source, columns: Sequence[str], rows: Sequence[Values
         document = split.id
     spare = [c for c in others if c != document and not names.PREDICTED.match(c)]
     if guessed_text and options.remembered_text:
-        remembered.check_text(source, text[0], spare, rows)
+        _check_text(source, text[0], spare, rows)
     if guessed_label and label and options.remembered_label and options.read_labels:
-        remembered.check_label(source, label, spare, rows)
-    headings = source.layout.columns
-    unnamed = (c for c in others if names.PANDAS_INDEX.fullmatch(names.plain(headings[c])))
-    index = next((column for column in unnamed if not has_words(column, rows)), None)
+        _check_label(source, label, spare, rows)
+    headers = source.layout.columns
+    unnamed = (c for c in others if names.PANDAS_INDEX.fullmatch(names.normalize(headers[c])))
+    index = next((column for column in unnamed if not _has_words(column, rows)), None)
     order = split.index if split else named_like(names.ORDER)
-    return Columns(text, label, document, _one_of(columns, "id"), order, index, split)
+    return Columns(text, label, document, names.find(columns, "id"), order, index, split)
 
 
-def id_in(row: Values, column: str | None) -> str:
-    """The row's id in that column; empty if it has none."""
-    try:
-        text = as_text(row.get(column)).strip() if column else ""
-    except ValueError:  # a list or an object
-        return ""
-    return "" if text in _NO_ID else text
-
-
-def _usual_text(source: Source, columns: Sequence[str], rows: Sequence[Values]) -> list[str]:
+def _infer_text(source: Source, columns: Sequence[str], rows: Sequence[Values]) -> list[str]:
     named = names.among(columns, names.TEXT)
     own = names.among(named, names.OWN_TEXT)
-    if {"text", "sentences"} <= set(own) and not any(
-        "text" in r and "sentences" in r for r in rows
-    ):
+    both = {"text", "sentences"}
+    if both <= set(own) and not any(both <= row.keys() for row in rows):
         named.remove("sentences")  # rows of both kinds, as in the output of `data convert`
     if not own:
         named += [c for c in names.ending_in(columns, names.TEXT) if c not in named]
-    likely = [column for column in named if has_words(column, rows)] or named
+    likely = [column for column in named if _has_words(column, rows)] or named
     main = names.among(likely, names.MAIN_TEXT)
     if len(likely) > 1 and not (len(main) == 1 and main[0] in own):
         raise SsclsError(
             f"{source.name} has {len(likely)} columns that may hold the text: {quoted(likely)}.\n"
             "Name the one to read with --text-column, or repeat that flag to join several."
         )
-    if not likely or (likely[0] not in own and not main and is_dwarfed(likely[0], columns, rows)):
+    if not likely or (likely[0] not in own and not main and _is_short(likely[0], columns, rows)):
         raise _no_text_column(source, columns, rows)
     [text] = main or likely
     if passed := [column for column in likely if column != text]:
         source.note(f"the text is {text!r} and not {quoted(passed)}; --text-column names others")
-    elif not main or (not own and is_dwarfed(text, columns, rows)):
+    elif not main or (not own and _is_short(text, columns, rows)):
         source.note(f"the text is {text!r}; --text-column names another column")
     return [text]
 
 
-def _usual_label(source: Source, columns: Sequence[str], rows: Sequence[Values]) -> str | None:
+def _infer_label(source: Source, columns: Sequence[str], rows: Sequence[Values]) -> str | None:
     exact = names.among(columns, names.LABEL)
     named = exact or names.like_labels(columns)
-    likely = [column for column in named if texts_in(column, rows)] or named
+    likely = [column for column in named if _sample(column, rows)] or named
     own = sorted(names.among(likely, names.OWN_LABEL), key=len)
     label = own[0] if own else likely[0] if len(likely) == 1 else None
     passed = [column for column in likely if column not in (label, *own)]
@@ -159,26 +118,119 @@ def _usual_label(source: Source, columns: Sequence[str], rows: Sequence[Values])
 
 
 def _no_text_column(source: Source, columns: Sequence[str], rows: Sequence[Values]) -> SsclsError:
-    way_out = "Name the one that holds the text with --text-column."
+    hint = "Name the one that holds the text with --text-column."
     if source.format in ("csv", "tsv", "excel"):
-        way_out += f" If there is no header, give numbers: {_numbers(source, rows)}."
+        hint += f" If there is no header, give numbers: {_headerless_flags(source, rows)}."
     if source.format == "tsv" and len(columns) == 2:
-        way_out += " For documents as LABEL<tab>SENTENCE, pass --format label-tab."
+        hint += " For documents as LABEL<tab>SENTENCE, pass --format label-tab."
     return SsclsError(
-        f"{source.name} has no `text` column. Its columns are {quoted(columns)}.\n{way_out}"
+        f"{source.name} has no `text` column. Its columns are {quoted(columns)}.\n{hint}"
     )
 
 
-def _numbers(source: Source, rows: Sequence[Values]) -> str:
-    """The flags that would read the table if its header is a row."""
+def _headerless_flags(source: Source, rows: Sequence[Values]) -> str:
+    """The flags that would read the table if its header is a row, by the values alone."""
     layout = source.layout
     numbers = {name: number for number, name in enumerate(layout.columns, layout.margin + 1)}
-    text, label = guesses.likeliest(list(numbers), [layout.columns, *rows])
+    rows = [layout.columns, *rows]
+    distinct = {column: set(_sample(column, rows)) for column in numbers}
+    text = max(numbers, key=lambda c: (sum(map(_words, distinct[c])), sum(map(len, distinct[c]))))
+    rest = [column for column in numbers if column != text and _could_be_labels(column, rows)]
+    label = min(rest, key=lambda c: (len(distinct[c]), not _has_words(c, rows)), default=None)
     labelled = f" --label-column {numbers[label]}" if label and source.options.read_labels else ""
     return f"--text-column {numbers[text]}{labelled}"
 
 
-def _one_of(columns: Sequence[str], *wanted: str | None) -> str | None:
-    return next(
-        (found[0] for name in wanted if name and (found := find_columns(columns, [name]))), None
-    )
+def _check_text(source: Source, text: str, others: Sequence[str], rows: Sequence[Values]) -> None:
+    """Refuse `text` in place of a run's own column, if one of the unused `others` would do too."""
+    wanted = source.options.remembered_text
+    missing = [name for name in wanted if not names.find_all([text, *others], [name])]
+    if text == "sentences" and "meta" in others:  # as `data convert` writes it
+        return
+    named = {*names.among(others, names.TEXT), *names.ending_in(others, names.TEXT)}
+    rivals = [
+        column
+        for column in others
+        if names.find_all(wanted, [column])
+        or (column in named and _has_words(column, rows))
+        or (_could_be_text(column, text, rows) and not names.among([column], names.LABEL))
+    ]
+    is_part = len(missing) < len(wanted) and not names.among([text], names.OWN_TEXT)
+    if rivals or is_part:
+        choice = [column for column in source.layout.columns if column in (text, *rivals)]
+        raise SsclsError(
+            f"{source.name} has no column {quoted(missing)}, which the run was trained on. "
+            f"It has text in {quoted(choice)}.\nName the one to read with --text-column, "
+            "or rename it."
+        )
+
+
+def _check_label(source: Source, label: str, others: Sequence[str], rows: Sequence[Values]) -> None:
+    """The same for `label`. The run's own labels tell which columns may hold them."""
+    known = set(map(labels.key_of, source.options.known_labels))
+
+    def is_known(column: str) -> bool:
+        return not known.isdisjoint(map(labels.key_of, _sample(column, rows)))
+
+    is_new = not is_known(label) and label != "labels"  # whose cells are lists
+    own, named = names.among(others, names.OWN_LABEL), names.among(others, names.LABEL)
+    filled = [column for column in others if column not in own and _sample(column, rows)]
+    rivals = [
+        c for c in filled if c in named or is_known(c) or (is_new and _could_be_labels(c, rows))
+    ]
+    if rivals:
+        raise SsclsError(
+            f"{source.name} has no column {source.options.remembered_label!r}, which the run was "
+            f"trained on. The labels may be in {quoted([label, *rivals])}.\n"
+            "Name the one to read with --label-column."
+        )
+
+
+def _sample(column: str, rows: Sequence[Values]) -> list[str]:
+    """A sample of its values, less the empty ones."""
+    spread = rows[:: len(rows) // SAMPLE_ROWS + 1]
+    cells = (row[column] for row in spread if row.get(column) is not None)
+    return [text for cell in cells if (text := _as_str(cell).strip())]
+
+
+def _has_words(column: str, rows: Sequence[Values]) -> bool:
+    return any(as_number(text) is None for text in _sample(column, rows))
+
+
+def _is_short(column: str, columns: Sequence[str], rows: Sequence[Values]) -> bool:
+    """Whether it looks like labels beside a text, as `question` does in a file with no header."""
+    lengths = {c: _mean_length(_sample(c, rows)) for c in columns}
+    return lengths[column] < min(_LONG_LABEL, max(lengths.values()) / 2)
+
+
+def _could_be_text(column: str, text: str, rows: Sequence[Values]) -> bool:
+    """Whether it holds sentences as `text` does, and not names, dates or a few categories."""
+    if not any(isinstance(row.get(column), str) for row in rows):
+        return False
+    own, other = _sample(column, rows), _sample(text, rows)
+    if _mean_length(own) < _LONG_LABEL and len(set(own)) < len(set(other)) / 4:
+        return False
+    words, other_words = (fmean([*map(_words, texts)] or [0]) for texts in (own, other))
+    return words >= _PROSE or (words > 1 and words > other_words / 2)
+
+
+def _could_be_labels(column: str, rows: Sequence[Values]) -> bool:
+    """Whether its values are short, differ, and repeat."""
+    texts = _sample(column, rows)
+    repeat = len(texts) < _FEW_ROWS or len(set(texts)) <= len(texts) / 2
+    return len(set(texts)) > 1 and repeat and _mean_length(texts) < 2 * _LONG_LABEL
+
+
+def _words(text: str) -> int:
+    return len(_WORD.findall(text[:200]))
+
+
+def _mean_length(texts: Sequence[str]) -> float:
+    return fmean([len(text) for text in texts] or [0])
+
+
+def _as_str(cell: Any) -> str:
+    try:
+        return as_text(cell)
+    except ValueError:  # a list or an object
+        return str(cell)

@@ -14,11 +14,10 @@ from lxml import etree
 from keras_sscls.core import limits
 from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError, first_line, listing, suggestion
-from keras_sscls.data.readers import grid, opening, outline
+from keras_sscls.data.readers import grid, sheet_metadata
 from keras_sscls.data.readers.cells import SheetValue
-from keras_sscls.data.readers.header import HEADER_SEARCH, find_header
-from keras_sscls.data.readers.outline import Cell, Outline
-from keras_sscls.data.readers.source import Source
+from keras_sscls.data.readers.opening import Source
+from keras_sscls.data.readers.sheet_metadata import Cell, Metadata
 
 _DAMAGE = (calamine.CalamineError, zipfile.BadZipFile, zlib.error, etree.LxmlError)
 _LONGEST_GAP = 1000  # empty rows that are kept between two with values
@@ -26,12 +25,12 @@ _LONGEST_GAP = 1000  # empty rows that are kept between two with values
 
 class _Sheet(NamedTuple):
     cells: calamine.CalamineSheet
-    outline: Outline
+    info: Metadata
     merged: Sequence[tuple[Cell, Cell]]
 
 
 def read(source: Source) -> Iterator[Document]:
-    opening.make_rereadable(source)
+    source.make_seekable()
     try:
         with source.open() as file:
             sheet = _choose_sheet(source, _load(source, file))
@@ -44,26 +43,26 @@ def read(source: Source) -> Iterator[Document]:
         ) from error
     if not sheet:
         return iter(())
-    source.layout.hidden_rows = {_place(row) for row in sheet.outline.hidden_rows}
-    return grid.to_documents(source, _lines(sheet), hidden=sheet.outline.hidden_columns)
+    source.layout.hidden_rows = {_place(row) for row in sheet.info.hidden_rows}
+    return grid.to_documents(source, _lines(sheet), hidden=sheet.info.hidden_columns)
 
 
 def _load(source: Source, file: IO[bytes]) -> list[_Sheet]:
     """The sheets to choose from. To open .xls or .ods is to read all of its sheets."""
     archive = _archive(source, file) if source.first_bytes.startswith(b"PK") else None
     is_ods = bool(archive and "content.xml" in archive.namelist())
-    outlines = outline.of_ods(archive) if archive else outline.of_xls(file)
-    _refuse_strays(source, outlines)
+    infos = sheet_metadata.of_ods(archive) if archive else sheet_metadata.of_xls(file)
+    _refuse_strays(source, infos)
     file.seek(0)
     book = calamine.CalamineWorkbook.from_filelike(file)
     names = _candidates(source, book)
     if archive and not is_ods:
-        outlines = {name: outline.of_xlsx(archive, name) for name in names}
-        _refuse_strays(source, outlines, ", or name another sheet with --sheet" * (len(names) > 1))
+        infos = {name: sheet_metadata.of_xlsx(archive, name) for name in names}
+        _refuse_strays(source, infos, ", or name another sheet with --sheet" * (len(names) > 1))
     sheets = []
     for name in names:
         cells = book.get_sheet_by_name(name, load_merged_cells=not is_ods)
-        own = outlines.get(name, Outline())
+        own = infos.get(name, Metadata())
         sheets.append(_Sheet(cells, own, own.merged if is_ods else cells.merged_cell_ranges))
     return sheets
 
@@ -71,17 +70,17 @@ def _load(source: Source, file: IO[bytes]) -> list[_Sheet]:
 def _archive(source: Source, file: IO[bytes]) -> zipfile.ZipFile:
     packed_bytes, archive = file.seek(0, io.SEEK_END), zipfile.ZipFile(file)
     if sum(part.file_size for part in archive.infolist()) > limits.unpacked_bytes(packed_bytes):
-        raise opening.too_large(source.name, packed_bytes)
+        raise source.too_large(packed_bytes)
     if damaged := archive.testzip():  # which also holds each part to its stated size
         raise zipfile.BadZipFile(f"{damaged} is damaged")
     return archive
 
 
-def _refuse_strays(source: Source, outlines: Mapping[str, Outline], or_else: str = "") -> None:
-    if sum(each.excess for each in outlines.values()) > limits.SPARSE_CELLS:
-        name = max(outlines, key=lambda name: outlines[name].excess)
+def _refuse_strays(source: Source, infos: Mapping[str, Metadata], or_else: str = "") -> None:
+    if sum(each.excess for each in infos.values()) > limits.SPARSE_CELLS:
+        name = max(infos, key=lambda name: infos[name].excess)
         raise SsclsError(
-            f"{source.name} has a stray cell far from the table: {outlines[name].stray} on the "
+            f"{source.name} has a stray cell far from the table: {infos[name].stray} on the "
             f"sheet {name!r}. Delete it{or_else}."
         )
 
@@ -123,11 +122,11 @@ def _sheet_name(source: Source, names: list[str]) -> str:
 
 
 def _has_texts(source: Source, sheet: _Sheet) -> bool:
-    first_rows = [cells for _, cells in itertools.islice(_lines(sheet), HEADER_SEARCH)]
-    return not find_header(first_rows, source.options).lacks_text
+    first_rows = [cells for _, cells in itertools.islice(_lines(sheet), grid.HEADER_SEARCH)]
+    return not grid.find_header(first_rows, source.options).lacks_text
 
 
-def _lines(sheet: _Sheet) -> Iterator[grid.Line]:
+def _lines(sheet: _Sheet) -> Iterator[grid.CellRow]:
     """A cell that is merged down several rows stands in each of them."""
     first_row, first_column = sheet.cells.start or (0, 0)
     merged_from = defaultdict(list)
@@ -145,9 +144,7 @@ def _lines(sheet: _Sheet) -> Iterator[grid.Line]:
             carried = [each for each in carried if each[1] >= index]
             for column, _, cell in carried:
                 cells[column] = cell
-        carried += [
-            (column, bottom, cells[column]) for column, bottom in merged_from.get(index, ())
-        ]
+        carried += [(left, bottom, cells[left]) for left, bottom in merged_from.get(index, ())]
         yield _place(index), cells
 
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from keras_sscls.core.documents import Document
 from keras_sscls.data.readers import rows
-from keras_sscls.data.readers.source import Source
+from keras_sscls.data.readers.cells import NamedRow
+from keras_sscls.data.readers.opening import Source
 
 _LABEL = re.compile(r"(?<!\S)__label__(\S+)[ \t]*")
 
@@ -20,7 +21,7 @@ def matches(source: Source) -> bool:
     return any(labelled) and (labelled[0] or sum(labelled) > len(filled) / 2)
 
 
-def _rows(source: Source) -> Iterator[rows.Named]:
+def _rows(source: Source) -> Iterator[NamedRow]:
     for number, line in enumerate(source.lines(), start=1):
         if line.strip():
             labels = _LABEL.findall(line)

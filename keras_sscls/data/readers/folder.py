@@ -8,7 +8,7 @@ from keras_sscls.core import limits
 from keras_sscls.core.documents import Document, Row
 from keras_sscls.core.errors import SsclsError, listing
 from keras_sscls.data.readers import opening
-from keras_sscls.data.readers.source import Source
+from keras_sscls.data.readers.opening import Source
 
 _TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".eml")
 
@@ -57,12 +57,11 @@ def _documents(source: Source, root: Path, files: list[Path]) -> Iterator[Docume
             text = file.read(limits.RECORD_CHARACTERS + 1).removeprefix("\ufeff")
         if len(text) > limits.RECORD_CHARACTERS:
             raise own.too_long("line 1")
+        text = text.strip()
         notes.update(note.removeprefix(f"{own.name}: ") for note in own.notes)
         name, label = str(path.relative_to(root)), "".join(path.relative_to(root).parts[:-1])
-        values = {"id": name, "text": text.strip()} | ({"label": label} if label else {})
+        values = {"id": name, "text": text} | ({"label": label} if label else {})
         labels = [label] if label and source.options.read_labels else None
-        yield Document(
-            name, [text.strip()], labels, rows=(Row(number, name, values),), running=True
-        )
+        yield Document(name, [text], labels, rows=(Row(number, name, values),), running=True)
     for note, count in notes.items():
         source.note(f"{count:,} file(s) {note}")

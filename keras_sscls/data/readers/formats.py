@@ -1,142 +1,175 @@
-"""Readers of users' data. A format is one module with a `read` function, named in `READERS`."""
+"""The formats that can be read, and detecting which one an input has.
 
-import gc
-import os
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+A format is a module with a `read(source)` that gives documents, and a row of `READERS`.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError, suggestion
-from keras_sscls.core.settings import READING
-from keras_sscls.data.corpus import Corpus, Stream
 from keras_sscls.data.literature import medline, ovid, pubmed_xml, ris
 from keras_sscls.data.readers import (
     delimited,
-    detection,
     excel,
     fasttext,
-    folder,
-    heading_file,
     json_values,
     label_tab,
-    labels,
-    objects,
-    opening,
-    paragraphs,
     parquet,
-    plain_lines,
+    plain_text,
 )
-from keras_sscls.data.readers.options import ReadOptions
-from keras_sscls.data.readers.source import Source
+from keras_sscls.data.readers.opening import Source
+from keras_sscls.data.text import wrapping
 
-Data = str | Path | Iterable[Any]
 
-READERS: dict[str, Callable[[Source], Iterator[Document]]] = {
-    "csv": delimited.read,
-    "tsv": delimited.read,
-    "excel": excel.read,
-    "json": json_values.read,
-    "jsonl": json_values.read,
-    "parquet": parquet.read,
-    "fasttext": fasttext.read,
-    "label-tab": label_tab.read,
-    "lines": plain_lines.read,
-    "paragraphs": paragraphs.read,
-    "pubmed-xml": pubmed_xml.read,
-    "medline": medline.read,
-    "ris": ris.read,
-    "ovid": ovid.read,
+class Format(NamedTuple):
+    """How a format is read and recognized.
+
+    Attributes:
+        read: Its reader.
+        suffixes: Its files' endings.
+        aliases: Its other names for `--format`.
+        magic: The bytes that its files start with, which beat any ending.
+        start: For a tagged export, the pattern of a record's start.
+        sniff: Whether other formats often have its endings, so that the content decides.
+    """
+
+    read: Callable[[Source], Iterator[Document]]
+    suffixes: Sequence[str] = ()
+    aliases: Sequence[str] = ()
+    magic: tuple[bytes, ...] = ()
+    start: re.Pattern[str] | None = None
+    sniff: bool = False
+
+
+READERS = {
+    # Many a web application's .xls is delimited text.
+    "csv": Format(delimited.read, [".csv", ".xls"], sniff=True),
+    "tsv": Format(delimited.read, [".tsv", ".tab"], sniff=True),
+    "excel": Format(
+        excel.read,
+        [".xlsx", ".xlsm", ".xlsb", ".ods"],
+        aliases=["xlsx", "xls", "ods"],
+        magic=(b"PK\x03\x04", b"\xd0\xcf\x11\xe0"),
+    ),
+    "json": Format(json_values.read, [".json"]),
+    "jsonl": Format(json_values.read, [".jsonl", ".ndjson"]),
+    "parquet": Format(parquet.read, [".parquet"], magic=(b"PAR1\x15",)),
+    "fasttext": Format(fasttext.read),
+    "label-tab": Format(label_tab.read),
+    "lines": Format(plain_text.read_lines, [".txt", ".text", ""], aliases=["txt"], sniff=True),
+    "paragraphs": Format(plain_text.read_paragraphs),
+    "pubmed-xml": Format(pubmed_xml.read, aliases=["xml"]),
+    "medline": Format(
+        medline.read, [".nbib", ".medline"], aliases=["nbib"], start=medline.START, sniff=True
+    ),
+    "ris": Format(ris.read, [".ris"], start=ris.START, sniff=True),
+    "ovid": Format(ovid.read, start=ovid.START),
 }
-_ALIASES = {
-    **dict.fromkeys(["xlsx", "xls", "ods"], "excel"),
-    "txt": "lines",
-    "xml": "pubmed-xml",
-    "nbib": "medline",
-}
+
+_PREFACE = 10_000  # characters that may stand before a tagged export's first record
+_MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)", re.IGNORECASE)
+
+# Exports that have no reader. Read as lines or as a table, they would pass for data.
+_AS_RIS = "Export it as RIS."
+_UNSUPPORTED = (
+    (r"\A\s*FN .*\nVR \d", "Web of Science's plain text", _AS_RIS),
+    (r"\A\s*%0 \w.*\n%\w ", "EndNote's tagged text", _AS_RIS),
+    (r"\A(?:[^\",\n]*\n){0,5}@\w+\s*\{[^\s,]*,\s*\n\s*\w+\s*=", "BibTeX", _AS_RIS),
+    (
+        r"\A\s*RT (?:Journal|Book|Conference|Generic|Report).*\n(?:.*\n){0,40}?T1 ",
+        "RefWorks' tagged text",
+        _AS_RIS,
+    ),
+    (r"^<\d+\.? ?>\s*\n[A-Z][A-Za-z ]+\n +\S", "Ovid's text with long labels", _AS_RIS),
+    (
+        r'^"?TITLE"?[,\n].*\n(?:.*\n){0,6}?"?(?:AUTHOR NAMES|SOURCE|ABSTRACT)"?[,\n]',
+        "Embase's layout with fields by row",
+        "Export it as RIS, or as CSV with fields by column.",
+    ),
+    (
+        r"\A\s*1[.:] (?s:.{1,600}?)\b(?:19|20)\d\d\b.{0,12}[;:]\s?\w(?s:.*)\bPMID: \d+",
+        'PubMed\'s "Abstract (text)" or "Summary (text)"',
+        'Save it again in the format "PubMed".',
+    ),
+)
 
 
-def read_options(**flags: Any) -> ReadOptions:
-    """The options that the flags of a command stand for. `headings` may name a file."""
-    for flag in flags.keys() - READING:
-        hint = suggestion(flag, READING) or f" They are {', '.join(READING)}."
-        raise SsclsError(f"{flag!r} is no option for reading a file.{hint}")
-    if isinstance(headings := flags.get("headings"), str | Path):
-        flags["headings"] = heading_file.read(Path(headings))
-    return ReadOptions(**flags)
-
-
-def read(data: Data, options: ReadOptions) -> Corpus:
-    """Read all of a file, a folder, standard input (`-`), or Python objects."""
-    with _uncollected():
-        return _whole(*_open(data, options, streams=False))
-
-
-def scan(data: Data, options: ReadOptions) -> Corpus | Stream:
-    """Like `read`, but a literature export is streamed, since its labels need no settling."""
-    with _uncollected():
-        source, records = _open(data, options, streams=False)
-        return (_streamed if source.layout.is_export else _whole)(source, records)
-
-
-def stream(data: Data | Source, options: ReadOptions) -> Stream:
-    """Like `read`, in little memory, for a caller that has no use for labels."""
-    assert not options.read_labels  # they are settled only once all are known
-    return _streamed(*_open(data, options, streams=True))
-
-
-def are_files(data: Data) -> bool:
-    """Paths, or strings of which one at least is a file. Other strings are unlabelled texts."""
-    if not isinstance(data, list | tuple) or not all(isinstance(i, str | Path) for i in data):
-        return False
-    return any(isinstance(item, Path) or os.path.isfile(item) for item in data)
-
-
-def _whole(source: Source, records: Iterator[Document]) -> Corpus:
-    corpus = Corpus(
-        source.name, source.format, list(records), source.notes, source.layout, source.damaged
+def resolve(name: str) -> str:
+    """The format that `--format` names."""
+    name = name.lower()
+    for known, each in READERS.items():
+        if name in (known, *each.aliases):
+            return known
+    raise SsclsError(
+        f"unknown format {name!r}.{suggestion(name, READERS)} The formats are {', '.join(READERS)}."
     )
-    labels.tidy(source, corpus)
-    return corpus
 
 
-def _streamed(source: Source, records: Iterator[Document]) -> Stream:
-    return Stream(source.name, source.format, records, source.notes, source.layout, source.damaged)
-
-
-def _open(
-    data: Data | Source, options: ReadOptions, streams: bool
-) -> tuple[Source, Iterator[Document]]:
-    if not isinstance(data, str | Path | Source):
-        source = Source("the data", options, format="python")
-        return source, objects.read(source, data)
-    if not isinstance(data, Source) and data != "-" and Path(data).is_dir():
-        source = Source(str(data), options, format="folder")
-        return source, folder.read(source)
-    named = options.format and _ALIASES.get(options.format.lower(), options.format.lower())
-    if named and named not in READERS:
+def detect(source: Source) -> str:
+    """By the content where that tells, or else by the file's ending."""
+    start = source.first_bytes
+    for name, each in READERS.items():
+        if start.startswith(each.magic):
+            return name
+    suffix = Path(Path(source.name).name.lower().strip().removesuffix(".gz").strip()).suffix
+    named = next((name for name, each in READERS.items() if suffix in each.suffixes), None)
+    source.format = named or "lines"
+    if pubmed_xml.matches(source):
+        return "pubmed-xml"
+    if named and not READERS[named].sniff:
+        return named
+    if _MARKUP.match(start) and named != "lines":
         raise SsclsError(
-            f"unknown format {named!r}.{suggestion(named, READERS)} "
-            f"The formats are {', '.join(READERS)}."
+            f"{source.name} is HTML, or XML that is not PubMed's. "
+            "Save a table as CSV or .xlsx, and export references as RIS."
         )
-    if isinstance(data, Source):
-        source = data
-    elif data == "-":
-        source = opening.open_standard_input(options)
-    else:
-        source = opening.open_file(Path(data), options)
-    source.format, source.streams = named or detection.detect(source), streams
-    return source, READERS[source.format](source)
+    if json_values.matches(source):
+        return "json" if b"[" in start.partition(b'"')[0] else "jsonl"
+    sample = "".join(source.sample)
+    if tagged := _tagged(sample.lstrip(), _PREFACE if named not in ("csv", "tsv") else 0):
+        return tagged
+    _refuse_unsupported(source.name, sample)
+    if named and named not in ("tsv", "lines"):
+        return named
+    if fasttext.matches(source):
+        return "fasttext"
+    if label_tab.matches(source) and not source.options.text_by_number:
+        return "label-tab"
+    if named == "tsv":
+        return named
+    table = "tsv" if "\t" in "".join(source.sample[:20]) else "csv"
+    if source.options.text_by_number:
+        return table
+    if delimited.matches(source):
+        source.note("read as a table with a header; --format lines reads a text a line")
+        return table
+    if not named and not start.strip():
+        raise SsclsError(f"{source.name} is empty. Download or save it again.")
+    if not named:
+        raise SsclsError(
+            f"{source.name}: cannot tell the format. Save it as CSV, .xlsx or JSON, "
+            "or name its format, such as --format lines."
+        )
+    if source.options.splits_text and wrapping.is_wrapped(source.sample):
+        source.note("read as wrapped paragraphs; --format lines reads a text a line")
+        return "paragraphs"
+    return named
 
 
-@contextmanager
-def _uncollected() -> Iterator[None]:
-    """Records hold no cycles, and looking for some in a million of them doubles the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+def _tagged(sample: str, preface: int) -> str | None:
+    """The format of the first record, if at most `preface` characters stand before it."""
+    matches = {name: each.start.search(sample) for name, each in READERS.items() if each.start}
+    starts = [(found.start(), name) for name, found in matches.items() if found]
+    return min(starts)[1] if starts and min(starts)[0] <= preface else None
+
+
+def _refuse_unsupported(name: str, sample: str) -> None:
+    for pattern, kind, hint in _UNSUPPORTED:
+        if re.search(pattern, sample, re.MULTILINE):
+            raise SsclsError(
+                f"{name} looks like {kind}, which has no reader. {hint}\n"
+                "If it is something else, name its format with --format."
+            )

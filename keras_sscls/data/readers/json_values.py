@@ -8,15 +8,14 @@ from typing import IO, Any
 
 from keras_sscls.core import limits
 from keras_sscls.core.documents import Document
-from keras_sscls.data.readers import rows
-from keras_sscls.data.readers.cells import JsonFloat
-from keras_sscls.data.readers.columns import names_text
-from keras_sscls.data.readers.source import Named, Source
+from keras_sscls.data.readers import names, rows
+from keras_sscls.data.readers.cells import JsonFloat, NamedRow
+from keras_sscls.data.readers.opening import Source
 
 _DECODER = json.JSONDecoder(parse_float=JsonFloat.of, strict=False)
 _START = re.compile(r'\s*(\[\s*)?\{\s*"|\s*\[\s*".*"\s*(,\s*"|\])')
 _NOT_SPACE = re.compile(r"[^\s\ufeff]")
-_BLOCK = 65_536  # characters
+BLOCK_CHARACTERS = 65_536
 _EXAMPLE = 'Write each record as {"text": "Where is my card?", "label": "billing"}.'
 
 
@@ -36,7 +35,7 @@ def matches(source: Source) -> bool:
     return bool(_START.match(start.decode(json.detect_encoding(start), "replace")))
 
 
-def _named(source: Source, place: str, value: Any) -> Named:
+def _named(source: Source, place: str, value: Any) -> NamedRow:
     if not isinstance(value, dict | str):
         raise source.error(place, f"not an object. {_EXAMPLE}")
     return place, value if isinstance(value, dict) else {"text": value}
@@ -48,16 +47,18 @@ def _records_within(source: Source, whole: Any) -> list[Any] | None:
         return None
     parts = list(whole.values())
     arrays = [k for k, v in whole.items() if isinstance(v, list) and v and isinstance(v[0], dict)]
-    arrays = [key for key in arrays if names_text(list(whole[key][0]), source.options)] or arrays
+    arrays = [
+        key for key in arrays if names.has_text(list(whole[key][0]), source.options)
+    ] or arrays
     if len(arrays) == 1 and "text" not in whole:
         source.note(f"read the records under {arrays[0]!r}")
         return list(whole[arrays[0]])
     if {"columns", "data"} <= whole.keys() <= {"columns", "index", "data"}:
         return [dict(zip(map(str, whole["columns"]), row, strict=False)) for row in whole["data"]]
     if all(isinstance(part, dict) for part in parts):
-        if names_text(list(whole), source.options):  # a column a key
+        if names.has_text(list(whole), source.options):  # a column a key
             return [{name: part.get(key) for name, part in whole.items()} for key in parts[0]]
-        if names_text(list(parts[0]), source.options):  # a record a key
+        if names.has_text(list(parts[0]), source.options):  # a record a key
             return [{"id": key} | part for key, part in whole.items()]
     are_columns = all(isinstance(p, list) and len(p) == len(parts[0]) for p in parts)
     if are_columns and not arrays and "sentences" not in whole:
@@ -142,7 +143,7 @@ class _Scanner:
         held = len(self._buffer) - self._at
         if held > limits.RECORD_CHARACTERS:
             raise self._source.too_long(f"line {self.line}")
-        if more := self._text.read(max(_BLOCK, held)):
+        if more := self._text.read(max(BLOCK_CHARACTERS, held)):
             self._buffer, self._at = self._buffer[self._at :] + more, 0
         return bool(more)
 

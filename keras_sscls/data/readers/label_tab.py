@@ -2,40 +2,38 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from keras_sscls.core import limits
 from keras_sscls.core.documents import Document, Row
-from keras_sscls.data.readers import grouping
-from keras_sscls.data.readers.columns import names_label, names_text
-from keras_sscls.data.readers.source import Source
+from keras_sscls.data.readers import names, rows
+from keras_sscls.data.readers.opening import Source
 
 _ID = re.compile(r"###[ ]*([^\t]*)\s*")
-_ID_FIRST = re.compile(r"\s*###(\w|.*\n+.*\t)")  # and not a Markdown heading
+_ID_FIRST = re.compile(r"\s*###(\w|.*\n+.*\t)")  # and not a Markdown id_line
 _LABELLED = re.compile(r"[^\t]{1,40}\t[^\t]+")
 _SAMPLE = 200  # lines
 _TITLE_LINES = 5  # among which a table's header may stand
 _MOSTLY = 0.75  # so that a line which lacks its label gets an error that names it
 
 
-@dataclass
-class _Block:
+class _Block(NamedTuple):
     id: str
     start: int
-    lines: list[tuple[int, str]] = field(default_factory=list)
+    lines: list[tuple[int, str]]
 
 
 def read(source: Source) -> Iterator[Document]:
     """A blank line or an id ends a document. One with no tab in any line has no labels."""
-    named = nameless = first_nameless = done = 0
+    number = unnamed = first_unnamed = done = 0
     for number, block in enumerate(_blocks(source), start=1):
-        named, nameless = named + bool(block.id), nameless + (not block.id)
-        first_nameless = first_nameless or (0 if block.id else block.start)
+        if not block.id:
+            unnamed, first_unnamed = unnamed + 1, first_unnamed or block.start
         yield _document(source, block.id or str(number), block, done)
         done += len(block.lines) or 1
-    if named and nameless:
+    if 0 < unnamed < number:
         source.note(
-            f"{nameless:,} document(s) have no ###id (first: line {first_nameless}); "
+            f"{unnamed:,} document(s) have no ###id (first: line {first_unnamed}); "
             "if one belongs to the document above, delete the blank line between"
         )
 
@@ -47,30 +45,30 @@ def matches(source: Source) -> bool:
         return True
     lines = start.strip().split("\n")
     filled = [line for line in lines if line.strip()]
-    first = [line.split("\t") for line in filled[:_TITLE_LINES]]
+    first, options = [line.split("\t") for line in filled[:_TITLE_LINES]], source.options
     return (
         source.format == "lines"
         and 0 < len(filled) < len(lines)
         and sum(bool(_LABELLED.fullmatch(line)) for line in filled) >= _MOSTLY * len(filled)
-        and not names_text(first[0], source.options)
-        and not any(names_text(c, source.options) and names_label(c, source.options) for c in first)
+        and not names.has_text(first[0], options)
+        and not any(names.has_text(row, options) and names.has_label(row, options) for row in first)
     )
 
 
 def _blocks(source: Source) -> Iterator[_Block]:
     block = None
     for number, line in enumerate(source.lines(), start=1):
-        heading = _ID.fullmatch(line)
-        if block and (heading or (block.lines and not line.strip())):  # a blank may follow an id
+        id_line = _ID.fullmatch(line)
+        if block and (id_line or (block.lines and not line.strip())):  # a blank may follow an id
             yield block
             block = None
-        if heading:
-            block = _Block(heading[1].strip(), number)
+        if id_line:
+            block = _Block(id_line[1].strip(), number, [])
         elif line.strip():
-            block = block or _Block("", number)
+            block = block or _Block("", number, [])
             block.lines.append((number, line))
             if len(block.lines) > limits.DOCUMENT_SENTENCES:
-                raise source.error(f"line {block.start}", grouping.TOO_MANY_SENTENCES)
+                raise source.error(f"line {block.start}", rows.TOO_MANY_SENTENCES)
     if block:
         yield block
 

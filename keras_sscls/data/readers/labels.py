@@ -9,29 +9,28 @@ from dataclasses import replace
 from keras_sscls.core.documents import Document, labels_of
 from keras_sscls.core.errors import listing
 from keras_sscls.data.corpus import Corpus, places_of
-from keras_sscls.data.readers.cells import WRITTEN_LIST
-from keras_sscls.data.readers.source import Source
+from keras_sscls.data.readers.cells import LIST_LITERAL
+from keras_sscls.data.readers.opening import Source
 
 _SEPARATOR = re.compile(r"[,;|+\n]")
-_WHOLE_FLOAT = re.compile(r"(0|-?[1-9]\d*)\.0+")  # pandas' 3, in a column with gaps
+_WHOLE_FLOAT = re.compile(r"(0|-?[1-9]\d*)\.0+")  # pandas' 3, in a column with NaNs
 
-_WAY_OUT = "A text has one: pass --several-labels first, skip, or join to count the set as one."
+_HINT = "A text has one: pass --several-labels first, skip, or join to count the set as one."
 
 
 def one_of(source: Source, labels: Sequence[str]) -> str:
     """The one label of a text that lists these; empty for none."""
     labels = list({key_of(label): label for label in labels if label.strip()}.values())
-    if len(labels) < 2 or source.options.several_labels == "first":
+    rule = source.options.several_labels
+    if len(labels) < 2 or rule == "first":
         return labels[0] if labels else ""
-    if source.options.several_labels is None:
-        raise ValueError(f"{len(labels)} labels ({listing(map(repr, labels), 5)}). {_WAY_OUT}")
-    return (
-        "+".join(sorted(map(str.strip, labels))) if source.options.several_labels == "join" else ""
-    )
+    if rule is None:
+        raise ValueError(f"{len(labels)} labels ({listing(map(repr, labels), 5)}). {_HINT}")
+    return "+".join(sorted(map(str.strip, labels))) if rule == "join" else ""
 
 
-def tidy(source: Source, corpus: Corpus) -> None:
-    """Settle cells that seem to hold several labels, and give each label one spelling."""
+def normalize(source: Source, corpus: Corpus) -> None:
+    """Resolve cells that seem to hold several labels, and give each label one spelling."""
     typed = set(labels_of(corpus.records))
     keys = set(map(key_of, typed))
     several = {label: parts for label in typed if (parts := _parts(label, keys))}
@@ -65,9 +64,8 @@ def unify(corpora: Sequence[Corpus], known: Sequence[str] = ()) -> None:
         changed = {old: new for old in others if (new := spelling[key_of(old)]) != old}
         if changed:
             _rename(corpus, changed)
-            are_floats = any(
-                _WHOLE_FLOAT.fullmatch(n.strip()) for n in (*changed, *changed.values())
-            )
+            names = map(str.strip, (*changed, *changed.values()))
+            are_floats = any(map(_WHOLE_FLOAT.fullmatch, names))
             how = "case, outer spaces or a final .0" if are_floats else "case or outer spaces"
             corpus.notes.append(
                 f"{corpus.name}: labels that differ only in {how} are one: "
@@ -82,7 +80,7 @@ def key_of(label: str) -> str:
 
 def _parts(label: str, keys: set[str]) -> list[str]:
     """The labels in a cell: if it is a written list, or if each also stands alone."""
-    if WRITTEN_LIST.fullmatch(label):
+    if LIST_LITERAL.fullmatch(label):
         return [part.strip(" []'\"") for part in label.split(",")]
     parts = _SEPARATOR.split(label)
     return parts if len(parts) > 1 and keys.issuperset(map(key_of, parts)) else []

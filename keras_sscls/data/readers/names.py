@@ -1,15 +1,19 @@
-"""The usual names of a table's columns. All are matched as `plain` gives them."""
+"""What a table's column names say of its columns. The usual names are matched normalized."""
 
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+
+from keras_sscls.data.readers.options import ReadOptions
 
 
 def _names(text: str) -> frozenset[str]:
-    return frozenset(map(plain, text.split()))
+    return frozenset(map(normalize, text.split()))
 
 
-def plain(name: str) -> str:
+def normalize(name: str) -> str:
     """In lower case, with no spaces or punctuation: `Doc ID` is `docid`."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", name).casefold())
 
@@ -26,7 +30,7 @@ TEXT = MAIN_TEXT | _names(
     "question query phrase input prompt sms betreff beschreibung kommentar commentaire objet "
     "asunto descripción comentario"
 )
-ABSTRACT = ("abstract", "abstractnote", "abstracttext", "articleabstract", "abstracts")
+_ABSTRACT = ("abstract", "abstractnote", "abstracttext", "articleabstract", "abstracts")
 OWN_LABEL = _names("label labels")
 LABEL = OWN_LABEL | _names(
     "category categories class classes intent target sentiment polarity emotion topic tag tags "
@@ -51,22 +55,97 @@ ORDER = re.compile(r"position|order|(sentence|sent|line)(id|no|num|number|index|
 PANDAS_INDEX = re.compile(r"|unnamed0|indexlevel0")
 
 
+class Match(IntEnum):
+    """How well some name fits a text column: as `text`, `title`, `ticket text` or not at all."""
+
+    STRONG = 0
+    WEAK = 1
+    SUFFIX = 2
+    NONE = 3
+
+
+@dataclass(frozen=True)
+class SentenceColumns:
+    """Those of `predict`'s output, with a row for each sentence of a text that was split.
+
+    Attributes:
+        text, index, id: The sentence, its position, and its record's id.
+        origin: Those that tell two records of one id, or of none, apart.
+        of_articles: Whether the records are articles, whose `id` beats their DOI.
+    """
+
+    text: str | None
+    index: str
+    id: str | None
+    origin: list[str]
+    of_articles: bool
+
+
+def text_match(columns: Sequence[str], options: ReadOptions) -> Match:
+    if options.text_column:
+        return Match.STRONG if find_all(columns, options.text_column) else Match.NONE
+    remembered = find_all(columns, options.remembered_text)
+    if remembered or among(columns, MAIN_TEXT) or abstracts(columns):
+        return Match.STRONG
+    if among(columns, TEXT):
+        return Match.WEAK
+    return Match.SUFFIX if ending_in(columns, TEXT) else Match.NONE
+
+
+def has_text(columns: Sequence[str], options: ReadOptions) -> bool:
+    return text_match(columns, options) != Match.NONE
+
+
+def has_label(columns: Sequence[str], options: ReadOptions) -> bool:
+    named = options.label_column or options.remembered_label
+    return bool(find(columns, named) or among(columns, LABEL))
+
+
+def is_predict_output(columns: Iterable[str]) -> bool:
+    return "predicted_confidence" in columns
+
+
+def sentence_columns(columns: Sequence[str]) -> SentenceColumns | None:
+    """Ours stand last, and are renamed where the input had their"""
+
+    def last(pattern: str) -> str | None:
+        return next((c for c in reversed(columns) if re.fullmatch(rf"{pattern}(_\d+)?", c)), None)
+
+    text, index = last("sentence_text"), last("sentence_index")
+    origin = [c for name in ("source_file", "duplicate_of") if (c := last(f"(article_)?{name}"))]
+    if len(origin) == 2 and index and (own_id := last("(article_)?id")):
+        return SentenceColumns(text, index, own_id, origin, True)
+    own_id = next((column for column in columns if normalize(column) == "id"), None)
+    if text and index and (own_id or is_predict_output(columns)):
+        return SentenceColumns(text, index, own_id, among(columns, TEXT), False)
+    return None
+
+
 def among(columns: Iterable[str], names: frozenset[str]) -> list[str]:
-    return [column for column in columns if plain(column) in names]
+    return [column for column in columns if normalize(column) in names]
 
 
-def abstracts(columns: Iterable[str]) -> list[str]:
+def ranked(columns: Sequence[str], names: Iterable[str]) -> list[str]:
+    """The first column of each of these names, in their order."""
+    by_name = {normalize(column): column for column in reversed(columns)}
+    return [by_name[name] for name in names if name in by_name]
+
+
+def abstracts(columns: Sequence[str]) -> list[str]:
     """Those that hold an abstract, from the likeliest. `AB` does so only beside `TI`."""
-    by_name = {plain(column): column for column in reversed(list(columns))}
-    wanted = (*ABSTRACT, "ab") if "ti" in by_name else ABSTRACT
-    return [by_name[name] for name in wanted if name in by_name]
+    return ranked(columns, (*_ABSTRACT, "ab") if ranked(columns, ["ti"]) else _ABSTRACT)
 
 
-def find_columns(columns: Sequence[str], wanted: Sequence[str]) -> list[str]:
+def find_all(columns: Sequence[str], wanted: Sequence[str]) -> list[str]:
     """The columns with these names, in any case; none unless all are there."""
     loose = {column.strip().casefold(): column for column in columns}
     found = [name if name in columns else loose.get(name.strip().casefold()) for name in wanted]
     return [] if None in found else [column for column in found if column is not None]
+
+
+def find(columns: Sequence[str], *wanted: str | None) -> str | None:
+    """The column with the first of these names that is there, in any case."""
+    return next((c for name in wanted if name for c in find_all(columns, [name])), None)
 
 
 def ending_in(columns: Iterable[str], names: frozenset[str]) -> list[str]:
@@ -76,7 +155,7 @@ def ending_in(columns: Iterable[str], names: frozenset[str]) -> list[str]:
 
 def like_labels(columns: Sequence[str]) -> list[str]:
     """Those such as `gold_label`, less any that is a model's guess or labels another thing."""
-    others = set(map(plain, columns)) - _OF_TEXT
+    others = set(map(normalize, columns)) - _OF_TEXT
 
     def labels_text(column: str) -> bool:
         *first, last = _words(column)
@@ -88,4 +167,4 @@ def like_labels(columns: Sequence[str]) -> list[str]:
 
 
 def _words(column: str) -> list[str]:
-    return [plain(word) for word in re.split(r"[\W_]+|(?<=[a-z])(?=[A-Z])", column.strip())]
+    return [normalize(word) for word in re.split(r"[\W_]+|(?<=[a-z])(?=[A-Z])", column.strip())]

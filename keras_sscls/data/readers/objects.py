@@ -6,8 +6,8 @@ from typing import Any
 from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.data.readers import rows
+from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.options import ReadOptions
-from keras_sscls.data.readers.source import Source
 
 
 def read(source: Source, data: Iterable[Any]) -> Iterator[Document]:

@@ -1,4 +1,4 @@
-"""The user's word on how to read an input."""
+"""The options for reading an input."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -19,8 +19,8 @@ class ReadOptions:
         format, encoding, text_column, label_column, id_column, sheet, several_labels: As the
             flags of those names.
         headings: A label for each heading, in place of the built-in table.
-        read_labels: False for a caller that has no use for labels, nor for their faults.
-        partly_labelled: Whether a document with some labels counts as having none, and is no fault.
+        read_labels: False for a caller that has no use for labels, nor for their errors.
+        partly_labelled: Whether a document with some labels counts as having none, without error.
         splits_text: Whether the caller splits running text, so that wrapped lines may be joined.
         remembered_text, remembered_label, remembered_id: A run's own columns, tried before
             the usual names.
@@ -54,6 +54,10 @@ class ReadOptions:
             raise SsclsError(
                 f"several_labels is {self.several_labels!r}. Use {', '.join(SEVERAL_LABELS)}."
             )
+
+    @property
+    def text_by_number(self) -> bool:
+        return any(name.isdecimal() for name in self.text_column)
 
     @cached_property
     def heading_table(self) -> HeadingTable:

@@ -3,43 +3,42 @@
 import datetime
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import Any
 
 from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError, first_line
-from keras_sscls.data.readers import opening, rows
-from keras_sscls.data.readers.cells import ArrowTime
-from keras_sscls.data.readers.source import Named, Source
+from keras_sscls.data.readers import rows
+from keras_sscls.data.readers.cells import ArrowTime, NamedRow
+from keras_sscls.data.readers.opening import Source
 
 _BATCH = 256  # rows
 
 
 def read(source: Source) -> Iterator[Document]:
-    import pyarrow.parquet
-
-    opening.make_rereadable(source)
-    with _reading(source), source.open() as file:
-        schema = pyarrow.parquet.read_schema(file)
-    source.layout.columns = {name: name for name in schema.names}
-    source.layout.types = dict(zip(schema.names, schema.types, strict=True))
+    source.make_seekable()
     return rows.to_documents(source, _rows(source))
 
 
-def _rows(source: Source) -> Iterator[Named]:
+def _rows(source: Source) -> Iterator[NamedRow]:
     import pyarrow.parquet
 
-    with _reading(source), source.open() as file:
-        table = pyarrow.parquet.ParquetFile(file, buffer_size=1_000_000, pre_buffer=False)
-        batches = table.iter_batches(_BATCH, use_threads=False)
-        each = (values for batch in batches for values in _records(batch))
-        for number, values in enumerate(each, start=1):
-            yield f"row {number}", values
-
-
-def _records(batch: Any) -> Iterator[dict[str, Any]]:
-    for values in zip(*map(_values, batch.columns), strict=True):
-        yield dict(zip(batch.schema.names, values, strict=True))
+    try:
+        with source.open() as file:
+            schema = pyarrow.parquet.read_schema(file)
+            names = schema.names
+            source.layout.columns = {name: name for name in names}
+            source.layout.types = dict(zip(names, schema.types, strict=True))
+            table = pyarrow.parquet.ParquetFile(file, buffer_size=1_000_000, pre_buffer=False)
+            batches = table.iter_batches(_BATCH, use_threads=False)
+            records = (row for b in batches for row in zip(*map(_values, b.columns), strict=True))
+            for number, values in enumerate(records, start=1):
+                yield f"row {number}", dict(zip(names, values, strict=True))
+    except (pyarrow.ArrowException, OSError, ValueError) as error:
+        raise SsclsError(
+            f"{source.name} is no Parquet file that can be read ({first_line(error)}). "
+            "Get it again, or save it as CSV."
+        ) from error
 
 
 def _values(array: Any) -> list[Any]:
@@ -81,16 +80,3 @@ def _nanoseconds(scalar: Any) -> Any:
         value = pyarrow.scalar(microseconds, kind).as_py()
         text = value.isoformat(timespec="microseconds").replace("T", " ")
     return ArrowTime(scalar.value, re.sub(r"(?<=\.\d{6})", f"{rest:03}", text)) if rest else value
-
-
-@contextmanager
-def _reading(source: Source) -> Iterator[None]:
-    import pyarrow
-
-    try:
-        yield
-    except (pyarrow.ArrowException, OSError, ValueError) as error:
-        raise SsclsError(
-            f"{source.name} is no Parquet file that can be read ({first_line(error)}). "
-            "Get it again, or save it as CSV."
-        ) from error

@@ -1,21 +1,30 @@
 """From rows of named values to documents, whichever format held the rows."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping
+from array import array
+from collections import OrderedDict
+from collections.abc import Hashable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
+
 from keras_sscls.core import limits
-from keras_sscls.core.documents import Document, Row
-from keras_sscls.data.literature import converted, table
-from keras_sscls.data.readers import grouping, labels
-from keras_sscls.data.readers.cells import WRITTEN_LIST, as_list, as_text, is_filled
-from keras_sscls.data.readers.columns import Columns, choose_columns, id_in
-from keras_sscls.data.readers.grouping import TOO_MANY_SENTENCES
-from keras_sscls.data.readers.source import SAMPLE_ROWS, Named, Source
+from keras_sscls.core.documents import Document, Row, labels_of, sentences_of
+from keras_sscls.core.spool import Spool
+from keras_sscls.data.literature import articles, table
+from keras_sscls.data.readers import cells, labels
+from keras_sscls.data.readers.cells import SAMPLE_ROWS, NamedRow, as_list, as_text, cell_text
+from keras_sscls.data.readers.columns import Columns, choose_columns
+from keras_sscls.data.readers.opening import Source
+
+TOO_MANY_SENTENCES = (
+    f"the document is over the limit of {limits.DOCUMENT_SENTENCES:,} sentences. Split it; "
+    "--id-column none keeps a table's rows apart."
+)
 
 
-def to_documents(source: Source, rows: Iterable[Named]) -> Iterator[Document]:
+def to_documents(source: Source, rows: Iterable[NamedRow]) -> Iterator[Document]:
     """Make a document of each row, or of the rows that share a cell of the document column.
 
     The columns are chosen at once: those of `source.layout`, or else the rows' keys.
@@ -33,37 +42,33 @@ def to_documents(source: Source, rows: Iterable[Named]) -> Iterator[Document]:
         return table.to_documents(source, export, itertools.chain(first, rows))
     if not layout.columns:
         return iter(())
-    columns = choose_columns(source, list(layout.columns), [values for _, values in first])
+    columns = choose_columns(source, [values for _, values in first])
     layout.text, layout.document = columns.text, columns.document
     layout.label = columns.label if source.options.read_labels else None
     documents = _documents(source, columns, itertools.chain(first, rows))
-    return (
-        grouping.group(source, columns, documents)
-        if columns.document or columns.split
-        else documents
-    )
+    return _grouped(source, columns, documents) if columns.document or columns.split else documents
 
 
-def _keys_of(rows: Iterable[Named]) -> dict[str, str]:
+def _keys_of(rows: Iterable[NamedRow]) -> dict[str, str]:
     return {key: key for _, values in rows for key in values}
 
 
-def _documents(source: Source, columns: Columns, rows: Iterable[Named]) -> Iterator[Document]:
+def _documents(source: Source, columns: Columns, rows: Iterable[NamedRow]) -> Iterator[Document]:
     # A row as `data convert` writes it may stand among rows with `text`.
-    listed = replace(columns, text=["sentences"], label=columns.label and "labels")
+    listed = columns._replace(text=["sentences"], label=columns.label and "labels")
     layout, count = source.layout, 0
     for number, (place, values) in enumerate(rows):
         is_converted = "sentences" in values and values.keys().isdisjoint(columns.text)
         # A row of empty cells takes no number, so that the others have those of a clean table.
-        filled = any(map(is_filled, values.values()))
-        count += filled or source.format == "python"
-        own = str(count) if filled or source.format == "python" else ""
+        is_counted = source.format == "python" or any(map(cells.is_filled, values.values()))
+        count += is_counted
+        own = str(count) if is_counted else ""
         try:
             row = Row(number, place, values, place in layout.hidden_rows)
             document = _document(source, row, own, listed if is_converted else columns)
         except ValueError as error:
             raise source.error(place, error) from error
-        yield converted.restore(source, document) if converted.is_article(values) else document
+        yield articles.restore(source, document) if articles.is_converted(values) else document
 
 
 def _document(source: Source, row: Row, number: str, columns: Columns) -> Document:
@@ -76,12 +81,12 @@ def _document(source: Source, row: Row, number: str, columns: Columns) -> Docume
         sentences = [as_text(sentence) for sentence in listed]
     else:
         sentences = ["\n".join(filter(None, map(as_text, parts)))]
-        if columns.text[0].casefold() == "sentences" and WRITTEN_LIST.fullmatch(sentences[0]):
+        if columns.text[0].casefold() == "sentences" and cells.LIST_LITERAL.fullmatch(sentences[0]):
             raise ValueError("a list written as text. Save it as JSON Lines, or a row a sentence.")
     if sum(map(len, sentences)) > limits.RECORD_CHARACTERS and source.format != "python":
         raise source.too_long(row.place)
-    document_id = id_in(values, columns.document)
-    used = (*columns.text, columns.document, columns.index)
+    document_id = cell_text(values, columns.document)
+    used = (*columns.text, columns.document, columns.row_index)
     used += (columns.label,) if source.options.read_labels or listed is not None else ()
     used += () if document_id else (columns.id,)
     meta = {key: value for key, value in values.items() if key not in used}
@@ -99,7 +104,7 @@ def _document(source: Source, row: Row, number: str, columns: Columns) -> Docume
         and not (isinstance(label, Mapping | bytes) or as_text(label).strip())
         and columns.text[0].casefold() != "sentence"
     )
-    own_id = document_id or id_in(values, columns.id) or number
+    own_id = document_id or cell_text(values, columns.id) or number
     return Document(own_id, sentences, own_labels, meta, rows=(row,), running=running)
 
 
@@ -108,12 +113,10 @@ def _labelled(
 ) -> tuple[list[str], list[str] | None]:
     """The sentences and their labels, less any that is blank in both, as a blank row is."""
     given = as_list(value)
-    if len(sentences) == 1:
-        label = (
-            as_text(value) if given is None else labels.one_of(source, list(map(as_text, given)))
-        )
-        return sentences, [label] if label.strip() else None
     own = [as_text(label) for label in ([value] if given is None else given)]
+    if len(sentences) == 1:
+        label = own[0] if given is None else labels.one_of(source, own)
+        return sentences, [label] if label.strip() else None
     if not "".join(own).strip():
         return sentences, None
     if len(own) != len(sentences):
@@ -126,3 +129,118 @@ def _labelled(
             raise ValueError(f"sentence {number} has no label. Give one label a sentence.")
     pairs = [pair for pair in pairs if pair[1].strip()]
     return [sentence for sentence, _ in pairs], [label for _, label in pairs]
+
+
+def _grouped(source: Source, columns: Columns, parts: Iterable[Document]) -> Iterator[Document]:
+    """Join the rows that share an id, wherever they stand. A row with none stays alone.
+
+    A first pass finds each document's last row, so the second holds only those still open.
+    """
+    kept: Any = Spool() if source.streams else []
+    hashes, sizes, keyless, first_keyless = array("q"), array("q"), 0, ""
+    for key, part in _keyed(columns, parts):
+        kept.append((key, part))
+        hashes.append(hash(key))
+        sizes.append(len(part.sentences))
+        if len(part.sentences) == 1 and part.has_text and not _has_key(columns, part):
+            keyless, first_keyless = keyless + 1, first_keyless or part.place
+    if 0 < keyless < len(hashes) and not columns.split:
+        source.note(
+            f"{keyless:,} row(s) have no {columns.document} (first: {first_keyless}), so each is "
+            "a document of its own; to join them to one, fill it in on every row"
+        )
+    _, group_of, counts = np.unique(hashes, return_inverse=True, return_counts=True)
+    rows_in = counts[group_of]
+    shared = int((rows_in > 1).sum())
+    in_context = ((rows_in == 1) & (np.asarray(sizes) == 1)).sum() < sum(sizes) / 2
+    moved, first_joined = [], ""
+    for members in _groups(source, kept, rows_in):
+        if len(members) == 1:  # beside joined rows it is a sentence, and not a whole text
+            yield replace(members[0], running=False) if shared and in_context else members[0]
+            continue
+        ordered = _in_order(columns, members)
+        moved += [members[0].id] if ordered != members else []
+        first_joined = first_joined or members[0].id
+        yield _join(source, ordered)
+    if moved:
+        source.note(
+            f"the rows of {len(moved):,} document(s) (first: {moved[0]!r}) were sorted by the "
+            "column that numbers them; rename it to keep the file's order"
+        )
+    if shared and not in_context and not columns.split:
+        source.note(
+            f"most rows stand alone, but {shared:,} that share a {columns.document} were joined "
+            f"(first: {first_joined!r}); --id-column none keeps them apart"
+        )
+
+
+def _has_key(columns: Columns, part: Document) -> bool:
+    column = columns.split.index if columns.split else columns.document
+    return bool(cell_text(part.rows[0].values, column))
+
+
+def _keyed(columns: Columns, parts: Iterable[Document]) -> Iterator[tuple[Hashable, Document]]:
+    """A row that lists a whole document's sentences stands alone, whatever its id.
+
+    In `predict`'s output two records may share an id. The second begins where an index repeats.
+    """
+    latest: dict[Hashable, tuple[int, set[str]]] = {}  # a record's first row, and its indices
+    for part in parts:
+        row = part.rows[0]
+        if len(part.sentences) != 1 or not _has_key(columns, part):
+            yield row.number, part
+        elif not columns.split:
+            yield part.id, part
+        else:
+            marks = (columns.document, *columns.split.origin)
+            record = hash(tuple(cell_text(row.values, column) for column in marks))
+            index = cell_text(row.values, columns.split.index)
+            if record not in latest or index in latest[record][1]:
+                latest[record] = row.number, set()
+            latest[record][1].add(index)
+            yield latest[record][0], part
+
+
+def _groups(
+    source: Source, parts: Iterable[tuple[Hashable, Document]], rows_in: np.ndarray
+) -> Iterator[list[Document]]:
+    """Each document's rows, in the order of their first. `rows_in` counts each row's group."""
+    waiting: OrderedDict[Hashable, list[Document]] = OrderedDict()
+    for key, part in parts:
+        if rows_in[part.rows[0].number] > limits.DOCUMENT_SENTENCES:
+            raise source.error(part.place, TOO_MANY_SENTENCES)
+        waiting.setdefault(key, []).append(part)
+        while (
+            waiting
+            and len(first := next(iter(waiting.values()))) == rows_in[first[0].rows[0].number]
+        ):
+            yield waiting.popitem(last=False)[1]
+    yield from waiting.values()  # only if two ids had one hash
+
+
+def _in_order(columns: Columns, members: list[Document]) -> list[Document]:
+    """Sorted, unless a number is missing or repeats, as one within paragraphs does."""
+    if not columns.order:
+        return members
+    numbered = {cells.as_number(part.rows[0].values.get(columns.order)): part for part in members}
+    numbers = sorted(number for number in numbered if number is not None)
+    return [numbered[number] for number in numbers] if len(numbers) == len(members) else members
+
+
+def _join(source: Source, parts: list[Document]) -> Document:
+    if source.options.partly_labelled and not all(p.labels or not p.has_text for p in parts):
+        parts = [replace(part, labels=None) for part in parts]
+    if any(part.labels for part in parts):
+        parts = [part for part in parts if part.labels or part.has_text]
+        if unlabelled := next((part for part in parts if not part.labels), None):
+            raise source.error(
+                unlabelled.place,
+                f"no label, though other rows of document {unlabelled.id!r} have one. "
+                "Label or delete it, or keep rows apart: --id-column none.",
+            )
+    meta = {}  # a column's one value, or a list with each row's where they differ
+    for name in dict.fromkeys(name for part in parts for name in part.meta):
+        values = [part.meta.get(name) for part in parts]
+        meta[name] = values[0] if len(set(map(repr, values))) == 1 else values
+    rows = tuple(part.rows[0] for part in parts)
+    return Document(parts[0].id, sentences_of(parts), labels_of(parts) or None, meta, rows=rows)

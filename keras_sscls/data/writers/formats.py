@@ -11,8 +11,7 @@ from typing import Any
 
 from keras_sscls.core import console, files
 from keras_sscls.core.errors import quoted
-from keras_sscls.data.readers import formulas
-from keras_sscls.data.readers.cells import JsonFloat, SheetValue
+from keras_sscls.data.readers.cells import JsonFloat, SheetValue, escape_formula
 from keras_sscls.data.writers.table import Column, Table, as_cell
 
 # `csv.writer` would leave a semicolon bare, at which many a spreadsheet cuts a .csv file too.
@@ -44,7 +43,7 @@ def _write_delimited(table: Table, path: Path) -> None:
     delimiter = "\t" if table.path.suffix.lower() == ".tsv" else ","
 
     def cell(value: object) -> str:
-        text = formulas.escape(as_cell(value), delimiter)
+        text = escape_formula(as_cell(value), delimiter)
         return '"' + text.replace('"', '""') + '"' if _QUOTED[delimiter].search(text) else text
 
     headers = [column.header for column in table.columns.values()]

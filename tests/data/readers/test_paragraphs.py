@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keras_sscls.data.readers.source import SAMPLE_BYTES
+from keras_sscls.data.readers.opening import SAMPLE_BYTES
 from keras_sscls.data.text import heading_table, splitting
 from tests import support
 

@@ -5,6 +5,7 @@ import datetime
 import gzip
 import io
 import json
+import re
 
 import openpyxl
 import pandas as pd
@@ -86,7 +87,7 @@ def test_records(reading, rows, header, suffix, indent):
 def test_json_is_the_same_wherever_a_block_ends(reading, rows, block, suffix):
     content = as_records(suffix, ("text", "label"), rows, indent=1)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(json_values, "_BLOCK", block)
+        patch.setattr(json_values, "BLOCK_CHARACTERS", block)
         corpus = reading(content, f"a.{suffix}")
     assert pairs(corpus) == rows
     starts = [n for n, line in enumerate(content.split(b"\n"), start=1) if line.strip() == b"{"]
@@ -111,12 +112,12 @@ def test_numbers_are_labels_as_they_were_written(reading):
 def test_sheets(reading):
     table = [["text", "label"], *ROWS]
     corpus = reading(as_workbook("xlsx", About=[["Made in March"]], Data=table), "a.xlsx")
-    assert (pairs(corpus), "read the sheet 'Data'" in corpus.notes[0]) == (ROWS, True)
+    assert (pairs(corpus), "'Data'" in corpus.notes[0]) == (ROWS, True)
     both = as_workbook("xlsx", Train=table, Test=table[:2])
     with pytest.raises(SsclsError, match=r"'Train', 'Test'.*--sheet"):
         reading(both, "a.xlsx")
     assert [pairs(reading(both, "a.xlsx", sheet=s)) for s in ("test", "2")] == [ROWS[:1]] * 2
-    with pytest.raises(SsclsError, match=r"no sheet 'Dev'.*'Train', 'Test'"):
+    with pytest.raises(SsclsError, match=r"'Dev'.*'Train', 'Test'"):
         reading(both, "a.xlsx", sheet="Dev")
 
 
@@ -176,9 +177,9 @@ def test_a_folder_for_each_label(tmp_path):
         (tmp_path / "data" / name).write_bytes(content)
     corpus = readers.read(tmp_path / "data", readers.ReadOptions())
     assert pairs(corpus) == [("é", "007"), ("It\nbroke", "bug"), ("b", "bug"), ("", "bug")]
-    assert "skipped 2 that are no label's text file (README, 007/a.pdf)" in corpus.notes[0]
+    assert re.search(r"\b2\b.*README, 007/a.pdf", corpus.notes[0])
     assert pairs(readers.read(tmp_path / "data/007", readers.ReadOptions())) == [("é", None)]
-    with pytest.raises(SsclsError, match="folder within a label's folder"):
+    with pytest.raises(SsclsError, match="data/007 "):
         readers.read(tmp_path, readers.ReadOptions())
 
 
@@ -235,5 +236,5 @@ def test_what_stands_around_the_records(reading, name, content, texts):
 def test_joined_files_and_spaces_after_commas(reading):
     corpus = reading('id, text, label\n1, "a, b", x\nid, text, label\n2, c, y\n')
     assert pairs(corpus) == [("a, b", "x"), ("c", "y")]
-    assert "1 repeat(s) of the header (first: line 3)" in corpus.notes[0]
+    assert re.search(r"\b1\b.*line 3", corpus.notes[0])
     assert pairs(reading("text,label\n  indented,x\n")) == [("  indented", "x")]

@@ -24,7 +24,7 @@ _TRUE = ("1", "true")
 
 
 @dataclass
-class Outline:
+class Metadata:
     """One sheet.
 
     Attributes:
@@ -64,40 +64,40 @@ class Outline:
         return f"{_letters(column)}{row + 1}"
 
 
-def of_xlsx(archive: zipfile.ZipFile, name: str) -> Outline:
-    outline, number = Outline(), -1
+def of_xlsx(archive: zipfile.ZipFile, name: str) -> Metadata:
+    info, number = Metadata(), -1
     for element in _elements(archive, _part_of(archive, name), "{*}col", "{*}row"):
         is_hidden = element.get("hidden") in _TRUE or "0" in map(element.get, ("ht", "width"))
         if element.tag.endswith("row"):
             number = int(element.get("r", number + 2)) - 1
-            outline.fill([number], list(_filled_in(element)))
-            outline.hidden_rows.update([number] * is_hidden)
+            info.fill([number], list(_filled_in(element)))
+            info.hidden_rows.update([number] * is_hidden)
         elif is_hidden:
             first, last = (int(element.get(end, 1)) for end in ("min", "max"))
-            outline.hidden_columns.update(range(first - 1, min(last, _COLUMNS)))
-    return outline
+            info.hidden_columns.update(range(first - 1, min(last, _COLUMNS)))
+    return info
 
 
-def of_ods(archive: zipfile.ZipFile) -> dict[str, Outline]:
-    sheets, outline, row, column = {}, Outline(), 0, 0
+def of_ods(archive: zipfile.ZipFile) -> dict[str, Metadata]:
+    sheets, info, row, column = {}, Metadata(), 0, 0
     tags = [f"{_TABLE}table{part}" for part in ("", "-row", "-column")]
     for element in _elements(archive, "content.xml", *tags):
         is_hidden = element.get(f"{_TABLE}visibility") in ("collapse", "filter")
         if element.tag == tags[0]:
-            sheets[element.get(f"{_TABLE}name")] = outline
-            outline, row, column = Outline(), 0, 0
+            sheets[element.get(f"{_TABLE}name")] = info
+            info, row, column = Metadata(), 0, 0
         elif element.tag == tags[1]:
             rows = _repeated(element, "rows", row)
-            filled, row = _fill_ods_row(outline, element, rows), rows.stop
-            outline.hidden_rows.update(rows if is_hidden and filled else ())
+            filled, row = _fill_ods_row(info, element, rows), rows.stop
+            info.hidden_rows.update(rows if is_hidden and filled else ())
         else:
             columns = _repeated(element, "columns", column)
-            outline.hidden_columns.update(columns if is_hidden else ())
+            info.hidden_columns.update(columns if is_hidden else ())
             column = columns.stop
     return sheets
 
 
-def of_xls(file: IO[bytes]) -> dict[str, Outline]:
+def of_xls(file: IO[bytes]) -> dict[str, Metadata]:
     import xlrd  # type: ignore[import-untyped]
 
     options = {"formatting_info": True, "ragged_rows": True, "logfile": io.StringIO()}
@@ -109,13 +109,13 @@ def of_xls(file: IO[bytes]) -> dict[str, Outline]:
         return {}
     sheets, blank = {}, (xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK)
     for sheet in book.sheets():
-        sheets[sheet.name] = outline = Outline(
+        sheets[sheet.name] = info = Metadata(
             hidden_rows={row for row, each in sheet.rowinfo_map.items() if each.hidden},
             hidden_columns={column for column, each in sheet.colinfo_map.items() if each.hidden},
         )
         for row in range(sheet.nrows):
             kinds = enumerate(sheet.row_types(row))
-            outline.fill([row], [column for column, kind in kinds if kind not in blank])
+            info.fill([row], [column for column, kind in kinds if kind not in blank])
     return sheets
 
 
@@ -160,7 +160,7 @@ def _filled_in(row: Any) -> Iterator[int]:
             yield column
 
 
-def _fill_ods_row(outline: Outline, row: Any, rows: range) -> bool:
+def _fill_ods_row(info: Metadata, row: Any, rows: range) -> bool:
     filled: list[int] = []
     columns = range(0)
     for cell in row.iterchildren(f"{_TABLE}table-cell", f"{_TABLE}covered-table-cell"):
@@ -169,8 +169,8 @@ def _fill_ods_row(outline: Outline, row: Any, rows: range) -> bool:
             filled += columns
             if (height := int(cell.get(f"{_TABLE}number-rows-spanned", 1))) > 1:
                 last = rows.start + height - 1, columns.start
-                outline.merged.append(((rows.start, columns.start), last))
-    outline.fill(rows, filled)
+                info.merged.append(((rows.start, columns.start), last))
+    info.fill(rows, filled)
     return bool(filled)
 
 

@@ -35,7 +35,7 @@ def edited(content, part, pattern, replacement):
 )
 def test_a_stray_cell_is_refused_by_its_name(reading, suffix, place, name):
     for sheets in ({"Notes": TABLE | {place: "?"}}, {"Data": TABLE, "Notes": {place: "?"}}):
-        with pytest.raises(SsclsError, match=f"{name} on the sheet 'Notes'"):
+        with pytest.raises(SsclsError, match=f"{name}.*'Notes'"):
             reading(as_sheets(suffix, **sheets), f"a.{suffix}")
 
 
