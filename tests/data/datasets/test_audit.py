@@ -1,6 +1,7 @@
 """What `data inspect`, `train` and `evaluate` say of the data."""
 
 import json
+import re
 
 import pytest
 
@@ -20,26 +21,26 @@ def inspect(path, *flags):
 
 
 @pytest.mark.parametrize(
-    ("extra", "test", "phrases"),
+    ("extra", "test", "facts"),
     [
         ([], [("new", "tool")], []),
-        ([("a bird", "pet")], [("new", "tool")], ["1 rare label(s) have fewer than 5 rows"]),
-        ([(CLEAN[1][0].upper(), "tool")], [("new", "tool")], ["1 duplicate(s)"]),
+        ([("a bird", "pet")], [("new", "tool")], [r"^1\D+5\b.*'pet'"]),
+        ([(CLEAN[1][0].upper(), "tool")], [("new", "tool")], [r"^1\D+line 3, line 32"]),
         (
             [(CLEAN[1][0], "fruit")],
             [("new", "tool")],
-            ["line 3, line 32)", "line 3, line 32: 'tool', 'fruit'"],
+            ["line 3, line 32", "line 3, line 32.*'tool', 'fruit'"],
         ),
-        ([], [("new", "tool"), CLEAN[0]], ["1 of the 2 test texts are also in train (line 3)"]),
-        ([(f"t{n}", "tool") for n in range(190)], [("new", "tool")], ["'tool' has 20 times"]),
-        ([("", "tool"), ("b", "")], [("new", "tool")], ["no text (line 32)", "no label (line 33)"]),
+        ([], [("new", "tool"), CLEAN[0]], [r"^1\D+2 test.*line 3"]),
+        ([(f"t{n}", "tool") for n in range(190)], [("new", "tool")], [r"'tool'\D+20\b"]),
+        ([("", "tool"), ("b", "")], [("new", "tool")], ["line 32", "line 33"]),
     ],
 )
-def test_inspect_and_train_warn_alike(tmp_path, extra, test, phrases):
+def test_inspect_and_train_warn_alike(tmp_path, extra, test, facts):
     data = support.write_csv(tmp_path / "a.csv", CLEAN + extra)
     test = support.write_csv(tmp_path / "b.csv", test)
     warnings = inspect(data, "--test", test)
-    assert [p in w for p, w in zip(phrases, warnings, strict=True)] == [True] * len(phrases)
+    assert all(re.search(*pair) for pair in zip(facts, warnings, strict=True)), warnings
     settings = {"data": str(data), "test": str(test), "encoder": "words"}
     assert prepare(None, settings, {}).warnings == warnings
 
@@ -55,26 +56,26 @@ def test_test_labels_take_the_training_datas_spelling():
 )
 def test_too_many_labels_are_refused(model, most):
     rows = [(["a", "b"], [f"x{n}", "y"]) for n in range(most)]
-    with pytest.raises(SsclsError, match=f"{most + 1:,} labels, over {model}'s limit of {most:,}"):
+    with pytest.raises(SsclsError, match=f"{most + 1:,}.*{model}.*{most:,}"):
         prepare(None, {"model": model}, {"data": rows})
 
 
 @pytest.mark.parametrize(
-    ("text", "encoder", "phrase"),
+    ("text", "encoder", "facts"),
     [
         ("my old hammer", "bert", None),
-        ("бандероль не пришла", "bert", "100% of the letters in a sample are unknown to it. Use"),
-        ("mein alter hammer", "bert", "into 3.3 pieces on average. Use --encoder words, or"),
-        ("my old hammer " * 4, "bert", "1 of 1 sampled texts would be cut at 13 tokens"),
+        ("бандероль не пришла", "bert", "100%.*--encoder words"),
+        ("mein alter hammer", "bert", r"3\.3.*--encoder words"),
+        ("my old hammer " * 4, "bert", r"1\D+1\D+13\b"),
         ("не пришла", "words", None),
-        ("бандероль не пришла", "words", "would be cut"),  # one text gives no piece but letters
+        ("бандероль не пришла", "words", r"\b13\b"),  # one text gives no piece but letters
     ],
 )
-def test_inspect_judges_an_encoder(tmp_path, tiny_bert, text, encoder, phrase):
+def test_inspect_judges_an_encoder(tmp_path, tiny_bert, text, encoder, facts):
     data = support.write_csv(tmp_path / "a.csv", [[text]], ["text"])
     encoder = tiny_bert if encoder == "bert" else encoder
     warnings = inspect(data, "--encoder", encoder, "--max-tokens", 13)
-    assert [phrase in warning for warning in warnings] == ([True] if phrase else [])
+    assert [bool(re.search(facts, warning)) for warning in warnings] == ([True] if facts else [])
 
 
 def test_evaluate_counts_an_unseen_label_as_wrong(words_run, tmp_path):
@@ -83,7 +84,7 @@ def test_evaluate_counts_an_unseen_label_as_wrong(words_run, tmp_path):
     done = support.invoke("evaluate", words_run, "--data", first, "--data", second, "--json")
     scores = json.loads(done.stdout)
     assert (scores["accuracy"], scores["unseen_labels"]) == (0.25, {"car": 3})
-    assert "3 sentence(s) have labels that" in done.stderr
+    assert re.search(r"\b3\b.*'?car", done.stderr)
 
 
 @pytest.mark.slow
@@ -93,4 +94,4 @@ def test_evaluate_counts_an_unseen_label_as_wrong(words_run, tmp_path):
 )
 def test_minilm_covers_english_and_not_thai(corpora, minilm, name, covered):
     warnings = inspect(name if covered else corpora / name, "--encoder", "minilm")
-    assert any("does not cover" in warning for warning in warnings) != covered
+    assert any("minilm" in warning for warning in warnings) != covered

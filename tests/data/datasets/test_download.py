@@ -1,6 +1,7 @@
 """Downloads, against a server on loopback."""
 
 import hashlib
+import re
 import subprocess
 import threading
 from functools import partial
@@ -39,7 +40,7 @@ def test_a_mirror_is_tried_and_the_file_cached(server, tmp_path):
 
 
 def test_a_wrong_checksum_keeps_nothing(server, tmp_path):
-    with pytest.raises(SsclsError, match="wrong SHA-256"):
+    with pytest.raises(SsclsError, match="SHA-256"):
         fetch("corpus", [RemoteFile("a.txt", SHA256, (f"{server}/changed",))])
     assert not list((tmp_path / "cache" / "corpus").iterdir())
 
@@ -51,7 +52,7 @@ def test_the_data_folder_comes_first_and_is_checked(server, tmp_path):
     file = RemoteFile("a.txt", SHA256, (f"{server}/good",))
     assert fetch("corpus", [file]) == [given]
     given.write_bytes(b"edited")
-    with pytest.raises(SsclsError, match="SHA-256 differs"):
+    with pytest.raises(SsclsError, match=r"a\.txt.*SHA-256"):
         fetch("corpus", [file])
 
 
@@ -72,7 +73,8 @@ def test_a_failed_encoder_download_offers_the_way_out(server, tmp_path):
     done = support.spawn("train", "--data", "example-tickets", env=env, cwd=tmp_path)
     assert done.returncode == 1
     first, second = done.stderr.splitlines()
-    assert "model.safetensors from https://huggingface.co/intfloat/e5-small-v2" in first
+    assert "model.safetensors" in first
+    assert "https://huggingface.co/intfloat/e5-small-v2" in first
     assert "--encoder words" in second
 
 
@@ -85,13 +87,13 @@ def test_a_file_that_a_mirror_lacks_is_a_refusal_not_a_failed_download(server, t
     arguments = ("--data", "example-tickets", "--encoder", "hf://owner/name")
     done = support.spawn("train", *arguments, env=env, cwd=tmp_path)
     assert done.returncode == 1
-    assert "hf://owner/name has no vocab.txt" in done.stderr
+    assert re.search(r"hf://owner/name.*vocab\.txt", done.stderr)
 
 
 def test_a_file_known_by_its_git_blob_id(server):
     hashed = subprocess.run(["git", "hash-object", "--stdin"], input=CONTENT, capture_output=True)
     checksum = f"git:{hashed.stdout.decode().strip()}"
-    with pytest.raises(SsclsError, match="wrong git blob id"):
+    with pytest.raises(SsclsError, match="git blob id"):
         fetch("corpus", [RemoteFile("a.txt", checksum, (f"{server}/changed",))])
     [path] = fetch("corpus", [RemoteFile("a.txt", checksum, (f"{server}/good",))])
     assert path.read_bytes() == CONTENT

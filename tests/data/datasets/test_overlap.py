@@ -1,8 +1,7 @@
 """`evaluate` says when its data is what the run learned from."""
 
 import json
-
-import pytest
+import re
 
 import keras_sscls as sscls
 from keras_sscls.data.datasets import overlap
@@ -14,31 +13,27 @@ ROWS = support.topic_rows(240)  # those of `words_run`
 FRESH = [(f"{text} today", label) for text, label in support.topic_rows(30, seed=5)]
 
 
-@pytest.mark.parametrize(
-    ("rows", "seen", "verdict"),
-    [
-        (ROWS, 240, "This is no test"),
-        ([(f" {text.upper()}", label) for text, label in ROWS[::-9]], 27, "This is no test"),
-        (ROWS[:4] + FRESH, 4, "These scores run high"),
-        (FRESH, 0, None),
-    ],
-)
-def test_it_counts_the_texts_that_the_run_has_seen(words_run, tmp_path, rows, seen, verdict):
-    command = ["evaluate", words_run, "--data", support.write_csv(tmp_path / "a.csv", rows), "-q"]
-    assert json.loads(support.run(*command, "--json").stdout)["seen_in_training"] == seen
-    done = support.run(*command)
-    if verdict:
-        assert done.stdout.splitlines()[1].startswith(verdict)
-        assert f"{seen} of these {len(rows)} texts" in done.stderr
-    else:
-        assert "train" not in done.stdout + done.stderr
+def test_it_counts_the_texts_that_the_run_has_seen(words_run, tmp_path):
+    retyped = [(f" {text.upper()}", label) for text, label in ROWS[::-9]]
+    lines = {}
+    for seen, rows in {240: ROWS, 27: retyped, 4: ROWS[:4] + FRESH, 0: FRESH}.items():
+        command = ["evaluate", words_run, "--data", support.write_csv(tmp_path / "a.csv", rows)]
+        assert json.loads(support.run(*command, "--json").stdout)["seen_in_training"] == seen
+        done = support.run(*command, "-q")
+        assert re.search(rf"\b{seen}\D+{len(rows)}\b", done.stderr) if seen else not done.stderr
+        lines[seen] = done.stdout.splitlines()
+    assert len(lines[4]) == len(lines[0]) + 1
+    most, also_most, few = (lines[seen][1].split(f" {seen} ") for seen in (240, 27, 4))
+    assert len(most) == len(few) == 2
+    assert most == also_most != few
 
 
 def test_a_run_with_no_hashes_knows_its_whole_file(tmp_path):
     classifier = sscls.load(write_runs.HERE / "format-1" / "pooled", precision="float32")
     scores = classifier.evaluate(write_runs.ROWS, report=tmp_path / "report.html")
     assert scores["seen_in_training"] == len(write_runs.ROWS)
-    assert "This is no test" in (tmp_path / "report.html").read_text()
+    count = len(write_runs.ROWS)
+    assert re.search(rf"train[^<\d]* {count}\b", (tmp_path / "report.html").read_text())
     assert classifier.evaluate(FRESH)["seen_in_training"] == 0
 
 

@@ -18,27 +18,27 @@ from tests.support.saving import as_table, pairs
     [
         (
             "subject,body,label\nHi,Help me,x\n",
-            "'subject', 'body'.\n.*--text-column",
+            "(?s)'subject', 'body'.*--text-column",
             {"text_column": ["subject", "body"]},
             [("Hi\nHelp me", "x")],
         ),
         ("text,message,label\na,b,x\n", "'text', 'message'", {"text_column": "text"}, [("a", "x")]),
         (
             "text,intent,category\na,x,y\n",
-            "'intent', 'category'.\n.*--label-column",
+            "(?s)'intent', 'category'.*--label-column",
             {"label_column": "intent"},
             [("a", "x")],
         ),
         ("text,Text,label\na,b,x\n", "--text-column", {"text_column": "Text (2)"}, [("b", "x")]),
         (
             "my card is gone,1\nit came late,2\n",
-            "'my card is gone', '1'.\n.*no header.*--text-column 1",
+            "(?s)'my card is gone', '1'.*--text-column 1",
             {"text_column": "1", "label_column": "2"},
             [("my card is gone", "1"), ("it came late", "2")],
         ),
         (
             "question,How do I pay for it?\npraise,It came in a day or so\n",
-            "no header",
+            "--text-column 2 --label-column 1",
             {"text_column": "2", "label_column": "1"},
             [("How do I pay for it?", "question"), ("It came in a day or so", "praise")],
         ),
@@ -48,7 +48,7 @@ from tests.support.saving import as_table, pairs
             {"text_column": "antwort"},
             [("a", None)],
         ),
-        (",0,1\n0,a,x\n", "no `text`", {"text_column": "0", "label_column": "1"}, [("a", "x")]),
+        (",0,1\n0,a,x\n", "'0', '1'", {"text_column": "0", "label_column": "1"}, [("a", "x")]),
     ],
 )
 def test_a_flag_settles_what_is_refused(reading, content, message, options, expected):
@@ -60,24 +60,24 @@ def test_a_flag_settles_what_is_refused(reading, content, message, options, expe
 @pytest.mark.parametrize(
     ("content", "note"),
     [
-        ("title,text,label\nHi,a,x\n", "the text is 'text' and not 'title'; --text-column"),
-        ("text,label,category\na,x,y\n", "the label is 'label' and not 'category'; --label-column"),
-        ("content,complaint,label\na,my card is gone,x\n", "the text is 'content'"),
-        ("ticketText,label\na,x\n", "the text is 'ticketText'"),
-        ("text,Issue Category\na,x\n", "the label is 'Issue Category'"),
+        ("title,text,label\nHi,a,x\n", "'text'.*'title'.*--text-column"),
+        ("text,label,category\na,x,y\n", "'label'.*'category'.*--label-column"),
+        ("content,complaint,label\na,my card is gone,x\n", "'content'.*--text-column"),
+        ("ticketText,label\na,x\n", "'ticketText'.*--text-column"),
+        ("text,Issue Category\na,x\n", "'Issue Category'.*--label-column"),
         ("sentence,text,label,label_text\n1,a,x,y\n", None),
-        ("text,gold_label,Predicted Label\na,x,y\n", "the label is 'gold_label';"),
-        ("airline,text,airline_sentiment\nk,a,x\n", "the label is 'airline_sentiment'"),
-        ("ticket,text,ticket_category\n7,a,x\n", "the label is 'ticket_category'"),
-        ("text,spam_class\na,x\n", "the label is 'spam_class'"),
-        ("text,airline_sentiment\na,x\n", "the label is 'airline_sentiment'"),
+        ("text,gold_label,Predicted Label\na,x,y\n", "'gold_label'[^']*--label-column"),
+        ("airline,text,airline_sentiment\nk,a,x\n", "'airline_sentiment'.*--label-column"),
+        ("ticket,text,ticket_category\n7,a,x\n", "'ticket_category'.*--label-column"),
+        ("text,spam_class\na,x\n", "'spam_class'.*--label-column"),
+        ("text,airline_sentiment\na,x\n", "'airline_sentiment'.*--label-column"),
         ("Nachricht;Kategorie;Notiz;Notiz\na;x;;\n", None),
     ],
 )
 def test_a_guess_is_told(reading, content, note):
     corpus = reading(content)
     assert pairs(corpus) == [("a", "x")]
-    assert [note in each for each in corpus.notes] == ([True] if note else [])
+    assert [bool(re.search(note, each)) for each in corpus.notes] == ([True] if note else [])
 
 
 def test_numbers_make_a_table_of_a_text_file(reading):
@@ -126,7 +126,7 @@ def test_labels_take_their_commonest_spelling_across_files(tmp_path):
     second = support.write_csv(tmp_path / "b.csv", [("c", "Bug"), ("d", "BUG"), ("e", "Bug")])
     done = support.invoke("data", "convert", first, second)
     assert [line["labels"] for line in support.json_lines(done.stdout)] == [["Bug"]] * 5
-    assert "'BUG' is 'Bug'" in done.stderr
+    assert re.search("'BUG'[^']*'Bug'", done.stderr)
 
 
 @pytest.mark.parametrize(
@@ -143,7 +143,7 @@ def test_labels_take_their_commonest_spelling_across_files(tmp_path):
 )
 def test_no_label_is_guessed_from_a_label_of_something_else(reading, header):
     corpus = reading(f"Summary,{header}\nMy card was billed twice,Open,To Do\n")
-    with pytest.raises(SsclsError, match=r"(?s)no labels.*--label-column"):
+    with pytest.raises(SsclsError, match=r"(?s)Summary.*--label-column"):
         corpus.labelled()
 
 
@@ -169,7 +169,7 @@ def test_the_advice_for_a_file_with_no_header_reads_it(reading, order):
 def test_a_whole_number_is_one_label_however_it_ends(reading, typed, read):
     corpus = reading(as_table([("a", label) for label in typed.split()]))
     assert [label for _, label in pairs(corpus)] == (read or typed).split()
-    assert ["'1.0' is '1'" in note for note in corpus.notes] == [True] * bool(read)
+    assert ["'1.0'" in note for note in corpus.notes] == [True] * bool(read)
 
 
 def test_whole_numbers_agree_across_files_and_with_a_model(tmp_path):

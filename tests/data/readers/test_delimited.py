@@ -48,13 +48,14 @@ def test_a_stray_quote_swallows_no_row(reading, delimiter, header, ends):
     corpus = reading("".join(delimiter.join(line) + "\n" for line in lines))
     assert pairs(corpus) == [(row["text"], row["label"]) for row in rows]
     assert [d.place for d in corpus.records] == [f"line {n}" for n in range(2, 14)]
-    assert "read as text" in corpus.notes[0]
+    [note] = corpus.notes
+    assert delimiter == "\t" or f"line {ends[0] + 2}" in note  # a TSV's is of the whole file
 
 
 def test_a_quote_that_may_be_stray_is_named(reading):
     corpus = reading('text,label\na,x\n"Urgent,y\nThe screen is 15",z\n')
     assert (len(corpus.records), "line 3" in corpus.notes[0]) == (2, True)
-    with pytest.raises(SsclsError, match="line 3: 3 cells"):
+    with pytest.raises(SsclsError, match=r"line 3: \D*3\D+2"):
         reading('text,label\na,x\n"Urgent, help,x\nb,x\nThe screen is 15",z\n')
 
 

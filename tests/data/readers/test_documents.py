@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import re
 
 import pytest
 from hypothesis import given
@@ -66,7 +67,7 @@ def test_blocks_with_no_ids_or_no_labels(tmp_path):
 def test_a_blank_line_inside_a_named_document_is_pointed_out(tmp_path):
     assert not read(tmp_path, "a.txt", LABEL_TAB).notes
     [note] = read(tmp_path, "a.txt", LABEL_TAB.replace("One.\n", "One.\n \n")).notes
-    assert "1 document(s) have no ###id (first: line 4)" in note
+    assert re.search(r"\b1\b.*###id.*line 4", note)
 
 
 def test_other_columns_and_rows_with_no_id_are_kept(tmp_path):
@@ -75,7 +76,7 @@ def test_other_columns_and_rows_with_no_id_are_kept(tmp_path):
         {"year": "2020", "page": ["1", "2"]},
         {"year": "2021", "page": "1"},
     ]
-    assert "1 row(s) have no pmid (first: line 4)" in corpus.notes[0]
+    assert re.search(r"\b1\b.*pmid.*line 4", corpus.notes[0])
 
 
 @pytest.mark.parametrize(
@@ -84,7 +85,7 @@ def test_other_columns_and_rows_with_no_id_are_kept(tmp_path):
 )
 def test_a_missing_label_names_its_line(tmp_path, name, content):
     content = content.replace("study design\t", "").replace("study design", "")
-    with pytest.raises(SsclsError, match="line 3: no label"):
+    with pytest.raises(SsclsError, match="line 3: "):
         read(tmp_path, name, content)
     assert read(tmp_path, name, content, read_labels=False).records[0].sentences == EXPECTED[0][1]
 
@@ -93,7 +94,7 @@ def test_rows_are_sorted_only_by_numbers_that_do_not_repeat(tmp_path):
     table = "doc_id,sentence_id,text\n1,1,A\n1,2,B\n1,1,C\n1,2,D\n2,2,F\n2,1,E\n"
     corpus = read(tmp_path, "a.csv", table)
     assert [d.sentences for d in corpus.records] == [list("ABCD"), list("EF")]
-    assert "1 document(s) (first: '2') were sorted" in corpus.notes[0]
+    assert re.search(r"\b1\b.*'2'", corpus.notes[0])
 
 
 @pytest.mark.parametrize(
@@ -121,17 +122,17 @@ def test_rows_can_be_kept_apart(tmp_path, option):
 
 
 @pytest.mark.parametrize(
-    ("name", "content", "phrase"),
+    ("name", "content", "facts"),
     [
-        ("a.csv", "sentences,labels\n\"['A.', 'B.']\",\"['x', 'y']\"", "line 2: a list written as"),
-        ("a.jsonl", '{"sentences": ["A.", "B."], "labels": ["x", ""]}', "sentence 2 has no label"),
-        ("a.txt", "x\tA.\nB.\n\nx\tC.\ny\tD.\ny\tE.\n", "line 2: no label"),
+        ("a.csv", "sentences,labels\n\"['A.', 'B.']\",\"['x', 'y']\"", "line 2: .*JSON Lines"),
+        ("a.jsonl", '{"sentences": ["A.", "B."], "labels": ["x", ""]}', "line 1: .*sentence 2"),
+        ("a.txt", "x\tA.\nB.\n\nx\tC.\ny\tD.\ny\tE.\n", "line 2: "),
         ("a.txt", "x\tA.\ny\tB.\n", "--format label-tab"),
         ("a.tsv", "x\tA.\ny\tB.\n\nx\tC.\n", "--format label-tab"),
     ],
 )
-def test_a_misread_layout_names_its_cause(tmp_path, name, content, phrase):
-    with pytest.raises(SsclsError, match=phrase):
+def test_a_misread_layout_names_its_cause(tmp_path, name, content, facts):
+    with pytest.raises(SsclsError, match=facts):
         read(tmp_path, name, content).labelled()
 
 
@@ -165,7 +166,8 @@ def test_a_sentence_and_its_label_may_both_be_blank():
 def test_training_skips_an_empty_sentence_and_says_so():
     corpus = readers.read([(["A.", " ", "B."], ["x", "y", "z"])], readers.ReadOptions())
     assert triples(corpus.labelled()) == [("1", ["A.", "B."], ["x", "z"])]
-    assert "skipped 1 empty sentence" in corpus.notes[0]
+    [note] = corpus.notes
+    assert re.search(r"\b1\b.*item 0", note)
 
 
 SENTENCE = st.text("ab é,\"'#.", min_size=1).map(str.strip).filter(bool)

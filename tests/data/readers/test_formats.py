@@ -1,6 +1,7 @@
 import csv
 import gzip
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from keras_sscls import Document, SsclsError
-from keras_sscls.data.readers import ReadOptions, read
+from keras_sscls.data.readers import READERS, ReadOptions, formats, read
 from tests import support
 from tests.support.saving import as_table, pairs
 
@@ -68,22 +69,22 @@ def test_json_values_become_labels_as_written(reading):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.csv", "words,kind\nhi,x\n", "no `text` column.*'words', 'kind'.*\n.*--text-column"),
-        ("a.csv", "text,label\nhi,x\nwell, no,y\n", "line 3: 3 cells under 2"),
-        ("a.csv", 'text,label\nhi,x\n"open,y\nmore,z\n', "line 3: a quote is not closed"),
-        ("a.csv", "note,channel\nhi,call\nyo,text\nok,mail\n", "are 'note', 'channel'"),
-        ("a.csv", "text,Text,label\na,b,c\n", "2 columns named 'text'"),
-        ("a.jsonl", '{"text": "a"}\n{"text": \n', "line 2: not valid JSON"),
-        ("a.jsonl", '["a", "x"]\n[1]', "line 2 .record 1.: not an object"),
-        ("a.json", '[\n{"text": "a"},\n{"text": "b"}', "line 3: .*cut off"),
-        ("a.jsonl", '{"text": "a", "label": ["x", "y"]}', "line 1: 2 labels.*--several-labels"),
-        ("a.jsonl", '{"sentences": ["a", "b"], "labels": ["x"]}', r"line 1: 1 label\(s\) for 2"),
-        ("a.jsonl", '{"text": {"a": 1}}', "line 1: found"),
-        ("a.jsonl", b'{"text": "a"}\n{"text": "caf\xe9"}', "line 2: not utf-8.*--encoding"),
-        ("a.csv.gz", gzip.compress(b"text\nhi\n", mtime=0)[:-9], "cannot be read"),
-        ("a.xlsx", b"PK\x03\x04 cut off", "no workbook"),
-        ("a.parquet", b"text,label", "no Parquet file"),
-        ("a.xls", b"<html><table>", "is HTML"),
+        ("a.csv", "words,kind\nhi,x\n", "(?s)'words', 'kind'.*--text-column"),
+        ("a.csv", "text,label\nhi,x\nwell, no,y\n", r"line 3: \D*3\D+2"),
+        ("a.csv", 'text,label\nhi,x\n"open,y\nmore,z\n', "line 3: .*quote"),
+        ("a.csv", "note,channel\nhi,call\nyo,text\nok,mail\n", "'note', 'channel'"),
+        ("a.csv", "text,Text,label\na,b,c\n", r"'text'.*'text \(2\)'"),
+        ("a.jsonl", '{"text": "a"}\n{"text": \n', "line 2: .*JSON"),
+        ("a.jsonl", '["a", "x"]\n[1]', "line 2 .record 1.: "),
+        ("a.json", '[\n{"text": "a"},\n{"text": "b"}', "line 3: .*JSON"),
+        ("a.jsonl", '{"text": "a", "label": ["x", "y"]}', "line 1: .*'x', 'y'.*--several-labels"),
+        ("a.jsonl", '{"sentences": ["a", "b"], "labels": ["x"]}', r"line 1: \D*1\D+2"),
+        ("a.jsonl", '{"text": {"a": 1}}', "line 1: .*{'a': 1}"),
+        ("a.jsonl", b'{"text": "a"}\n{"text": "caf\xe9"}', "line 2: .*utf-8.*--encoding"),
+        ("a.csv.gz", gzip.compress(b"text\nhi\n", mtime=0)[:-9], r"a\.csv\.gz, line \d"),
+        ("a.xlsx", b"PK\x03\x04 cut off", r"a\.xlsx .*CSV"),
+        ("a.parquet", b"text,label", r"a\.parquet .*Parquet"),
+        ("a.xls", b"<html><table>", r"a\.xls .*HTML"),
         ("a.docx", "words", "--format"),
     ],
 )
@@ -128,7 +129,7 @@ def test_labels_are_no_fault_where_they_are_not_read(reading):
 
 @pytest.mark.parametrize("item", [b"bytes", np.array([["a b"]]), object()])
 def test_only_text_and_numbers_are_text(item):
-    with pytest.raises(SsclsError, match="item 0: found"):
+    with pytest.raises(SsclsError, match="item 0: "):
         read([item], ReadOptions())
 
 
@@ -138,7 +139,7 @@ def test_a_trailing_separator_adds_no_column(reading):
 
 def test_labels_that_look_alike_are_told(reading):
     corpus = reading("text,label\na,bug\nb,Bug\nc,bug.\nd,ｂｕｇ\ne,other\n")
-    assert corpus.notes[1].endswith("count as different: 'bug', 'bug.', 'ｂｕｇ'")
+    assert re.findall("'(.*?)'", corpus.notes[1]) == ["bug", "bug.", "ｂｕｇ"]
 
 
 def test_what_convert_writes_reads_back_the_same(tmp_path):
@@ -149,10 +150,10 @@ def test_what_convert_writes_reads_back_the_same(tmp_path):
         {"id": "t1", "sentences": ["hi"], "labels": ["x"], "meta": {"day": "Mon"}},
         {"id": "t3", "sentences": ["yo"], "labels": None, "meta": {"day": "Tue"}},
     ]
-    assert "skipped 1 with no text (line 3)" in first.stderr
+    assert re.findall(r"line \d", first.stderr) == ["line 3"]
     assert support.invoke("data", "convert", "-", stdin=first.stdout).stdout == first.stdout
     summary = json.loads(support.invoke("data", "inspect", table, "--json").stdout)
-    assert "skipped 1 with no label (line 4)" in summary.pop("warnings")[1]
+    assert "line 4" in summary.pop("warnings")[1]
     assert summary == {
         "format": "csv",
         "records": 3,
@@ -172,3 +173,18 @@ def test_json_output_holds_no_raw_control_character(text):
     assert (converted + summary + table.output).replace("\n", "").replace("─", "").isprintable()
     assert json.loads(converted) == Document("1", [text], [text], {text: text}).to_dict()
     assert json.loads(summary)["labels"] == {text: 1}
+
+
+def test_a_row_of_the_table_is_all_that_a_format_needs(reading, monkeypatch):
+    def read_reversed(source):
+        return (Document("1", [line[::-1]]) for line in source.lines())
+
+    own = formats.Format(read_reversed, [".rev"], aliases=["rev"], magic=(b"!!",))
+    monkeypatch.setitem(READERS, "reversed", own)
+    assert pairs(reading("ih", "a.rev")) == pairs(reading("ih", format="REV")) == [("hi", None)]
+    assert reading("!!ih", "a.csv").format == "reversed"
+
+
+def test_no_two_formats_share_a_name_or_an_ending():
+    keys = [key for name, own in READERS.items() for key in (name, *own.aliases, *own.suffixes)]
+    assert len(set(keys)) == len(keys)

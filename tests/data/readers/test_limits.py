@@ -29,17 +29,21 @@ def padded_workbook():
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.txt", lambda: f"hi\n{LONG}", "line 2: .*10,000,000 characters"),
-        ("a.csv", lambda: 'text,label\n"open,x\n' + f"{'a' * 999}\n" * 11_000, "line 2: .*limit"),
-        ("a.json", lambda: json.dumps([{"text": LONG}]), "line 1: .*limit"),
-        ("a.parquet", lambda: as_records("parquet", ["text"], [[LONG]]), "row 1: .*limit"),
-        ("a.jsonl", lambda: nested(limits.NESTING + 1), "100 levels"),
-        ("a.json", lambda: nested(100_000), "100 levels"),
-        ("a.jsonl", lambda: json.dumps({"sentences": ["a"] * MANY}), "100,000 sentences"),
-        ("a.csv", lambda: "doc_id,text\n" + "1,a\n" * MANY, "line 2: .*100,000 sentences"),
-        ("a.txt", lambda: "###1\n" + "x\ta\n" * MANY, "line 1: .*100,000 sentences"),
-        ("a.csv.gz", lambda: gzip.compress(b"a\n" * 500_000) * 300, "unpacks to more"),
-        ("a.xlsx", padded_workbook, "unpacks to more"),
+        ("a.txt", lambda: f"hi\n{LONG}", "line 2: .*10,000,000"),
+        (
+            "a.csv",
+            lambda: 'text,label\n"open,x\n' + f"{'a' * 999}\n" * 11_000,
+            "line 2: .*10,000,000",
+        ),
+        ("a.json", lambda: json.dumps([{"text": LONG}]), "line 1: .*10,000,000"),
+        ("a.parquet", lambda: as_records("parquet", ["text"], [[LONG]]), "row 1: .*10,000,000"),
+        ("a.jsonl", lambda: nested(limits.NESTING + 1), r"line 1: .*\b100\b"),
+        ("a.json", lambda: nested(100_000), r"line 1: .*\b100\b"),
+        ("a.jsonl", lambda: json.dumps({"sentences": ["a"] * MANY}), "100,000"),
+        ("a.csv", lambda: "doc_id,text\n" + "1,a\n" * MANY, "line 2: .*100,000"),
+        ("a.txt", lambda: "###1\n" + "x\ta\n" * MANY, "line 1: .*100,000"),
+        ("a.csv.gz", lambda: gzip.compress(b"a\n" * 500_000) * 300, "256,000,000"),
+        ("a.xlsx", padded_workbook, "256,000,000"),
     ],
 )
 def test_past_a_limit(reading, name, content, message):

@@ -27,7 +27,8 @@ LABELS = {"remembered_label": "team", "known_labels": ["cards", "post"]}
     ],
 )
 def test_a_choice_of_texts_is_refused(reading, remembered, content, choice):
-    with pytest.raises(SsclsError, match=rf"(?s)trained on.* in {choice}.*--text-column"):
+    missing = next(name for name in remembered if name not in content.split(","))
+    with pytest.raises(SsclsError, match=rf"(?s)'{missing}'.*{choice}.*--text-column"):
         reading(content, remembered_text=remembered)
     named = content.split(",")[0]
     assert reading(content, remembered_text=remembered, text_column=named).documents
@@ -68,7 +69,7 @@ def test_another_label_column(reading, content, label):
     if label:
         assert pairs(reading(content, **LABELS))[0] == ("a", label)
     else:
-        with pytest.raises(SsclsError, match=r"(?s)no column 'team'.*--label-column"):
+        with pytest.raises(SsclsError, match=r"(?s)'team'.*--label-column"):
             reading(content, **LABELS)
 
 
@@ -85,7 +86,7 @@ def test_python_objects(model, kind):
     rows = kind([{"complaint": "My card is gone", "message": "Thanks for writing"}])
     [document] = preparation.prepare(rows, description_of(model, text_columns=["complaint"]))
     assert document.sentences == ["My card is gone"]
-    with pytest.raises(SsclsError, match="no column 'body'"):
+    with pytest.raises(SsclsError, match="'body'"):
         preparation.prepare(rows, description_of(model, text_columns=["body"]))
     options = description_of(model, text_columns=["subject", "text"]).read_options()
     assert pairs(readers.read([("a", "x")], options)) == [("a", "x")]

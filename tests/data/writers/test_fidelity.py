@@ -42,9 +42,9 @@ def test_hidden_rows_and_columns_stay_hidden(tmp_path, capsys, suffix):
     before = support.write_csv(tmp_path / "a.csv", [("0", "z", "")], ("doc", "text", "Salary"))
     assert hidden_in(write(tmp_path / "b.xlsx", before, source)) == (["Salary"], ["2", "3"])
     assert hidden_in(write_by_document(tmp_path / "c.xlsx", source)) == (["salary"], ["2", "3"])
-    assert "hides" not in capsys.readouterr().err
+    assert re.findall("(?i)salary", capsys.readouterr().err) == []
     write(tmp_path / "b.csv", source)
-    assert "hides ('salary' and 2 row(s))" in capsys.readouterr().err
+    assert re.search(r"b\.csv.*'salary'\D+2\b", capsys.readouterr().err)
 
 
 def test_an_articles_hidden_cells_stay_hidden(tmp_path):

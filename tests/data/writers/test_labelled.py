@@ -1,6 +1,7 @@
 """`predict` from a file to a file: every row and column stays, and nothing is lost."""
 
 import datetime
+import itertools
 import subprocess
 
 import openpyxl
@@ -25,6 +26,17 @@ ROWS = [
     ["2", "", 'the red, "small"\nplum', "x", ""],
 ]
 OURS = ["predicted_label", "predicted_confidence", "truncated"]
+
+
+def label_in_parts(monkeypatch, size):
+    """So many documents at a time, as a long input is."""
+    parts_of = streaming.parts_of
+
+    def smaller(documents, *arguments):
+        while part := list(itertools.islice(documents, size)):
+            yield from parts_of(part, *arguments)
+
+    monkeypatch.setattr(streaming, "parts_of", smaller)
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
@@ -106,7 +118,7 @@ def test_mingled_documents_come_out_in_input_order(tmp_path_factory, rows, part)
         path, [(*r, t) for r, t in zip(rows, texts, strict=True)], ("doc", "order", "text")
     )
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(streaming, "_PART_SENTENCES", part)
+        label_in_parts(patch, part)
         results = inputs_of([path, path], "sdla").label(label_lengths)
         assert [(row.values["text"], own[0].text) for row, own in results] == [
             (t, t) for t in texts
@@ -114,19 +126,19 @@ def test_mingled_documents_come_out_in_input_order(tmp_path_factory, rows, part)
 
 
 @pytest.mark.parametrize(
-    ("last", "out", "phrase"),
-    [('"open', "out.csv", "line 32: a quote"), ("a" * 40_000, "out.xlsx", "32,767 characters")],
+    ("last", "out", "fact"),
+    [('"open', "out.csv", "line 32: "), ("a" * 40_000, "out.xlsx", "32,767")],
 )
 def test_a_late_failure_leaves_the_output_as_it_was(
-    words_run, tmp_path, monkeypatch, last, out, phrase
+    words_run, tmp_path, monkeypatch, last, out, fact
 ):
-    monkeypatch.setattr(streaming, "_PART_SENTENCES", 5)
+    label_in_parts(monkeypatch, 5)
     monkeypatch.setattr(readers.grid, "SAMPLE_ROWS", 5)
     monkeypatch.setattr(readers.rows, "SAMPLE_ROWS", 5)
     (tmp_path / "a.csv").write_text("id,text\n" + "1,my goat\n" * 30 + f"2,{last}\n")
     (tmp_path / out).write_text("before")
     done = support.invoke("predict", words_run, tmp_path / "a.csv", "--out", tmp_path / out)
-    assert (done.exit_code, phrase in done.stderr) == (1, True), done.stderr
+    assert (done.exit_code, fact in done.stderr) == (1, True), done.stderr
     assert (tmp_path / out).read_text() == "before"
     assert len(list(tmp_path.iterdir())) == 2
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import re
 import shlex
 
 import openpyxl
@@ -57,10 +58,10 @@ def searches(tmp_path):
 
 def test_training_reports_what_it_used_and_what_it_could_not_map(training):
     run, done = training
-    assert "60 of 74 abstracts" in done.stderr
-    assert "10 repeat(s), 3 with fewer than 3 headings, 1 with a section" in done.stderr
-    assert "'WHAT WE DID' (1)" in done.stderr
-    assert "model sdla" in done.stderr
+    # Used, of all; then the repeats, those with under 3 headings, and those with an unmapped one.
+    assert re.search(r"\b60\D+74\D+10\D+3\D+3\D+1\b", done.stderr)
+    assert re.search(r"'WHAT WE DID'\D+1\b", done.stderr)
+    assert "sdla" in done.stderr
     classifier = sscls.load(run)
     assert classifier.labels == sorted(literature.WORDS)
     assert not any("method" in piece for piece in classifier.tokenizer.vocabulary.pieces)
@@ -70,7 +71,7 @@ def test_too_few_abstracts_print_a_command_for_a_built_in_corpus(tmp_path):
     export = literature.write(tmp_path / "a.ris", "ris", papers(4) + papers(30, 5, False))
     done = invoke("train", "--model", "sdla", "--data", export, "--out", tmp_path / "run")
     assert done.exit_code == 1
-    assert "4 of 34 abstracts" in done.stderr
+    assert re.search(r"\b4\D+34\b", done.stderr)
     lines = [line for line in done.stderr.split("\n") if "sscls train" in line]
     commands = [shlex.split(line, comments=True) for line in lines]
     assert commands
@@ -82,7 +83,7 @@ def test_too_few_abstracts_print_a_command_for_a_built_in_corpus(tmp_path):
 def test_three_exports_become_one_sheet(run, searches, tmp_path, suffix):
     out = tmp_path / f"review{suffix}"
     done = invoke("predict", run, *searches, "--by-document", "--out", out)
-    assert "1 of 3 records have no abstract" in done.stderr
+    assert re.search(r"pubmed\.nbib\D+1\D+3\b", done.stderr)
     if suffix == ".xlsx":
         sheet = openpyxl.load_workbook(out).active
         assert sheet["B4"].data_type == "s"
@@ -155,7 +156,7 @@ def test_a_model_of_lone_sentences_with_other_labels(searches, tmp_path):
     assert row["method"] == text_of(papers(1, 300)[0], "RESULTS")
     done = invoke("predict", run, searches[2], "--by-document", "--only", "methods,results")
     assert list(json_lines(done.stdout)[0]) == [*CITED, "method", "RESULTS", *LAST]
-    assert "no label RESULTS" in done.stderr
+    assert "RESULTS" in done.stderr
 
 
 def test_evaluate_scores_on_the_headings(run, tmp_path):
@@ -185,9 +186,9 @@ def test_a_run_remembers_the_users_table(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("name,label\nAim,A\n", "no column 'heading'"),
+        ("name,label\nAim,A\n", "'heading'"),
         ("heading,label\nAim,A\nFacts,B\nAIMS,B\n", "line 4"),
-        ("heading,label\nAim,A\n", "fewer than two labels"),
+        ("heading,label\nAim,A\n", "sscls data headings"),
     ],
 )
 def test_a_bad_table_of_headings(tmp_path, searches, content, message):
