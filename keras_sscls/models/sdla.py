@@ -105,7 +105,7 @@ class SDLA(LossTermModel):
         flatten = sentence_vectors.FlattenDocuments()
         vectors = self.encode({name: flatten(tokens) for name, tokens in inputs.items()})
         vectors = sentence_vectors.RegroupDocuments()(vectors, mask)
-        outputs = self.head(vectors, mask, sentence_vectors.relative_positions(mask))
+        outputs = self.tag(vectors, mask, sentence_vectors.relative_positions(mask))
 
         super().__init__(inputs=inputs, outputs=outputs, **kwargs)
         self.input_spec = None  # or Keras would refuse the other form that `call` takes
@@ -135,7 +135,7 @@ class SDLA(LossTermModel):
             emissions = emissions + self.shortcut(vectors)
         return hidden, outputs | {"emissions": zero_padding(emissions, mask)}
 
-    def head(self, vectors: Tensor, mask: Tensor, positions: Tensor) -> Outputs:
+    def tag(self, vectors: Tensor, mask: Tensor, positions: Tensor) -> Outputs:
         """The model's outputs, from sentence vectors [B, N, D]."""
         hidden, outputs = self.contextualize(vectors, mask, positions)
         if self.spans:
@@ -161,7 +161,7 @@ class SDLA(LossTermModel):
         sentences, layout = inputs["sentences"], inputs["layout"]
         vectors = self.encode(sentences) if isinstance(sentences, dict) else sentences
         vectors = ops.take(vectors, ops.maximum(layout, 0), axis=0)
-        outputs = self.head(vectors, layout >= 0, inputs["positions"])
+        outputs = self.tag(vectors, layout >= 0, inputs["positions"])
         if "emission_offsets" in inputs:
             offsets = ops.cast(inputs["emission_offsets"], "float32")
             outputs["emissions"] = zero_padding(outputs["emissions"] + offsets, layout >= 0)

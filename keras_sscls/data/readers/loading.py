@@ -7,9 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from keras_sscls.config import READING
 from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError, suggestion
+from keras_sscls.core.settings import READING
 from keras_sscls.data.corpus import Corpus, Stream
 from keras_sscls.data.readers import folder, formats, labels, objects, opening
 from keras_sscls.data.readers.cells import cell_text
