@@ -6,7 +6,13 @@ from keras import ops
 
 from keras_sscls.layers.masking import Tensor
 
-__all__ = ["beta_modulation", "discriminator_loss", "entropy", "target_log_probability"]
+__all__ = [
+    "beta_modulation",
+    "discriminator_loss",
+    "entropy",
+    "target_log_probability",
+    "weighted_mean",
+]
 
 _EDGE = 1e-6  # the Beta density is infinite at 0 for a < 1, and at 1 for b < 1
 

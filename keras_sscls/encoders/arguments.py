@@ -10,10 +10,15 @@ _OF_KERAS = {"self", "name", "dtype", "trainable", "autocast", "activity_regular
 
 def given_to(cls: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Any]:
     """Those of one call, with the defaults, less the ones that every Keras layer takes."""
-    bound = inspect.signature(cls.__init__).bind_partial(None, *args, **kwargs)
-    bound.apply_defaults()
-    named = {name: bound.arguments[name] for name in _named(cls) if name in bound.arguments}
-    return {name: value for name, value in (named | dict(kwargs)).items() if name not in _OF_KERAS}
+    positional: dict[str, None] = {}
+    for base in cls.__mro__:  # `*args` are those of the next base
+        spec = inspect.getfullargspec(base.__init__)
+        positional |= dict.fromkeys(spec.args[1:])
+        if not spec.varargs:
+            break
+    defaults = {name: p.default for name, p in _named(cls).items() if p.default is not p.empty}
+    given = dict(zip(positional, args, strict=False)) | dict(kwargs)
+    return {name: value for name, value in (defaults | given).items() if name not in _OF_KERAS}
 
 
 def parameters_of(cls: type, is_ours: bool) -> dict[str, Parameter]:

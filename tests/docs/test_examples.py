@@ -17,6 +17,7 @@ from keras_sscls.pretrained import hub
 from keras_sscls.runs import recipes
 from tests import support
 from tests.support import literature
+from tests.support.custom import own_registries
 from tests.support.exports import write_random_run
 from tests.support.stand_in import StandIn
 
@@ -40,6 +41,8 @@ class Reader:
             if language == "sh":
                 for line in code.replace("\\\n", "").replace("&&", "").splitlines():
                     self.type(shlex.split(self.aimed(line), comments=True))
+            elif named := re.match(r"# (\w+\.py)\n", code):
+                Path(named[1]).write_text(code)
             elif language == "python":
                 if "grpc" not in code:  # `test_serving.py` has a server for that one
                     exec(self.aimed(code), {})
@@ -61,7 +64,9 @@ class Reader:
                 support.run("reproduce", *rest, "--no-train")
             case ["sscls", *rest]:
                 done = support.run(*rest, stdin=stdin)
-                assert "no effect" not in done.stderr
+                set_keys = [word.partition("=")[0] for word in rest if "=" in word]
+                warnings = [line for line in done.stderr.split("\n") if line.startswith("warning")]
+                assert not [key for key in set_keys for line in warnings if key in line]
                 assert "--out" not in rest or Path(rest[rest.index("--out") + 1]).exists()
             case ["docker", "compose", "-f", name, "up", "-d"]:
                 assert Path(name).is_file()
@@ -74,9 +79,9 @@ class Reader:
 
 @pytest.fixture
 def reader(tmp_path, monkeypatch, uncompiled):
-    bert, read_recipe = support.write_checkpoint(tmp_path / "bert", layers=1), recipes.read_recipe
+    bert, complete = support.write_checkpoint(tmp_path / "bert", layers=1), recipes.with_defaults
     monkeypatch.setattr(hub, "fetch", lambda _, name: next(bert.glob(name), None))
-    monkeypatch.setattr(recipes, "read_recipe", lambda name: read_recipe(name) | SMALL)
+    monkeypatch.setattr(recipes, "with_defaults", lambda settings: complete(settings) | SMALL)
     rows = [(text, LABELS[label]) for text, label in support.topic_rows(40)]
     some = [Document(str(number), [text], [label]) for number, (text, label) in enumerate(rows)]
     splits = datasets.Splits(some[10:], some[:5], some[5:10])
@@ -95,13 +100,13 @@ def reader(tmp_path, monkeypatch, uncompiled):
     xml = literature.as_xml(literature.papers(2))
     Path("baseline/1.xml.gz").write_bytes(gzip.compress(xml.encode()))
     write_random_run(Path("runs/may"), "pooled", "words")  # it knows none of the labels
-    with ExitStack() as stack:
+    with ExitStack() as stack, own_registries():
         yield Reader(stack)
 
 
 # A page goes on from the runs of those before it in its group.
 GROUPS = ["README", "commands plots training serving", "abstracts"]
-GROUPS += ["data reproduce performance"]
+GROUPS += ["data reproduce performance", "extending"]
 
 
 def page_of(name):

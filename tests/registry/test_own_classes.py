@@ -1,0 +1,131 @@
+"""The two classes of "Extending", together, through the command line."""
+
+import json
+import shutil
+
+import keras
+import numpy as np
+import pytest
+import yaml
+
+import keras_sscls as sscls
+from keras_sscls.core import code as code_files
+from keras_sscls.core.kinds import UnregisteredError
+from tests import support
+from tests.support import invoke, run
+from tests.support.custom import own_registries, write_examples
+
+SETTINGS = {"model": "diverse", "encoder": "bigru", "overlap_weight": 0.7, "gru_units": 6}
+SETTINGS |= {"filters": 8, "units": 8, "windows": [1], "learning_rate": 0.03, "epochs": 4}
+SETTINGS |= {"encoder_dropout": 0.1, "precision": "float32", "max_tokens": 12}
+
+
+@pytest.fixture(autouse=True)
+def _forgetting():
+    with own_registries():
+        yield
+
+
+@pytest.fixture
+def code(tmp_path):
+    return write_examples(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def own_run(once, topics_csv):
+    def train(home):
+        with own_registries():
+            flags = support.set_flags({k: v for k, v in SETTINGS.items() if k != "model"})
+            data = ["--data", topics_csv, "--out", home / "run"]
+            run("train", "--model", "diverse", *data, *flags, *write_examples(home))
+
+    return once("own classes", train) / "run"
+
+
+def test_they_are_trained_scored_and_drawn(own_run, code, topics_csv, tmp_path):
+    config = yaml.safe_load((own_run / "config.yaml").read_text())
+    assert config.items() >= SETTINGS.items()
+    for row in support.history_of(own_run):
+        terms = [value for name, value in row.items() if name.startswith("loss_")]
+        assert 0 < row["loss_overlap"] <= 0.7
+        assert sum(terms) == pytest.approx(row["loss"], abs=1e-4)
+    assert "--code" in support.read_page(own_run / "report.html").text_content()
+    scores = json.loads(run("evaluate", own_run, "--data", topics_csv, "--json", *code).stdout)
+    assert scores["accuracy"] > 0.9
+    run("plot", own_run, "--text", "my old otter", "--out", tmp_path / "a.html", *code)
+    assert "otter" in support.read_page(tmp_path / "a.html").text_content()
+    assert sscls.load(own_run).model.encoder.width == 12
+
+
+def test_a_run_names_the_class_that_it_lacks_and_runs_none_of_its_own_files(
+    own_run, code, tmp_path
+):
+    folder = shutil.copytree(own_run, tmp_path / "run")
+    for name in ("diverse", "bigru", "code"):
+        (folder / f"{name}.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    for flags, name in (([], "'bigru'"), (code[1:], "'diverse'")):
+        done = invoke("predict", folder, "--text", "pear", *flags)
+        assert (done.exit_code, done.stdout) == (1, "")
+        assert name in done.stderr
+        assert "--code" in done.stderr
+    with pytest.raises(UnregisteredError):
+        sscls.load(folder)
+    assert not (tmp_path / "ran").exists()
+    assert invoke("train", "--data", "trec", "--model", "diverse").exit_code == 2
+
+
+def test_a_fault_in_the_file_is_named_by_its_line(own_run, tmp_path):
+    (tmp_path / "beside.py").write_text("ZERO = 0")
+    (tmp_path / "own.py").write_text("import beside\n1 / beside.ZERO\n")
+    for name, fact in (("own.py", "own.py, line 2: ZeroDivisionError"), ("lost.py", "lost.py")):
+        done = invoke("export", own_run, "--code", tmp_path / name)
+        assert done.exit_code == 1
+        assert fact in done.stderr
+
+
+@pytest.mark.slow
+def test_they_are_exported_and_served_with_no_code(own_run, code, tmp_path):
+    from tests.support.exports import assert_same
+    from tests.support.stand_in import StandIn
+
+    texts = ["my old otter", "", "a saw is not here"]
+    with own_registries():
+        run("export", own_run, "--out", tmp_path / "model", *code)
+        expected = sscls.load(own_run, precision="float32").explain(texts)
+    with StandIn(tmp_path / "model") as server:
+        assert_same(sscls.Client(server.url).explain(texts), expected)
+
+
+@pytest.mark.slow
+def test_they_resume_exactly_and_take_a_warm_start(own_run, code, topics_csv, tmp_path):
+    def interrupt(epoch, logs):
+        if epoch == 1:
+            raise KeyboardInterrupt
+
+    code_files.load(*(flag.removeprefix("--code=") for flag in code))
+    given = SETTINGS | {"data": topics_csv, "out": tmp_path / "run", "report": False}
+    with pytest.raises(KeyboardInterrupt):
+        sscls.train(**given, callbacks=[keras.callbacks.LambdaCallback(on_epoch_end=interrupt)])
+    resumed, whole = sscls.train(**given, resume=True), sscls.load(own_run)
+    for pair in zip(resumed.model.get_weights(), whole.model.get_weights(), strict=True):
+        np.testing.assert_array_equal(*pair)
+
+    more = [*support.topic_rows(60), *((f"ж {n} kayak", "boat") for n in range(9))]
+    warm = {"init": own_run, "epochs": 1, "report": False, "out": tmp_path / "warm"}
+    with pytest.raises(sscls.SsclsError, match="gru_units is 6"):
+        sscls.train(more, **warm, gru_units=7)
+    grown = sscls.train(more, **warm, overlap_weight=0.0, learning_rate=1e-6)
+    assert grown.labels == sorted([*whole.labels, "boat"])
+    assert "ж" in grown.tokenizer.vocabulary.pieces
+    assert [p.label for p in grown.predict(["my otter", "a saw"])] == ["animal", "tool"]
+
+
+@pytest.mark.slow
+def test_the_workers_of_beam_get_the_code(own_run, code, tmp_path):
+    (tmp_path / "in.txt").write_text("my otter\na saw\n")
+    workers = ["--direct_num_workers=1", "--direct_running_mode=multi_processing"]
+    out = ["--out", tmp_path / "out"]
+    done = support.spawn("beam", own_run, tmp_path / "in.txt", *out, *code, *workers)
+    assert done.returncode == 0, done.stderr
+    lines = support.json_lines("".join(p.read_text() for p in tmp_path.glob("out/predictions*")))
+    assert sorted(line["label"] for line in lines) == ["animal", "tool"]
