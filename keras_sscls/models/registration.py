@@ -22,8 +22,8 @@ from keras_sscls.runs.config import check_keys
 
 Class = TypeVar("Class", bound=type)
 
-# The arguments of `sscls.train` that are no settings, and a key of the manifest's encoder.
-_RESERVED = {"out", "config", "resume", "overwrite", "quiet", "callbacks", "kind"}
+# Other names that a training reads whatever its parts are.
+_RESERVED = {"vectors", "out", "config", "resume", "overwrite", "quiet", "callbacks", "kind"}
 
 
 def register_model(
@@ -97,7 +97,9 @@ def _derive(
         raise SsclsError(f"{bare.name} must be a class that extends {names}.")
     if not inspect.getfullargspec(cls.__init__).varkw:
         raise SsclsError(f"{cls.__name__}.__init__ must take **kwargs, and pass them to its base.")
-    registered = {kind.load(): kind for kind in reversed(registry.values())}
+    registered = {
+        kind.load(): kind for kind in reversed(registry.values()) if kind.name != bare.name
+    }
     base = next((registered[each] for each in cls.__mro__ if each in registered), bare)
     own = own_parameters(cls)
     if taken := sorted(own.keys() & {*Config.model_fields, *_RESERVED}):

@@ -21,7 +21,13 @@ _LEAST_ABSTRACTS, _FEW_ABSTRACTS = 20, 200
 
 @dataclass(frozen=True)
 class TrainingData:
-    """The `splits`, the model that they call for, and what `Job` says of the other fields."""
+    """A training's `splits`, and the `model` that they call for.
+
+    Attributes:
+        labels: Those of the training split, and of the run of a warm start.
+        layout, headings: The first file's columns, and any table of headings. The run keeps both.
+        warnings: What the user should know of the data.
+    """
 
     splits: Splits
     model: str

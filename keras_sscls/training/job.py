@@ -13,9 +13,7 @@ from keras_sscls.core.documents import Document, count_labels, fingerprint, sent
 from keras_sscls.core.errors import listing
 from keras_sscls.core.settings import Config
 from keras_sscls.data import datasets, readers
-from keras_sscls.data.corpus import Layout
 from keras_sscls.data.datasets import overlap
-from keras_sscls.data.datasets.splits import Splits
 from keras_sscls.pretrained.checkpoint import ALIASES, Checkpoint, find_checkpoint
 from keras_sscls.pretrained.vectors import Vectors, load_vectors
 from keras_sscls.registry.encoders import encoder_names
@@ -30,57 +28,33 @@ _MOST_TEACHER_LABELS = 500  # it fits one SVM for each
 
 
 @dataclass(frozen=True)
-class Job:
-    """A training that is ready to start.
+class Job(data.TrainingData):
+    """A training that is ready to start: its data, and these.
 
     Attributes:
-        config: Its settings.
-        splits: Its data.
-        labels: The labels of the training split, and of the run of a warm start.
-        layout: The first training file's columns, which the run remembers.
-        headings: The table of headings, if not the built-in one, which it remembers too.
         pretrained: What its encoder, or its whole model, starts from, if anything.
-        notes, warnings: What the user should know of the settings, and of the data.
+        notes: What the user should know of its settings.
     """
 
     config: Config
-    splits: Splits
-    labels: list[str]
-    layout: Layout
-    headings: dict[str, str] | None
     pretrained: Checkpoint | Vectors | WarmStart | None
     notes: list[str]
-    warnings: list[str]
 
     @cached_property
     def data_fingerprint(self) -> dict[str, str]:
         return {name: fingerprint(split) for name, split in vars(self.splits).items()}
 
     @property
-    def train_size(self) -> int:
-        """In sentences: its own, or the largest that its model has trained on before."""
-        start = self.pretrained
-        earlier = start.run.manifest.train_size if isinstance(start, WarmStart) else 0
-        return max(earlier, len(sentences_of(self.splits.train)))
-
-    @property
-    def text_hashes(self) -> str:
-        start = self.pretrained
-        earlier = start.run.manifest.text_hashes if isinstance(start, WarmStart) else ""
-        return overlap.pack([*self.splits.train, *self.splits.dev], earlier)
-
-    @property
-    def start_temperature(self) -> float:
-        start = self.pretrained
-        return start.run.manifest.temperature if isinstance(start, WarmStart) else 1.0
-
-    @property
-    def is_small_update(self) -> bool:
-        """Whether it brings less data than the run of `--init` had, and no new label."""
-        if not isinstance(self.pretrained, WarmStart):
-            return False
-        old = self.pretrained.run.manifest
-        return self.labels == old.labels and len(sentences_of(self.splits.train)) < old.train_size
+    def lineage(self) -> dict[str, Any]:
+        """The fields of its manifest in which the run of a warm start has a part."""
+        old = self.pretrained.run.manifest if isinstance(self.pretrained, WarmStart) else None
+        size, seen = len(sentences_of(self.splits.train)), [*self.splits.train, *self.splits.dev]
+        return {
+            "train_size": max(size, old.train_size if old else 0),
+            "small_update": bool(old and self.labels == old.labels and size < old.train_size),
+            "start_temperature": old.temperature if old else 1.0,
+            "text_hashes": overlap.pack(seen, old.text_hashes if old else ""),
+        }
 
     @cached_property
     def start_fingerprint(self) -> str | None:
@@ -122,21 +96,12 @@ def prepare(
         notes += settings.consequences(stated, own)
     pretrained = start or _find_pretrained(config, found.splits.train)
     config = _with_absolute_paths(config)
-    warnings = found.warnings + _unread_warnings(config, given)
-    return Job(
-        config,
-        found.splits,
-        found.labels,
-        found.layout,
-        found.headings,
-        pretrained,
-        notes,
-        warnings,
-    )
+    found.warnings.extend(_unread_warnings(config, given))
+    return Job(**vars(found), config=config, pretrained=pretrained, notes=notes)
 
 
 def count_copies(config: Config, documents: Sequence[Document]) -> int:
-    """How many augmented copies of each training text the teacher labels in an epoch."""
+    """How many augmented samples of each training text the teacher labels in an epoch."""
     labels = count_labels(documents)
     if not 1 < len(labels) <= _MOST_TEACHER_LABELS:
         return 0

@@ -19,13 +19,15 @@ def configure(recipe: Stated, given: Stated) -> Config:
 def consequences(recipe: Stated, given: Stated) -> Iterator[str]:
     """For each setting that brings other defaults with it, a line that names them."""
     whole, counts = _completed(recipe, given), in_effect(configure(recipe, given))
-    for key in {**recipe, **given}:
-        less = {k: v for k, v in (given if key in given else recipe).items() if k != key}
-        without = _completed(recipe, less) if key in given else _completed(less, given)
+    for key, value in {**recipe, **given}.items():
+        less = (
+            {k: v for k, v in each.items() if (k, v) != (key, value)} for each in (recipe, given)
+        )
+        without = _completed(*less)
         changed = [k for k in whole if k != key and k in counts and without.get(k) != whole[k]]
-        if changed and key in whole:
+        if changed:
             named = (f"{k}={_typed(whole[k])}" for k in changed)
-            yield f"{key}={_typed(whole[key])} also sets {', '.join(named)}"
+            yield f"{key}={_typed(value)} also sets {', '.join(named)}"
 
 
 def _completed(recipe: Stated, given: Stated) -> dict[str, Any]:
@@ -40,4 +42,6 @@ def _completed(recipe: Stated, given: Stated) -> dict[str, Any]:
 
 def _typed(value: object) -> str:
     """As `--set` takes it."""
-    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+    return (
+        value if isinstance(value, str) else json.dumps(value, separators=(",", ":"), default=str)
+    )

@@ -133,10 +133,7 @@ def _manifest(
         tokenizer=runs.TokenizerSettings.of(pieces),
         encoder=factory.describe_encoder(job.config, model.encoder),
         start_fingerprint=job.start_fingerprint,
-        start_temperature=job.start_temperature,
-        train_size=job.train_size,
-        small_update=job.is_small_update,
         backend=device.backend,
         automatic=[k for k, v in resuming.AUTOMATIC.items() if getattr(job.config, k) == v],
-        text_hashes=job.text_hashes,
+        **job.lineage,
     )
