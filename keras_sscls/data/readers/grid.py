@@ -68,7 +68,7 @@ def to_documents(
     def named(line: CellRow) -> NamedRow:
         place, cells = line
         values = dict(zip(columns, cells, strict=False))
-        if "".join(cells[len(columns) :]).strip():
+        if len(cells) > len(columns) and _width(cells) > len(columns):
             rows.to_documents(source, [(place, values)])  # a missing column is the likelier cause
             counts = f"{len(cells)} cells under {len(columns)} column(s)."
             raise source.error(place, f"{counts} {overflow}")
@@ -120,7 +120,7 @@ def _export_rows(
         short, last = short + (is_short and not in_bad_row), None if in_bad_row else (place, cells)
         if in_bad_row:
             yield Damaged(place, "a quote is not closed, or text follows it")
-        elif "".join(cells[len(columns) :]).strip():
+        elif len(cells) > len(columns) and _width(cells) > len(columns):
             yield Damaged(place, f"{len(cells)} cells under {len(columns)} columns")
         else:
             values = zip(columns, cells, strict=False)
@@ -197,9 +197,12 @@ def _key(header: str) -> str:
 
 
 def _without_blank_end(lines: Iterable[CellRow]) -> Iterator[CellRow]:
-    held: list[CellRow] = []
+    blanks: list[CellRow] = []
     for line in lines:
-        held.append(line)
-        if "".join(line[1]).strip():
-            yield from held
-            held.clear()
+        if not "".join(line[1]).strip():
+            blanks.append(line)
+            continue
+        if blanks:
+            yield from blanks
+            blanks.clear()
+        yield line
