@@ -5,6 +5,8 @@ import gzip
 import http.server
 import json
 import re
+import subprocess
+import sys
 import threading
 
 import pytest
@@ -15,7 +17,7 @@ import keras_sscls as sscls
 from keras_sscls import SsclsError
 from keras_sscls.core import limits
 from keras_sscls.data.literature import pubmed_xml
-from tests.support import invoke, json_lines, literature
+from tests.support import ROOT, invoke, json_lines, literature
 from tests.support.literature import WRITERS, papers, xml_of, xml_record
 
 SOME = [*papers(2), papers(1, 3)[0]._replace(sections=[]), *papers(2, 4, headings=False)]
@@ -419,3 +421,8 @@ def test_an_export_keeps_subgroups_and_sentences_about_rights():
     first, second = json_lines(invoke("data", "convert", "-", stdin=export).stdout)
     assert (first["sentences"][2:5], first["labels"][2:5]) == (results, ["RESULTS"] * 3)
     assert second["sentences"] == rights
+
+
+def test_an_exports_reader_may_be_the_first_import():
+    code = "import keras_sscls.data.literature.ris"
+    subprocess.run([sys.executable, "-c", code], check=True, cwd=ROOT)
