@@ -1,7 +1,6 @@
 """Readers of users' files. `formats.py` has the table of formats."""
 
-from keras_sscls.data.readers.formats import READERS
-from keras_sscls.data.readers.loading import Data, are_files, read, read_options, scan, stream
-from keras_sscls.data.readers.options import ReadOptions
+import lazy_loader
 
-__all__ = ["READERS", "Data", "ReadOptions", "are_files", "read", "read_options", "scan", "stream"]
+# The names of `__init__.pyi` load on first use, since `literature/` imports modules from here.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -1,5 +1,6 @@
 """Workbooks: .xlsx, .xls and .ods."""
 
+import errno
 import io
 import itertools
 import zipfile
@@ -36,7 +37,9 @@ def read(source: Source) -> Iterator[Document]:
             sheet = _choose_sheet(source, _load(source, file))
     except calamine.PasswordError as error:
         raise SsclsError(f"{source.name} has a password. Save a copy without one.") from error
-    except (*_DAMAGE, RuntimeError, ValueError) as error:
+    except (*_DAMAGE, RuntimeError, ValueError, OSError) as error:
+        if isinstance(error, OSError) and error.errno != errno.EINVAL:  # a seek before its start
+            raise
         raise SsclsError(
             f"{source.name} is no workbook that can be read ({first_line(error)}). "
             "Save it again as .xlsx or CSV."

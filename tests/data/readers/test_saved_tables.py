@@ -109,6 +109,13 @@ def test_numbers_are_labels_as_they_were_written(reading):
     assert [label for _, label in pairs(reading(content, "a.json"))] == ["3", "1.10", "1e5"]
 
 
+def test_a_workbook_that_lacks_a_stretch_is_refused_by_name(reading):
+    whole = as_workbook("xlsx", first=[("text", "label"), ("a b", "x")])
+    for start in range(10, len(whole), 500):
+        with pytest.raises(SsclsError, match=r"torn\.xlsx"):
+            reading(whole[:start] + whole[start + 300 :], "torn.xlsx")
+
+
 def test_sheets(reading):
     table = [["text", "label"], *ROWS]
     corpus = reading(as_workbook("xlsx", About=[["Made in March"]], Data=table), "a.xlsx")
