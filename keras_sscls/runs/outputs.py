@@ -6,7 +6,7 @@ from pathlib import Path
 
 from keras_sscls.core import files
 from keras_sscls.core.errors import SsclsError
-from keras_sscls.runs.publishing import is_ours
+from keras_sscls.runs.partial import is_ours
 from keras_sscls.runs.run import is_run
 
 

@@ -1,18 +1,29 @@
-"""The folder that a training works in, so that a run appears whole or not at all."""
+"""The folder that a training works in, so that a run appears whole or not at all.
+
+It becomes the run in steps, of which a kill may follow any. A run that is replaced moves into the
+new one's folder, and is deleted from there. So nothing ever lies beside the two folders, and a
+later training can finish what is left.
+"""
 
 import itertools
 import os
-from collections.abc import Iterator
+import re
+import shutil
+from collections.abc import Container, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from keras_sscls.core import files, interrupts
 from keras_sscls.core.errors import SsclsError, listing
-from keras_sscls.runs import publishing, run
-from keras_sscls.runs.publishing import CHECKPOINT, MAY_REPLACE, is_ours, is_taken
+from keras_sscls.runs import run
 from keras_sscls.runs.run import PARTIAL
 
 RUNS = Path("runs")
+CHECKPOINT = "checkpoint.safetensors"
+_MAY_REPLACE = ".overwrite"  # marks a training that began with --overwrite, for its --resume
+_REPLACED = ".replaced"
+_FINISHED = (*run.FILES, run.REPORT, run.TENSORBOARD)
+_OWN = (*_FINISHED, CHECKPOINT, _MAY_REPLACE, _REPLACED)
 
 
 class TakenError(SsclsError):
@@ -39,6 +50,12 @@ def has_checkpoint(folder: Path) -> bool:
     return (folder / CHECKPOINT).exists()
 
 
+def is_ours(path: Path) -> bool:
+    """A training's file, the scratch of a write that a kill cut short, or the Finder's note."""
+    name = re.sub(r"^\.\d+\.", "", path.name)
+    return name in (*_OWN, ".DS_Store") or (name.startswith(".tmp") and not path.is_dir())
+
+
 def default_folders(name: str, overwrite: bool) -> Iterator[Path]:
     """Where a new training may go: `runs/NAME`, numbered on a repeat."""
     first = RUNS / name
@@ -51,7 +68,7 @@ def default_folders(name: str, overwrite: bool) -> Iterator[Path]:
 def is_finished(out: Path) -> bool:
     """Whether `out` is a run, with no training under way that is to replace it."""
     folder = partial_of(out)
-    return is_taken(out) and not (has_checkpoint(folder) or (folder / MAY_REPLACE).exists())
+    return _is_taken(out) and not (has_checkpoint(folder) or (folder / _MAY_REPLACE).exists())
 
 
 def check_free(out: Path, resume: bool, overwrite: bool) -> None:
@@ -61,7 +78,7 @@ def check_free(out: Path, resume: bool, overwrite: bool) -> None:
         raise SsclsError(f"{out} is a link or holds the current folder. Choose another --out.")
     if out.name.endswith(PARTIAL):
         raise SsclsError(f"{out} names a training's working folder. Use --out {out_of(out)}.")
-    if is_taken(out):
+    if _is_taken(out):
         _check_replaceable(out, resume, overwrite)
     elif resume and not folder.is_dir():
         raise SsclsError(f"there is no {folder} to resume. Check --out, or drop --resume.")
@@ -80,7 +97,7 @@ def working_folder(out: Path, resume: bool, overwrite: bool) -> Iterator[Path]:
         try:
             with interrupts.unwrapped():
                 yield folder
-            publishing.publish(folder, out)
+            _publish(folder, out)
         except KeyboardInterrupt as error:
             raise Interrupted(out) from error
         except OSError as error:
@@ -88,9 +105,26 @@ def working_folder(out: Path, resume: bool, overwrite: bool) -> Iterator[Path]:
         except Exception:
             if not (resume or has_checkpoint(folder)):  # no epoch is done: nothing to resume
                 with suppress(OSError):
-                    publishing.clear(folder)
+                    _clear(folder)
                     folder.rmdir()
             raise
+
+
+def complete(out: Path, folder: Path) -> None:
+    """Remove what a kill left in a finished run, and a partial `folder` with no epoch in it."""
+    with files.locked(out):
+        _tidy(out)
+    with suppress(OSError), files.locked(folder, wait=False):
+        _clear(folder)
+        folder.rmdir()
+
+
+def clear_scratch(folder: Path) -> None:
+    _clear(folder, keep=_OWN)
+
+
+def _is_taken(out: Path) -> bool:
+    return out.exists() and (not out.is_dir() or any(out.iterdir()))
 
 
 def _check_replaceable(out: Path, resume: bool, overwrite: bool) -> None:
@@ -100,8 +134,8 @@ def _check_replaceable(out: Path, resume: bool, overwrite: bool) -> None:
         raise TakenError(f"{out} exists and is no run folder. Choose another --out.")
     if not (overwrite or resume):
         raise TakenError(f"{out} already exists. Choose another --out, or add --overwrite.")
-    if resume and has_checkpoint(folder) and not (folder / MAY_REPLACE).exists():
-        raise publishing.in_the_way(out, folder)
+    if resume and has_checkpoint(folder) and not (folder / _MAY_REPLACE).exists():
+        raise _in_the_way(out, folder)
 
 
 def _check_all_ours(folder: Path) -> None:
@@ -124,13 +158,64 @@ def _begin(out: Path, overwrite: bool) -> None:
     if has_checkpoint(folder) and not overwrite:
         raise TakenError(
             f"{folder} holds an unfinished training. "
-            "Add --resume to go on with it, or --overwrite to discard it."
+            "Add --resume to continue it, or --overwrite to discard it."
         )
-    publishing.put_back(folder, out)
-    publishing.clear(folder)
-    if is_taken(out):
-        (folder / MAY_REPLACE).touch()
+    _put_back(folder, out)
+    _clear(folder)
+    if _is_taken(out):
+        (folder / _MAY_REPLACE).touch()
     files.sync_names(folder.parent)
+
+
+def _publish(folder: Path, out: Path) -> None:
+    if _is_taken(out):
+        if not (folder / _MAY_REPLACE).exists():
+            raise _in_the_way(out, folder)
+        for holder in (folder, out):
+            _discard_replaced(holder)
+        files.rename(out, folder / _REPLACED)
+    try:
+        files.rename(folder, out)
+    except BaseException:
+        with suppress(OSError):
+            _put_back(folder, out)
+        raise
+    _tidy(out)
+
+
+def _put_back(folder: Path, out: Path) -> None:
+    """Return the run that a publishing had moved aside when it was stopped."""
+    if (folder / _REPLACED).exists() and not _is_taken(out):
+        files.rename(folder / _REPLACED, out)
+
+
+def _clear(folder: Path, keep: Container[str] = ()) -> None:
+    """Remove a training's files: first the checkpoint, then the manifest, which need the rest."""
+    ours = (path for path in folder.iterdir() if is_ours(path) and path.name not in keep)
+    for path in sorted(ours, key=lambda path: (path.name != CHECKPOINT, path.name != run.MANIFEST)):
+        if path.name == run.TENSORBOARD and not path.is_symlink() and path.is_dir():
+            shutil.rmtree(path)
+        elif path.name != _REPLACED:
+            path.unlink()
+
+
+def _tidy(out: Path) -> None:
+    _discard_replaced(out)
+    _clear(out, keep=_FINISHED)
+
+
+def _discard_replaced(holder: Path) -> None:
+    if (replaced := holder / _REPLACED).exists():
+        _clear(replaced)
+        for added in list(replaced.iterdir()):  # put there while the training ran
+            added.rename(holder / added.name)
+        replaced.rmdir()
+
+
+def _in_the_way(out: Path, folder: Path) -> SsclsError:
+    return SsclsError(
+        f"{out} appeared after {folder} was begun. Move {out} away, then repeat with --resume."
+    )
 
 
 def _failed(folder: Path, error: OSError) -> SsclsError:

@@ -9,7 +9,7 @@ import numpy as np
 
 from keras_sscls.core import files
 from keras_sscls.runs import weights
-from keras_sscls.runs.publishing import CHECKPOINT
+from keras_sscls.runs.partial import CHECKPOINT
 from keras_sscls.runs.run import HISTORY, WEIGHTS, Run
 from keras_sscls.training.history import History
 

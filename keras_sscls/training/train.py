@@ -9,7 +9,7 @@ from keras_sscls.core.errors import SsclsError
 from keras_sscls.data import readers
 from keras_sscls.data.readers import Data
 from keras_sscls.inference.classifier import Classifier, load_run
-from keras_sscls.runs import partial, publishing
+from keras_sscls.runs import partial
 from keras_sscls.runs.run import open_run
 from keras_sscls.training import job as jobs
 from keras_sscls.training import resuming, warm_start
@@ -107,7 +107,7 @@ def _train_in(
     partial.check_free(out, resume, overwrite)
     if resume and partial.is_finished(out):
         resuming.check_same_job(open_run(out), job)
-        publishing.complete(out, partial.partial_of(out))
+        partial.complete(out, partial.partial_of(out))
         console.note(f"{out} is already finished: there is nothing to resume")
         return out
     with partial.working_folder(out, resume, overwrite) as folder:

@@ -15,7 +15,7 @@ from keras_sscls.inference.engines.keras import KerasEngine
 from keras_sscls.models import factory, hardware
 from keras_sscls.models.hardware import Hardware
 from keras_sscls.models.train_step import LossTermModel
-from keras_sscls.runs import partial, publishing
+from keras_sscls.runs import partial
 from keras_sscls.runs import run as runs
 from keras_sscls.tokenizers import coverage
 from keras_sscls.tokenizers.vocabulary import Vocabulary
@@ -46,7 +46,7 @@ def train(
         dev = examples(engine, job.splits.dev, "dev texts")
         run = _with_epochs(run, on_train.epoch_size, on_train.batch_size)
         run = engine.run = run if run.manifest.run_id else _with_id(run)
-        publishing.clear_scratch(folder)
+        partial.clear_scratch(folder)
         run.write()
         history = EpochLoop(model, run, on_train, dev, given).run()
 
