@@ -15,8 +15,7 @@ from apache_beam.io.filesystems import FileSystems
 from apache_beam.metrics import MetricsFilter
 from apache_beam.options.pipeline_options import PipelineOptions, StandardOptions
 
-from keras_sscls.beam.model import NAMESPACE
-from keras_sscls.beam.transform import LabelFiles
+from keras_sscls.beam.transform import NAMESPACE, LabelFiles
 from keras_sscls.core import files
 from keras_sscls.core.errors import SsclsError, first_line
 from keras_sscls.core.printable import printable_json

@@ -1,15 +1,25 @@
 """The transform: names of files in, predictions and errors out."""
 
 import heapq
-from collections.abc import Iterable, Iterator
+import shutil
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import IO, Any
 
 import apache_beam as beam
-from apache_beam.ml.inference.base import RunInference
+from apache_beam.io.filesystem import CompressionTypes
+from apache_beam.io.filesystems import FileSystems
+from apache_beam.metrics import Metrics
+from apache_beam.ml.inference.base import ModelHandler, RunInference
 
-from keras_sscls.beam.model import Part, RunHandler, count, local_folder, open_bytes
+from keras_sscls.core import code, console
+from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError, first_line
+from keras_sscls.core.predictions import is_unknown
 from keras_sscls.core.spool import Spool
 from keras_sscls.data import readers
 from keras_sscls.data.corpus import Stream
@@ -18,10 +28,13 @@ from keras_sscls.data.datasets.repeats import Fingerprint, Placed
 from keras_sscls.data.readers import opening
 from keras_sscls.data.text import splitting
 from keras_sscls.inference import preparation, streaming
-from keras_sscls.inference.predictor import check_min_confidence
+from keras_sscls.inference.classifier import load
+from keras_sscls.inference.predictor import Predictor, check_min_confidence
 from keras_sscls.runs.description import Description
-from keras_sscls.runs.run import open_run
+from keras_sscls.runs.run import FILES, open_run
 
+NAMESPACE = "keras_sscls"
+Part = tuple[str, list[Document]]  # some documents, with their file's name
 Repeat = tuple[int, Any, str]  # a record's number, and the place and id of one that it repeats
 
 
@@ -55,10 +68,10 @@ class LabelFiles(beam.PTransform):
     ) -> None:
         super().__init__()
         check_min_confidence(min_confidence)
-        with local_folder(str(run)) as folder:
+        with _local_folder(str(run)) as folder:
             self._description = open_run(folder).description
         self._options = preparation.text_options(self._description, **read_options)
-        self._handler = RunHandler(str(run), precision, min_confidence)
+        self._handler = _RunHandler(str(run), precision, min_confidence)
 
     def expand(self, names: Any) -> Any:
         surveyed = (
@@ -81,7 +94,7 @@ class LabelFiles(beam.PTransform):
 
 
 def _open(name: str, options: readers.ReadOptions) -> Stream:
-    return readers.stream(opening.open_bytes(name, partial(open_bytes, name), options), options)
+    return readers.stream(opening.open_bytes(name, partial(_open_bytes, name), options), options)
 
 
 def _survey(name: str, options: readers.ReadOptions) -> Iterator[Any]:
@@ -97,12 +110,12 @@ def _survey(name: str, options: readers.ReadOptions) -> Iterator[Any]:
                 fingerprints.append((number, Fingerprint.of(document)))
     except Exception as error:  # each file system has errors of its own
         message = str(error) if isinstance(error, SsclsError) else f"{name}: {first_line(error)}"
-        count(unread_files=1)
+        _count(unread_files=1)
         yield _error(name, "file", message)
         return
     if stream.damaged:
         yield _error(name, "records", f"{name}: damaged records at {', '.join(stream.damaged)}")
-    count(files=1, records=number, no_text=bare, damaged=len(stream.damaged))
+    _count(files=1, records=number, no_text=bare, damaged=len(stream.damaged))
     yield name, True
     for number, fingerprint in fingerprints:
         for key in fingerprint.look_up_keys():
@@ -124,8 +137,81 @@ def _repeats_among(key: str, alike: Iterable[Any]) -> Iterator[tuple[str, Repeat
 def _parts(file: Any, description: Description, options: readers.ReadOptions) -> Iterator[Part]:
     name, found = file
     originals = {number: first for number, _, first in sorted(found["repeats"], reverse=True)}
-    count(repeats=len(originals))
+    _count(repeats=len(originals))
     records = enumerate(_open(name, options).records, start=1)
     documents = (repeats.marked(document, originals.get(number)) for number, document in records)
     for part in streaming.parts_of(documents, description, options.heading_table):
         yield name, part
+
+
+class _Model:
+    """A worker's classifier. Its threads take turns, since one of them can use every core."""
+
+    def __init__(self, classifier: Predictor, min_confidence: float) -> None:
+        self._classifier, self._min_confidence = classifier, min_confidence
+        self._turn = threading.Lock()
+        self._is_new = True
+
+    def label(self, name: str, documents: list[Document]) -> list[dict[str, Any]]:
+        with self._turn, console.quietly():
+            # Counted here, because Beam drops what is counted while a worker is set up.
+            is_new, self._is_new = self._is_new, False
+            predictions = self._classifier.label_sentences(documents, False, self._min_confidence)
+        _count(
+            model_loads=int(is_new),
+            sentences=sum(p.status != "empty" for p in predictions),
+            unknown=sum(map(is_unknown, predictions)),
+            truncated=sum(p.truncated for p in predictions),
+        )
+        return [{"source_file": name} | prediction.to_dict() for prediction in predictions]
+
+
+class _RunHandler(ModelHandler):
+    """Turns a `Part` into the lines that `predict` gives. Beam loads the model once a worker."""
+
+    def __init__(self, run: str, precision: str, min_confidence: float) -> None:
+        super().__init__()
+        self._code = {path.name: path.read_bytes() for path in code.LOADED}  # a worker lacks them
+        self._run, self._precision, self._min_confidence = run, precision, min_confidence
+
+    def load_model(self) -> _Model:
+        if not code.LOADED:
+            with tempfile.TemporaryDirectory() as scratch:
+                for name, source in self._code.items():
+                    Path(scratch, name).write_bytes(source)
+                code.load(*(Path(scratch, name) for name in self._code))
+        with _local_folder(self._run) as folder:
+            return _Model(load(folder, precision=self._precision), self._min_confidence)
+
+    def batch_elements_kwargs(self) -> dict[str, int]:
+        return {"min_batch_size": 1, "max_batch_size": 1}  # a part is a batch already
+
+    def run_inference(
+        self, batch: Sequence[Part], model: _Model, inference_args: Any = None
+    ) -> Iterable[list[dict[str, Any]]]:
+        return [model.label(*part) for part in batch]
+
+
+def _count(**amounts: int) -> None:
+    """Add to the job's counters."""
+    for name, amount in amounts.items():
+        Metrics.counter(NAMESPACE, name).inc(amount)
+
+
+def _open_bytes(name: str) -> IO[bytes]:
+    """A file on any of Beam's file systems, as it is stored."""
+    return FileSystems.open(name, compression_type=CompressionTypes.UNCOMPRESSED)
+
+
+@contextmanager
+def _local_folder(run: str) -> Iterator[Path]:
+    """The run folder, or a copy of one that is in a bucket."""
+    if FileSystems.get_scheme(run) is None:
+        yield Path(run)
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        for name in FILES:
+            if FileSystems.exists(remote := FileSystems.join(run, name)):
+                with _open_bytes(remote) as file, Path(folder, name).open("wb") as copy:
+                    shutil.copyfileobj(file, copy)
+        yield Path(folder)
