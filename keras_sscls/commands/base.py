@@ -1,13 +1,16 @@
-"""What every command shares: its way of failing, and its common options."""
+"""What every command shares: its way of failing, the types of values, and common options."""
 
+import glob
 import os
+import pkgutil
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, TypeVar
 
 import click
+from click.shell_completion import CompletionItem
 
-from keras_sscls.commands import completion
 from keras_sscls.core.errors import SsclsError, first_line
 from keras_sscls.core.printable import printable_lines
 
@@ -57,13 +60,54 @@ def _describe(error: Exception) -> str:
     return f"{type(error).__name__}: {first_line(error)}. Add --debug to see where."
 
 
+class Value(click.ParamType):
+    """A value's `name` in the help, and what the shell offers for it: names in `lists`, or paths.
+
+    A list is a collection or a function, given as `module:name` so that only Tab imports it.
+    """
+
+    def __init__(self, name: str, *lists: str, or_path: bool = True, cast: type = str) -> None:
+        self.name, self._lists, self._or_path, self._cast = name, lists, or_path, cast
+
+    def get_metavar(self, param: Any, ctx: Any) -> str:
+        return self.name
+
+    def convert(self, value: Any, param: Any, ctx: Any) -> Any:
+        return self._cast(value)
+
+    def shell_complete(self, ctx: Any, param: Any, typed: str) -> list[CompletionItem]:
+        lists = (pkgutil.resolve_name(f"keras_sscls.{each}") for each in self._lists)
+        names = (name for each in lists for name in (each() if callable(each) else each))
+        found = [name for name in names if name.startswith(typed)]
+        if self._or_path and not found:
+            return [CompletionItem(typed, type="file")]
+        if self._or_path:  # a shell lists either our names or its own files, so list those here
+            files = sorted(glob.glob(f"{glob.escape(typed)}*"))
+            found += [file + os.sep * os.path.isdir(file) for file in files]
+        return [CompletionItem(name) for name in found]
+
+
+def path_type(name: str) -> Value:
+    return Value(name, cast=Path)
+
+
+FILE = Value("FILE")  # left as typed, since `-` is standard input
+DATASET = Value("NAME", "data.datasets:CATALOGUE")
+DATA = Value("NAME|FILE", "data.datasets:CATALOGUE")
+RECIPE = Value("NAME|FILE", "runs.recipes:recipe_names")
+VECTORS = Value("V", "pretrained.checkpoint:ALIASES")
+ENCODER = Value("E", "pretrained.checkpoint:ALIASES", "registry.encoders:encoder_names")
+EXPERIMENT = Value("EXPERIMENT", "experiments.experiment:choices")
+SETTING = Value("KEY=VALUE", "runs.config:setting_names", or_path=False)
+FORMAT = Value("NAME", "data.readers:READERS", or_path=False)
+
+
 def reading_options(function: Function) -> Function:
     """The flags of every command that reads a file. They are `ReadOptions`' fields."""
     options = (
         click.option(
             "--format",
-            metavar="NAME",
-            shell_complete=completion.formats,
+            type=FORMAT,
             help="csv, tsv, excel, json, jsonl, parquet, fasttext, label-tab, lines, paragraphs, "
             "pubmed-xml, medline, ris or ovid.",
         ),
@@ -88,8 +132,7 @@ def reading_options(function: Function) -> Function:
         ),
         click.option(
             "--headings",
-            metavar="FILE",
-            shell_complete=completion.paths,
+            type=FILE,
             help="Your own table of abstracts' headings and their labels: see `data headings`.",
         ),
     )
@@ -97,6 +140,8 @@ def reading_options(function: Function) -> Function:
         function = option(function)
     return function
 
+
+run_argument = click.argument("folder", metavar="RUN", type=path_type("RUN"))
 
 min_confidence_option = click.option(
     "--min-confidence",
@@ -108,20 +153,14 @@ min_confidence_option = click.option(
 
 code_option = click.option(
     "--code",
-    metavar="FILE.py",
-    shell_complete=completion.paths,
+    type=Value("FILE.py"),
     multiple=True,
     is_eager=True,
     help="Run this file first: it registers your own model or encoder. May repeat.",
 )
 
 set_option = click.option(
-    "--set",
-    "assignments",
-    metavar="KEY=VALUE",
-    shell_complete=completion.settings,
-    multiple=True,
-    help="Change a setting.",
+    "--set", "assignments", type=SETTING, multiple=True, help="Change a setting."
 )
 
 

@@ -6,38 +6,21 @@ from typing import Any
 
 import click
 
-from keras_sscls.commands import completion
-from keras_sscls.commands.base import (
-    Command,
-    code_option,
-    min_confidence_option,
-    precision_option,
-    reading_options,
-)
+from keras_sscls.commands import base
 from keras_sscls.core.errors import SsclsError
 
 
-@click.command(cls=Command, context_settings={"ignore_unknown_options": True})
-@click.argument("folder", metavar="RUN", shell_complete=completion.paths)
-@click.argument(
-    "words",
-    metavar="PATTERN... [RUNNER OPTIONS]",
-    shell_complete=completion.paths,
-    nargs=-1,
-    type=click.UNPROCESSED,
-)
+@click.command(cls=base.Command, context_settings={"ignore_unknown_options": True})
+@click.argument("folder", metavar="RUN", type=base.FILE)
+@click.argument("words", metavar="PATTERN... [RUNNER OPTIONS]", type=base.FILE, nargs=-1)
 @click.option(
-    "--out",
-    metavar="FOLDER",
-    shell_complete=completion.paths,
-    required=True,
-    help="For predictions-* and errors-*.",
+    "--out", type=base.Value("FOLDER"), required=True, help="For predictions-* and errors-*."
 )
 @click.option("--overwrite", is_flag=True, help="Replace an earlier job's output.")
-@min_confidence_option
-@code_option
-@precision_option(int8=True)
-@reading_options
+@base.min_confidence_option
+@base.code_option
+@base.precision_option(int8=True)
+@base.reading_options
 def beam(folder: str, words: tuple[str, ...], out: str, overwrite: bool, **options: Any) -> None:
     """Label many files with Apache Beam, on this machine or on many.
 

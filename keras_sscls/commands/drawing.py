@@ -45,7 +45,7 @@ class Drawing:
             raise SsclsError(f"a page holds at most {_MOST_IN_PAGE:,} sentences. Give fewer.")
         if not (self._as_page and items):
             document.check_sizes(sizes) if in_context else attention.check_count(len(items))
-        explanations = self._load().explain(items)
+        explanations = load_run(self.run, self.precision).explain(items)
         if self._as_page:
             plots.save_page(explanations, self.out, labels)
         else:
@@ -54,9 +54,9 @@ class Drawing:
 
     def words(self) -> None:
         if self.run.description.in_context:
-            raise SsclsError("sdla attends to sentences, and not to words. Use --kind attention.")
+            raise SsclsError("this model attends to sentences, not to words. Use --kind attention.")
         texts, _ = self._sentences(_MANY)
-        explanations = self._load().explain(texts) if texts else []
+        explanations = load_run(self.run, self.precision).explain(texts) if texts else []
         if self._as_page and (heatmaps := heatmaps_of(explanations)):
             note = f"{words.caption(len(heatmaps))} {wording.CAUTION * heatmaps[0].doubted}"
             self._write_page("Most attended words", "words", words.most_attended(heatmaps), note)
@@ -64,12 +64,11 @@ class Drawing:
             plots.save_figure(plots.words_figure(explanations), self.out)
 
     def stability(self) -> None:
-        figure = plots.stability_figure(self.run.history())
-        self._write(figure, "Stability", "chart", figure)
+        self._write(plots.stability_figure(self.run.history()), "Stability")
 
     def history(self) -> None:
         figure = plots.history_figure(self.run.history(), self.run.metrics()["best_epoch"])
-        self._write(figure, "Training curves", "chart", figure)
+        self._write(figure, "Training curves")
 
     def confusion(self) -> None:
         name, scores = self._scores()
@@ -91,21 +90,19 @@ class Drawing:
     def _write_page(self, title: str, part: str, view: Any, note: str = "") -> None:
         files.write_text(self.out, pages.page(title, part, [view], note))
 
-    def _write(self, figure: Picture, title: str, part: str, view: Any) -> None:
+    def _write(self, figure: Picture, title: str, part: str = "chart", view: Any = None) -> None:
         if self._as_page:
-            self._write_page(title, part, view)
+            self._write_page(title, part, view or figure)
         else:
             plots.save_figure(figure, self.out)
-
-    def _load(self) -> Any:
-        return load_run(self.run, self.precision)
 
     def _scores(self) -> tuple[str, Mapping[str, Any]]:
         description = self.run.description
         if self.source:
             options = preparation.read_options(description, **self.reading)
             documents = datasets.read_test([self.source], options, description.labels)
-            return datasets.name_of([self.source]), self._load().evaluate(documents)
+            scores = load_run(self.run, self.precision).evaluate(documents)
+            return datasets.name_of([self.source]), scores
         metrics = self.run.metrics()
         split = "test" if metrics["test"] else "dev"
         check_scores(metrics[split])

@@ -2,20 +2,17 @@ from pathlib import Path
 
 import click
 
-from keras_sscls.commands import completion
-from keras_sscls.commands.base import Command, code_option
+from keras_sscls.commands import base
 
 
-@click.command(cls=Command)
-@click.argument("folder", metavar="RUN", shell_complete=completion.paths, type=Path)
+@click.command(cls=base.Command)
+@base.run_argument
 @click.option(
     "--out",
-    metavar="FOLDER",
-    shell_complete=completion.paths,
-    type=Path,
+    type=base.path_type("FOLDER"),
     help="Where the numbered versions go. Default: savedmodels/MODEL-DATA.",
 )
-@code_option
+@base.code_option
 def export(folder: Path, out: Path | None) -> None:
     """Publish a run as a SavedModel that takes raw text in TF Serving.
 

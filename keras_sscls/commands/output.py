@@ -1,20 +1,31 @@
-"""Results, on standard output or in a file."""
+"""Results: as JSON, or in words and tables."""
 
+import itertools
 import json
 import sys
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import click
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from keras_sscls.core import files
+from keras_sscls.core import console, files
 from keras_sscls.core.errors import SsclsError
+from keras_sscls.core.explanations import ContextExplanation, Explanation
+from keras_sscls.core.predictions import Prediction
 from keras_sscls.core.printable import printable, printable_json, printable_lines
+from keras_sscls.data.writers.review import Review
+from keras_sscls.plots import wording
+from keras_sscls.plots.heatmap import heatmap_of
 
+Scores = Mapping[str, Any]
+
+_TOP = 3  # the most attended words or sentences that a table shows
+_PAGE = 1000  # rows of a table
 # `str` is for Parquet's dates and decimals.
 _STRICT = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str)
 
@@ -27,13 +38,15 @@ def check_suffix(out: Path, suffixes: Sequence[str] = ()) -> None:
         )
 
 
-def write_json_lines(records: Iterable[Mapping[str, Any]], out: Path | None) -> int:
-    """Returns how many it wrote."""
+def write_json_lines(records: Iterable[Mapping[str, Any]], out: Path | None, kind: str) -> None:
+    """`kind` is what the note on a file calls its records."""
     lines = (_encode(_json_line(record)) for record in records)
     if out is None:
-        return sum(1 for _ in map(sys.stdout.buffer.write, lines))
+        sys.stdout.buffer.writelines(lines)
+        return
     with files.replacing(out) as scratch, scratch.open("wb") as file:
-        return sum(1 for _ in map(file.write, lines))
+        count = sum(1 for _ in map(file.write, lines))
+    console.note(f"wrote {count:,} {kind} to {out}")
 
 
 def say(line: str) -> None:
@@ -57,6 +70,116 @@ def print_table(
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     Console(width=None if sys.stdout.isatty() else 200).print(table)
+
+
+def score_line(scores: Scores) -> str:
+    return (
+        f"accuracy {scores['accuracy']:.1%}, macro F1 {scores['macro_f1']:.1%} "
+        f"({scores['sentences']:,} sentences)"
+    )
+
+
+def model_line(scores: Scores) -> str:
+    """The scores of spans or of two subnets, or nothing."""
+    if "pk" in scores:
+        return (
+            f"span precision {scores['span_precision']:.1%}, recall {scores['span_recall']:.1%}, "
+            f"F1 {scores['span_f1']:.1%}; Pk {scores['pk']:.1%}"
+        )
+    if "c2_share" not in scores:
+        return ""
+    return (
+        f"subnet 1 alone {scores['c1_accuracy']:.1%}, subnet 2 alone {scores['c2_accuracy']:.1%}; "
+        f"subnet 2 chosen for {scores['c2_share']:.1%}"
+    )
+
+
+def print_scores(scores: Scores) -> None:
+    click.echo(f"{score_line(scores)}; calibration error {scores['ece']:.3f}")
+    if line := wording.seen_in_training(scores):
+        click.echo(line)
+    if line := model_line(scores):
+        click.echo(line)
+    click.echo()
+    rates = {"precision": "precision", "recall": "recall", "f1": "F1"}
+    if "span_f1" in scores:
+        rates |= {f"span_{key}": f"span {name}" for key, name in rates.items()}
+    rows = (
+        (label, *(f"{own[key]:.1%}" for key in rates), own["support"])
+        for label, own in scores["per_label"].items()
+    )
+    print_table(("label", *rates.values(), "support"), rows, range(1, len(rates) + 2))
+    click.echo()
+    kept = (
+        (f"{row['min_confidence']:g}", f"{row['coverage']:.1%}", f"{row['accuracy']:.1%}")
+        for row in scores["coverage"]
+    )
+    print_table(("--min-confidence", "coverage", "accuracy on those"), kept, range(3))
+
+
+def print_comparison(new: Scores, old: Scores) -> None:
+    def row(name: str, before: float, now: float, support: int) -> tuple[object, ...]:
+        return name, f"{before:.1%}", f"{now:.1%}", f"{100 * (now - before):+.1f}", support
+
+    rows = [
+        row(name, old[key], new[key], new["sentences"])
+        for key, name in (("accuracy", "accuracy"), ("macro_f1", "macro F1"))
+    ]
+    rows += [
+        row(f"F1 of {label}", old["per_label"][label]["f1"], own["f1"], own["support"])
+        for label, own in new["per_label"].items()
+        if own["support"]
+    ]
+    print_table(("score", "old", "new", "change", "support"), rows, range(1, 5))
+    for name, scores in (("old", old), ("new", new)):
+        if line := wording.seen_in_training(scores):
+            click.echo(f"{name}: {line}")
+
+
+def print_documents(rows: Iterable[Mapping[str, Any]], review: Review) -> None:
+    lines = (
+        (row["id"], label or f"({column})", row[column])
+        for row in rows
+        for label, column in review.columns().items()
+        if row.get(column)
+    )
+    _print_pages(("document", "label", "text"), lines)
+
+
+def print_predictions(predictions: Iterable[Prediction], in_context: bool, attention: bool) -> None:
+    columns: dict[str, Callable[[Any], object]] = {}
+    if in_context:
+        columns = {"document": lambda p: p.id, "sentence": lambda p: p.index + 1}
+    columns |= {
+        "label": lambda p: p.label or f"({p.status})",
+        "confidence": lambda p: f"{p.confidence:.1%}",
+        "text": lambda p: p.text,
+    }
+    if attention:
+        columns["most attended"] = _top_sentences if in_context else _top_words
+    rows = ([cell(prediction) for cell in columns.values()] for prediction in predictions)
+    _print_pages(list(columns), rows, numbers=[1, 3] if in_context else [1])
+
+
+def _print_pages(
+    headers: Sequence[str], rows: Iterator[Sequence[object]], numbers: Sequence[int] = ()
+) -> None:
+    while page := list(itertools.islice(rows, _PAGE)):
+        print_table(headers, page, numbers)
+
+
+def _top_words(explanation: Explanation) -> str:
+    heatmap = heatmap_of(explanation)
+    return _top(zip(heatmap.deciding_row.weights, heatmap.words, strict=True))
+
+
+def _top_sentences(explanation: ContextExplanation) -> str:
+    return _top((weight, f"#{index + 1}") for index, weight in explanation.nearby.items())
+
+
+def _top(weighted: Iterable[tuple[float, str]]) -> str:
+    top = sorted(weighted, reverse=True)[:_TOP]
+    return ", ".join(f"{name} {weight:.0%}" for weight, name in top)
 
 
 def _json_line(record: Mapping[str, Any]) -> str:

@@ -3,37 +3,29 @@ from typing import Any
 
 import click
 
-from keras_sscls.commands import completion
-from keras_sscls.commands.base import Command, code_option, precision_option, reading_options
+from keras_sscls.commands import base
 
-_OF_TEXTS, _OF_TRAINING = ("attention", "words"), ("stability", "history")
+# Each is a method of `Drawing`.
+_OF_TEXTS = ("attention", "words")
+_OF_TRAINING = ("stability", "history")
 _OF_SCORES = ("confusion", "calibration")
 
 
-@click.command(cls=Command)
-@click.argument("folder", metavar="RUN", shell_complete=completion.paths, type=Path)
-@click.argument("file", metavar="[FILE]", shell_complete=completion.paths, required=False)
+@click.command(cls=base.Command)
+@base.run_argument
+@click.argument("file", metavar="[FILE]", type=base.FILE, required=False)
 @click.option("--text", "texts", metavar="TEXT", multiple=True, help="A text to draw. May repeat.")
+@click.option("--data", type=base.DATASET, help="Draw from this dataset's test split.")
 @click.option(
-    "--data",
-    metavar="NAME",
-    shell_complete=completion.data,
-    help="Draw from this dataset's test split.",
-)
-@click.option(
-    "--out",
-    metavar="FILE",
-    shell_complete=completion.paths,
-    type=Path,
-    required=True,
-    help="A .png, .svg, .pdf or .html file.",
+    "--out", type=base.path_type("FILE"), required=True, help="A .png, .svg, .pdf or .html file."
 )
 @click.option(
     "--kind",
     type=click.Choice([*_OF_TEXTS, *_OF_TRAINING, *_OF_SCORES]),
-    default="attention",
-    help="attention (the default) and words draw texts; stability and history, the training; "
-    "confusion and calibration, labelled data or else the run's own scores.",
+    default=_OF_TEXTS[0],
+    help=f"{_OF_TEXTS[0]} (the default) and {', '.join(_OF_TEXTS[1:])} draw texts; "
+    f"{' and '.join(_OF_TRAINING)}, the training; "
+    f"{' and '.join(_OF_SCORES)}, labelled data or else the run's own scores.",
 )
 @click.option(
     "--limit",
@@ -42,9 +34,9 @@ _OF_SCORES = ("confusion", "calibration")
     help="How many of a file's or dataset's texts or documents to draw. "
     "Default: 8, or 5,000 for words.",
 )
-@code_option
-@precision_option()
-@reading_options
+@base.code_option
+@base.precision_option()
+@base.reading_options
 def plot(
     folder: Path,
     file: str | None,
@@ -74,7 +66,7 @@ def plot(
     if kind in _OF_SCORES and texts:
         raise click.UsageError(f"--kind {kind} needs labels. Give a labelled FILE, or no text.")
     if limit and kind not in _OF_TEXTS:
-        raise click.UsageError("--limit goes with --kind attention or words.")
+        raise click.UsageError(f"--limit goes with --kind {' or '.join(_OF_TEXTS)}.")
 
     from keras_sscls.commands import output
     from keras_sscls.commands.drawing import Drawing

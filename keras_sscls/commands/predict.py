@@ -1,38 +1,24 @@
 import itertools
 import sys
-from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from keras_sscls.commands import completion
-from keras_sscls.commands.base import (
-    Command,
-    code_option,
-    min_confidence_option,
-    precision_option,
-    reading_options,
-)
-
-if TYPE_CHECKING:
-    from keras_sscls.data.writers import Table
-    from keras_sscls.inference.classifier import Client
-    from keras_sscls.inference.predictor import Tally
+from keras_sscls.commands import base
+from keras_sscls.core.errors import SsclsError
 
 
-@click.command(cls=Command)
-@click.argument("model", metavar="RUN|URL", shell_complete=completion.paths)
-@click.argument("sources", metavar="[FILE|-]...", shell_complete=completion.paths, nargs=-1)
+@click.command(cls=base.Command)
+@click.argument("model", metavar="RUN|URL", type=base.FILE)
+@click.argument("sources", metavar="[FILE|-]...", type=base.FILE, nargs=-1)
 @click.option("--text", "texts", metavar="TEXT", multiple=True, help="A text to label. May repeat.")
 @click.option(
     "--out",
-    metavar="FILE",
-    shell_complete=completion.paths,
-    type=Path,
+    type=base.path_type("FILE"),
     help="A .jsonl file; or .csv, .tsv, .xlsx or .parquet, which keep the input's columns.",
 )
-@min_confidence_option
+@base.min_confidence_option
 @click.option(
     "--attention",
     is_flag=True,
@@ -44,8 +30,8 @@ if TYPE_CHECKING:
     help="Give a row a document, with a column of sentences for each label.",
 )
 @click.option("--only", metavar="LABELS", help="Keep these labels alone, as METHODS,RESULTS.")
-@code_option
-@precision_option(int8=True)
+@base.code_option
+@base.precision_option(int8=True)
 @click.option(
     "--timeout",
     metavar="SECONDS",
@@ -58,7 +44,7 @@ if TYPE_CHECKING:
     type=click.IntRange(1),
     help="With a URL: the most texts in a request. Default: 32.",
 )
-@reading_options
+@base.reading_options
 def predict(
     model: str,
     sources: tuple[str, ...],
@@ -95,27 +81,32 @@ def predict(
     asking = {name: value for name, value in asking.items() if value}
     if asking and not served:
         raise click.UsageError("--timeout and --batch-size go with a URL, not with a run folder.")
-    if served and precision not in ("auto", "float32"):
-        raise click.UsageError("A served model computes in float32. Drop --precision.")
     if by_document and attention:
         raise click.UsageError("--by-document has no room for --attention. Drop one.")
 
-    from keras_sscls.commands import output, terminal
+    from keras_sscls.commands import output
+    from keras_sscls.core import console
     from keras_sscls.data import datasets, readers, writers
     from keras_sscls.data.writers import labelled, review, sheet
     from keras_sscls.inference import preparation, streaming
-    from keras_sscls.inference.classifier import load_run
+    from keras_sscls.inference.classifier import Client, load_run
     from keras_sscls.inference.predictor import Tally
+    from keras_sscls.registry.engines import choose_engine
     from keras_sscls.runs.outputs import check_output
     from keras_sscls.runs.run import Run, open_run
 
+    try:
+        choose_engine(precision, remote=served)
+    except SsclsError as error:
+        raise click.UsageError(str(error)) from error
     if out:
         check_output(out, [*sources, reading["headings"]])
         output.check_suffix(out, writers.SUFFIXES)
     as_table = out and out.suffix.lower() in writers.SUFFIXES
     if as_table and attention:
         raise click.UsageError("A table file has no room for --attention. Write a .jsonl file.")
-    target = _connect(model, asking) if served else open_run(Path(model))
+    opened = click.get_current_context().with_resource
+    target = opened(Client(model, **asking)) if served else open_run(Path(model))
     description = target.description
     if attention:
         description.require_attention(target.folder if isinstance(target, Run) else target.url)
@@ -129,6 +120,7 @@ def predict(
     predictor = load_run(target, precision) if isinstance(target, Run) else target
     tally = Tally(predictor, attention, min_confidence)
     layouts = [stream.layout for stream in streams]
+    on_terminal, table = not out and sys.stdout.isatty(), None
     if by_document:
         columns = review.Review(
             description.labels, options.heading_table, layouts, wanted, min_confidence > 0
@@ -136,58 +128,30 @@ def predict(
         documents = inputs.label_documents(tally.label)
         rows = itertools.starmap(columns.row, documents)
         if out and as_table:
-            _write_table(sheet.gather(out, columns, layouts, documents))
-        elif out or not sys.stdout.isatty():
-            _write_lines(rows, out, "documents")
+            table = sheet.gather(out, columns, layouts, documents)
+        elif on_terminal:
+            output.print_documents(rows, columns)
         else:
-            terminal.print_documents(rows, columns)
-        _conclude(tally)
-        return
-
-    results = inputs.label(tally.label)
-    if wanted:
-        results = (
-            (r, kept) for r, own in results if (kept := [p for p in own if p.label in wanted])
-        )
-    predictions = (prediction for _, own in results for prediction in own)
-    if out and as_table:
-        _write_table(labelled.gather(out, layouts, results))
-    elif out or not sys.stdout.isatty():
-        _write_lines((prediction.to_dict() for prediction in predictions), out, "predictions")
+            output.write_json_lines(rows, out, "documents")
     else:
-        terminal.print_predictions(predictions, description.in_context, attention)
-    _conclude(tally)
-
-
-def _conclude(tally: "Tally") -> None:
-    from keras_sscls.core import console
-
+        results = inputs.label(tally.label)
+        if wanted:
+            results = (
+                (r, kept) for r, own in results if (kept := [p for p in own if p.label in wanted])
+            )
+        predictions = (prediction for _, own in results for prediction in own)
+        if out and as_table:
+            table = labelled.gather(out, layouts, results)
+        elif on_terminal:
+            output.print_predictions(predictions, description.in_context, attention)
+        else:
+            output.write_json_lines((each.to_dict() for each in predictions), out, "predictions")
+    if table is not None:
+        writers.write(table)
+        console.note(f"wrote {len(table):,} rows to {out}")
     sys.stdout.flush()
     if tally.unsure:
         console.note(
             f"{tally.unsure:,} of {tally.total:,} texts are below --min-confidence: no label"
         )
     tally.warn()
-
-
-def _connect(url: str, options: Mapping[str, Any]) -> "Client":
-    from keras_sscls.inference.classifier import Client
-
-    return click.get_current_context().with_resource(Client(url, **options))
-
-
-def _write_table(table: "Table") -> None:
-    from keras_sscls.core import console
-    from keras_sscls.data import writers
-
-    writers.write(table)
-    console.note(f"wrote {len(table):,} rows to {table.path}")
-
-
-def _write_lines(lines: Iterable[Mapping[str, Any]], out: Path | None, kind: str) -> None:
-    from keras_sscls.commands import output
-    from keras_sscls.core import console
-
-    count = output.write_json_lines(lines, out)
-    if out:
-        console.note(f"wrote {count:,} {kind} to {out}")

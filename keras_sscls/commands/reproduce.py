@@ -4,33 +4,24 @@ from typing import Any
 
 import click
 
-from keras_sscls.commands import completion
-from keras_sscls.commands.base import Command, code_option, set_option
-
-_ALL = "all"
+from keras_sscls.commands import base
 
 
-@click.command(cls=Command)
-@click.argument("names", metavar="[EXPERIMENT]...", shell_complete=completion.experiments, nargs=-1)
+@click.command(cls=base.Command)
+@click.argument("names", metavar="[EXPERIMENT]...", type=base.EXPERIMENT, nargs=-1)
 @click.option("--list", "listed", is_flag=True, help="Name the experiments, with their costs.")
 @click.option("--seeds", metavar="N", type=click.IntRange(1, 1000), help="Run seeds 0 to N - 1.")
 @click.option(
     "--out",
-    metavar="FOLDER",
-    shell_complete=completion.paths,
-    type=Path,
+    type=base.path_type("FOLDER"),
     default="runs/reproduce",
     help="Default: runs/reproduce.",
 )
 @click.option("--corpus", "corpora", metavar="NAME", multiple=True, help="Only this corpus's rows.")
-@click.option(
-    "--encoder", metavar="E", shell_complete=completion.encoders, help="As for train, in every run."
-)
-@click.option(
-    "--vectors", metavar="V", shell_complete=completion.vectors, help="As for train, in every run."
-)
-@code_option
-@set_option
+@click.option("--encoder", type=base.ENCODER, help="As for train, in every run.")
+@click.option("--vectors", type=base.VECTORS, help="As for train, in every run.")
+@base.code_option
+@base.set_option
 @click.option("--no-train", is_flag=True, help="Show what is finished, and train nothing.")
 def reproduce(
     names: tuple[str, ...],
@@ -45,7 +36,7 @@ def reproduce(
     """Run the papers' experiments, and print their figures beside ours as Markdown.
 
     EXPERIMENT is a name from --list, `all`, or a YAML file of your own. Experiments share their
-    runs. Stop at any time: the same command goes on from the last finished epoch.
+    runs. Stop at any time: the same command resumes from the last finished epoch.
 
     \b
     Examples:
@@ -65,8 +56,7 @@ def reproduce(
     from keras_sscls.runs import recipes
 
     given = recipes.parse_assignments(assignments) | {k: v for k, v in flags.items() if v}
-    every = [each for name in names for each in (experiment.names() if name == _ALL else [name])]
-    plans = [experiment.read(name) for name in every]
+    plans = experiment.read_each(names)
     plans = grid.only(plans, corpora) if corpora else plans
     records = Records(out / "records")
     grids = [grid.lay_out(plan, records, given, seeds) for plan in plans]
@@ -77,7 +67,7 @@ def reproduce(
                 running.complete(each, out / "runs")
             click.echo(writing.write(each, out))
     except KeyboardInterrupt:
-        click.echo("interrupted. To go on, repeat this command.", err=True)
+        click.echo("interrupted. To resume, repeat this command.", err=True)
         sys.exit(130)
 
 
@@ -85,10 +75,8 @@ def _list() -> None:
     from keras_sscls.commands import output
     from keras_sscls.experiments import experiment
 
-    rows = [
-        (each.name, each.runs, each.minutes, each.title)
-        for each in map(experiment.read, experiment.names())
-    ]
+    plans = map(experiment.read, experiment.names())
+    rows = [(plan.name, plan.runs, plan.minutes, plan.title) for plan in plans]
     output.print_table(["experiment", "runs", "minutes", "what it is"], rows, numbers=[1, 2])
     click.echo(
         "Minutes are rough, on 2 cores, without pubmed20k. A run that two share is done once."

@@ -1,13 +1,24 @@
+import os
+import shlex
+import shutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from keras_sscls.commands import completion
-from keras_sscls.commands.base import code_option, precision_option, reading_options, set_option
-from keras_sscls.commands.resume_hint import RepeatableCommand, way_on
+from keras_sscls.commands import base
+
+_TYPED = f"{__name__}.typed"
+
+
+class _Repeatable(base.Command):
+    """A command that remembers its arguments as they were typed."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        ctx.meta[_TYPED] = list(args)
+        return super().parse_args(ctx, args)
 
 
 class _Models(click.Choice[str]):
@@ -29,11 +40,10 @@ class _Models(click.Choice[str]):
         return f"{super().get_invalid_choice_message(value, ctx)} Your own needs --code FILE.py."
 
 
-@click.command(cls=RepeatableCommand)
+@click.command(cls=_Repeatable)
 @click.option(
     "--data",
-    metavar="NAME|FILE",
-    shell_complete=completion.data,
+    type=base.DATA,
     multiple=True,
     help="A labelled file, or a name from `sscls data list`. Repeat it for several files.",
 )
@@ -42,52 +52,28 @@ class _Models(click.Choice[str]):
     type=_Models(),
     help="Or one that --code registers. Default: sdla for documents, or else darlm.",
 )
-@click.option(
-    "--dev",
-    metavar="FILE",
-    shell_complete=completion.paths,
-    help="Data to choose the epoch. Default: a tenth of --data.",
-)
-@click.option(
-    "--test", metavar="FILE", shell_complete=completion.paths, help="Data to score at the end."
-)
-@click.option(
-    "--out",
-    metavar="RUN",
-    shell_complete=completion.paths,
-    type=Path,
-    help="Default: runs/MODEL-DATA.",
-)
+@click.option("--dev", type=base.FILE, help="Data to choose the epoch. Default: a tenth of --data.")
+@click.option("--test", type=base.FILE, help="Data to score at the end.")
+@click.option("--out", type=base.path_type("RUN"), help="Default: runs/MODEL-DATA.")
 @click.option(
     "--encoder",
-    metavar="E",
-    shell_complete=completion.encoders,
+    type=base.ENCODER,
     help="e5-half (default), minilm (default for sdla), words, hf://OWNER/NAME, a folder, "
     "or one that --code registers.",
 )
 @click.option(
-    "--vectors",
-    metavar="V",
-    shell_complete=completion.vectors,
-    help="Start `words` from a file of vectors, or minilm's.",
+    "--vectors", type=base.VECTORS, help="Start `words` from a file of vectors, or minilm's."
 )
 @click.option("--freeze", is_flag=True, default=None, help="Freeze the pretrained encoder.")
 @click.option("--max-tokens", metavar="N", type=int, help="Cut texts here. Default: 128.")
 @click.option(
     "--init",
-    metavar="RUN",
-    shell_complete=completion.paths,
+    type=base.Value("RUN"),
     help="A warm start from this run's model, with new data or labels.",
 )
-@click.option(
-    "--config",
-    "recipe",
-    metavar="NAME|FILE",
-    shell_complete=completion.recipes,
-    help="A recipe, or a YAML file.",
-)
-@set_option
-@code_option
+@click.option("--config", "recipe", type=base.RECIPE, help="A recipe, or a YAML file.")
+@base.set_option
+@base.code_option
 @click.option(
     "--epochs", metavar="N", type=int, help="Default: more for small data than for large."
 )
@@ -95,8 +81,8 @@ class _Models(click.Choice[str]):
 @click.option("--resume", is_flag=True, help="Continue a training that was stopped.")
 @click.option("--overwrite", is_flag=True, help="Replace the run at --out.")
 @click.option("--tensorboard", is_flag=True, default=None, help="Write logs in RUN/tensorboard.")
-@precision_option(default=None)
-@reading_options
+@base.precision_option(default=None)
+@base.reading_options
 def train(
     out: Path | None,
     recipe: str | None,
@@ -121,40 +107,29 @@ def train(
         raise click.UsageError("Missing option '--data'.")
 
     try:
-        folder = _train(given, assignments, recipe, out, resume, overwrite)
+        from keras_sscls.core import machine
+        from keras_sscls.runs import recipes
+        from keras_sscls.training.train import train_run
+
+        machine.keep_freed_memory()
+        settings = recipes.parse_assignments(assignments) | given
+        folder = train_run(settings, {}, recipe, out, resume, overwrite)
     except KeyboardInterrupt as stop:
-        click.echo(way_on(click.get_current_context(), getattr(stop, "out", None)), err=True)
+        click.echo(_resume_hint(getattr(stop, "out", None)), err=True)
         sys.exit(130)
     _report(folder)
 
 
-def _train(
-    given: dict[str, Any],
-    assignments: tuple[str, ...],
-    recipe: str | None,
-    out: Path | None,
-    resume: bool,
-    overwrite: bool,
-) -> Path:
-    from keras_sscls.core import machine
-    from keras_sscls.runs import recipes
-    from keras_sscls.training.train import train_run
-
-    machine.keep_freed_memory()
-    settings = recipes.parse_assignments(assignments) | given
-    return train_run(settings, {}, recipe, out, resume, overwrite)
-
-
 def _report(folder: Path) -> None:
-    from keras_sscls.commands import output, scoring
+    from keras_sscls.commands import output
     from keras_sscls.runs.run import REPORT, open_run
 
     run = open_run(folder)
     metrics = run.metrics()
-    click.echo(f"dev:  {scoring.score_line(metrics['dev'])}, on the data used for tuning")
+    click.echo(f"dev:  {output.score_line(metrics['dev'])}, on the data used for tuning")
     if metrics["test"]:
-        click.echo(f"test: {scoring.score_line(metrics['test'])}")
-    if line := scoring.model_line(metrics["test"] or metrics["dev"]):
+        click.echo(f"test: {output.score_line(metrics['test'])}")
+    if line := output.model_line(metrics["test"] or metrics["dev"]):
         click.echo(f"      {line}")
     if not metrics["test"]:
         click.echo("There is no test data, so these scores run high. --test FILE gives a fair one.")
@@ -163,3 +138,39 @@ def _report(folder: Path) -> None:
     output.say(f"saved epoch {metrics['best_epoch']} of {metrics['epochs']} to {folder}")
     if (folder / REPORT).exists():
         output.say(f"report: {folder / REPORT}")
+
+
+def _resume_hint(out: Path | None) -> str:
+    """The command line that resumes. `out` is the run that was begun, if it came that far."""
+    ctx = click.get_current_context()
+    words = ctx.meta[_TYPED]
+    if out:
+        words = [*_without(ctx, {"--out", "--resume", "--overwrite"}), "--out", str(out)]
+        words.append("--resume")
+    command = shlex.join([*_program(ctx), "train", *words])
+    if (backend := os.environ.get("KERAS_BACKEND", "tensorflow")) != "tensorflow":
+        command = f"KERAS_BACKEND={shlex.quote(backend)} {command}"
+    piped = any(word == "-" or word.endswith("=-") for word in words)
+    action = "pipe the same data into" if piped else "run"
+    return f"interrupted. To resume, {action}:\n  {command}"
+
+
+def _without(ctx: click.Context, names: Container[str]) -> Iterator[str]:
+    """The typed words, less the options of these names and their values."""
+    options = (each for each in ctx.command.params if isinstance(each, click.Option))
+    take_values = {name for option in options if not option.is_flag for name in option.opts}
+    words = iter(ctx.meta[_TYPED])
+    for word in words:
+        option = [word, next(words)] if word in take_values else [word]
+        if word.partition("=")[0] not in names:
+            yield from option
+
+
+def _program(ctx: click.Context) -> list[str]:
+    """How this process was started: `sscls`, `python cli.py` or `python -m keras_sscls`."""
+    typed, script = ["train", *ctx.meta[_TYPED]], sys.argv[0]
+    if sys.argv[-len(typed) :] != typed or shutil.which("sscls") == script:
+        return ["sscls"]
+    if script.endswith(".py"):
+        return sys.orig_argv[: len(sys.orig_argv) - len(sys.argv) + 1]
+    return [script]

@@ -1,5 +1,6 @@
-"""An experiment as its YAML file states it."""
+"""An experiment as its YAML file states it, and the scores that it may ask for."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
@@ -12,6 +13,7 @@ from keras_sscls.runs import recipes
 from keras_sscls.runs.config import setting_names
 
 FOLDER = recipes.RECIPES / "experiments"
+_ALL = "all"
 
 _MAY_BE_EMPTY = BeforeValidator(lambda stated: stated or {})
 Settings = Annotated[dict[str, Any], _MAY_BE_EMPTY]
@@ -26,6 +28,28 @@ Part = Literal[
     "sweep",
 ]
 Figures = dict[str, float | str]
+
+_SCORES = {
+    "accuracy": "accuracy",
+    "macro_f1": "macro F1",
+    "ece": "calibration error",
+    "c1_accuracy": "subnet 1 alone",
+    "c2_accuracy": "subnet 2 alone",
+    "c2_share": "subnet 2 chosen",
+    "discriminator_accuracy": "discriminator",
+    "span_precision": "span precision",
+    "span_recall": "span recall",
+    "span_f1": "span F1",
+    "pk": "Pk",
+}
+_OF_ATTENTION = {
+    "attention_overlap": "shared attention",
+    "same_word": "same top word",
+    "either_accuracy": "either subnet right",
+}
+_COSTS = {"minutes": "minutes", "gigabytes": "GB"}
+_OF_DEV = {f"dev_{key}": f"dev {name}" for key, name in _SCORES.items()}
+HEADINGS = _SCORES | _OF_DEV | _OF_ATTENTION | _COSTS
 
 
 class _Stated(pydantic.BaseModel):
@@ -112,6 +136,19 @@ class Experiment(_Stated):
             raise ValueError("no run may set `seed`: give `seeds`, a number")
         return self
 
+    def check_scores(self) -> None:
+        names = list(self.scores)
+        if not {"words", "spans", "example_labels"} & set(self.show):  # which name their own
+            for corpus in self.corpora.values():
+                for figures in (*corpus.paper.values(), *corpus.target.values()):
+                    names += figures
+        for name in names:
+            if name not in HEADINGS:
+                raise SsclsError(
+                    f"{self.name}: unknown score {name!r}.{suggestion(name, HEADINGS)}\n"
+                    f"Use {', '.join([*_SCORES, *_OF_ATTENTION, *_COSTS])}, or dev_ and a score."
+                )
+
     @property
     def runs(self) -> int:
         """How many it takes, without the optional corpora."""
@@ -129,6 +166,16 @@ class Experiment(_Stated):
         return not {"example_labels", "example_attention"}.isdisjoint(self.show)
 
     @property
+    def needs_attention(self) -> bool:
+        """Whether its records must hold what each model attends to in the test split."""
+        return "words" in self.show or not _OF_ATTENTION.keys().isdisjoint(self.scores)
+
+    @property
+    def compares_on_test(self) -> bool:
+        compares = not {"paired", "sweep"}.isdisjoint(self.show)
+        return compares and self.scores[0] in _SCORES | _OF_ATTENTION
+
+    @property
     def varied(self) -> set[str]:
         """The settings that tell its variants apart."""
         variants = list(self.variants.values())
@@ -136,8 +183,21 @@ class Experiment(_Stated):
         return {k for k in keys if any(each.get(k) != variants[0].get(k) for each in variants)}
 
 
+def scale_of(name: str) -> int:
+    """Shares are shown in percent."""
+    return 1 if name in _COSTS else 100
+
+
 def names() -> list[str]:
     return sorted(path.stem for path in FOLDER.glob("*.yaml"))
+
+
+def choices() -> list[str]:
+    return [*names(), _ALL]
+
+
+def read_each(asked: Iterable[str]) -> list[Experiment]:
+    return [read(each) for name in asked for each in (names() if name == _ALL else [name])]
 
 
 def read(name: str) -> Experiment:

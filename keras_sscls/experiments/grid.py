@@ -6,12 +6,10 @@ from typing import Any
 
 from keras_sscls.core.errors import SsclsError, listing
 from keras_sscls.data import datasets
-from keras_sscls.experiments import figures
 from keras_sscls.experiments.experiment import CorpusPlan, Experiment, Figures
-from keras_sscls.experiments.records import Record, Records
-from keras_sscls.experiments.trial import Trial, trials_of
+from keras_sscls.experiments.records import Record, Records, Trial
 from keras_sscls.runs.config import Parts
-from keras_sscls.runs.recipes import read_recipe
+from keras_sscls.runs.recipes import overlay, read_recipe
 from keras_sscls.training.data import source_of
 from keras_sscls.training.settings import configure
 
@@ -52,7 +50,7 @@ class Row:
 
     @property
     def absent_data(self) -> list[str]:
-        """The datasets for want of which an optional row is not run."""
+        """The datasets that an optional row lacks, so that it is not run."""
         found = map(datasets.find, self.trials[0].config.data if self.plan.optional else ())
         return [dataset.name for dataset in found if dataset and not dataset.is_on_disk]
 
@@ -121,13 +119,13 @@ def lay_out(
             f"{experiment.name} sets {fixed[0]} itself, for each run. Drop that setting, "
             "or give a copy of the experiment's YAML file."
         )
-    figures.check(experiment)
+    experiment.check_scores()
     rows = []
     for name, corpus in experiment.corpora.items():
         count, seen = seeds or experiment.seeds_on(corpus), dict[str, str]()
         for variant in experiment.variants_on(corpus):
             try:
-                trials = trials_of(experiment, corpus, variant, count, given)
+                trials = _trials_of(experiment, corpus, variant, count, given)
                 if (twin := seen.setdefault(trials[0].name, variant)) != variant:
                     raise SsclsError(
                         f"it is the same training as {twin}. Vary a setting that counts."
@@ -138,6 +136,20 @@ def lay_out(
     grid = Grid(experiment, rows, given)
     _check_parts(grid)
     return grid
+
+
+def _trials_of(
+    experiment: Experiment, corpus: CorpusPlan, variant: str, seeds: int, given: Mapping[str, Any]
+) -> list[Trial]:
+    """`given` are the user's settings, which come last."""
+    settings: dict[str, Any] = {"report": False}
+    for layer in (experiment.settings, corpus.settings, experiment.variants[variant], given):
+        settings = overlay(settings, layer)
+    recipe = read_recipe(corpus.config)
+    trials = [Trial(configure(recipe, settings | {"seed": seed})) for seed in range(seeds)]
+    if not (trials[0].config.model and trials[0].config.data):
+        raise SsclsError("it needs the settings `model` and `data`.")
+    return trials
 
 
 def _check_parts(grid: Grid) -> None:
@@ -152,10 +164,9 @@ def _check_parts(grid: Grid) -> None:
     ):
         if part in show and not is_met:
             raise SsclsError(f"{experiment.name}: `{part}` needs a variant such as {model}.")
-    compares_test = show & {"paired", "sweep"} and figures.is_of_test(experiment.scores[0])
-    reads_test = "spans" in show or experiment.shows_example or figures.needs_attention(experiment)
-    for row in grid.rows:
-        if (compares_test or reads_test) and not source_of(row.trials[0].config, "test"):
+    reads_test = "spans" in show or experiment.shows_example or experiment.needs_attention
+    for row in grid.rows if experiment.compares_on_test or reads_test else ():
+        if not source_of(row.trials[0].config, "test"):
             raise SsclsError(
                 f"{experiment.name}: {row.corpus} has no test data. Add the setting `test`"
                 + ("." if reads_test else ", or start `scores` with dev_accuracy.")

@@ -19,7 +19,7 @@ from keras_sscls.plots.words import Word, most_attended
 from keras_sscls.training.data import source_of
 
 _WORDS = 6  # as in the DARLM paper's table 3
-_DOUBT = 5  # texts added to each word's, so that a rare one does not lead by chance
+_SMOOTHING = 5  # texts added to each word's, so that a rare one does not lead by chance
 
 
 def read_test(config: Config, example: str | None) -> tuple[list[Document], list[Document]]:
@@ -68,7 +68,7 @@ def attention_figures(explanations: Sequence[Explanation], truth: Sequence[str])
 
 def _favourites(words: Sequence[Word]) -> list[str]:
     """Those that come first in the largest share of their texts. By count, "the" would lead."""
-    ranked = sorted(words, key=lambda word: -word.top_count / (word.text_count + _DOUBT))
+    ranked = sorted(words, key=lambda word: -word.top_count / (word.text_count + _SMOOTHING))
     return [word.text for word in ranked[:_WORDS]]
 
 

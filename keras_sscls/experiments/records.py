@@ -1,6 +1,8 @@
-"""What is kept of each finished training: a small JSON file, in which its model has no part."""
+"""One training of an experiment, and what is kept of it: a small JSON file, with no model."""
 
 import json
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -8,13 +10,34 @@ import pydantic
 
 from keras_sscls.core import files
 from keras_sscls.core.errors import SsclsError
-from keras_sscls.experiments.trial import Trial
+from keras_sscls.core.settings import OUTPUTS, Config
+from keras_sscls.runs.config import in_effect
+from keras_sscls.runs.run import digest
 
 _DIGITS = 5
 
 
+@dataclass(frozen=True)
+class Trial:
+    """A training to do, or to find among the records."""
+
+    config: Config
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        """Those that have a part in its result, so that no other default outdates its record."""
+        config = self.config
+        unset = {key for key, value in config.reading.items() if not value}
+        counted = in_effect(config) - {*OUTPUTS, *unset}
+        return config.model_dump(include=counted, exclude_defaults=True)
+
+    @property
+    def name(self) -> str:
+        return f"{self.config.run_name}-{digest(self.settings)[:8]}"
+
+
 class Record(pydantic.BaseModel):
-    """One training.
+    """A finished training.
 
     Attributes:
         settings: `Trial.settings`.
@@ -56,7 +79,7 @@ class Records:
         self.refresh()
 
     def refresh(self) -> None:
-        """Take in those that another command has written since."""
+        """Read those that another command has written since."""
         for path in sorted(set(self._folder.glob("[!.]*.json")) - self._known.keys()):
             self._known[path] = _read(path)
 

@@ -14,10 +14,9 @@ import yaml
 from keras_sscls.core import code, console, machine
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.settings import OUTPUTS
-from keras_sscls.experiments import figures, inspection
+from keras_sscls.experiments import inspection
 from keras_sscls.experiments.grid import Grid, Row
-from keras_sscls.experiments.records import Record
-from keras_sscls.experiments.trial import Trial
+from keras_sscls.experiments.records import Record, Trial
 from keras_sscls.runs import partial
 from keras_sscls.runs.run import open_run
 
@@ -35,13 +34,13 @@ def complete(grid: Grid, runs: Path) -> None:
             )
         else:
             rows.append(row)
-    attention = figures.needs_attention(experiment)
+    attention = experiment.needs_attention
     # Seed by seed, so that an experiment that is stopped has whole pairs.
     work = sorted(((t, row) for row in rows for t in row.trials), key=lambda w: w[0].config.seed)
     for number, (trial, row) in enumerate(work, start=1):
         example = row.plan.example if experiment.shows_example and not trial.config.seed else None
         row.records.refresh()
-        if not _answers(row.records.find(trial), attention, example):
+        if not _is_complete(row.records.find(trial), attention, example):
             if attention or example:
                 inspection.read_test(trial.config, example)  # so that a fault shows before training
             console.note(
@@ -51,7 +50,7 @@ def complete(grid: Grid, runs: Path) -> None:
             _record(trial, row, runs, attention, example)
 
 
-def _answers(record: Record | None, attention: bool, example: str | None) -> bool:
+def _is_complete(record: Record | None, attention: bool, example: str | None) -> bool:
     if record is None or (attention and not record.attention):
         return False
     return example is None or example in record.examples
@@ -62,7 +61,7 @@ def _record(trial: Trial, row: Row, runs: Path, attention: bool, example: str | 
     if not (record and partial.is_finished(folder)):
         record = _train(trial, folder)
         row.records.add(trial, record)
-    if _answers(record, attention, example):
+    if _is_complete(record, attention, example):
         return
     # Apart, as this process's size would count in the peak memory of each later training.
     spawning = multiprocessing.get_context("spawn")
@@ -117,9 +116,9 @@ def _run_command(trial: Trial, folder: Path, resume: bool) -> tuple[float, float
             finally:
                 child.kill()
     if not succeeded:
-        anew = ", or delete its folder to start it anew" if _has_begun(folder) else ""
+        or_delete = ", or delete its folder to start it again" if _has_begun(folder) else ""
         raise SsclsError(
-            f"the training of {folder} failed. Mend that{anew}.\n"
+            f"the training of {folder} failed. Fix that{or_delete}.\n"
             "Then repeat this command: the finished runs are kept."
         )
     return time.monotonic() - started, gigabytes

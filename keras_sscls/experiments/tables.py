@@ -1,12 +1,14 @@
 """An experiment's tables, as Markdown."""
 
 import re
-from collections.abc import Iterable, Sequence
+import statistics
+from collections.abc import Collection, Iterable, Sequence
 from itertools import zip_longest
 
 from keras_sscls.core.printable import printable
-from keras_sscls.experiments import figures
+from keras_sscls.experiments.experiment import HEADINGS, scale_of
 from keras_sscls.experiments.grid import Grid, Row
+from keras_sscls.tasks.scores import mean_interval
 
 NOT_RUN = "not run"
 _MARKUP = re.compile(r"[\\`*_\[\]<>|&~$]")
@@ -22,8 +24,8 @@ def scores(grid: Grid) -> str:
         ["seeds", *map(_seeds, grid.rows)],
     ]
     for name in grid.experiment.scores:
-        ours = (figures.summary(r.values(name).values(), figures.scale_of(name)) for r in grid.rows)
-        columns.append([figures.HEADINGS[name], *ours])
+        ours = (_summary(r.values(name).values(), scale_of(name)) for r in grid.rows)
+        columns.append([HEADINGS[name], *ours])
         for source in ("paper", "target"):
             stated = [_stated(getattr(row, source).get(name)) for row in grid.rows]
             columns += [[source, *stated]] if any(stated) else []
@@ -33,7 +35,7 @@ def scores(grid: Grid) -> str:
 def paired(grid: Grid) -> str:
     """The first variant's difference from each other one, seed by seed."""
     name, (first, *others) = grid.experiment.scores[0], grid.experiment.variants
-    scale = figures.scale_of(name)
+    scale = scale_of(name)
     lines = [[f"{first} minus", "corpus", "pairs", "mean", "95% interval", "by seed"]]
     for other in others:
         for corpus, rows in grid.by_corpus.items():
@@ -45,7 +47,7 @@ def paired(grid: Grid) -> str:
                     [other, corpus, *_difference(differences), ", ".join(map(_signed, differences))]
                 )
     return (
-        f"{_table(lines)}\n\nThe difference is in {figures.HEADINGS[name]}. "
+        f"{_table(lines)}\n\nThe difference is in {HEADINGS[name]}. "
         "Its interval is Student's, over the pairs of like seeds.\n"
         "It does not allow for the sampling of the texts that are scored."
     )
@@ -72,11 +74,11 @@ def spans(grid: Grid) -> str:
         for label in dict.fromkeys([*stated, *true]) or [""]:
             own = [run[label] for run in runs if label in true]
             length = [each["support"] / each["span_support"] for each in own[:1]]
-            cells = [row.corpus, row.variant, _seeds(row), label, figures.summary(length, 1)]
+            cells = [row.corpus, row.variant, _seeds(row), label, _summary(length, 1)]
             cells.append(_stated(row.paper.get(f"{label} length")))
             precision, f1 = ([each[key] for each in own] for key in ("span_precision", "span_f1"))
-            cells += [figures.summary(precision), _stated(row.paper.get(label))]
-            lines.append([*cells, figures.summary(f1)])
+            cells += [_summary(precision), _stated(row.paper.get(label))]
+            lines.append([*cells, _summary(f1)])
     return _table(lines)
 
 
@@ -106,6 +108,14 @@ def _seeds(row: Row) -> str:
     return str(done) if done == asked else f"{done} of {asked}" if done else NOT_RUN
 
 
+def _summary(values: Collection[float], scale: float = 100) -> str:
+    """The mean and, of several, the sample's standard deviation."""
+    if not values:
+        return ""
+    spread = f" ± {scale * statistics.stdev(values):.1f}" if len(values) > 1 else ""
+    return f"{scale * statistics.fmean(values):.1f}{spread}"
+
+
 def _stated(figure: float | str | None) -> str:
     return f"{figure:.1f}" if isinstance(figure, float) else figure or ""
 
@@ -113,7 +123,7 @@ def _stated(figure: float | str | None) -> str:
 def _difference(differences: Sequence[float]) -> Cells:
     if len(differences) < 2:
         return ["1", _signed(differences[0]), ""] if differences else [NOT_RUN, "", ""]
-    mean, low, high = map(_signed, figures.interval(differences))
+    mean, low, high = map(_signed, (statistics.fmean(differences), *mean_interval(differences)))
     return [str(len(differences)), mean, f"{low} to {high}"]
 
 

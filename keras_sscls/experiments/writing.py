@@ -2,40 +2,78 @@
 
 import textwrap
 from collections import Counter
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from matplotlib.figure import Figure
+
 from keras_sscls.core import files
-from keras_sscls.experiments import pictures, tables
+from keras_sscls.experiments import tables
+from keras_sscls.experiments.experiment import HEADINGS, scale_of
 from keras_sscls.experiments.grid import Grid
-from keras_sscls.plots import save_figure
+from keras_sscls.plots import comparison, heatmap, history, save_figure
+from keras_sscls.plots.document_view import DocumentView, Line
 from keras_sscls.runs.run import write_json
 
-_TABLES = {
-    "scores": tables.scores,
-    "paired": tables.paired,
-    "words": tables.words,
-    "spans": tables.spans,
-    "example_labels": tables.example_labels,
-}
-_PICTURES = {
-    "stability": pictures.stability,
-    "sweep": pictures.sweep,
-    "example_attention": pictures.example_attention,
-}
 _LINE = 110  # characters
+
+
+def stability(grid: Grid) -> Figure | None:
+    curves: dict[str, dict[float, float]] = {}
+    for row in grid.rows:
+        if row.first and (values := row.first.history.get("stability")):
+            name = row.corpus + (f", {row.variant}" if len(grid.experiment.variants) > 1 else "")
+            curves[name] = dict(zip(row.first.history["epoch"], values, strict=True))
+    return history.stabilities_figure(curves) if curves else None
+
+
+def sweep(grid: Grid) -> Figure | None:
+    name, setting = grid.experiment.scores[0], grid.swept
+    assert setting
+    panels: dict[str, dict[float, list[float]]] = {}
+    for row in grid.rows:
+        if values := [scale_of(name) * value for value in row.values(name).values()]:
+            panels.setdefault(row.corpus, {})[getattr(row.trials[0].config, setting)] = values
+    return comparison.sweep_figure(panels, setting, HEADINGS[name]) if panels else None
+
+
+def example_attention(grid: Grid) -> Figure | None:
+    views = {
+        f"{row.variant}, on {row.corpus} (id {row.plan.example})": view
+        for row in grid.rows
+        if row.example and (view := _view(row.example))
+    }
+    return comparison.models_figure(views) if views else None
+
+
+def _view(example: Mapping[str, Any]) -> heatmap.Heatmap | DocumentView | None:
+    if stored := example.get("heatmap"):
+        return heatmap.Heatmap(**stored | {"rows": [heatmap.Row(*row) for row in stored["rows"]]})
+    if "attention" not in example:
+        return None
+    parts = (example[key] for key in ("predicted", "attention", "window", "truth"))
+    lines = [
+        Line(index, "", label, 1.0, dict(enumerate(attention)), dict(enumerate(window)), truth)
+        for index, (label, attention, window, truth) in enumerate(zip(*parts, strict=True))
+    ]
+    return DocumentView("", lines, example["labels"])
+
+
+_TABLES = (tables.scores, tables.paired, tables.words, tables.spans, tables.example_labels)
+_PICTURES = (stability, sweep, example_attention)  # each is `None` until one of its runs is done
 
 
 def write(grid: Grid, out: Path) -> str:
     """Write `NAME.md`, `NAME.json` and the pictures. Returns the Markdown, linked from here."""
-    name, drawn = grid.experiment.name, {}
-    for part in grid.experiment.show:
-        if part in _PICTURES and (figure := _PICTURES[part](grid)):
+    name, show, drawn = grid.experiment.name, grid.experiment.show, {}
+    for draw in _PICTURES:  # `show` names tables and pictures by their functions
+        if (part := draw.__name__) in show and (figure := draw(grid)):
             drawn[part] = f"{name}-{part.replace('_', '-')}.png"
             save_figure(figure, out / drawn[part])
     write_json(out / f"{name}.json", _as_json(grid))
-    made = {part: _TABLES[part](grid) for part in grid.experiment.show if part in _TABLES}
+    made = {table.__name__: table(grid) for table in _TABLES if table.__name__ in show}
     files.write_text(out / f"{name}.md", _as_markdown(grid, made, drawn))
     return _as_markdown(grid, made, {part: (out / file).as_posix() for part, file in drawn.items()})
 
