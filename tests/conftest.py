@@ -10,6 +10,7 @@ import keras_sscls as sscls
 from keras_sscls.core import files
 from keras_sscls.data.readers import ReadOptions, read
 from tests import support
+from tests.support import fake_engine
 from tests.support.explained import AWKWARD
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -34,6 +35,27 @@ def uncompiled(monkeypatch):
 
     eager = partialmethod(LossTermModel.compile, run_eagerly=True, jit_compile=False)
     monkeypatch.setattr(LossTermModel, "compile", eager)
+
+
+@pytest.fixture
+def write_fake_run(tmp_path_factory):
+    """Gives a new run folder. In this test, the fake engine is what opens any."""
+    with fake_engine.installed():
+        yield lambda *args, **manifest: fake_engine.write_run(
+            tmp_path_factory.mktemp("run"), *args, **manifest
+        )
+
+
+@pytest.fixture
+def fake_run(write_fake_run):
+    """A DARLM of the topics."""
+    return write_fake_run()
+
+
+@pytest.fixture
+def fake_documents_run(write_fake_run):
+    """An SDLA of the topics."""
+    return write_fake_run("sdla")
 
 
 @pytest.fixture(scope="session")

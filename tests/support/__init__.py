@@ -7,6 +7,7 @@ import random
 import string
 import subprocess
 import sys
+import textwrap
 from pathlib import Path
 
 import lxml.html
@@ -108,7 +109,7 @@ def history_of(folder):
 
 
 def invoke(*args, stdin=None):
-    """Run the command line in this process, which has already paid for TensorFlow."""
+    """Run the command line in this process, which pays for its imports only once."""
     return CliRunner().invoke(main, [str(arg) for arg in args], input=stdin)
 
 
@@ -132,6 +133,19 @@ def spawn(*args, env=None, text=True, **options):
         env=os.environ | (env or {}),
         **options,
     )
+
+
+def warnings_in(stderr):
+    return [line for line in stderr.splitlines() if line.startswith("warning: ")]
+
+
+def python(code, *args, env=None, **options):
+    """Run code in a new process, which has imported nothing yet, and return what it prints."""
+    command = [sys.executable, "-c", textwrap.dedent(code), *map(str, args)]
+    env = os.environ | {"PYTHONPATH": str(ROOT)} | (env or {})
+    done = subprocess.run(command, capture_output=True, text=True, env=env, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
 
 
 def missing_data(what):

@@ -1,15 +1,14 @@
 """`predict`'s table output with a stand-in for a model, and independent readers of it."""
 
 import csv
-from dataclasses import replace
 
 import openpyxl
 import pyarrow.parquet as pq
 
-from keras_sscls.core.predictions import prediction_of
+from keras_sscls.core.predictions import Prediction
 from keras_sscls.data import readers, writers
 from keras_sscls.data.writers import labelled, review, sheet
-from keras_sscls.inference import streaming
+from keras_sscls.inference import preparation, streaming
 from keras_sscls.runs.description import Description
 
 LONGEST = 30  # characters that the stand-in reads
@@ -23,16 +22,23 @@ def description_of(model="darlm", **fields):
 
 def label_lengths(documents):
     """A sentence's label is its length, as a formula. On `?` it abstains."""
-    predictions = [
-        prediction_of(d, i, [f"={len(s)}"], (0, [0.5]) if s else None, len(s) > LONGEST)
-        for d in documents
-        for i, s in enumerate(d.sentences)
-    ]
-    return [replace(p, label=None, status="abstained") if p.text == "?" else p for p in predictions]
+
+    def prediction(document, index, text):
+        status = {"": "empty", "?": "abstained"}.get(text, "ok")
+        label, confidence = f"={len(text)}", 0.5 * bool(text)
+        answer = label if status == "ok" else None, confidence, {label: confidence}, status
+        start, end = document.offsets[index] if document.offsets else (None, None)
+        heading = document.headings[index] if document.headings else None
+        source = {"heading": heading and heading.text, "article": document.article}
+        cut = len(text) > LONGEST
+        return Prediction(document.id, index, text, *answer, cut, start=start, end=end, **source)
+
+    return [prediction(d, *each) for d in documents for each in enumerate(d.sentences)]
 
 
 def streams_of(paths, model):
-    return [readers.stream(path, description_of(model).text_options()) for path in paths]
+    options = preparation.text_options(description_of(model))
+    return [readers.stream(path, options) for path in paths]
 
 
 def inputs_of(paths, model, streams=None):
