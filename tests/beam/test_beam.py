@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 
 import pytest
 
@@ -10,9 +11,9 @@ pytestmark = pytest.mark.slow
 FLOAT32 = ("--precision", "float32")
 
 
-@pytest.fixture(scope="module")
-def run(tmp_path_factory):
-    return exports.write_random_run(tmp_path_factory.mktemp("run"), "sdla", "words")
+@pytest.fixture
+def run(fake_documents_run):
+    return fake_documents_run
 
 
 @pytest.fixture
@@ -42,13 +43,14 @@ def assert_same_lines(ours, theirs):
     exports.assert_same(*([dict(sorted(o.items())) for o in in_order(s)] for s in (ours, theirs)))
 
 
-def test_two_worker_processes_give_what_predict_gives(run, files, tmp_path):
+def test_two_worker_processes_give_what_predict_gives(files, tmp_path):
+    run = exports.write_random_run(tmp_path / "run", "sdla", "words")
     out = tmp_path / "out"
     workers = ("--direct_num_workers=2", "--direct_running_mode", "multi_processing")
     flags = (*FLOAT32, "--min-confidence", 0.8)
     done = spawn("beam", run, tmp_path / "in" / "*.gz", "--out", out, *flags, *workers)
     assert done.returncode == 0, done.stderr
-    assert "in 6 file(s), with 2 model load(s)" in done.stdout
+    assert re.search(r"\b6 file\D+2 model", done.stdout)
     predicted = json_lines(invoke("predict", run, *files, *flags).stdout)
     assert {line["status"] for line in predicted} >= {"ok", "abstained"}
     assert len({line["duplicate_of"] for line in predicted}) > 10
@@ -58,8 +60,8 @@ def test_two_worker_processes_give_what_predict_gives(run, files, tmp_path):
         "cut.gz": "file",
         "5.gz": "records",
     }
-    assert "cut off" in errors["cut.gz"]["error"]
-    assert "skipped 1 file(s) and 1 record(s)" in done.stderr
+    assert "cut.gz" in errors["cut.gz"]["error"]
+    assert re.search(r"warning: \D+1 file\D+1 record.*errors-", done.stderr)
 
 
 def test_an_earlier_output_is_replaced_only_when_asked(run, files, tmp_path):
@@ -74,11 +76,15 @@ def test_an_earlier_output_is_replaced_only_when_asked(run, files, tmp_path):
 
 def test_wrong_uses(run, files, tmp_path):
     out = ("--out", tmp_path / "out")
-    assert "no file matches" in invoke("beam", run, tmp_path / "*.xml", *out).stderr
-    assert "does not exist" in invoke("beam", tmp_path / "none", files[0], *out).stderr
-    assert invoke("beam", run, files[0], *out, "--direct_workers=2").exit_code == 2
-    assert "is a file" in invoke("beam", run, files[0], "--out", files[1]).stderr
-    assert "Beam refuses" in invoke("beam", run, files[0], *out, "--runner=Nope").stderr
+    for arguments, status, fact in [
+        ((run, tmp_path / "*.xml", *out), 1, "*.xml"),
+        ((tmp_path / "none", files[0], *out), 1, str(tmp_path / "none")),
+        ((run, files[0], *out, "--direct_workers=2"), 2, "--direct_workers"),
+        ((run, files[0], "--out", files[1]), 1, str(files[1])),
+        ((run, files[0], *out, "--runner=Nope"), 1, "Nope"),
+    ]:
+        done = invoke("beam", *arguments)
+        assert (done.exit_code, fact in done.stderr) == (status, True), done.stderr
 
 
 def test_the_transform_reads_the_run_and_the_files_from_another_file_system(run, files, tmp_path):

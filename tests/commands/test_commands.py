@@ -1,72 +1,40 @@
+"""`predict`, `evaluate` and `data`, over the fake engine."""
+
 import json
 import re
+import sys
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-import yaml
 
-from keras_sscls.commands import output
+from keras_sscls.commands import main, output
 from tests import support
-from tests.support import run_exactly as run
-from tests.support.exports import write_random_run
+from tests.support import run
 
-TERMS = ["loss_c1", "loss_c2", "loss_discriminator", "loss_entropy"]
 FIELDS = ["id", "index", "text", "label", "confidence", "probabilities", "status", "truncated"]
 
 
-def test_train_tells_the_device_first_and_where_its_scores_come_from(words_run):
-    stdout, stderr = ((words_run.parents[1] / name).read_text() for name in ("stdout", "stderr"))
-    lines = stderr.splitlines()
-    assert re.fullmatch(r"device (CPU|GPU .*), precision float32, backend tensorflow", lines[0])
-    assert all(line.startswith(("model darlm", "epoch", "stopped")) for line in lines[1:-1])
-    assert lines[-1] == "confidence is fitted on only 20 dev sentences, so it is rough"
-    assert "data used for tuning" in stdout
-    assert "runs/darlm-topics" in stdout
-
-
-def test_the_run_folder(words_run):
-    assert [path.name for path in words_run.parent.iterdir()] == ["darlm-topics"]
-    assert sorted(path.name for path in words_run.iterdir()) == [
-        *["config.yaml", "history.csv", "manifest.json", "metrics.json"],
-        *["vocab.txt", "weights.safetensors"],
-    ]
-    assert len({path.stat().st_mode for path in words_run.iterdir()}) == 1
-    manifest = json.loads((words_run / "manifest.json").read_text())
-    assert (manifest["format_version"], manifest["labels"]) == (1, ["animal", "fruit", "tool"])
-    assert yaml.safe_load((words_run / "config.yaml").read_text())["encoder"] == "words"
-
-    history = support.history_of(words_run)
-    for row in history:
-        assert all(row[term] != 0 for term in TERMS)
-        assert sum(row[term] for term in TERMS) == pytest.approx(row["loss"], abs=1e-4)
-    assert history[0]["stability"] == 0
-    assert 0.5 < history[-1]["stability"] <= 1
-    metrics = json.loads((words_run / "metrics.json").read_text())
-    assert metrics["test"] is None
-    assert metrics["dev"]["accuracy"] == max(row["dev_accuracy"] for row in history) > 0.9
-
-
-def test_evaluate(words_run, tmp_path):
+def test_evaluate(fake_run, tmp_path):
     rows = [*support.topic_rows(39, seed=5), ("the moon", "planet")]
     table = support.write_csv(tmp_path / "new.csv", rows)
-    done = run("evaluate", words_run, "--data", table, "--json")
+    done = run("evaluate", fake_run, "--data", table, "--json")
     scores = json.loads(done.stdout)
     predicted = [
-        line["label"] for line in support.json_lines(run("predict", words_run, table).stdout)
+        line["label"] for line in support.json_lines(run("predict", fake_run, table).stdout)
     ]
     right = sum(label == row[1] for label, row in zip(predicted, rows, strict=True))
-    assert scores["accuracy"] == right / 40 > 0.85
+    assert scores["accuracy"] == right / 40 == 39 / 40
     assert {"macro_f1", "ece", "c1_accuracy", "c2_share", "discriminator_accuracy"} < set(scores)
-    assert "count as wrong: planet" in done.stderr
+    assert any(re.search(r"\b1\b.*planet", line) for line in support.warnings_in(done.stderr))
     assert re.search(
-        r"planet +0.0% +0.0% +0.0% +1", run("evaluate", words_run, "--data", table).stdout
+        r"planet +0.0% +0.0% +0.0% +1", run("evaluate", fake_run, "--data", table).stdout
     )
 
 
-def test_predict_keeps_order_and_marks_empty_and_cut_texts(words_run):
+def test_predict_keeps_order_and_marks_empty_and_cut_texts(fake_run):
     texts = ["my old hammer", "", "a red plum " * 100, " \u200b"]
-    done = run("predict", words_run, "-", stdin="\n".join(texts) + "\n")
+    done = run("predict", fake_run, "-", stdin="\n".join(texts) + "\n")
     lines = support.json_lines(done.stdout)
     assert all(list(line) == FIELDS for line in lines)
     assert [line["text"] for line in lines] == texts
@@ -78,12 +46,13 @@ def test_predict_keeps_order_and_marks_empty_and_cut_texts(words_run):
     ]
     assert sum(lines[0]["probabilities"].values()) == pytest.approx(1, abs=1e-5)
     assert lines[0]["confidence"] == lines[0]["probabilities"]["tool"]
-    assert "1 of 4 texts were cut" in done.stderr
+    [warning] = support.warnings_in(done.stderr)
+    assert re.search(r"\b1\D+4\D+128\b.*--max-tokens", warning)
 
 
-def test_predict_with_attention_to_a_file(words_run, tmp_path):
+def test_predict_with_attention_to_a_file(fake_run, tmp_path):
     out = tmp_path / "new" / "out.jsonl"
-    run("predict", words_run, "--text", "The old goat", "--text", "", "--attention", "--out", out)
+    run("predict", fake_run, "--text", "The old goat", "--text", "", "--attention", "--out", out)
     line, empty = support.json_lines(out.read_text())
     assert list(line) == [*FIELDS, "tokens", "attention", "subnet"]
     assert line["tokens"] == ["the", "old", "goat"]
@@ -92,9 +61,9 @@ def test_predict_with_attention_to_a_file(words_run, tmp_path):
     assert (empty["tokens"], empty["attention"], empty["subnet"]) == ([], [[], []], 0)
 
 
-def test_predict_reads_documents_of_several_sentences(words_run):
+def test_predict_reads_documents_of_several_sentences(fake_run):
     record = '{"id": "d", "sentences": ["the old pear", "a new drill"]}'
-    lines = support.json_lines(run("predict", words_run, "-", stdin=record).stdout)
+    lines = support.json_lines(run("predict", fake_run, "-", stdin=record).stdout)
     found = [(line["id"], line["index"], line["label"]) for line in lines]
     assert found == [("d", 0, "fruit"), ("d", 1, "tool")]
 
@@ -104,26 +73,24 @@ def test_a_table_shows_text_as_typed(capsys):
     assert r"[bold]hi[/bold] :smile: \x1b[2J" in capsys.readouterr().out
 
 
-def test_evaluate_against_an_old_run_is_a_gate(words_run, tmp_path):
-    guesser = write_random_run(tmp_path / "guesser", "pooled", "words", ["fruit", "tool"])
+def test_evaluate_against_an_old_run_is_a_gate(fake_run, write_fake_run, tmp_path):
+    guesser = write_fake_run("pooled", ["fruit", "tool"])
     table = support.write_csv(tmp_path / "new.csv", support.topic_rows(30, seed=5))
     alone = json.loads(run("evaluate", guesser, "--data", table, "--json").stdout)
     better = json.loads(
-        run("evaluate", words_run, "--against", guesser, "--data", table, "--json").stdout
+        run("evaluate", fake_run, "--against", guesser, "--data", table, "--json").stdout
     )
     assert (better["worse"], better["against"]) == (False, alone)
-    same = run("evaluate", words_run, "--against", words_run, "--data", table)
+    same = run("evaluate", fake_run, "--against", fake_run, "--data", table)
     assert re.search(r"F1 of tool +[\d.]+% +[\d.]+% +\+0.0 +10", same.stdout)
 
-    worse = support.invoke(
-        "evaluate", guesser, "--against", words_run, "--data", table, "--precision", "float32"
-    )
+    worse = support.invoke("evaluate", guesser, "--against", fake_run, "--data", table)
     lost = round(30 * (better["accuracy"] - alone["accuracy"]))
     assert worse.exit_code == 1
     assert re.search(
         rf"accuracy +{better['accuracy']:.1%} +{alone['accuracy']:.1%} +-", worse.stdout
     )
-    assert f"is worse than {words_run}: it labels {lost} fewer of 30" in worse.stderr
+    assert re.search(rf"error: .*{re.escape(str(fake_run))}\D+{lost}\D+30\b", worse.stderr)
 
 
 def test_a_number_that_json_lacks_is_written_as_null(tmp_path):
@@ -137,14 +104,60 @@ def test_a_number_that_json_lacks_is_written_as_null(tmp_path):
 
 def test_inspect_tells_what_it_made_of_each_column(tmp_path):
     table = support.write_csv(tmp_path / "a.csv", [(1, "Hi", "ops")], ("No", "Message", "Team"))
-    for flags, line in (
-        ((), "columns: text 'Message'; other 'No', 'Team'"),
-        (("--label-column", "team"), "columns: text 'Message'; label 'Team'; other 'No'"),
+    for flags, roles in (
+        ((), "text 'Message'.*other 'No', 'Team'"),
+        (("--label-column", "team"), "text 'Message'.*label 'Team'.*other 'No'$"),
     ):
-        assert line in support.run("data", "inspect", table, *flags).stdout.splitlines()
+        assert re.search(roles, support.run("data", "inspect", table, *flags).stdout, re.MULTILINE)
 
 
-def test_a_least_confidence_that_is_no_number_is_refused(words_run):
-    done = support.invoke("predict", words_run, "--text", "a pear", "--min-confidence", "nan")
+def test_a_least_confidence_that_is_no_number_is_refused(fake_run):
+    done = support.invoke("predict", fake_run, "--text", "a pear", "--min-confidence", "nan")
     assert (done.exit_code, done.stdout) == (1, "")
-    assert "Give one from 0 to 1" in done.stderr
+    assert re.search(r"nan\D+0\D+1\b", done.stderr)
+
+
+def test_min_confidence_counts_the_texts_that_get_no_label(fake_run):
+    done = run("predict", fake_run, "-", "--min-confidence", 0.5, stdin="a pear\na pear saw\n")
+    assert [line["status"] for line in support.json_lines(done.stdout)] == ["ok", "abstained"]
+    assert re.search(r"\b1\D+2\b.*--min-confidence", done.stderr)
+
+
+def test_a_served_model_has_no_other_precision():
+    done = support.invoke("predict", "localhost/v1/models/m", "--text", "a", "--precision", "int8")
+    assert (done.exit_code, "float32" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("model", "flags", "row"),
+    [
+        ("darlm", ["--attention"], r"fruit +96.5% +A pear. +pear 96%"),
+        ("sdla", ["--attention"], r"1 +1 +fruit +96.5% +A pear. +#1 100%"),
+        ("sdla", ["--by-document"], r"1 +fruit +A pear."),
+    ],
+)
+def test_a_terminal_gets_a_table(write_fake_run, monkeypatch, capsys, model, flags, row):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "100")
+    main(
+        ["predict", str(write_fake_run(model)), "--text", "A pear.", *flags], standalone_mode=False
+    )
+    assert re.search(row, re.sub(r"\x1b\[[\d;]*m", "", capsys.readouterr().out))
+
+
+def test_predict_evaluate_and_plot_import_no_framework(fake_run, fake_documents_run, tmp_path):
+    support.write_documents(tmp_path / "a.csv", support.topic_documents([4, 7, 10]))
+    code = """
+        import sys
+        from tests.support import fake_engine, run
+
+        with fake_engine.installed():
+            for folder in sys.argv[1:]:
+                run("predict", folder, "a.csv", "--out", "a.xlsx")
+                run("evaluate", folder, "--data", "a.csv", "--report", "report.html")
+                run("plot", folder, "a.csv", "--limit", 1, "--out", "a.png")
+        print(*{name.partition(".")[0] for name in sys.modules})
+    """
+    imported = set(support.python(code, fake_run, fake_documents_run, cwd=tmp_path).split())
+    assert imported & {"tensorflow", "keras", "matplotlib"} == {"matplotlib"}
+    assert {"a.xlsx", "report.html", "a.png"} < {path.name for path in tmp_path.iterdir()}

@@ -1,6 +1,11 @@
+"""Documents through the commands: over a real SDLA, and over the fake engine."""
+
+import contextlib
+import functools
 import json
 import re
 import textwrap
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,13 +13,12 @@ import pytest
 from numpy.testing import assert_allclose
 
 import keras_sscls as sscls
-from keras_sscls.encoders import TransformerEncoder
 from keras_sscls.plots.document_view import views_of
+from keras_sscls.runs.recipes import resolve
 from keras_sscls.runs.run import open_run
-from keras_sscls.training.examples import DocumentExamples, Learner, count_examples
-from keras_sscls.training.job import configure, prepare
-from keras_sscls.training.optimizer import count_epochs
+from keras_sscls.training.job import prepare
 from tests import support
+from tests.support import fake_engine
 from tests.support import run_exactly as run
 
 TERMS = ["loss_crf", "loss_attention", "loss_span"]
@@ -35,9 +39,8 @@ def home(tmp_path_factory):
 @pytest.fixture(scope="module")
 def training(home):
     data = ["--data", "notes.csv", "--test", "test.csv", "--encoder", "words"]
-    done = support.spawn("train", *data, *support.set_flags(SETTINGS), cwd=home)
-    assert done.returncode == 0, done.stderr
-    return done
+    with contextlib.chdir(home):
+        return support.run("train", *data, *support.set_flags(SETTINGS))
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +54,7 @@ def classifier(folder):
 
 
 def test_documents_choose_sdla_and_every_term_trains(training, folder):
-    assert training.stderr.splitlines()[1].startswith("model sdla")
+    assert re.search("^model sdla", training.stderr, re.MULTILINE)
     assert re.search(r"span precision .*; Pk", training.stdout)
     history = support.history_of(folder)
     for term in TERMS:
@@ -64,10 +67,10 @@ def test_sdla_learns_what_only_the_context_tells(classifier):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("uncompiled")
 def test_darlm_cannot_learn_that(tmp_path):
-    alone = sscls.train(
-        TRAIN, test=TEST, model="darlm", encoder="words", out=tmp_path, **support.QUICK
-    )
+    settings = support.QUICK | {"batch_size": 256, "epochs": 5}
+    alone = sscls.train(TRAIN, test=TEST, model="darlm", encoder="words", out=tmp_path, **settings)
     assert 0.45 < alone.metrics["test"]["accuracy"] < 0.7  # a third of the sentences name a topic
 
 
@@ -92,15 +95,16 @@ def test_predict_splits_running_text(folder):
     assert sum(lines[1]["attention"][:3]) > 0.8  # its own segment
 
 
-def test_predict_joins_the_lines_of_a_wrapped_text(folder):
-    done = support.invoke("predict", folder, "-", stdin=textwrap.fill(TEXT, 40))
+def test_predict_joins_the_lines_of_a_wrapped_text(fake_documents_run):
+    done = run("predict", fake_documents_run, "-", stdin=textwrap.fill(TEXT, 40))
     assert [line["label"] for line in support.json_lines(done.stdout)] == [
         *["tool"] * 3,
         *["animal"] * 3,
     ]
 
 
-def test_predict_reads_a_data_frame_and_names_a_bad_item(classifier):
+def test_predict_reads_a_data_frame_and_names_a_bad_item(fake_documents_run):
+    classifier = sscls.load(fake_documents_run)
     table = pd.DataFrame({"doc_id": [4, 5, 4], "text": ["My old red.", "A pear.", "A saw."]})
     labels = [[(p.id, p.label) for p in document] for document in classifier.predict(table)]
     assert labels == [[("4", "tool")] * 2, [("5", "fruit")]]
@@ -113,21 +117,21 @@ def test_one_repeated_id_does_not_choose_sdla(tmp_path):
     table = support.write_csv(tmp_path / "a.csv", rows, ("Case Number", "text", "label"))
     job = prepare(None, {"data": str(table), "encoder": "words"}, {})
     assert job.config.model == "darlm"
-    assert "2 that share a Case Number were joined" in job.warnings[0]
+    assert re.search(r"\b2\D+Case Number", job.warnings[0])
 
 
-def test_each_figure_names_the_other_for_the_wrong_model(classifier):
-    explained = classifier.explain([TEXT])
-    with pytest.raises(sscls.SsclsError, match="use document_figure"):
+def test_each_figure_names_the_other_for_the_wrong_model(fake_documents_run):
+    explained = sscls.load(fake_documents_run).explain([TEXT])
+    with pytest.raises(sscls.SsclsError, match="document_figure"):
         sscls.plots.attention_figure(explained)
-    with pytest.raises(sscls.SsclsError, match="the list of documents"):
+    with pytest.raises(sscls.SsclsError, match="explain"):
         sscls.plots.document_figure(["a text"])
 
 
-def test_predict_keeps_the_order_of_mixed_rows(folder, tmp_path):
+def test_predict_keeps_the_order_of_mixed_rows(fake_documents_run, tmp_path):
     rows = [("a", "My old red."), ("b", "Not my old."), ("a", "A saw."), ("b", "A pear.")]
     table = support.write_csv(tmp_path / "new.csv", rows, ("doc_id", "text"))
-    lines = support.json_lines(run("predict", folder, table).stdout)
+    lines = support.json_lines(run("predict", fake_documents_run, table).stdout)
     assert [(line["id"], line["text"]) for line in lines] == rows
     assert [line["label"] for line in lines] == ["tool", "fruit"] * 2
     assert "start" not in lines[0]
@@ -147,9 +151,13 @@ def test_empty_sentences_and_documents_change_nothing(classifier):
     assert classifier.predict([""])[0][0].status == "empty"
 
 
-def test_a_flat_list_of_sentences_gets_a_warning(classifier, capsys):
+def test_a_flat_list_of_sentences_gets_a_warning(fake_documents_run, capsys):
+    classifier = sscls.load(fake_documents_run)
+    classifier.predict([TEST[0][0]])
+    assert capsys.readouterr().err == ""
     classifier.predict(TEST[0][0])
-    assert "most sentences stand alone" in capsys.readouterr().err
+    [warning] = support.warnings_in(capsys.readouterr().err)
+    assert "doc_id" in warning
 
 
 def test_a_thousand_sentences(classifier):
@@ -161,7 +169,7 @@ def test_a_thousand_sentences(classifier):
     [view] = views_of([explained], [labels])
     band, reach = view.maps[0].cells, view.radius
     assert_allclose(band[500], explained[500].attention[500 - reach : 501 + reach])
-    with pytest.raises(sscls.SsclsError, match="a label a sentence"):
+    with pytest.raises(sscls.SsclsError, match="label"):
         sscls.plots.document_figure([explained], [labels[1:]])
 
 
@@ -182,25 +190,32 @@ def test_sdla_on_lone_sentences_names_the_column(topics_csv, tmp_path):
 
 
 def test_a_few_dozen_long_documents_get_enough_steps():
-    config = configure(None, {"model": "sdla"})
-    documents = [sscls.Document("1", ["A."] * 200)] * 30
-    windows = count_examples(config, documents)
+    from keras_sscls.inference.engines.keras import KerasEngine
+    from keras_sscls.training.examples import DocumentExamples
+    from keras_sscls.training.optimizer import count_epochs
+
+    config = resolve({"model": "sdla"})
+    recorded = open_run(fake_engine.RECORDED / "sdla")
+    window = {"document_window": config.document_window}
+    engine = KerasEngine(replace(recorded, config=recorded.config.model_copy(update=window)))
+    documents = [sscls.Document("1", ["A."] * 200, ["tool"] * 200)] * 30
+    windows = DocumentExamples(engine, documents, "texts").epoch_size
     assert windows == 30 * 7
-    assert (
-        count_epochs(config, windows, config.batch_size) * windows / config.batch_size
-        >= config.min_steps
-    )
+    steps = count_epochs(config, windows, config.batch_size) * windows / config.batch_size
+    assert steps >= config.min_steps
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("uncompiled")
 def test_a_frozen_encoder_reads_each_sentence_once(tiny_bert, tmp_path, monkeypatch):
-    rows_encoded, call = [], TransformerEncoder._encode
+    rows_encoded, call = [], sscls.encoders.TransformerEncoder.call
 
-    def counting(self, token_ids, *args):
+    @functools.wraps(call)
+    def counting(self, token_ids, *args, **kwargs):
         rows_encoded.append(token_ids.shape[0])
-        return call(self, token_ids, *args)
+        return call(self, token_ids, *args, **kwargs)
 
-    monkeypatch.setattr(TransformerEncoder, "_encode", counting)
+    monkeypatch.setattr(sscls.encoders.TransformerEncoder, "call", counting)
     documents = support.topic_documents([40] * 10)
     settings = {"units": 8, "epochs": 3, "document_window": 16, "precision": "bfloat16"}
     classifier = sscls.train(
@@ -213,7 +228,10 @@ def test_a_frozen_encoder_reads_each_sentence_once(tiny_bert, tmp_path, monkeypa
 
 
 @pytest.mark.slow
-def test_fine_tuning_a_transformer_with_hidden_tokens(tiny_bert, tmp_path):
+def test_fine_tuning_a_transformer_with_masked_tokens(tiny_bert, tmp_path):
+    from keras_sscls.encoders import TransformerEncoder
+    from keras_sscls.training.examples import DocumentExamples
+
     settings = SETTINGS | {"encoder_learning_rate": 0.005, "token_dropout": 0.1}
     classifier = sscls.train(TRAIN, test=TEST, encoder=tiny_bert, out=tmp_path, **settings)
     assert classifier.evaluate(TEST)["accuracy"] > 0.9
@@ -221,8 +239,9 @@ def test_fine_tuning_a_transformer_with_hidden_tokens(tiny_bert, tmp_path):
     assert_allclose(tuned.tokens.embeddings, pretrained.tokens.embeddings)
     assert not np.allclose(tuned.blocks[0].get_weights()[0], pretrained.blocks[0].get_weights()[0])
 
-    learner = Learner(open_run(tmp_path), classifier.model, classifier.tokenizer)
-    examples = DocumentExamples(learner, [sscls.Document("1", *d) for d in TRAIN], "texts")
+    examples = DocumentExamples(
+        classifier.engine, [sscls.Document("1", *d) for d in TRAIN], "texts"
+    )
     rng, [plan] = np.random.default_rng(0), examples.plan(1)
     ids = np.concatenate([examples.feed(b, rng)[0]["sentences"]["token_ids"] for b in plan])
     counts = dict(zip(support.PIECES, np.bincount(ids.ravel()), strict=False))

@@ -49,6 +49,8 @@ def test_the_help_has_examples_that_parse(words):
         ("plot runs/a --kind c", ["confusion", "calibration"]),
         ("data inspect example-t", ["example-tickets"]),
         ("reproduce sdla-f", ["sdla-figure-3"]),
+        ("reproduce a", ["all"]),
+        ("reproduce all --vectors mi", ["minilm"]),
     ],
 )
 def test_bash_completes(tmp_path, typed, offered):
@@ -62,5 +64,20 @@ def test_bash_completes(tmp_path, typed, offered):
         echo "${{COMPREPLY[@]}}"
     """
     env = os.environ | {"PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}"}
+    env["PYTHONPATH"] = str(support.ROOT)
     done = subprocess.run(["bash", "-c", script], cwd=tmp_path, env=env, capture_output=True)
     assert (done.stdout.decode().split(), done.stderr) == (offered, b"")
+
+
+def test_the_help_imports_nothing_heavy():
+    code = """
+        import sys
+        from keras_sscls.commands import main
+
+        main(["--help"], standalone_mode=False)
+        print(*{name.partition(".")[0] for name in sys.modules})
+    """
+    *shown, imported = support.python(code).splitlines()
+    assert any("train" in line for line in shown)
+    heavy = {"tensorflow", "keras", "numpy", "pydantic", "rich", "yaml", "matplotlib"}
+    assert set(imported.split()) & {"click", *heavy} == {"click"}

@@ -49,8 +49,8 @@ def test_a_heatmap_holds_the_whole_text_and_all_of_the_attention(classifier, tex
             assert sum(row.weights) == pytest.approx(min(len(each.tokens), 1), abs=1e-5)
 
 
-def test_an_explanation_and_a_list_of_them_draw_themselves(classifier):
-    explained = classifier.explain([*AWKWARD, ""] + ["a pear"] * 60)
+def test_an_explanation_and_a_list_of_them_draw_themselves(fake_run):
+    explained = sscls.load(fake_run).explain([*AWKWARD, ""] + ["a pear"] * 60)
     assert explained == list(explained)
     cell = lxml.html.fromstring(explained._repr_html_())
     assert "mathjax_ignore" in cell.classes

@@ -40,14 +40,23 @@ def opened(browser, path, width=1200):
     page.close()
 
 
-@pytest.mark.parametrize("width", [1200, 400])
-@pytest.mark.parametrize("run", ["awkward_run", "awkward_documents_run"])
-def test_the_reports(browser, run, width, request):
-    with opened(browser, request.getfixturevalue(run) / "report.html", width) as page:
-        text = page.inner_text("body")
-        assert all(shown in text for shown in AWKWARD.values())
-        for link in page.locator("nav a").all():
-            assert page.locator(link.get_attribute("href")).is_visible()
+@pytest.mark.parametrize("model", ["darlm", "sdla"])
+def test_the_reports(browser, write_fake_run, tmp_path, model):
+    """Each has mistakes to show, of which one is in a long document."""
+    names = dict(zip(support.TOPICS, AWKWARD, strict=True))
+    rows = [([f"{text} <b>"], [label]) for text, label in support.topic_rows(60, seed=2)]
+    rows = support.topic_documents([60, 5, 7, 6], seed=1) if model == "sdla" else rows
+    test = [(sentences, [names[label] for label in labels]) for sentences, labels in rows]
+    for _, labels in test[:2]:
+        labels[len(labels) // 2] = next(n for n in AWKWARD if n != labels[len(labels) // 2])
+    sscls.load(write_fake_run(model, AWKWARD)).evaluate(test, report=tmp_path / "report.html")
+    for width in (1200, 400):
+        with opened(browser, tmp_path / "report.html", width) as page:
+            text = page.inner_text("body")
+            assert all(shown in text for shown in AWKWARD.values())
+            assert page.locator(".sentence" if model == "sdla" else ".chosen").count() > 1
+            for link in page.locator("nav a").all():
+                assert page.locator(link.get_attribute("href")).is_visible()
 
 
 def test_a_heatmap_wraps_and_shows_its_text_as_typed(browser, tmp_path):

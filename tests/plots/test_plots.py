@@ -11,6 +11,7 @@ import pytest
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 from matplotlib import font_manager
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.colors import to_hex, to_rgb
 from numpy.testing import assert_allclose
 
@@ -32,7 +33,8 @@ def written(figure):
 
 def assert_readable(figure):
     """All of its text lies within it, and none lies on another."""
-    boxes = [text.get_window_extent().padded(-1.5) for text in figure.axes[0].texts]
+    renderer = FigureCanvasAgg(figure).get_renderer()  # or each text would make its own
+    boxes = [text.get_window_extent(renderer).padded(-1.5) for text in figure.axes[0].texts]
     left, low, right, high = np.array([box.extents for box in boxes]).T
     assert min(left.min(), low.min()) >= 0
     assert right.max() <= figure.bbox.xmax

@@ -78,10 +78,10 @@ def test_inspect_judges_an_encoder(tmp_path, tiny_bert, text, encoder, facts):
     assert [bool(re.search(facts, warning)) for warning in warnings] == ([True] if facts else [])
 
 
-def test_evaluate_counts_an_unseen_label_as_wrong(words_run, tmp_path):
+def test_evaluate_counts_an_unseen_label_as_wrong(fake_run, tmp_path):
     first = support.write_csv(tmp_path / "a.csv", [("my old hammer", "TOOL")])
     second = support.write_csv(tmp_path / "b.csv", [("my old hammer", "car")] * 3)
-    done = support.invoke("evaluate", words_run, "--data", first, "--data", second, "--json")
+    done = support.invoke("evaluate", fake_run, "--data", first, "--data", second, "--json")
     scores = json.loads(done.stdout)
     assert (scores["accuracy"], scores["unseen_labels"]) == (0.25, {"car": 3})
     assert re.search(r"\b3\b.*'?car", done.stderr)

@@ -64,7 +64,7 @@ def test_a_failed_download_names_every_file_and_an_offline_command(server, tmp_p
     first, second = done.stderr.splitlines()
     for part in ("SSCLS_DATA_DIR", "QC/train_5500.label", "QC/TREC_10.label", "raw/TREC.test"):
         assert part in first
-    assert second.endswith("sscls train --data example-tickets --encoder words")
+    assert "sscls train --data example-tickets --encoder words" in second
     assert not (tmp_path / "runs").exists()
 
 

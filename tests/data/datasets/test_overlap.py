@@ -8,16 +8,17 @@ from keras_sscls.data.datasets import overlap
 from keras_sscls.training.job import prepare
 from tests import support
 from tests.release import write_runs
+from tests.support import fake_engine
 
-ROWS = support.topic_rows(240)  # those of `words_run`
+ROWS = fake_engine.TRAIN  # those of `words_run` too
 FRESH = [(f"{text} today", label) for text, label in support.topic_rows(30, seed=5)]
 
 
-def test_it_counts_the_texts_that_the_run_has_seen(words_run, tmp_path):
+def test_it_counts_the_texts_that_the_run_has_seen(fake_run, tmp_path):
     retyped = [(f" {text.upper()}", label) for text, label in ROWS[::-9]]
     lines = {}
     for seen, rows in {240: ROWS, 27: retyped, 4: ROWS[:4] + FRESH, 0: FRESH}.items():
-        command = ["evaluate", words_run, "--data", support.write_csv(tmp_path / "a.csv", rows)]
+        command = ["evaluate", fake_run, "--data", support.write_csv(tmp_path / "a.csv", rows)]
         assert json.loads(support.run(*command, "--json").stdout)["seen_in_training"] == seen
         done = support.run(*command, "-q")
         assert re.search(rf"\b{seen}\D+{len(rows)}\b", done.stderr) if seen else not done.stderr
@@ -28,8 +29,10 @@ def test_it_counts_the_texts_that_the_run_has_seen(words_run, tmp_path):
     assert most == also_most != few
 
 
-def test_a_run_with_no_hashes_knows_its_whole_file(tmp_path):
-    classifier = sscls.load(write_runs.HERE / "format-1" / "pooled", precision="float32")
+def test_a_run_with_no_hashes_knows_its_whole_file(write_fake_run, tmp_path):
+    classifier = sscls.load(
+        write_fake_run("pooled", text_hashes="")
+    )  # with the recorded fingerprints
     scores = classifier.evaluate(write_runs.ROWS, report=tmp_path / "report.html")
     assert scores["seen_in_training"] == len(write_runs.ROWS)
     count = len(write_runs.ROWS)

@@ -11,7 +11,6 @@ from tests.support import literature
 from tests.support.predicting import description_of
 from tests.support.saving import pairs
 
-RUN = support.ROOT / "tests/release/format-1/pooled"  # trained on `text` and `label`
 LABELS = {"remembered_label": "team", "known_labels": ["cards", "post"]}
 
 
@@ -73,10 +72,12 @@ def test_another_label_column(reading, content, label):
             reading(content, **LABELS)
 
 
-@pytest.mark.parametrize("command", [["predict", RUN], ["evaluate", RUN, "--data"]])
-def test_the_commands_name_the_flag(tmp_path, command):
+@pytest.mark.parametrize("command", ["predict", "evaluate"])
+def test_the_commands_name_the_flag(fake_run, tmp_path, command):
+    """The run was trained on `text` and `label`."""
     rows, header = [("my old saw", "a red plum", "tool")], ("complaint", "message", "label")
-    done = support.invoke(*command, support.write_csv(tmp_path / "a.csv", rows, header))
+    table = support.write_csv(tmp_path / "a.csv", rows, header)
+    done = support.invoke(command, fake_run, *["--data"] * (command == "evaluate"), table)
     assert (done.exit_code, done.stdout, "--text-column" in done.stderr) == (1, "", True)
 
 
@@ -88,5 +89,5 @@ def test_python_objects(model, kind):
     assert document.sentences == ["My card is gone"]
     with pytest.raises(SsclsError, match="'body'"):
         preparation.prepare(rows, description_of(model, text_columns=["body"]))
-    options = description_of(model, text_columns=["subject", "text"]).read_options()
+    options = preparation.read_options(description_of(model, text_columns=["subject", "text"]))
     assert pairs(readers.read([("a", "x")], options)) == [("a", "x")]

@@ -17,7 +17,6 @@ from hypothesis import strategies as st
 import keras_sscls as sscls
 from keras_sscls.data import readers
 from tests import support
-from tests.release.write_runs import HERE
 from tests.support import literature
 from tests.support.predicting import LONGEST, cells_of, records_of, write, write_by_document
 from tests.support.sheets import as_sheets, placed
@@ -42,7 +41,7 @@ def test_hidden_rows_and_columns_stay_hidden(tmp_path, capsys, suffix):
     before = support.write_csv(tmp_path / "a.csv", [("0", "z", "")], ("doc", "text", "Salary"))
     assert hidden_in(write(tmp_path / "b.xlsx", before, source)) == (["Salary"], ["2", "3"])
     assert hidden_in(write_by_document(tmp_path / "c.xlsx", source)) == (["salary"], ["2", "3"])
-    assert re.findall("(?i)salary", capsys.readouterr().err) == []
+    assert re.findall("(?i)salary", capsys.readouterr().err) == []  # as only a .csv would show it
     write(tmp_path / "b.csv", source)
     assert re.search(r"b\.csv.*'salary'\D+2\b", capsys.readouterr().err)
 
@@ -114,12 +113,12 @@ def test_labelled_abstracts_read_back_as_the_same_documents(tmp_path, suffix, ki
 
 
 @pytest.mark.parametrize("key", ["id", "pmid", "doi", "remark"])
-def test_other_running_text_reads_back_as_its_documents(tmp_path, key):
+def test_other_running_text_reads_back_as_its_documents(fake_documents_run, tmp_path, key):
     texts = [["One fell.", "Two ran."], ["Three sat."], ["Four won.", "Five lost.", "Six left."]]
     rows = [(n // 2, " ".join(each)) for n, each in enumerate([*texts, texts[2]], start=1)]
     rows = rows if key in ("id", "remark") else [(n, row[1]) for n, row in enumerate(rows)]
     data, out = support.write_csv(tmp_path / "a.csv", rows, (key, "text")), tmp_path / "b.csv"
-    support.run("predict", HERE / "format-1" / "sdla", data, "--out", out)
+    support.run("predict", fake_documents_run, data, "--out", out)
     again = sscls.read(out, label_column="predicted_label")
     assert [d.sentences for d in again] == [*texts, texts[2]]
 

@@ -16,6 +16,7 @@ import keras_sscls as sscls
 from keras_sscls.data import readers
 from keras_sscls.inference import streaming
 from tests import support
+from tests.support import fake_engine
 from tests.support.predicting import cells_of, inputs_of, label_lengths, write
 from tests.support.saving import as_table, as_workbook
 
@@ -40,10 +41,10 @@ def label_in_parts(monkeypatch, size):
 
 
 @pytest.mark.parametrize("suffix", ["csv", "xlsx", "parquet"])
-def test_every_row_and_column_is_kept(words_run, tmp_path, suffix):
+def test_every_row_and_column_is_kept(fake_run, tmp_path, suffix):
     source = tmp_path / "new.csv"
     source.write_text(as_table(ROWS, HEADER, delimiter=";"), encoding="utf-16", newline="")
-    done = support.invoke("predict", words_run, source, "--out", tmp_path / f"out.{suffix}")
+    done = support.invoke("predict", fake_run, source, "--out", tmp_path / f"out.{suffix}")
     assert done.exit_code == 0, done.stderr
     header, *rows = cells_of(tmp_path / f"out.{suffix}")
     unique = ["column 1", "No", "Message", "note", "note (2)"]
@@ -130,21 +131,21 @@ def test_mingled_documents_come_out_in_input_order(tmp_path_factory, rows, part)
     [('"open', "out.csv", "line 32: "), ("a" * 40_000, "out.xlsx", "32,767")],
 )
 def test_a_late_failure_leaves_the_output_as_it_was(
-    words_run, tmp_path, monkeypatch, last, out, fact
+    fake_run, tmp_path, monkeypatch, last, out, fact
 ):
     label_in_parts(monkeypatch, 5)
     monkeypatch.setattr(readers.grid, "SAMPLE_ROWS", 5)
     monkeypatch.setattr(readers.rows, "SAMPLE_ROWS", 5)
     (tmp_path / "a.csv").write_text("id,text\n" + "1,my goat\n" * 30 + f"2,{last}\n")
     (tmp_path / out).write_text("before")
-    done = support.invoke("predict", words_run, tmp_path / "a.csv", "--out", tmp_path / out)
+    done = support.invoke("predict", fake_run, tmp_path / "a.csv", "--out", tmp_path / out)
     assert (done.exit_code, fact in done.stderr) == (1, True), done.stderr
     assert (tmp_path / out).read_text() == "before"
     assert len(list(tmp_path.iterdir())) == 2
 
 
-def test_python_takes_a_table_or_dicts(words_run):
-    classifier = sscls.load(words_run)
+def test_python_takes_a_table_or_dicts(fake_run):
+    classifier = sscls.load(fake_run)
     rows = [
         {"doc_id": n % 2, "Message": text} for n, text in enumerate(["a saw", "a plum", "a goat"])
     ]
@@ -152,10 +153,9 @@ def test_python_takes_a_table_or_dicts(words_run):
         assert [p.label for p in classifier.predict(given_rows)] == ["tool", "fruit", "animal"]
 
 
-@pytest.mark.slow
-def test_an_endless_input_ends_quietly_when_the_pipe_closes(words_run):
+def test_an_endless_input_ends_quietly_when_the_pipe_closes(fake_run):
     command = 'yes my old hammer | "$@" | head -n 1; echo "${PIPESTATUS[1]}"'
-    arguments = ["bash", "-c", command, "-", *support.SSCLS, "predict", words_run]
+    arguments = ["bash", "-c", command, "-", *fake_engine.SSCLS, "predict", fake_run]
     done = subprocess.run(arguments, capture_output=True, text=True, timeout=300)
     line, status = done.stdout.splitlines()
     assert (support.json_lines(line)[0]["label"], status, done.stderr) == ("tool", "0", "")

@@ -9,12 +9,14 @@ import openpyxl
 import pytest
 
 import keras_sscls as sscls
+from keras_sscls.core.documents import sentences_of
 from keras_sscls.data import datasets
+from keras_sscls.training.job import prepare
 from tests import support
-from tests.support import exports, invoke, json_lines, literature
+from tests.support import invoke, json_lines, literature
 from tests.support.literature import papers
 
-SETTINGS = support.set_flags(support.QUICK | {"batch_size": 8, "epochs": 8})
+SETTINGS = support.set_flags(support.QUICK | {"batch_size": 256})
 CITED = ["id", "title", "year", "doi", "source_file", "duplicate_of"]
 LAST = ["labelled_by", "truncated"]
 
@@ -23,22 +25,9 @@ def text_of(paper, label):
     return " ".join(paper.sections[list(literature.WORDS).index(label)][1])
 
 
-@pytest.fixture(scope="module")
-def training(tmp_path_factory):
-    home = tmp_path_factory.mktemp("review")
-    odd = papers(1, 90)[0]
-    odd.sections[1] = ("WHAT WE DID", odd.sections[1][1])
-    first = literature.write(home / "a.xml", "pubmed-xml", [*papers(50), odd])
-    second = literature.write(home / "b.csv", "csv", papers(20, 41) + papers(3, 70, False))
-    data = ("--data", first, "--data", second)
-    done = invoke("train", *data, "--encoder", "words", "--out", home / "run", *SETTINGS)
-    assert done.exit_code == 0, done.stderr
-    return home / "run", done
-
-
-@pytest.fixture(scope="module")
-def run(training):
-    return training[0]
+@pytest.fixture
+def run(write_fake_run):
+    return write_fake_run("sdla", sorted(literature.WORDS))
 
 
 @pytest.fixture
@@ -56,15 +45,18 @@ def searches(tmp_path):
     ]
 
 
-def test_training_reports_what_it_used_and_what_it_could_not_map(training):
-    run, done = training
+def test_training_reports_what_it_used_and_what_it_could_not_map(tmp_path, capsys):
+    odd = papers(1, 90)[0]
+    odd.sections[1] = ("WHAT WE DID", odd.sections[1][1])
+    first = literature.write(tmp_path / "a.xml", "pubmed-xml", [*papers(50), odd])
+    second = literature.write(tmp_path / "b.csv", "csv", papers(20, 41) + papers(3, 70, False))
+    job = prepare(None, {"data": [str(first), str(second)], "encoder": "words"}, {})
+    said = "\n".join([capsys.readouterr().err, *job.notes, *job.warnings])
     # Used, of all; then the repeats, those with under 3 headings, and those with an unmapped one.
-    assert re.search(r"\b60\D+74\D+10\D+3\D+3\D+1\b", done.stderr)
-    assert re.search(r"'WHAT WE DID'\D+1\b", done.stderr)
-    assert "sdla" in done.stderr
-    classifier = sscls.load(run)
-    assert classifier.labels == sorted(literature.WORDS)
-    assert not any("method" in piece for piece in classifier.tokenizer.vocabulary.pieces)
+    assert re.search(r"\b60\D+74\D+10\D+3\D+3\D+1\b", said)
+    assert re.search(r"'WHAT WE DID'\D+1\b", said)
+    assert (job.config.model, job.labels) == ("sdla", sorted(literature.WORDS))
+    assert set(sentences_of(job.splits.train)) < {s for p in papers(60) for s in p.sentences}
 
 
 def test_too_few_abstracts_print_a_command_for_a_built_in_corpus(tmp_path):
@@ -148,8 +140,8 @@ def test_a_cut_export_stops_predict_before_it_writes(run, searches):
     assert "scopus.ris, line " in done.stderr
 
 
-def test_a_model_of_lone_sentences_with_other_labels(searches, tmp_path):
-    run = exports.write_random_run(tmp_path / "run", "pooled", "words", ["title", "method"])
+def test_a_model_of_lone_sentences_with_other_labels(write_fake_run, searches):
+    run = write_fake_run("pooled", ["title", "method"])
     [row] = json_lines(invoke("predict", run, searches[2], "--by-document").stdout)
     labels = ["BACKGROUND", "method", "RESULTS", "CONCLUSIONS", "title (label)"]
     assert list(row) == [*CITED, *labels, *LAST]
@@ -164,9 +156,10 @@ def test_evaluate_scores_on_the_headings(run, tmp_path):
     export = literature.write(tmp_path / "a.txt", "ovid", some * 2 + papers(2, 500, False))
     scores = json.loads(invoke("evaluate", run, "--data", export, "--json").stdout)
     assert scores["sentences"] == sum(len(paper.sentences) for paper in some)
-    assert scores["accuracy"] > 0.9
+    assert scores["accuracy"] == 1
 
 
+@pytest.mark.usefixtures("uncompiled")
 def test_a_run_remembers_the_users_table(tmp_path):
     table, run = tmp_path / "mine.csv", tmp_path / "run"
     edited = invoke("data", "headings").stdout.replace("CONCLUSIONS", "RESULTS")
@@ -178,21 +171,23 @@ def test_a_run_remembers_the_users_table(tmp_path):
     flags = ("--model", "pooled", "--encoder", "words", "--epochs", 1, "--headings", table)
     assert invoke("train", "--data", export, "--out", run, *SETTINGS, *flags).exit_code == 0
     table.unlink()
-    assert sscls.load(run).labels == ["BACKGROUND", "METHODS", "RESULTS"]
+    classifier = sscls.load(run)
+    assert classifier.labels == ["BACKGROUND", "METHODS", "RESULTS"]
+    assert {"hammer", "wie", "results"} & set(classifier.tokenizer.vocabulary.pieces) == {"hammer"}
     row = json_lines(invoke("predict", run, export, "--by-document").stdout)[0]
     assert (row["METHODS"], row["labelled_by"]) == (text_of(some[0], "METHODS"), "headings")
 
 
 @pytest.mark.parametrize(
-    ("content", "message"),
+    ("content", "fact"),
     [
         ("name,label\nAim,A\n", "'heading'"),
         ("heading,label\nAim,A\nFacts,B\nAIMS,B\n", "line 4"),
         ("heading,label\nAim,A\n", "sscls data headings"),
     ],
 )
-def test_a_bad_table_of_headings(tmp_path, searches, content, message):
+def test_a_bad_table_of_headings(tmp_path, searches, content, fact):
     (tmp_path / "mine.csv").write_text(content)
     done = invoke("data", "inspect", searches[0], "--headings", tmp_path / "mine.csv")
     assert done.exit_code == 1
-    assert message in done.stderr
+    assert fact in done.stderr
