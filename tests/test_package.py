@@ -8,8 +8,12 @@ import pytest
 
 import keras_sscls as sscls
 
+BASES = {"SentenceModel"}  # the manual's page on extending has the example of a subclass
 CLASSES = [
-    getattr(part, name) for part in (sscls.layers, sscls.models) for name in part.__all__
+    getattr(part, name)
+    for part in (sscls.layers, sscls.models)
+    for name in part.__all__
+    if name not in BASES
 ] + [sscls.encoders.WordsEncoder]
 
 

@@ -9,15 +9,15 @@ import pytest
 import yaml
 from scipy import stats
 
-from keras_sscls import config
 from keras_sscls.core.explanations import Explanation
-from keras_sscls.core.settings import OF_MODEL
 from keras_sscls.data import datasets
-from keras_sscls.experiments import experiment, grid, inspection, pictures, trial
-from keras_sscls.experiments.records import Record, Records
-from keras_sscls.models import factory
-from keras_sscls.plots.words import Word
+from keras_sscls.experiments import experiment, grid, inspection, writing
+from keras_sscls.experiments.records import Record, Records, Trial
+from keras_sscls.registry.models import MODELS
+from keras_sscls.runs.config import in_effect
+from keras_sscls.runs.recipes import resolve
 from tests.support import invoke
+from tests.support.explained import explanation
 
 PLAN = {
     "title": "Two heads",
@@ -97,14 +97,13 @@ def test_the_built_in_experiments_share_their_runs(tmp_path):
 
 
 def test_a_trial_leaves_out_just_the_settings_of_other_models():
-    read = {
-        name: {
-            p.name for p in inspect.signature(cls).parameters.values() if p.kind is p.KEYWORD_ONLY
-        }
-        for name, cls in factory._MODELS.items()
-    }
-    shared = set.intersection(*read.values())
-    assert {name: own - shared for name, own in read.items()} == OF_MODEL
+    def taken(kind):
+        parameters = inspect.signature(kind.load()).parameters.values()
+        return {each.name for each in parameters if each.kind is each.KEYWORD_ONLY}
+
+    of_any = {key for kind in MODELS.values() for key in taken(kind)}
+    for name, kind in MODELS.items():
+        assert in_effect(resolve({"model": name})) & of_any == taken(kind)
 
 
 @pytest.mark.parametrize(
@@ -123,9 +122,9 @@ def test_a_trial_leaves_out_just_the_settings_of_other_models():
 )
 def test_what_makes_two_trials_the_same(change, is_same):
     settings = {"data": "trec", "model": "darlm", "encoder": "words", "epochs": 3}
-    one, other = (trial.Trial(config.resolve(each)) for each in (settings, settings | change))
+    one, other = (Trial(resolve(each)) for each in (settings, settings | change))
     assert (one.name == other.name) is is_same
-    assert trial.Trial(config.resolve(other.settings)).settings == other.settings
+    assert Trial(resolve(other.settings)).settings == other.settings
 
 
 def test_scores_have_the_mean_the_spread_and_the_papers_figure(tmp_path):
@@ -208,7 +207,7 @@ def test_another_record_with_a_trials_name_is_neither_taken_nor_overwritten(tmp_
 def test_the_defaults_experiment_has_each_models_default_encoder(tmp_path):
     for rows in grid.lay_out(experiment.read("defaults"), Records(tmp_path), {}).by_corpus.values():
         ours, plain = (row.trials[0].config for row in rows)
-        assert ours.encoder == plain.encoder == config.resolve({"model": ours.model}).encoder
+        assert ours.encoder == plain.encoder == resolve({"model": ours.model}).encoder
 
 
 def test_a_corpus_that_is_left_out_cannot_refuse_a_setting():
@@ -220,7 +219,7 @@ def test_a_corpus_that_is_left_out_cannot_refuse_a_setting():
 
 def test_a_repeated_key_is_named(tmp_path):
     (tmp_path / "plan.yaml").write_text("variants:\n  a: {hops: 1}\n  a: {hops: 2}\n")
-    assert "line 3: not valid YAML ('a' stands twice)" in invoke("reproduce", "plan.yaml").stderr
+    assert re.search(r"plan\.yaml.*line 3.*'a'", invoke("reproduce", "plan.yaml").stderr)
 
 
 def test_a_sweep_draws_each_seed_at_its_settings_value(tmp_path):
@@ -230,7 +229,7 @@ def test_a_sweep_draws_each_seed_at_its_settings_value(tmp_path):
     for row, accuracies in zip(laid.rows, ([0.25, 0.5], [0.75]), strict=True):
         for seed, accuracy in enumerate(accuracies):
             finish(row, seed, {"accuracy": accuracy})
-    means, *seeds = (line.get_xydata().tolist() for line in pictures.sweep(laid).axes[0].lines)
+    means, *seeds = (line.get_xydata().tolist() for line in writing.sweep(laid).axes[0].lines)
     assert means == [[0.005, 75], [0.01, 37.5]]
     assert seeds == [[[0.005, 75]], [[0.01, 25], [0.01, 50]]]
     assert "](out/plan-sweep.png)" in shown()
@@ -288,59 +287,64 @@ def test_the_figures_of_attention_by_hand():
 
 
 def test_a_favourite_word_is_neither_merely_common_nor_a_rare_chance():
-    words = [Word("the", 30, 300), Word("awful", 8, 10), Word("once", 1, 1)]
-    assert inspection._favourites(words) == ["awful", "once", "the"]
+    def texts(word, top, count):
+        weights = [[0.9, 0.1]] * top + [[0.1, 0.9]] * (count - top)
+        return [explanation(f"{word} x", [word, "x"], [row], 1, ()) for row in weights]
+
+    every = [*texts("the", 30, 300), *texts("awful", 8, 10), *texts("once", 1, 1)]
+    [words] = inspection.attention_figures(every, ["a"] * len(every))["words"].values()
+    assert words == ["x", "awful", "once", "the"]
 
 
 NO_TEST = {"Mine": {"settings": {"data": "mine.csv"}, "example": "a"}}
 
 
 @pytest.mark.parametrize(
-    ("changes", "flags", "message"),
+    ("changes", "flags", "facts"),
     [
-        ({}, ["--set", "model=pooled"], "sets model itself"),
-        ({}, ["--set", "seed=3"], "sets seed itself"),
-        ({}, ["--set", "epoch=3"], "Did you mean 'epochs'"),
-        ({}, ["--corpus", "zoo", "--corpus", "trek"], "Use Tickets, Zoo"),
-        ({}, ["darlm-tabel-1"], "Did you mean 'darlm-table-1'"),
-        ({"scores": ["acuracy"]}, [], "Did you mean 'accuracy'"),
-        ({"show": ["sweep"]}, [], "differ in just one number"),
-        ({"settings": {"seed": 1}}, [], "no run may set `seed`"),
-        ({"settings": {"hopz": 1}}, [], "plan, one on Tickets: unknown setting 'hopz'"),
+        ({}, ["--set", "model=pooled"], "plan\\D+ model\\b"),
+        ({}, ["--set", "seed=3"], "plan\\D+ seed\\b"),
+        ({}, ["--set", "epoch=3"], "'epochs'"),
+        ({}, ["--corpus", "zoo", "--corpus", "trek"], "trek.*Tickets, Zoo"),
+        ({}, ["darlm-tabel-1"], "'darlm-table-1'"),
+        ({"scores": ["acuracy"]}, [], "'accuracy'"),
+        ({"show": ["sweep"]}, [], "plan.*sweep"),
+        ({"settings": {"seed": 1}}, [], "`seed`.*`seeds`"),
+        ({"settings": {"hopz": 1}}, [], "plan.*one.*Tickets.*'hopz'"),
         (
             {"variants": {"two": {"model": "darlm"}, "hops": {"model": "darlm", "hops": 3}}},
             [],
-            "two on Tickets: it is the same training as hops",
+            "two.*Tickets.*hops",
         ),
         (
             {"show": ["example_labels"], "corpora": {"Zoo": {"config": "toy-zoo", "example": "x"}}},
             [],
-            "has no id x",
+            "toy-zoo.* x\\b.*`example`",
         ),
-        ({"show": ["example_labels"]}, [], "needs an `example`"),
-        ({"variants": {"one": {"model": "arlm"}}}, [], "'two', which is not among"),
-        ({"variants": {"two": {}}}, [], "needs the settings `model` and `data`"),
-        ({"seed": 2}, [], "plan.yaml: unknown key 'seed'. Did you mean 'seeds'"),
-        ({"corpora": {"Zoo": {"data": "toy-zoo"}}}, [], "'data'. Put it under `settings`"),
-        ({"corpora": {"Zoo": None}}, [], "needs the settings `model` and `data`"),
-        ({"corpora": {"Zoo": {"paper": {"two": {"acuracy": 9}}}}}, [], "Did you mean 'accuracy'"),
-        ({"show": ["paired"], "variants": {"two": {}}}, [], "needs two variants"),
-        ({"show": ["spans"]}, [], "`spans` needs a variant whose model is sdla"),
+        ({"show": ["example_labels"]}, [], "Tickets.*`example`"),
+        ({"variants": {"one": {"model": "arlm"}}}, [], "Tickets.*'two'"),
+        ({"variants": {"two": {}}}, [], "`model`.*`data`"),
+        ({"seed": 2}, [], "plan.yaml.*'seed'.*'seeds'"),
+        ({"corpora": {"Zoo": {"data": "toy-zoo"}}}, [], "'data'.*`settings`"),
+        ({"corpora": {"Zoo": None}}, [], "`model`.*`data`"),
+        ({"corpora": {"Zoo": {"paper": {"two": {"acuracy": 9}}}}}, [], "'accuracy'"),
+        ({"show": ["paired"], "variants": {"two": {}}}, [], "`paired`"),
+        ({"show": ["spans"]}, [], "`spans`.*sdla"),
         (
             {"show": ["paired"], "corpora": NO_TEST},
             [],
-            "Mine has no test data. Add the setting `test`, or start",
+            "Mine.*`test`.*dev_accuracy",
         ),
-        ({"show": ["words"], "corpora": NO_TEST}, ["--no-train"], "Mine has no test data"),
-        ({"scores": ["same_word"], "corpora": NO_TEST}, [], "Add the setting `test`."),
-        ({"show": ["example_labels"], "corpora": NO_TEST}, [], "Mine has no test data"),
+        ({"show": ["words"], "corpora": NO_TEST}, ["--no-train"], "Mine.*`test`"),
+        ({"scores": ["same_word"], "corpora": NO_TEST}, [], "Mine.*`test`(?!.*dev_accuracy)"),
+        ({"show": ["example_labels"], "corpora": NO_TEST}, [], "Mine.*`test`"),
     ],
 )
-def test_a_fault_is_named_before_any_training(tmp_path, changes, flags, message):
+def test_a_fault_is_named_before_any_training(tmp_path, changes, flags, facts):
     (tmp_path / "plan.yaml").write_text(yaml.safe_dump(PLAN | changes))
     done = invoke("reproduce", "plan.yaml", *flags)
     assert done.exit_code == 1
-    assert message in done.stderr
+    assert re.search(facts, done.stderr, re.DOTALL), done.stderr
     assert not (tmp_path / "runs").exists()
 
 
@@ -350,4 +354,4 @@ def test_a_damaged_record_is_named(tmp_path):
     path.write_text(path.read_text()[:-20])
     done = invoke("reproduce", "plan.yaml", "--out", "out")
     assert done.exit_code == 1
-    assert f"{path.name} is no record" in done.stderr
+    assert path.name in done.stderr

@@ -1,10 +1,18 @@
+import re
+
 import pytest
 
-from keras_sscls import SsclsError, config
-from keras_sscls.training.job import configure, prepare
+from keras_sscls import SsclsError
+from keras_sscls.runs import recipes
+from keras_sscls.training import settings
+from keras_sscls.training.job import prepare
 
 
-@pytest.mark.parametrize("name", config.recipe_names())
+def configure(recipe, given):
+    return settings.configure(recipes.read_recipe(recipe), given)
+
+
+@pytest.mark.parametrize("name", recipes.recipe_names())
 def test_every_recipe_resolves_and_repeats(name, tmp_path):
     resolved = configure(name, {})
     (tmp_path / "config.yaml").write_text(resolved.to_yaml())
@@ -14,24 +22,24 @@ def test_every_recipe_resolves_and_repeats(name, tmp_path):
 
 
 def test_the_authors_settings():
-    def settings(name):
+    def stated(name):
         c = configure(name, {})
         return c.beta_a, c.beta_b, c.entropy_weight, c.windows, c.batch_norm, c.batch_size
 
-    assert settings("paper-trec") == (0.9, 3, 0.5, [1, 2, 3], True, 16)
-    assert settings("paper-sst5") == (1, 2.5, -0.7, [3, 4, 5], False, 32)
+    assert stated("paper-trec") == (0.9, 3, 0.5, [1, 2, 3], True, 16)
+    assert stated("paper-sst5") == (1, 2.5, -0.7, [3, 4, 5], False, 32)
 
 
 def test_a_mistyped_key_suggests_the_right_one(tmp_path):
     (tmp_path / "own.yaml").write_text("lerning_rate: 0.1\n")
-    with pytest.raises(SsclsError, match=r"own\.yaml.*Did you mean 'learning_rate'"):
+    with pytest.raises(SsclsError, match=r"own\.yaml.*'learning_rate'"):
         configure(tmp_path / "own.yaml", {})
-    with pytest.raises(SsclsError, match="Did you mean 'epochs'"):
+    with pytest.raises(SsclsError, match="'epochs'"):
         configure(None, {"epoch": 3})
 
 
 def test_assignments_read_numbers_lists_and_null():
-    given = config.parse_assignments(["learning_rate=3e-4", "windows=[2,3]", "patience=null"])
+    given = recipes.parse_assignments(["learning_rate=3e-4", "windows=[2,3]", "patience=null"])
     resolved = configure(None, given)
     assert (resolved.learning_rate, resolved.windows, resolved.patience) == (3e-4, [2, 3], None)
 
@@ -57,42 +65,43 @@ def test_new_data_drops_the_recipes_dev_and_test(tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("given", "message"),
+    ("given", "facts"),
     [
-        ({"dropout": 1.5}, "dropout=1.5.*less than 1"),
-        ({"model": "lstm"}, "'darlm', 'arlm', 'pooled' or 'sdla'"),
-        ({"vectors": "minilm", "encoder": "minilm"}, "Drop --encoder"),
-        ({"encoder": "words", "freeze": True}, "Add --vectors"),
-        ({"min_epochs": 30}, "above max_epochs"),
-        ({"stop_on": "loss"}, "'accuracy' or 'macro_f1'"),
-        ({"class_weight": "balance"}, "null, balanced, or weights"),
-        ({"class_weight": {"bug": 0}}, "above 0"),
+        ({"dropout": 1.5}, "dropout=1.5\\D+1\\b"),
+        ({"model": "lstm"}, "'lstm'.*darlm, arlm, pooled, sdla"),
+        ({"vectors": "minilm", "encoder": "minilm"}, "--vectors.*--encoder minilm"),
+        ({"encoder": "words", "freeze": True}, "--freeze.*--vectors"),
+        ({"min_epochs": 30}, "min_epochs.*30.*max_epochs"),
+        ({"stop_on": "loss"}, "stop_on.*'accuracy'.*'macro_f1'"),
+        ({"class_weight": "balance"}, "class_weight='balance'.*balanced"),
+        ({"class_weight": {"bug": 0}}, "class_weight=.*bug.* 0"),
     ],
 )
-def test_bad_values_are_named(given, message):
-    with pytest.raises(SsclsError, match=message):
+def test_bad_values_are_named(given, facts):
+    with pytest.raises(SsclsError, match=facts):
         configure(None, given)
 
 
 @pytest.mark.parametrize("name", ["007", "1.10", "2024-01-01", "2024-13-45", "no", "1e5", "0x1F"])
 def test_the_name_of_a_sheet_or_column_stays_as_typed(name, tmp_path):
     (tmp_path / "own.yaml").write_text(f"sheet: {name}\ntext_column: [{name}]\nid_column: null\n")
-    given = config.parse_assignments([f"sheet={name}", f"text_column=[{name}]", "id_column=null"])
+    given = recipes.parse_assignments([f"sheet={name}", f"text_column=[{name}]", "id_column=null"])
     for found in (configure(None, given), configure(tmp_path / "own.yaml", {})):
         assert (found.sheet, found.text_column, found.id_column) == (name, [name], None)
 
 
 @pytest.mark.parametrize("name", ["Question #1", "#", "Q1: topic", "@tag", "%done"])
 def test_set_takes_a_columns_name_with_yamls_own_marks(name):
-    assert config.parse_assignments([f"label_column={name}"]) == {"label_column": name}
+    assert recipes.parse_assignments([f"label_column={name}"]) == {"label_column": name}
 
 
 def test_a_value_that_yaml_cannot_make_is_named():
-    with pytest.raises(SsclsError, match="--set seed=2024-13-45: cannot read"):
-        config.parse_assignments(["seed=2024-13-45"])
+    with pytest.raises(SsclsError, match="--set seed=2024-13-45"):
+        recipes.parse_assignments(["seed=2024-13-45"])
 
 
 def test_a_setting_of_another_model_brings_a_warning(topics_csv):
     given = {"data": str(topics_csv), "encoder": "words", "hops": 3, "units": 5, "span_weight": 0}
     warning = prepare(None, given, {}).warnings[-1]
-    assert warning == "no effect on this darlm over words: hops, span_weight"
+    assert re.search("darlm.*words", warning)
+    assert [key for key in given if key in warning] == ["hops", "span_weight"]

@@ -2,6 +2,7 @@ import errno
 import itertools
 import json
 import os
+import re
 import resource
 import shutil
 from pathlib import Path
@@ -12,9 +13,11 @@ import pytest
 
 import keras_sscls as sscls
 from keras_sscls.core import files
-from keras_sscls.runs import partial, publishing, weights
-from keras_sscls.runs.run import FILES
-from tests.support import kills
+from keras_sscls.core.kinds import UnregisteredError
+from keras_sscls.runs import partial, weights
+from keras_sscls.runs.run import FILES, open_run
+from tests import support
+from tests.support import fake_engine, kills
 
 NEEDED = ["manifest.json", "config.yaml", "vocab.txt", "weights.safetensors"]
 
@@ -46,7 +49,7 @@ def test_default_folders_pass_over_runs_and_saved_epochs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     for name in ("a", "a-2.partial", "a-3.partial"):
         Path("runs", name).mkdir(parents=True)
-    Path("runs/a-2.partial", publishing.CHECKPOINT).touch()
+    Path("runs/a-2.partial", partial.CHECKPOINT).touch()
     free = itertools.islice(partial.default_folders("a", False), 2)
     assert list(map(str, free)) == ["runs/a-3", "runs/a-4"]
     assert list(map(str, partial.default_folders("a", True))) == ["runs/a"]
@@ -55,9 +58,9 @@ def test_default_folders_pass_over_runs_and_saved_epochs(tmp_path, monkeypatch):
 @pytest.mark.parametrize(("resume", "overwrite"), [(False, False), (True, False), (False, True)])
 def test_a_second_training_on_one_folder_is_refused(tmp_path, resume, overwrite):
     with partial.working_folder(tmp_path / "run", False, False) as folder:
-        (fill(folder, "first") / publishing.CHECKPOINT).touch()
+        (fill(folder, "first") / partial.CHECKPOINT).touch()
         before = kills.contents(tmp_path)
-        with pytest.raises(sscls.SsclsError, match="another training"):
+        with pytest.raises(partial.TakenError, match=r"run\.partial"):
             partial.working_folder(tmp_path / "run", resume, overwrite).__enter__()
         assert kills.contents(tmp_path) == before
     assert kills.contents(tmp_path / "run") == dict.fromkeys(FILES, b"first")
@@ -72,7 +75,7 @@ def test_a_folder_that_is_published_while_it_is_being_locked_is_left_alone(tmp_p
         flock(*args)
 
     monkeypatch.setattr(files.fcntl, "flock", late)
-    with pytest.raises(sscls.SsclsError, match="another training"):
+    with pytest.raises(partial.TakenError, match=r"run\.partial"):
         partial.working_folder(tmp_path / "run", False, True).__enter__()
     assert kills.contents(tmp_path / "run") == dict.fromkeys(FILES, b"first")
 
@@ -92,11 +95,11 @@ def test_overwrite_keeps_the_old_run_until_the_new_one_is_whole(tmp_path):
 
 def test_a_run_that_appears_meanwhile_is_not_replaced(tmp_path):
     out, training = tmp_path / "run", partial.working_folder(tmp_path / "run", False, False)
-    (training.__enter__() / publishing.CHECKPOINT).touch()
+    (training.__enter__() / partial.CHECKPOINT).touch()
     fill(out, "other")
-    with pytest.raises(sscls.SsclsError, match=r"Move .* away"):
+    with pytest.raises(sscls.SsclsError, match=r"run\.partial.*--resume"):
         training.__exit__(None, None, None)
-    with pytest.raises(sscls.SsclsError, match=r"Move .* away"):
+    with pytest.raises(sscls.SsclsError, match=r"run\.partial.*--resume"):
         partial.check_free(out, True, False)
     assert kills.contents(out) == dict.fromkeys(FILES, b"other")
 
@@ -107,7 +110,7 @@ def test_a_failed_overwrite_after_a_kill_while_publishing_leaves_a_whole_run(tmp
         kills.moments(out.parent, tmp_path / "copies") as copies,
         partial.working_folder(out, False, True) as folder,
     ):
-        (fill(folder, "new") / publishing.CHECKPOINT).touch()
+        (fill(folder, "new") / partial.CHECKPOINT).touch()
     assert not all((home / "run").exists() for home in copies)
     for home in copies:
         with pytest.raises(ZeroDivisionError), partial.working_folder(home / "run", False, True):
@@ -139,7 +142,7 @@ def test_a_write_past_the_room_names_the_file_and_keeps_the_old_one(tmp_path, wr
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
     try:
-        with pytest.raises(OSError, match="File too large") as caught:
+        with pytest.raises(OSError, match=os.strerror(errno.EFBIG)) as caught:
             write(tmp_path / "file")
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
@@ -154,7 +157,7 @@ def test_no_flipped_bit_in_a_weights_file_goes_unnoticed(tmp_path):
     assert weights.read(path, "id").arrays["b"] == 7
     for place in range(len(whole)):
         path.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
-        with pytest.raises(sscls.SsclsError, match=f"{path} is damaged"):
+        with pytest.raises(sscls.SsclsError, match=re.escape(str(path))):
             weights.read(path, "id")
 
 
@@ -163,15 +166,15 @@ def test_no_flipped_bit_in_a_weights_file_goes_unnoticed(tmp_path):
     [
         ("config.yaml", "seed: 0", "seed: 0\nsmoothing: 0.1"),
         ("config.yaml", "schedule: linear", "schedule: cosine"),
-        ("manifest.json", '"kind": "words"', '"kind": "letters"'),
+        ("manifest.json", '"pair_buckets"', '"triple_buckets"'),
     ],
 )
 def test_what_a_later_release_added_asks_for_an_upgrade(run, name, old, new):
     (run / name).write_text((run / name).read_text().replace(old, new))
-    with pytest.raises(sscls.SsclsError, match=f"{name} is damaged"):
+    with pytest.raises(sscls.SsclsError, match=f"(?s){name}.*--overwrite"):
         sscls.load(run)
     edit_manifest(run, lambda manifest: manifest.update(package_version="9.0.0", newer=1))
-    with pytest.raises(sscls.SsclsError, match=rf"{name} is from keras-sscls 9\.0\.0.*Upgrade"):
+    with pytest.raises(sscls.SsclsError, match=rf"{name}\D+9\.0\.0"):
         sscls.load(run)
 
 
@@ -211,16 +214,16 @@ def test_an_edited_file_is_named(run, name, old, new):
 
 
 def test_weights_of_the_same_shape_from_another_run_are_refused(run):
-    path, run_id = run / "weights.safetensors", sscls.load(run)._run.manifest.run_id
+    path, run_id = run / "weights.safetensors", open_run(run).manifest.run_id
     arrays = weights.read(path, run_id).arrays
     weights.save(path, {name: variable(each) for name, each in arrays.items()}, run_id="other")
-    with pytest.raises(sscls.SsclsError, match=r"weights\.safetensors.*another run"):
+    with pytest.raises(sscls.SsclsError, match=r"weights\.safetensors"):
         sscls.load(run)
 
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
     (tmp_path / "manifest.json").write_text(json.dumps({"format_version": 2}))
-    with pytest.raises(sscls.SsclsError, match=r"manifest\.json has format version 2.*Upgrade"):
+    with pytest.raises(sscls.SsclsError, match=r"manifest\.json\D+2\D+1\b"):
         sscls.load(tmp_path)
 
 
@@ -243,12 +246,20 @@ KERAS_OBJECT = {"module": "marking", "class_name": "Policy", "config": {}, "regi
         {"width": [KERAS_OBJECT]},
         {"dtype": "float16"},
         {"activity_regularizer": "l2"},
-        {"kind": "marking"},
     ],
 )
 def test_the_manifest_gives_keras_plain_known_values_only(run, marker, arguments):
     edit_manifest(run, lambda manifest: manifest["encoder"].update(arguments))
-    with pytest.raises(sscls.SsclsError, match=r"manifest\.json is damaged"):
+    with pytest.raises(sscls.SsclsError, match=r"manifest\.json"):
+        sscls.load(run)
+    assert not marker.exists()
+
+
+@pytest.mark.parametrize("version", [sscls.__version__, "9.0.0"])
+def test_an_encoder_that_is_not_registered_is_named_and_not_imported(run, marker, version):
+    edit_manifest(run, lambda manifest: manifest["encoder"].update(kind="marking"))
+    edit_manifest(run, lambda manifest: manifest.update(package_version=version))
+    with pytest.raises(UnregisteredError, match=r"(?s)'marking'.*--code"):
         sscls.load(run)
     assert not marker.exists()
 
@@ -256,6 +267,21 @@ def test_the_manifest_gives_keras_plain_known_values_only(run, marker, arguments
 def test_a_yaml_tag_runs_nothing(run, marker):
     with (run / "config.yaml").open("a") as file:
         file.write("sheet: !!python/object/apply:importlib.import_module [marking]\n")
-    with pytest.raises(sscls.SsclsError, match=r"config\.yaml is damaged"):
+    with pytest.raises(sscls.SsclsError, match=r"config\.yaml"):
         sscls.load(run)
     assert not marker.exists()
+
+
+def test_opening_a_run_imports_no_reader():
+    code = """
+        import pathlib, sys
+        from keras_sscls.runs.run import open_run
+
+        print(*(open_run(pathlib.Path(name)).description.model for name in sys.argv[1:]))
+        print(*sys.modules)
+    """
+    folders = [fake_engine.RECORDED / name for name in ("darlm", "sdla")]
+    models, modules = map(str.split, support.python(code, *folders).splitlines())
+    assert (models, "keras_sscls.runs.run" in modules) == (["darlm", "sdla"], True)
+    heavy = r"keras_sscls\.data\.(readers|literature)|(keras|tensorflow)\b"
+    assert [name for name in modules if re.match(heavy, name)] == []

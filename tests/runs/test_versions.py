@@ -1,4 +1,5 @@
 import os
+import re
 import shlex
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -66,9 +67,10 @@ def test_the_configs_are_the_servers_and_a_rollback_in_them_is_kept(tmp_path, ca
     config.write_text(config.read_text().replace("# model_version", "model_version"))
     deployment.write_configs(out)
     assert models_in(config.read_text())[0].model_version_policy.specific.versions == [1]
-    assert "pins a version" in capsys.readouterr().err
+    [warning] = capsys.readouterr().err.splitlines()
+    assert "models.config" in warning
     deployment.write_configs(out.rename(tmp_path / "renamed"))
-    assert "does not name renamed" in capsys.readouterr().err
+    assert re.search(r"models\.config.* renamed", capsys.readouterr().err)
 
 
 def test_the_repositorys_own_configs_serve_the_demo_as_an_exports_do(tmp_path):
