@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 _TRIM_THRESHOLD, _MMAP_MAX, _ARENA_MAX = -1, -4, -8  # from glibc's malloc.h
-_CPU_INFO = Path("/proc/cpuinfo")
+CPU_INFO = Path("/proc/cpuinfo")
 
 
 class Processor(NamedTuple):
@@ -24,9 +24,9 @@ class Processor(NamedTuple):
 
 
 def processor() -> Processor:
-    if not _CPU_INFO.exists():
+    if not CPU_INFO.exists():
         return Processor(platform.machine(), os.cpu_count(), frozenset())
-    info = _CPU_INFO.read_text()
+    info = CPU_INFO.read_text()
     named = re.search(r"model name\s*: (.*)", info)
     name = named[1] if named else platform.machine()
     return Processor(name, len(os.sched_getaffinity(0)), frozenset(info.split()))
