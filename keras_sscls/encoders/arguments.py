@@ -18,7 +18,11 @@ def given_to(cls: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[s
             break
     defaults = {name: p.default for name, p in _named(cls).items() if p.default is not p.empty}
     given = dict(zip(positional, args, strict=False)) | dict(kwargs)
-    return {name: value for name, value in (defaults | given).items() if name not in _OF_KERAS}
+    return {
+        name: list(value) if isinstance(value, tuple) else value  # as a saved file gives it back
+        for name, value in (defaults | given).items()
+        if name not in _OF_KERAS
+    }
 
 
 def parameters_of(cls: type, is_ours: bool) -> dict[str, Parameter]:
