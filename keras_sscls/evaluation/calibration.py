@@ -27,8 +27,8 @@ def fit_temperature(
 
     def cost(log_temperature: float) -> float:
         probabilities = outputs_at(math.exp(log_temperature))["probabilities"]
-        doubt = (_FIRM if firm else 1) * (log_temperature - math.log(prior)) ** 2
-        return len(truth) * scores.log_loss(truth, labels, probabilities) + doubt
+        penalty = (_FIRM if firm else 1) * (log_temperature - math.log(prior)) ** 2
+        return len(truth) * scores.log_loss(truth, labels, probabilities) + penalty
 
     best = minimize_scalar(cost, bounds=(-_WIDEST, _WIDEST), options={"xatol": 0.02})
     return round(math.exp(best.x), 2) if math.isfinite(best.fun) else prior

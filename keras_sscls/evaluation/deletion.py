@@ -1,4 +1,4 @@
-"""The test of a model's attention: does its answer depend on what it attends to?"""
+"""The deletion test of a model's attention: does its answer depend on what it attends to?"""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -33,9 +33,9 @@ def measure(
     rng = np.random.default_rng(0)
     if predictor.description.in_context:
         long_enough = [d.sentences for d in documents if len(d.sentences) >= _SHORTEST]
-        stretches = [_stretch(sentences, rng) for sentences in long_enough]
+        excerpts = [_excerpt(sentences, rng) for sentences in long_enough]
         # It is encoded twice, not four times.
-        sample = _sample(stretches, _MOST_DOCUMENTS, 2 * budget, max_tokens, rng)
+        sample = _sample(excerpts, _MOST_DOCUMENTS, 2 * budget, max_tokens, rng)
         drops = _sentence_drops(predictor, sample)
     else:
         lone = [[text] for text in sentences_of(documents)]
@@ -78,10 +78,8 @@ def _sample(
 def _word_drops(
     predictor: Predictor, texts: Sequence[str], rng: np.random.Generator
 ) -> list[tuple[float, float]]:
-    heatmaps = [heatmap_of(explanation) for explanation in predictor.explain(texts)]
-    heatmaps = [
-        heatmap for heatmap in heatmaps if heatmap.label and len(heatmap.words) >= _SHORTEST
-    ]
+    explained = map(heatmap_of, predictor.explain(texts))
+    heatmaps = [each for each in explained if each.label and len(each.words) >= _SHORTEST]
     after = iter(predictor.predict([text for each in heatmaps for text in _removals(each, rng)]))
     drops = []
     for heatmap in heatmaps:
@@ -101,7 +99,7 @@ def _removals(heatmap: Heatmap, rng: np.random.Generator) -> Iterator[str]:
         yield "".join(gap + word for gap, word in zip(heatmap.gaps, words, strict=False))
 
 
-def _stretch(sentences: Sequence[str], rng: np.random.Generator) -> Sequence[str]:
+def _excerpt(sentences: Sequence[str], rng: np.random.Generator) -> Sequence[str]:
     start = int(rng.integers(max(len(sentences) - _LONGEST, 0) + 1))
     return sentences[start : start + _LONGEST]
 
@@ -112,8 +110,8 @@ def _sentence_drops(
     """Each sentence is left out in turn, so the drop at random is the exact mean over them."""
     explained = ([s for s in own if s.status == "ok"] for own in predictor.explain(documents))
     wholes = [own for own in explained if len(own) >= _SHORTEST]
-    less_one = [[s.text for s in own if s is not out] for own in wholes for out in own]
-    after = iter(predictor.predict(less_one))
+    ablated = [[s.text for s in own if s is not out] for own in wholes for out in own]
+    after = iter(predictor.predict(ablated))
     drops = []
     for own in wholes:
         without = list(itertools.islice(after, len(own)))

@@ -1,16 +1,15 @@
 """The most confident mistakes. A model that is sure and wrong has often found a wrong label."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import Any, NamedTuple
 
 from keras_sscls.core.documents import Document, labels_of
-from keras_sscls.core.predictions import label_of
+from keras_sscls.core.predictions import NO_LABEL
 from keras_sscls.core.printable import printable
 from keras_sscls.inference.predictor import Predictor
 from keras_sscls.plots.document_view import DocumentView, Line
 from keras_sscls.plots.heatmap import Heatmap, heatmap_of
-from keras_sscls.tasks.task import Outputs
+from keras_sscls.tasks.task import Outputs, by_document
 
 _MOST_TEXTS, _MOST_DOCUMENTS = 20, 8
 _MOST_BYTES, _WORD_BYTES = 800_000, 70  # in all the heatmaps; in the markup of one word
@@ -27,8 +26,9 @@ class Mistake(NamedTuple):
 
 
 class _Wrong(NamedTuple):
-    document: int
+    document: Document
     sentence: int
+    truth: str
     label: str
     confidence: float
 
@@ -38,67 +38,51 @@ def most_confident(
 ) -> list[Mistake]:
     wrong = _wrong(documents, outputs, predictor.labels)
     if predictor.description.in_context:
-        return _in_documents(wrong, documents, predictor)
-    return list(_in_texts(wrong[:_MOST_TEXTS], documents, predictor))
+        return list(_in_documents(wrong, predictor))
+    return list(_in_texts(wrong[:_MOST_TEXTS], predictor))
 
 
 def _wrong(documents: Sequence[Document], outputs: Outputs, labels: Sequence[str]) -> list[_Wrong]:
     """The surest first. A label that the model never saw comes last: that is no surprise."""
-    tags, truths, confidences = (
-        outputs["label_id"],
-        labels_of(documents),
-        outputs["confidence"].tolist(),
-    )
-    indices = [(d, s) for d, own in enumerate(documents) for s in range(len(own.sentences))]
-    known = set(labels)
-    rows = [
-        row for row, truth in enumerate(truths) if label_of(tags[row], labels) not in (truth, None)
-    ]
-    rows.sort(key=lambda row: (truths[row] not in known, -confidences[row]))
-    return [_Wrong(*indices[row], labels[tags[row]], confidences[row]) for row in rows]
+    sentences = ((d, index, truth) for d in documents for index, truth in enumerate(labels_of([d])))
+    rows = zip(sentences, outputs["label_id"], outputs["confidence"].tolist(), strict=True)
+    answered = (_Wrong(*own, labels[i], confidence) for own, i, confidence in rows if i != NO_LABEL)
+    wrong, known = (each for each in answered if each.label != each.truth), set(labels)
+    return sorted(wrong, key=lambda each: (each.truth not in known, -each.confidence))
 
 
-def _in_texts(
-    wrong: Sequence[_Wrong], documents: Sequence[Document], predictor: Predictor
-) -> Iterator[Mistake]:
-    texts = [documents[each.document].sentences[each.sentence] for each in wrong]
+def _in_texts(wrong: Sequence[_Wrong], predictor: Predictor) -> Iterator[Mistake]:
+    texts = [each.document.sentences[each.sentence] for each in wrong]
     explanations: Sequence[Any] = predictor.explain(texts) if predictor.description.attends else ()
     size = 0
-    for number, (each, text) in enumerate(zip(wrong, texts, strict=True)):
-        document = documents[each.document]
-        truth = labels_of([document])[each.sentence]
-        view = Heatmap(each.label, each.confidence, False, [], [], [], truth=truth)
+    for number, (document, sentence, truth, label, confidence) in enumerate(wrong):
+        view = Heatmap(label, confidence, False, [], [], [], truth=truth)
         if explanations and explanations[number].tokens:
             view = heatmap_of(explanations[number], truth)
         typed = printable("".join(view.words + view.gaps)).encode()
         size += len(view.rows) * (_WORD_BYTES * len(view.words) + len(typed))
         if number and size > _MOST_BYTES:
             return
-        yield Mistake(_place(document, each.sentence), printable(text, _LONGEST), view)
+        yield Mistake(_place(document, sentence), printable(texts[number], _LONGEST), view)
 
 
-def _in_documents(
-    wrong: Sequence[_Wrong], documents: Sequence[Document], predictor: Predictor
-) -> list[Mistake]:
+def _in_documents(wrong: Sequence[_Wrong], predictor: Predictor) -> Iterator[Mistake]:
     """Each among its neighbours. One that an earlier view shows gets none of its own."""
     chosen: list[_Wrong] = []
     for each in wrong:
-        others = (other.sentence for other in chosen if other.document == each.document)
+        others = (other.sentence for other in chosen if other.document is each.document)
         if len(chosen) < _MOST_DOCUMENTS and all(abs(each.sentence - o) > _AROUND for o in others):
             chosen.append(each)
-    numbers = list(dict.fromkeys(each.document for each in chosen))
-    attends = predictor.description.attends
-    left = iter(predictor.label_sentences([documents[number] for number in numbers], attends))
-    answers = {number: list(islice(left, len(documents[number].sentences))) for number in numbers}
-    mistakes = []
-    for number, sentence, *_ in chosen:
-        document, truths = documents[number], labels_of([documents[number]])
-        around = answers[number][max(sentence - _AROUND, 0) : sentence + _AROUND + 1]
-        view = DocumentView(
-            document.id, [_line(s, truths[s.index]) for s in around], predictor.labels
-        )
-        mistakes.append(Mistake(_place(document, sentence), f"sentence {sentence + 1}", view))
-    return mistakes
+    distinct = {id(each.document): each.document for each in chosen}
+    documents = list(distinct.values())
+    answers = predictor.label_sentences(documents, predictor.description.attends)
+    answers_of = dict(zip(distinct, by_document(answers, documents), strict=True))
+    for document, sentence, *_ in chosen:
+        around = answers_of[id(document)][max(sentence - _AROUND, 0) : sentence + _AROUND + 1]
+        truths = labels_of([document])
+        lines = [_line(answer, truths[answer.index]) for answer in around]
+        view = DocumentView(document.id, lines, predictor.labels)
+        yield Mistake(_place(document, sentence), f"sentence {sentence + 1}", view)
 
 
 def _line(answer: Any, truth: str) -> Line:

@@ -13,7 +13,6 @@ from keras_sscls.core import console, files
 from keras_sscls.core.documents import Document
 from keras_sscls.core.settings import PLACES, Config
 from keras_sscls.evaluation import deletion, mistakes
-from keras_sscls.evaluation.mistakes import Mistake
 from keras_sscls.inference.engines.engine import LocalEngine
 from keras_sscls.inference.predictor import Predictor
 from keras_sscls.plots import pages
@@ -43,7 +42,7 @@ class Findings:
     """All in a report that needs the model. `attention_test` is `None` where there can be none."""
 
     split: Split
-    mistakes: list[Mistake]
+    mistakes: list[mistakes.Mistake]
     attention_test: dict[str, Any] | None
 
 
@@ -66,7 +65,8 @@ def write(
     """`others` are the scores of further splits, by name, for the first table alone."""
     split, history, metrics = findings.split, run.history(), run.metrics()
     folder = Path(partial.out_of(run.folder.resolve()).name)
-    commonest = _commonest_label(run)
+    counts = run.manifest.label_counts  # in training, or the baseline would know the answers
+    majority = run.manifest.labels[counts.index(max(counts))]
     curves = [plots.history_figure(history, metrics["best_epoch"])]
     by_support = sorted(split.scores["per_label"].items(), key=lambda pair: -pair[1]["support"])
     code = ["--code", "FILE.py"] * any(kind.is_custom for kind in run.parts)
@@ -79,8 +79,8 @@ def write(
         metrics=metrics,
         split=split,
         splits={split.name: split.scores, **(others or {})},
-        commonest=commonest,
-        baseline=scores.constant_scores(commonest, split.scores),
+        commonest=majority,
+        baseline=scores.constant_scores(majority, split.scores),
         per_label=by_support[:_MOST_LABELS],
         confusion=Confusion.of(split.scores),
         calibration=plots.calibration_figure(split.scores),
@@ -92,12 +92,6 @@ def write(
         command=shlex.join(["sscls", "train", "--config", str(folder / CONFIG), *code]),
     )
     files.write_text(path, page)
-
-
-def _commonest_label(run: Run) -> str:
-    """In training, so that the baseline knows no more than the model."""
-    counts = dict(zip(run.manifest.labels, run.manifest.label_counts, strict=True))
-    return max(counts, key=counts.__getitem__)
 
 
 def _with_names(config: Config) -> Config:

@@ -12,13 +12,13 @@ from typing import Any
 from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.predictions import Prediction
-from keras_sscls.export import assets, processes, session
+from keras_sscls.export import saved_model, session
 from keras_sscls.export.signatures import names_of
+from keras_sscls.inference.engines.engine import LocalEngine
 from keras_sscls.inference.engines.serving import Row, outputs_of, texts_of
-from keras_sscls.inference.predictor import Predictor
 from keras_sscls.runs.run import Run
 
-TOLERANCE = 1e-4
+_TOLERANCE = 1e-4
 _SENTENCES = [
     "Where is my order?",
     "We enrolled 120 patients (mean age 54.3 yrs; p < 0.001).",
@@ -35,31 +35,32 @@ _SENTENCES = [
     'A "line\r\nbreak",\ta tab and \x00 a NUL',
 ]
 
-# These must not hurt it.
-HOSTILE = [b"", b"\xff\xfe broken \xc3\n\xed\xa0\x80", b"x" * 2**20, b"\n" * 2**12]
+# These must fail no request, and change no other row.
+_MALFORMED = [b"", b"\xff\xfe broken \xc3\n\xed\xa0\x80", b"x" * 2**20, b"\n" * 2**12]
 
 
-def verify(folder: Path, run: Run, predictor: Predictor) -> None:
-    """Raise unless a new process, loading `folder` as the server does, answers as `predictor`."""
-    description, documents = run.description, probes_for(run)
-    expected = predictor.label_sentences(documents, description.attends)
-    batch = [text.encode() for text in texts_of(documents, description)] + HOSTILE
+def verify(folder: Path, engine: LocalEngine) -> None:
+    """Raise unless a new process, loading `folder` as the server does, answers as `engine`."""
+    for fault in _faults(folder, engine):
+        raise SsclsError(f"the parity check failed: {fault}.")
+
+
+def _faults(folder: Path, engine: LocalEngine) -> Iterator[str]:
+    run, description, documents = engine.run, engine.description, probes_for(engine.run)
+    attends = description.attends
+    expected = run.parts.task.records(documents, engine.predict(documents, attends), attends)
+    batch = [text.encode() for text in texts_of(documents, description)] + _MALFORMED
     # The first probe goes alone too, as most requests do.
     compared = [(name, sent) for name in names_of(run) for sent in (batch, batch[:1])]
-    only_run = [*assets.read_warm_up(folder), *((name, [b""]) for name in names_of(run))]
+    only_run = [*saved_model.read_warm_up(folder), *((name, [b""]) for name in names_of(run))]
     for (name, _), answer in zip(compared, ask(folder, compared + only_run), strict=False):
-        if name == "describe":
-            if answer[0] != {"description": description.model_dump_json()}:
-                raise SsclsError(
-                    "the parity check failed: describe does not give the run's description."
-                )
-            continue
-        served = predictions_of(run, documents[: len(answer)], answer, name == "explain")
-        for ours, theirs in zip(expected, served, strict=False):
-            for fault in _differences(_of_model(theirs), _of_model(ours), ""):
-                raise SsclsError(
-                    f"the parity check failed: for {ours.text[:30]!r}, {name} gives {fault}."
-                )
+        if name != "describe":
+            served = predictions_of(run, documents[: len(answer)], answer, name == "explain")
+            for ours, theirs in zip(expected, served, strict=False):
+                for fault in _differences(asdict(theirs), asdict(ours), ""):
+                    yield f"for {ours.text[:30]!r}, {name} gives {fault}"
+        elif answer[0] != {"description": description.model_dump_json()}:
+            yield "describe does not give the run's description"
 
 
 def probes_for(run: Run) -> list[Document]:
@@ -83,8 +84,8 @@ def predictions_of(
     run: Run, documents: Sequence[Document], answer: Sequence[Row], explain: bool
 ) -> list[Prediction]:
     """From a row for each document. For a model of lone sentences, each is of one."""
-    task, outputs = run.parts.task, outputs_of(answer[: len(documents)], documents, run.description)
-    return (task.explanations if explain else task.predictions)(documents, outputs)
+    outputs = outputs_of(answer[: len(documents)], documents, run.description)
+    return run.parts.task.records(documents, outputs, explain)
 
 
 def ask(
@@ -93,12 +94,7 @@ def ask(
     """The rows for each signature and its texts, from `session.py` in a new process."""
     given = json.dumps([(name, [t.decode("latin-1") for t in sent]) for name, sent in requests])
     command = [python, session.__file__, str(folder.absolute())]
-    return json.loads(processes.run_python(command, "the parity check", given))
-
-
-def _of_model(prediction: Prediction) -> dict[str, Any]:
-    """`doubted` comes from the description, and not from a row."""
-    return {name: value for name, value in asdict(prediction).items() if name != "doubted"}
+    return json.loads(saved_model.run_python(command, "the parity check", given))
 
 
 def _differences(served: Any, expected: Any, field: str) -> Iterator[str]:
@@ -107,9 +103,9 @@ def _differences(served: Any, expected: Any, field: str) -> Iterator[str]:
         for key, value in served.items():
             yield from _differences(value, expected[key], field or key)
     elif isinstance(served, list | tuple) and len(served) == len(expected):
-        for pair in zip(served, expected, strict=True):
-            yield from _differences(pair[0], pair[1], field)
+        for one, other in zip(served, expected, strict=True):
+            yield from _differences(one, other, field)
     elif served != expected and not (
-        isinstance(served, float) and math.isclose(served, expected, abs_tol=TOLERANCE)
+        isinstance(served, float) and math.isclose(served, expected, abs_tol=_TOLERANCE)
     ):
         yield f"{field} {served!r:.60} where predict gives {expected!r:.60}"

@@ -6,46 +6,41 @@ import tensorflow as tf
 
 from keras_sscls.core import console
 from keras_sscls.core.errors import SsclsError
-from keras_sscls.export import assets, deployment, parity, processes, saved_model
+from keras_sscls.export import deployment, parity, saved_model
+from keras_sscls.inference.engines.engine import LocalEngine
 from keras_sscls.inference.engines.keras import KerasEngine
-from keras_sscls.inference.predictor import Predictor
 from keras_sscls.models import factory, hardware
-from keras_sscls.models.train_step import LossTermModel
 from keras_sscls.runs import versions
 from keras_sscls.runs.description import Description
-from keras_sscls.runs.run import Run
 
 _SENTENCE = "Where is my order?"
 _DOCUMENT = "Falls are common.\nWe enrolled 80 patients.\nHalf of them fell less."
 
 
-def publish(run: Run, model: LossTermModel, out: Path, quiet: bool) -> Path:
-    """Export a float32 copy of `model`, and return its version's folder."""
-    with console.quietly(quiet), hardware.as_served():
-        version = _write(run, factory.copy_model(run, model), out)
-    if not quiet:
-        print(summary(version, run.description))
-    return version
-
-
-def _write(run: Run, model: LossTermModel, out: Path) -> Path:
+def publish(source: LocalEngine, out: Path, quiet: bool) -> Path:
+    """Export a float32 copy of its model, and return that version's folder."""
+    run = source.run
     try:
-        with versions.draft_in(out) as draft:
+        with console.quietly(quiet), hardware.as_served(), versions.draft_in(out) as draft:
+            engine = KerasEngine(run, model=factory.copy_model(run, source.model))
             console.note("writing the graph")
-            saved_model.write(run, model, draft)
-            assets.write(run, draft, _example(run.description))
+            saved_model.write(engine, draft)
+            saved_model.write_assets(run, draft, _example(run.description))
             console.note("verifying it in a new process")
-            parity.verify(draft, run, Predictor(KerasEngine(run, model=model)))
+            parity.verify(draft, engine)
             deployment.write_configs(out)
-            return versions.publish(draft)
+            version = versions.publish(draft)
     except SsclsError as error:
         raise SsclsError(f"{error}\nNothing was published.") from error
     except (OSError, tf.errors.OpError) as error:
-        cause = getattr(error, "strerror", None) or processes.gist(str(error))
+        cause = getattr(error, "strerror", None) or saved_model.gist(str(error))
         raise SsclsError(
             f"cannot write into {out} ({cause}).\n"
             "Nothing was published. Check the path, its permissions and the free space."
         ) from error
+    if not quiet:
+        print(summary(version, run.description))
+    return version
 
 
 def summary(version: Path, description: Description) -> str:
@@ -54,13 +49,15 @@ def summary(version: Path, description: Description) -> str:
     lines = [f"verified and published {version} ({megabytes:.1f} MB)"]
     others = versions.versions_in(version.parent)
     if earlier := [number for number in others if number < int(version.name)]:
-        before = assets.read_description(others[max(earlier)])
-        lines += [f"since version {max(earlier)}: {c}" for c in _changes(before, description)]
+        changes = _changes(others[max(earlier)], description)
+        lines += [f"since version {max(earlier)}: {change}" for change in changes]
     return "\n".join([*lines, deployment.instructions(version.parent, _example(description))])
 
 
-def _changes(before: Description | None, now: Description) -> list[str]:
-    if before is None:
+def _changes(version: Path, now: Description) -> list[str]:
+    try:
+        before = Description.model_validate_json((version / saved_model.DESCRIPTION).read_bytes())
+    except (OSError, ValueError):  # something else wrote it
         return ["cannot compare the labels, as that version has no description of itself"]
     added = [label for label in now.labels if label not in before.labels]
     removed = [label for label in before.labels if label not in now.labels]

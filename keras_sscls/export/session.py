@@ -21,10 +21,6 @@ _TEXT_OPS = ("FastBertNormalize", "FastWordpieceTokenizeWithOffsets")
 _UNLINKED = re.compile(r"PyFunc|Cudnn|Xla")
 
 
-class Unservable(Exception):
-    """The message says what TF Serving would trip on."""
-
-
 class Session:
     """A loaded export."""
 
@@ -46,13 +42,13 @@ class Session:
         columns = {}
         for key, values in self.run(name, texts).items():
             if getattr(values, "shape", ())[:1] != (len(texts),):
-                raise Unservable(f"output {key} of {name} does not have a row for each text")
+                raise RuntimeError(f"output {key} of {name} does not have a row for each text")
             try:
                 columns[key] = json.loads(
                     json.dumps(values.tolist(), allow_nan=False, default=bytes.decode)
                 )
             except ValueError as error:
-                raise Unservable(f"output {key} of {name} holds NaN or invalid text") from error
+                raise RuntimeError(f"output {key} of {name} holds NaN or invalid text") from error
         return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
 
 
@@ -73,7 +69,7 @@ def answer(folder: str, requests: Sequence[tuple[str, list[str]]]) -> list[list[
     """Requests carry bytes as Latin-1 strings, since some are not valid UTF-8."""
     session = Session(folder)
     if unlinked := sorted(set(unlinked_ops(session.meta_graph.graph_def))):
-        raise Unservable(f"it needs {', '.join(unlinked)}, which TF Serving does not have")
+        raise RuntimeError(f"it needs {', '.join(unlinked)}, which TF Serving does not have")
     return [session.rows(name, [t.encode("latin-1") for t in texts]) for name, texts in requests]
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import tensorflow as tf
 
-from keras_sscls.models.train_step import LossTermModel, Outputs
-from keras_sscls.registry.tokenizers import build_tokenizer
+from keras_sscls.inference.engines.keras import KerasEngine
 from keras_sscls.runs.run import Run
+from keras_sscls.tasks.task import Outputs
 
 TEXT = [tf.TensorSpec([None], tf.string, name="text")]
 
@@ -16,20 +16,27 @@ def names_of(run: Run) -> list[str]:
     return ["serving_default", *(["explain"] if run.description.attends else []), "describe"]
 
 
+def trace(engine: KerasEngine) -> dict[str, Any]:
+    """Each signature's concrete function."""
+    served = (DocumentSignatures if engine.description.in_context else SentenceSignatures)(engine)
+    return {
+        name: tf.function(getattr(served, name), autograph=False).get_concrete_function(*TEXT)
+        for name in names_of(engine.run)
+    }
+
+
 class Signatures:
     """From raw strings [B] to a row for each.
 
     A subclass defines `_label`, which is traced once and stored once for both signatures.
     """
 
-    def __init__(self, run: Run, model: LossTermModel) -> None:
-        self._run, special_tokens = run, bool(model.encoder.special_ids)
-        self._tokenizer: Any = build_tokenizer(
-            run.vocabulary, run.config.max_tokens, special_tokens
-        )
+    def __init__(self, engine: KerasEngine) -> None:
+        self._run = engine.run
+        self._tokenizer: Any = engine.tokenizer
         self._special = len(self._tokenizer.special_ids)
         loop = partial(tf.while_loop, parallel_iterations=1)  # so that memory holds one group
-        self._graph = run.parts.task.load()(run, model, loop)
+        self._graph = engine.run.parts.task.load()(engine.run, engine.model, loop)
         self._traced = tf.function(self._label, input_signature=TEXT, autograph=False)
 
     def serving_default(self, text: tf.Tensor) -> Outputs:
@@ -83,14 +90,13 @@ class SentenceSignatures(Signatures):
         width = _longest(ids.row_lengths())
         pieces = tf.gather(tf.constant(self._run.vocabulary.pieces), ids)
         # [CLS] goes, and so does [SEP], which would stand in a shorter text's padding.
-        attention = tf.pad(outputs["attention"], [[0, 0], [0, 0], [0, 1]])[
-            :, :, self._special // 2 :
-        ]
+        attention = tf.pad(outputs["attention"], [[0, 0], [0, 0], [0, 1]])
+        attention = attention[:, :, self._special // 2 :][:, :, :width]
         is_token = tf.sequence_mask(ids.row_lengths(), width)[:, None]
         return {
             "tokens": pieces.to_tensor("", shape=tf.stack([-1, width])),
             "offsets": offsets.to_tensor(shape=tf.stack([-1, width, 2])),
-            "attention": tf.where(is_token, attention[:, :, :width], 0.0),
+            "attention": tf.where(is_token, attention, 0.0),
         } | {name: outputs[name] for name in outputs.keys() & {"subnet", "subnet_probabilities"}}
 
 

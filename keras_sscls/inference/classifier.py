@@ -113,7 +113,7 @@ class Classifier(Predictor):
         startup.import_tensorflow()
         from keras_sscls.export.publish import publish
 
-        return publish(self.engine.run, self.model, out, quiet)
+        return publish(self.engine, out, quiet)
 
 
 class Client(Predictor):

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
 from numbers import Real
 from typing import Any
 
@@ -16,6 +15,7 @@ from keras_sscls.inference.engines.engine import Engine
 from keras_sscls.inference.preparation import Texts
 from keras_sscls.registry.tasks import TASKS
 from keras_sscls.runs.description import Description
+from keras_sscls.tasks.task import by_document
 from keras_sscls.tokenizers import coverage
 
 
@@ -58,8 +58,8 @@ class Predictor:
         check_min_confidence(min_confidence)
         if not any(document.sentences for document in documents):
             return []
-        task, outputs = TASKS[self.description.task], self.engine.predict(documents, explain)
-        predictions = (task.explanations if explain else task.predictions)(documents, outputs)
+        outputs = self.engine.predict(documents, explain)
+        predictions = TASKS[self.description.task].records(documents, outputs, explain)
         if explain and self.description.attention_beats_random is False:
             predictions = [replace(each, doubted=True) for each in predictions]
         return [
@@ -74,10 +74,10 @@ class Predictor:
         tally = Tally(self, explain, min_confidence)
         predictions = tally.label(documents)
         tally.warn()
-        kind, left = Explanations if explain else list, iter(predictions)
-        if not self.description.in_context:
-            return kind(predictions)
-        return kind(kind(islice(left, len(document.sentences))) for document in documents)
+        kind = Explanations if explain else list
+        if self.description.in_context:
+            return kind(map(kind, by_document(predictions, documents)))
+        return kind(predictions)
 
 
 class Tally:

@@ -15,13 +15,14 @@ from keras_sscls.data.text import splitting
 from keras_sscls.data.text.heading_table import HeadingTable
 from keras_sscls.inference import preparation
 from keras_sscls.runs.description import Description
+from keras_sscls.tasks.task import by_document
 
 Labelled = tuple[Row, list[Prediction]]  # a source's row, with its sentences' predictions
 Predict = Callable[[list[Document]], list[Prediction]]  # `Tally.label`
 
-_PART_SENTENCES = 10_000
+PART_SENTENCES = 10_000
 _PART_CHARACTERS = 2_000_000
-_REPORT = 100_000  # texts between notes of progress
+_PROGRESS = 100_000  # texts between notes of progress
 
 
 class Inputs:
@@ -39,7 +40,7 @@ class Inputs:
         self._sources: deque[int] = deque()  # of each document that waits for its labels
         self._parts = parts_of(self._documents(records), description, headings)
         self._first = list(itertools.islice(self._parts, 1))
-        self._tell_notes()
+        self._flush_warnings()
 
     def label(self, predict: Predict) -> Iterator[Labelled]:
         """The sources' rows."""
@@ -64,14 +65,12 @@ class Inputs:
             with console.quietly(done > 0):
                 predictions = predict(part)
             done += len(predictions)
-            left = iter(predictions)
-            for document in part:
-                own = list(itertools.islice(left, len(document.sentences)))
+            for document, own in zip(part, by_document(predictions, part), strict=True):
                 yield self._sources.popleft(), document, own
-            self._tell_notes()
-            if done // _REPORT > (done - len(predictions)) // _REPORT:
+            self._flush_warnings()
+            if done // _PROGRESS > (done - len(predictions)) // _PROGRESS:
                 console.note(f"labelled {done:,} texts")
-        self._tell_notes()
+        self._flush_warnings()
         if self._repeats:
             console.note(f"{self._repeats:,} record(s) repeat an earlier one: see duplicate_of")
 
@@ -83,7 +82,7 @@ class Inputs:
                 self._sources.append(source)
                 yield document
 
-    def _tell_notes(self) -> None:
+    def _flush_warnings(self) -> None:
         for stream in self._streams:
             console.warn(*stream.notes)
             stream.notes.clear()
@@ -105,7 +104,7 @@ def parts_of(
         part.append(splitting.split(document, headings) if description.in_context else document)
         count += len(part[-1].sentences) or 1
         characters += sum(map(len, part[-1].sentences))
-        if count >= _PART_SENTENCES or characters >= _PART_CHARACTERS:
+        if count >= PART_SENTENCES or characters >= _PART_CHARACTERS:
             yield part
             part, count, characters = [], 0, 0
     if part:

@@ -53,7 +53,7 @@ class Graph:
             return sentences, self.encode(tokens)
 
         shapes = {"known": [], **self._encoded_shapes(ops.max(lengths, initial=1))}
-        spans = ops.cumsum(lengths) - lengths, lengths
+        spans = _starts(lengths), lengths
         encoded = self._map(encode, spans, ops.shape(lengths)[0], shapes, _GROUP_TOKENS, tight=True)
         scores = self.score(encoded, sizes)
         return scores | self.decode(scores, sizes, temperature)
@@ -167,14 +167,14 @@ class DocumentGraph(Graph):
         stride = size // 2
         windows = (ops.maximum(sizes - size, 0) + stride - 1) // stride + 1  # of each document
         document, index = _members(sizes)
-        positions = _as_float(index) + 0.5
-        positions /= _as_float(ops.take(sizes, document))
+        positions = ops.cast(index, "float32") + 0.5
+        positions /= ops.cast(ops.take(sizes, document), "float32")
         number = ops.maximum(index - (size - stride) // 2, 0) // stride
         number = ops.minimum(number, ops.take(windows, document) - 1)
-        keeper = ops.take(ops.cumsum(windows) - windows, document) + number  # each sentence's
+        keeper = ops.take(_starts(windows), document) + number  # each sentence's
 
         owner, rank = _members(windows)
-        starts = ops.take(ops.cumsum(sizes) - sizes, owner) + rank * stride
+        starts = ops.take(_starts(sizes), owner) + rank * stride
         lengths = ops.minimum(ops.take(sizes, owner) - rank * stride, size)
 
         def read(group: Tensor, indices: Tensor, mask: Tensor) -> tuple[Tensor, Outputs]:
@@ -208,23 +208,23 @@ class DocumentGraph(Graph):
             }
 
         shapes = {"label_id": [], "probabilities": [self._num_labels]}
-        return self._map(read, (ops.cumsum(sizes) - sizes, sizes), count, shapes, _GROUP_DOCUMENTS)
+        return self._map(read, (_starts(sizes), sizes), count, shapes, _GROUP_DOCUMENTS)
+
+
+def _starts(sizes: Tensor) -> Tensor:
+    return ops.cumsum(sizes) - sizes
 
 
 def _members(sizes: Tensor) -> tuple[Tensor, Tensor]:
     """For each member of some groups of these sizes: its group, and its index within that."""
     group = ops.repeat(ops.arange(ops.shape(sizes)[0], dtype="int32"), sizes)
     index = ops.arange(ops.shape(group)[0], dtype="int32")
-    return group, index - ops.take(ops.cumsum(sizes) - sizes, group)
+    return group, index - ops.take(_starts(sizes), group)
 
 
 def _put(results: Tensor, rows: Tensor, values: Tensor) -> Tensor:
-    values = ops.reshape(_as_float(values), (-1, *ops.shape(values)[ops.ndim(rows) :]))
+    values = ops.reshape(ops.cast(values, "float32"), (-1, *ops.shape(values)[ops.ndim(rows) :]))
     if (rank := ops.ndim(results)) > 1:
         missing = ops.shape(results)[-1] - ops.shape(values)[-1]
         values = ops.pad(values, [[0, 0]] * (rank - 1) + [[0, missing]])
     return ops.scatter_update(results, ops.reshape(rows, (-1, 1)), values)
-
-
-def _as_float(values: Tensor) -> Tensor:
-    return ops.cast(values, "float32")

@@ -16,7 +16,7 @@ from keras_sscls.core.printable import printable
 from keras_sscls.plots import colours, wording
 from keras_sscls.plots.document_view import DocumentView, Map, views_of
 from keras_sscls.plots.sheet import MARGIN, SIZE, Sheet, is_rtl
-from keras_sscls.tasks.segmentation import segments
+from keras_sscls.tasks.sequential import segments
 
 _MAX_DOCUMENTS, _MAX_SENTENCES = 20, 2000
 _MAX_ROWS, _MAX_IN_BAND = 120, 150  # rows of a document's text; sentences

@@ -11,7 +11,7 @@ import numpy as np
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.explanations import ContextExplanation
 from keras_sscls.plots import colours
-from keras_sscls.tasks.segmentation import segments
+from keras_sscls.tasks.sequential import segments
 
 _MAX_IN_SQUARE = 50  # sentences
 _FAINT = 0.005  # a weight below this does not show

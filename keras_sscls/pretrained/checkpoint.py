@@ -79,7 +79,15 @@ def find_vocabulary(name: str) -> Vocabulary:
     ):
         if config.get(key) not in allowed:
             raise SsclsError(f"{name} has {key} {config.get(key)!r}: not supported.\n{_WAY_OUT}")
-    return _vocabulary(name)
+    settings_file = _file(name, "tokenizer_config.json")
+    settings = _read_json(settings_file) if settings_file else {}
+    pieces = read_pieces(_required(name, "vocab.txt"))
+    tokenizer = settings.get("tokenizer_class") or "BertTokenizer"
+    is_bert = tokenizer.removesuffix("Fast").endswith("BertTokenizer")
+    if not is_bert or not {UNKNOWN, START, END} <= set(pieces):
+        raise SsclsError(f"{name} does not use BERT's WordPiece tokenizer.\n{_WAY_OUT}")
+    cased = any(piece != piece.lower() for piece in pieces if piece.isascii() and piece.isalpha())
+    return Vocabulary(pieces, settings.get("do_lower_case", not cased), "bert")
 
 
 def _read_config(name: str) -> dict[str, Any]:
@@ -91,18 +99,6 @@ def _read_config(name: str) -> dict[str, Any]:
         config.pop("layer_norm_eps", None)
     defaults = {"max_position_embeddings": 512, "num_hidden_layers": 12}
     return defaults | {"hidden_act": "gelu", "layer_norm_eps": 1e-12} | config
-
-
-def _vocabulary(name: str) -> Vocabulary:
-    settings_file = _file(name, "tokenizer_config.json")
-    settings = _read_json(settings_file) if settings_file else {}
-    pieces = read_pieces(_required(name, "vocab.txt"))
-    tokenizer = settings.get("tokenizer_class") or "BertTokenizer"
-    is_bert = tokenizer.removesuffix("Fast").endswith("BertTokenizer")
-    if not is_bert or not {UNKNOWN, START, END} <= set(pieces):
-        raise SsclsError(f"{name} does not use BERT's WordPiece tokenizer.\n{_WAY_OUT}")
-    cased = any(piece != piece.lower() for piece in pieces if piece.isascii() and piece.isalpha())
-    return Vocabulary(pieces, settings.get("do_lower_case", not cased), "bert")
 
 
 def _file(name: str, file: str) -> Path | None:

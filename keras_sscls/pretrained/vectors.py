@@ -1,4 +1,4 @@
-"""Word vectors that start the `words` encoder's table."""
+"""Word vectors that start the `words` encoder's embeddings."""
 
 import gzip
 import itertools
@@ -33,7 +33,7 @@ class Vectors:
 def load_vectors(
     name: str, texts: Sequence[str], extra_words: int, seed: int, min_texts: int = 1
 ) -> Vectors:
-    """Load a checkpoint's token table, or a text file of vectors.
+    """Load a checkpoint's token embeddings, or a text file of vectors.
 
     From a file come the words that `min_texts` of `texts` have, and its first `extra_words`
     (such files start with the commonest). Such a word that the file lacks starts at random.

@@ -1,4 +1,4 @@
-"""How often the labels are right."""
+"""Classification metrics: accuracy, F1, calibration and coverage."""
 
 import math
 from collections import Counter
@@ -10,34 +10,33 @@ import numpy as np
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.predictions import NO_LABEL, label_of
 
+_BINS = 10
+_THRESHOLDS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999)
+
 
 def label_scores(
-    truth: Sequence[str],
-    labels: Sequence[str],
-    probabilities: np.ndarray,
-    chosen: np.ndarray | None = None,
+    truth: Sequence[str], labels: Sequence[str], probabilities: np.ndarray, label_ids: np.ndarray
 ) -> dict[str, Any]:
-    """Score probabilities [N, K] over `labels`. A true label outside them counts as wrong.
+    """Score predictions [N] and probabilities [N, K]. A true label not in `labels` counts as wrong.
 
-    `chosen` [N] is the predicted label's id, where that is not the likeliest. A text with
-    `NO_LABEL` counts as wrong, and has no part in precision, calibration or the confusion.
+    So does `NO_LABEL`, which has no part in precision, calibration or the confusion matrix.
     """
-    chosen = probabilities.argmax(axis=1) if chosen is None else chosen
-    predicted = [label_of(index, labels) for index in chosen]
+    predicted = [label_of(index, labels) for index in label_ids]
     correct = np.array([true == guess for true, guess in zip(truth, predicted, strict=True)])
-    support, guesses = Counter(truth), Counter(filter(None, predicted))
+    support, totals = Counter(truth), Counter(filter(None, predicted))
     hits = Counter(true for true, right in zip(truth, correct, strict=True) if right)
     per_label = {
         label: {
-            "precision": hits[label] / max(guesses[label], 1),
+            "precision": hits[label] / max(totals[label], 1),
             "recall": hits[label] / max(support[label], 1),
-            "f1": 2 * hits[label] / (guesses[label] + support[label]),
+            "f1": 2 * hits[label] / (totals[label] + support[label]),
             "support": support[label],
         }
-        for label in sorted(support | guesses)
+        for label in sorted(support | totals)
     }
-    answered = chosen != NO_LABEL
-    confidence, right = probabilities[answered, chosen[answered]].astype(float), correct[answered]
+    answered = label_ids != NO_LABEL
+    confidence = probabilities[answered, label_ids[answered]].astype(float)
+    right = correct[answered]
     return {
         "sentences": len(truth),
         "abstained": int((~answered).sum()),
@@ -118,10 +117,6 @@ def _of_truth(truth: Sequence[str], labels: Sequence[str], probabilities: np.nda
     column = {label: index for index, label in enumerate(labels)}
     columns = np.array([column.get(label, -1) for label in truth])
     return np.where(columns >= 0, probabilities[np.arange(len(truth)), columns], 0.0)
-
-
-_BINS = 10
-_THRESHOLDS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999)
 
 
 def calibration_error(confidence: np.ndarray, correct: np.ndarray) -> float:

@@ -5,6 +5,7 @@ from typing import Any
 
 from keras_sscls.core.documents import Document, labels_of
 from keras_sscls.core.explanations import Explanation
+from keras_sscls.core.predictions import Prediction
 from keras_sscls.tasks.scores import subnet_scores
 from keras_sscls.tasks.task import Outputs, Task, as_list
 
@@ -23,7 +24,9 @@ class SingleLabel(Task):
             scores |= subnet_scores(labels_of(documents), labels, both, outputs["subnet"])
         return scores
 
-    def explanations(self, documents: Sequence[Document], outputs: Outputs) -> list[Explanation]:
+    def explanations(
+        self, predictions: Sequence[Prediction], documents: Sequence[Document], outputs: Outputs
+    ) -> list[Explanation]:
         subnets, both = as_list(outputs["subnet"]), as_list(outputs.get("subnet_probabilities"))
         return [
             Explanation(
@@ -37,5 +40,5 @@ class SingleLabel(Task):
                     for own in (both[row] if both and prediction.status != "empty" else ())
                 ],
             )
-            for row, prediction in enumerate(self.predictions(documents, outputs))
+            for row, prediction in enumerate(predictions)
         ]

@@ -1,6 +1,7 @@
 """What a task owns. Its decoding is in its prediction graph, in `models/graph.py`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from keras_sscls.core import limits
 from keras_sscls.core.documents import Document, labels_of
 from keras_sscls.core.kinds import Kind
-from keras_sscls.core.predictions import NO_LABEL, Prediction
+from keras_sscls.core.predictions import NO_LABEL, Prediction, label_of
 from keras_sscls.data.corpus import Corpus
 from keras_sscls.tasks.scores import label_scores
 
@@ -45,15 +46,23 @@ class Task(Kind):
         probabilities = np.where(given.any(axis=1, keepdims=True), given, 1 / len(labels))
         return label_scores(labels_of(documents), labels, probabilities, outputs["label_id"])
 
-    def predictions(self, documents: Sequence[Document], outputs: Outputs) -> list[Prediction]:
-        """A record for each sentence."""
+    def records(self, documents: Sequence[Document], outputs: Outputs, explain: bool) -> list[Any]:
+        """A `Prediction` for each sentence, or else an explanation."""
         sentences = ((d, index) for d in documents for index in range(len(d.sentences)))
         rows = zip(*(as_list(outputs[name]) for name in ANSWER), strict=True)
-        return [_prediction(*own, *row) for own, row in zip(sentences, rows, strict=True)]
+        predictions = [_prediction(*own, *row) for own, row in zip(sentences, rows, strict=True)]
+        return self.explanations(predictions, documents, outputs) if explain else predictions
 
-    def explanations(self, documents: Sequence[Document], outputs: Outputs) -> list[Any]:
-        """The same, with the attention."""
+    def explanations(
+        self, predictions: Sequence[Prediction], documents: Sequence[Document], outputs: Outputs
+    ) -> list[Any]:
         raise NotImplementedError
+
+
+def by_document(values: Iterable[Any], documents: Iterable[Document]) -> list[list[Any]]:
+    """Group a value for each sentence."""
+    left = iter(values)
+    return [list(islice(left, len(document.sentences))) for document in documents]
 
 
 def as_list(column: Any) -> list[Any]:
@@ -75,7 +84,7 @@ def _prediction(
         document.id,
         index,
         document.sentences[index],
-        label=None if label_id == NO_LABEL else labels[label_id],
+        label=label_of(label_id, labels),
         confidence=confidence,
         probabilities=dict(zip(labels, probabilities, strict=True)),
         status="ok" if label_id != NO_LABEL else "abstained" if any(probabilities) else "empty",

@@ -42,16 +42,16 @@ def vocabulary_warnings(
             own = sum(unicodedata.category(character)[0] in "LM" for character in text[start:end])
             letters, unknown = letters + own, unknown + own * (piece == UNKNOWN)
             pieces, words = pieces + bool(own), words + bool(own and not piece.startswith("##"))
-    narrow = vocabulary.ascii_share > _ONE_LANGUAGE
+    monolingual = sum(map(str.isascii, vocabulary.pieces)) / len(vocabulary.pieces) > _ONE_LANGUAGE
     is_learned = TOKENIZERS[vocabulary.style].learned
     by_chance = 2 * math.sqrt(words)  # or a name or two in a short text would do
     if unknown > max(_MOST_UNKNOWN * letters, min(_FEW_UNKNOWN, letters / 2)):
         cause = f"{unknown / letters:.0%} of the letters in a sample are unknown to it"
-    elif narrow and not is_learned and pieces > _MOST_PIECES * words + by_chance:
+    elif monolingual and not is_learned and pieces > _MOST_PIECES * words + by_chance:
         cause = f"it cuts a word of a sample into {pieces / max(words, 1):.1f} pieces on average"
     else:
         return []
     return [
         f"the vocabulary of {name} does not cover this text: {cause}. {advice} --encoder words"
-        + (f", or --encoder {_MULTILINGUAL}" if narrow else "")
+        + (f", or --encoder {_MULTILINGUAL}" if monolingual else "")
     ]

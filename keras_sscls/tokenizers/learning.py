@@ -57,13 +57,13 @@ def grow_vocabulary(
 
     It also gives the old ids that each piece stands for.
     """
-    speller = _Speller(old.pieces)
+    matcher = _GreedyMatcher(old.pieces)
     learned = learn(texts, size, old.lowercase, min_texts).pieces
-    spellings = {piece: speller.ids(piece) for piece in learned if piece not in speller.index}
+    spellings = {piece: matcher.ids(piece) for piece in learned if piece not in matcher.index}
     wanted = [
         piece
         for piece, ids in spellings.items()
-        if len(ids) >= _FEWEST_PARTS or speller.index[UNKNOWN] in ids
+        if len(ids) >= _FEWEST_PARTS or matcher.index[UNKNOWN] in ids
     ]
     uses = _count_uses([*old.pieces, *wanted], count_words(texts, old.lowercase))
     added = [p for p in wanted if uses[p] >= _FEWEST_USES or len(p.removeprefix("##")) == 1]
@@ -145,15 +145,15 @@ def _byte_pair_pieces(counts: Mapping[str, int], size: int) -> list[str]:
     return [learned.id_to_piece(index) for index in range(1, learned.get_piece_size())]
 
 
-class _Speller:
-    """Cuts a word as the tokenizer does: the longest piece first."""
+class _GreedyMatcher:
+    """Splits a word as WordPiece does: the longest piece first."""
 
     def __init__(self, pieces: Sequence[str]) -> None:
         self.index = {piece: index for index, piece in enumerate(pieces)}
         self._longest = max(map(len, pieces))
 
     def ids(self, word: str) -> list[int]:
-        """`word` may be a piece that goes on from another, as `##ing`."""
+        """`word` may be a continuation piece, such as `##ing`."""
         ids: list[int] = []
         start = 2 if word.startswith("##") else 0
         while start < len(word):
@@ -167,9 +167,9 @@ class _Speller:
 
 
 def _count_uses(pieces: Sequence[str], words: Mapping[str, int]) -> Counter[str]:
-    speller = _Speller(pieces)
+    matcher = _GreedyMatcher(pieces)
     uses: Counter[str] = Counter()
     for word, count in words.items():
-        for index in speller.ids(word):
+        for index in matcher.ids(word):
             uses[pieces[index]] += count
     return uses

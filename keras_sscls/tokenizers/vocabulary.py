@@ -60,10 +60,6 @@ class Vocabulary:
         return self.pieces.index(MASK if MASK in self.pieces else UNKNOWN)
 
     @cached_property
-    def ascii_share(self) -> float:
-        return sum(piece.isascii() for piece in self.pieces) / len(self.pieces)
-
-    @cached_property
     def known(self) -> list[bool]:
         """For each piece, whether it tells anything of a text.
 

@@ -43,4 +43,5 @@ def random_scores(labels, count, seed=0):
     probabilities = rng.dirichlet([0.3] * len(labels), count)
     probabilities[np.arange(count), truth] += rng.random(count) < 0.6
     probabilities /= probabilities.sum(axis=1, keepdims=True)
-    return label_scores([labels[index] for index in truth], labels, probabilities)
+    names = [labels[index] for index in truth]
+    return label_scores(names, labels, probabilities, probabilities.argmax(axis=1))

@@ -1,6 +1,7 @@
 """Runs with random weights, whose answers are far from sure and so show any difference."""
 
 import dataclasses
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -59,6 +60,15 @@ def write_random_run(folder, model, encoder, labels=LABELS, columns=("text",), *
         folder / WEIGHTS, weights.by_path(network.weights), run_id="random", labels=len(labels)
     )
     return folder
+
+
+def stub_run(num_labels, vocabulary_size=1, **settings):
+    """As much of a run as a prediction graph reads. Every token but id 0 is known."""
+    return SimpleNamespace(
+        config=SimpleNamespace(**settings),
+        manifest=SimpleNamespace(labels=range(num_labels)),
+        vocabulary=SimpleNamespace(known=[index > 0 for index in range(vocabulary_size)]),
+    )
 
 
 def assert_same(served, local):

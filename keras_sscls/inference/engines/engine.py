@@ -9,7 +9,7 @@ from keras_sscls.core.documents import Document, sentences_of
 from keras_sscls.core.predictions import NO_LABEL
 from keras_sscls.runs.description import Description
 from keras_sscls.runs.run import Run
-from keras_sscls.tasks.task import Outputs
+from keras_sscls.tasks.task import Outputs, by_document
 from keras_sscls.tokenizers import coverage
 from keras_sscls.tokenizers.tokenizer import Tokenizer
 
@@ -105,11 +105,9 @@ class LocalEngine(Engine):
 def _over_sentences(documents: Sequence[Document], outputs: Outputs) -> Outputs:
     """Each sentence's weights by the others' indices. Its `bounds` count no empty sentence."""
     columns: Outputs = {"nearby": [], "nearby_window": []}
-    end = 0
-    for document in documents:
-        start, end = end, end + len(document.sentences)
-        indices = np.flatnonzero(outputs["bounds"][start:end, 1]).tolist()
-        for row in range(start, end):
+    for rows in by_document(range(len(outputs["bounds"])), documents):
+        indices = np.flatnonzero(outputs["bounds"][rows, 1]).tolist()
+        for row in rows:
             others = indices[slice(*outputs["bounds"][row])]
             for column, name in (("nearby", "attention"), ("nearby_window", "window")):
                 columns[column].append(dict(zip(others, outputs[name][row].tolist(), strict=False)))

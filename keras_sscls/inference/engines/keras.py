@@ -1,6 +1,7 @@
 """The engine that runs the prediction graph in Keras, on any of its devices and backends."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import keras
@@ -20,8 +21,7 @@ NEAR_TIE = 0.1  # between two probabilities: below it, int8's rounding could cha
 
 _BATCH_SIZE = 64
 # Below this many tokens, compiling takes longer than it saves. A transformer gains sooner.
-_BULK_TOKENS = 30_000
-_PACKED_BULK_TOKENS = 4_000
+BULK_TOKENS, PACKED_BULK_TOKENS = 30_000, 4_000
 
 
 class KerasEngine(LocalEngine):
@@ -33,10 +33,8 @@ class KerasEngine(LocalEngine):
         if model is None:
             with hardware.detect(precision).building():
                 model = factory.load_model(run)
-        special_tokens = bool(model.encoder.special_ids)
-        super().__init__(
-            run, build_tokenizer(run.vocabulary, run.config.max_tokens, special_tokens)
-        )
+        special = bool(model.encoder.special_ids)
+        super().__init__(run, build_tokenizer(run.vocabulary, run.config.max_tokens, special))
         self.model, self._graph = model, run.parts.task.load()(run, model)
         self._exact = Batched(self._graph.encode, model)
         self._int8 = self._quantized() if precision == "int8" else None
@@ -95,17 +93,14 @@ class Batched:
     ) -> Iterator[tuple[Batch, Any]]:
         """Each batch with its outputs."""
         lengths, packs = [len(own) for own in ids], self._packs and vectors is None
-        if bulk := sum(lengths) >= (_PACKED_BULK_TOKENS if packs else _BULK_TOKENS):
+        if bulk := sum(lengths) >= (PACKED_BULK_TOKENS if packs else BULK_TOKENS):
             batches = FixedShapes(lengths, _BATCH_SIZE, packs, compiled=self._shapes[packs]).plan()
+            forward = self._compiled.predict_on_batch
         else:
-            batches = own_shapes(lengths, _BATCH_SIZE)
+            batches, forward = own_shapes(lengths, _BATCH_SIZE), partial(_on_arrays, self._function)
         with console.quietly(not bulk), console.progress("reading", len(ids)) as update:
             for batch in batches:
-                inputs = batch.inputs(ids, vectors)
-                if bulk:
-                    yield batch, self._compiled.predict_on_batch(inputs)
-                else:
-                    yield batch, _on_arrays(self._function, inputs)
+                yield batch, forward(batch.inputs(ids, vectors))
                 update(advance=len(batch.members))
 
     def gather(

@@ -1,10 +1,13 @@
-"""The engine that asks TF Serving: the strings that go in, and the rows that come out."""
+"""The engine that asks TF Serving over REST: strings in, rows out, and what a failure means."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 from typing import Any
+
+import requests
 
 from keras_sscls.core import console
 from keras_sscls.core.documents import Document, sentences_of
@@ -12,30 +15,64 @@ from keras_sscls.core.errors import SsclsError, first_line
 from keras_sscls.core.predictions import NO_LABEL
 from keras_sscls.core.printable import encodable
 from keras_sscls.inference.engines.engine import Engine
-from keras_sscls.inference.engines.rest import Endpoint
 from keras_sscls.runs.description import Description
 from keras_sscls.tasks.task import Outputs
 
 Row = Mapping[str, Any]  # a signature's outputs for one string
 
 _PADDED_SENTENCES = 512  # in a request of several documents
+_MODEL_URL = re.compile(
+    r"(?P<model>https?://[^?#]+/v1/models/[^/:?#]+(/(versions/\d+|labels/[^/:?#]+))?)(:predict|/)?",
+    re.IGNORECASE,
+)
+# What to do about a failure, by a phrase of the server's message, or else by its HTTP status.
+_BY_PHRASE = {
+    "maximum input batch size": "Lower --batch-size, or raise the server's max_batch_size.",
+    "not found in signature def": "Serve a model that `sscls export` wrote.",
+}
+_BY_STATUS = {
+    401: "A proxy in front of it wants credentials.",
+    403: "A proxy in front of it wants credentials.",
+    404: "Check the model's name and version, and that the server's log says it has loaded.",
+    413: "Lower --batch-size.",
+    429: "It is overloaded: try again later.",
+    503: "It is overloaded or still loading: try again later.",
+    504: "Lower --batch-size, or raise the server's --rest_api_timeout_in_ms.",
+}
+_NO_SERVER = "Check that it runs, and that this is its REST port (8501), not that of gRPC (8500)."
+_NO_TLS = "TF Serving's own port takes http://. For a proxy's, check its certificate."
 
 
 class ServingEngine(Engine):
-    """The arguments are `Client`'s. Nothing here imports TensorFlow."""
+    """The arguments are `Client`'s. Its `name` is the URL without any password."""
 
     def __init__(
         self, url: str, timeout: float, batch_size: int, headers: Mapping[str, str] | None
     ) -> None:
         if not (timeout and 0 < timeout < 1e6 and batch_size >= 1):
             raise SsclsError("the timeout must be a number of seconds, and the batch size above 0.")
-        self._endpoint, self._batch_size = Endpoint(url, timeout, headers), batch_size
-        self.name, self.close = self._endpoint.name, self._endpoint.close
+        found = _MODEL_URL.fullmatch(url.strip())
+        self.name = re.sub(r"^(\w+://)?.*@", r"\1", found["model"] if found else url)
+        self._url = f"{found['model']}:predict" if found else ""
+        self._timeout, self._batch_size = timeout, batch_size
+        self._session = requests.Session()
+        self._session.headers.update(headers or {})
+        self.close = self._session.close
+        # These errors are not passed on, since they quote passwords and tokens.
+        try:
+            requests.Request("POST", self._url).prepare()
+        except ValueError:
+            raise SsclsError(
+                f"{self.name} is not a model's URL. Write http://HOST:8501/v1/models/NAME."
+            ) from None
+        for name, value in (headers or {}).items():
+            if not (isinstance(value, str) and re.fullmatch(r"([!-~][ -~]*)?", value)):
+                raise SsclsError(f"the header {name} must be ASCII text, with no line break.")
 
     @cached_property
     def description(self) -> Description:
         """What the served model says of itself. It is asked once."""
-        [answer] = self._endpoint.predict("describe", [""])
+        [answer] = self._ask("describe", [""])
         with self._reading_answers():
             return Description.model_validate_json(answer)
 
@@ -45,10 +82,57 @@ class ServingEngine(Engine):
             sizes = [text.count("\n") * self.description.in_context + 1 for text in texts]
             for batch in _batches(sizes, self._batch_size):
                 signature = "explain" if explain else "serving_default"
-                rows += self._endpoint.predict(signature, texts[batch])
+                rows += self._ask(signature, texts[batch])
                 update(completed=batch.stop)
         with self._reading_answers():
             return outputs_of(rows, documents, self.description)
+
+    def _ask(self, signature: str, texts: Sequence[str]) -> list[Any]:
+        """A row for each text. That of a signature with one output is the bare value."""
+        response = self._post({"signature_name": signature, "instances": list(texts)})
+        try:
+            content = dict(response.json())
+        except (ValueError, TypeError):
+            content = {}
+        if response.status_code != requests.codes.ok:
+            raise self._refusal(response, content.get("error"))
+        rows = content.get("predictions")
+        if not isinstance(rows, list) or len(rows) != len(texts):
+            raise SsclsError(
+                f"{self.name} did not answer with a prediction for each text. "
+                "Check that it is TF Serving's REST port."
+            )
+        return rows
+
+    def _post(self, body: Mapping[str, Any]) -> requests.Response:
+        try:
+            # Following a redirect would turn the POST into a GET.
+            return self._session.post(
+                self._url, json=body, timeout=self._timeout, allow_redirects=False
+            )
+        except requests.RequestException as error:
+            cause: BaseException = error
+            while deeper := cause.__cause__ or cause.__context__:
+                cause = deeper
+            if isinstance(cause, TimeoutError):  # in mid-answer too, which is no `requests.Timeout`
+                raise SsclsError(
+                    f"{self.name} did not answer within {self._timeout:g} s. "
+                    "Raise --timeout, or lower --batch-size."
+                ) from error
+            remedy = _NO_TLS if isinstance(error, requests.exceptions.SSLError) else _NO_SERVER
+            raise SsclsError(
+                f"cannot reach {self.name} ({_one_line(first_line(cause))}).\n{remedy}"
+            ) from error
+
+    def _refusal(self, response: requests.Response, message: object) -> SsclsError:
+        status, said = response.status_code, str(message or response.reason)
+        remedy = next(
+            (text for phrase, text in _BY_PHRASE.items() if phrase in said),
+            _BY_STATUS.get(status, "See the server's log."),
+        )
+        if response.is_redirect:
+            remedy = f"Use the address that it points to: {_one_line(response.headers['location'])}"
+        return SsclsError(f"{self.name} answered {status}: {_one_line(said)}.\n{remedy}")
 
     @contextmanager
     def _reading_answers(self) -> Iterator[None]:
@@ -144,3 +228,8 @@ def _batches(sizes: Sequence[int], most: int) -> Iterator[slice]:
             start, longest = index, size
     if sizes:
         yield slice(start, len(sizes))
+
+
+def _one_line(text: str) -> str:
+    """A server's words, short, and with nothing that could steer a terminal."""
+    return "".join(filter(str.isprintable, " ".join(text.split())))[:200].rstrip(".")

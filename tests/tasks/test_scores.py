@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 from sklearn import calibration, metrics
@@ -13,7 +15,7 @@ def test_scores_are_scikit_learns(seed):
     probabilities = rng.dirichlet([0.5] * 4, 40)
     truth = rng.choice(["a", "b", "c", "never seen"], 40).tolist()
     predicted = np.array(LABELS)[probabilities.argmax(axis=1)]
-    ours = scores.label_scores(truth, LABELS, probabilities)
+    ours = scores.label_scores(truth, LABELS, probabilities, probabilities.argmax(axis=1))
     report = metrics.classification_report(truth, predicted, output_dict=True, zero_division=0)
     assert ours["accuracy"] == pytest.approx(report["accuracy"])
     assert ours["macro_f1"] == pytest.approx(report["macro avg"]["f1-score"])
@@ -49,7 +51,7 @@ def test_scores_are_scikit_learns(seed):
 
 def test_log_loss_is_scikit_learns():
     probabilities = np.random.default_rng(0).dirichlet([2] * 4, 8)
-    ours = scores.label_scores(LABELS * 2, LABELS, probabilities)["log_loss"]
+    ours = scores.label_scores(LABELS * 2, LABELS, probabilities, np.zeros(8, int))["log_loss"]
     assert ours == pytest.approx(metrics.log_loss(LABELS * 2, probabilities))
 
 
@@ -78,7 +80,7 @@ def test_accuracy_says_which_run_is_worse_and_macro_f1_breaks_a_tie():
     def of(accuracy, macro_f1):
         return {"accuracy": accuracy, "macro_f1": macro_f1, "sentences": 10}
 
-    assert "1 fewer of 10" in scores.shortfall(of(0.7, 0.9), of(0.8, 0.5))
+    assert re.findall(r"\d+", scores.shortfall(of(0.7, 0.9), of(0.8, 0.5))) == ["1", "10"]
     assert "macro F1" in scores.shortfall(of(0.8, 0.4), of(0.8, 0.5))
     assert scores.shortfall(of(0.9, 0.4), of(0.8, 0.5)) == ""
     assert scores.shortfall(of(0.8, 0.5), of(0.8, 0.5)) == ""

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from nltk.metrics.segmentation import pk
 from sklearn import metrics
 
-from keras_sscls.tasks import scores, segmentation
+from keras_sscls.tasks import scores, sequential
 
 PAIRS = st.tuples(st.sampled_from("aaabc"), st.sampled_from("aabd"))
 DOCUMENTS = st.lists(st.lists(PAIRS, min_size=1, max_size=14), min_size=1, max_size=4)
@@ -33,12 +33,12 @@ def class_of_every_span(documents):
 def test_pk_is_nltks(documents):
     truth, predicted = sides(documents)
     expected = [pk(*map(boundaries, pair)) for pair in zip(truth, predicted, strict=True)]
-    assert segmentation.mean_pk(truth, predicted) == pytest.approx(np.mean(expected))
+    assert sequential.mean_pk(truth, predicted) == pytest.approx(np.mean(expected))
 
 
 @given(DOCUMENTS)
 def test_span_scores_are_scikit_learns_over_all_spans(documents):
-    overall, per_label = segmentation.span_scores(*sides(documents))
+    overall, per_label = sequential.span_scores(*sides(documents))
     true, predicted = map(class_of_every_span, sides(documents))
     labels = sorted({*true, *predicted} - {"-"})
     options = {"labels": labels, "zero_division": 0}
