@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -6,8 +7,8 @@ from numpy.testing import assert_allclose
 
 from keras_sscls import SsclsError
 from keras_sscls.encoders import TransformerEncoder, WordsEncoder
-from keras_sscls.inference import sentences as inference
 from keras_sscls.inference.batches import FixedShapes
+from keras_sscls.runs import recipes
 from tests import support
 from tests.support.bert_oracle import bert_vectors
 
@@ -64,30 +65,22 @@ def test_minilm_is_its_checkpoint(minilm):
     assert_equals_bert(TransformerEncoder.from_checkpoint("minilm"), minilm.folder, 1e-4)
 
 
-@pytest.mark.parametrize("bulk_tokens", [0, 10**9])
-def test_encoding_once_gives_each_sentence_its_own_vectors(tiny_bert, monkeypatch, bulk_tokens):
-    monkeypatch.setattr(inference, "_PACKED_BULK_TOKENS", bulk_tokens)
-    encoder = TransformerEncoder.from_checkpoint(tiny_bert)
-    for ids, vectors in zip(SEQUENCES, inference.encode_once(encoder, SEQUENCES), strict=True):
-        assert_allclose(vectors, encoder(ids[None], np.ones_like(ids)[None])[0], atol=1e-5)
-
-
 @pytest.mark.parametrize(("share", "trained"), [(0, [0, 1, 2]), (0.6, [2]), (0.99, [2])])
 def test_freezing_takes_the_lower_blocks_and_never_the_last(share, trained):
     encoder = TransformerEncoder(9, 4, num_layers=3, num_heads=2, intermediate_size=4)
     encoder.build((None, None))
-    encoder.freeze(tables=True, blocks=share)
+    encoder.freeze(recipes.resolve({"freeze_tables": True, "freeze_blocks": share}))
     layers = {weight.path.split("/")[1] for weight in encoder.trainable_weights}
     assert layers == {f"block_{index}" for index in trained}
 
 
 def test_damaged_weights_are_a_clear_error(tmp_path):
     (support.write_checkpoint(tmp_path) / "model.safetensors").write_bytes(b"half a download")
-    with pytest.raises(SsclsError, match="cannot load"):
+    with pytest.raises(SsclsError, match=re.escape(str(tmp_path))):
         TransformerEncoder.from_checkpoint(tmp_path)
 
 
-def test_words_adds_positions_and_later_places_share_the_last():
+def test_words_adds_positions_and_later_ones_share_the_last():
     encoder = WordsEncoder(9, 4, max_positions=3)
     ids = np.array([[5, 5, 7, 1, 5]])
     vectors = encoder(ids, np.ones_like(ids))

@@ -3,7 +3,8 @@
 import pytest
 
 import keras_sscls as sscls
-from keras_sscls.inference import predictor, streaming
+from keras_sscls.inference import streaming
+from keras_sscls.tokenizers import coverage
 from tests import support
 from tests.release.write_runs import HERE
 from tests.support.exports import write_random_run
@@ -36,8 +37,8 @@ def test_in_a_document_it_abstains_and_stays_context():
 
 
 def test_predict_ends_with_the_coverage_of_its_whole_input(tmp_path, monkeypatch):
-    monkeypatch.setattr(streaming, "_PART_SENTENCES", 7)
-    monkeypatch.setattr(predictor, "COVERAGE_SAMPLE", 8)
+    monkeypatch.setattr(streaming, "PART_SENTENCES", 7)
+    monkeypatch.setattr(coverage, "SAMPLE", 8)
     english = [text for text, _ in support.topic_rows(20)]
 
     def warnings(texts):
@@ -45,9 +46,9 @@ def test_predict_ends_with_the_coverage_of_its_whole_input(tmp_path, monkeypatch
         done = support.run("predict", OLD / "pooled", tmp_path / "in.txt", "-q")
         return done.stderr.splitlines()
 
-    count, coverage = warnings(english + [RUSSIAN] * 10)
-    assert "10 of 30 texts" in count
-    assert "does not cover" in coverage
+    count, advice = warnings(english + [RUSSIAN] * 10)
+    assert "10 of 30" in count
+    assert "--encoder words" in advice
     assert warnings(english) == warnings(["my old sawn"]) == warnings(["my Ж pear"]) == []
 
 
@@ -59,7 +60,8 @@ def test_scores_and_the_report_count_it_as_wrong(tmp_path, known):
     scores = classifier.evaluate(rows, report=tmp_path / "report.html")
     assert (scores["abstained"], scores["accuracy"]) == (3, known / len(rows))
     assert [row["coverage"] for row in scores["coverage"][:1]] == [known / len(rows)][:known]
-    assert "3 of the sentences" in support.read_page(tmp_path / "report.html").text_content()
+    notes = support.read_page(tmp_path / "report.html").xpath("//h2[@id='warnings']/preceding::p")
+    assert [note for note in notes if note.text.startswith("3 ")]
 
 
 @pytest.mark.slow

@@ -14,7 +14,7 @@ def numbered(lengths):
 
 
 @given(lengths_lists, st.integers(1, 40), st.booleans(), st.sampled_from([1, 10**6]))
-def test_each_token_is_in_one_batch_and_one_packed_place(lengths, batch_size, packed, passes):
+def test_each_token_is_in_one_batch_and_one_packed_position(lengths, batch_size, packed, passes):
     sequences = numbered(lengths)
     plan = FixedShapes(lengths, batch_size, packed, passes).plan(np.random.default_rng(0))
     assert sorted(np.concatenate([batch.members for batch in plan])) == list(range(len(lengths)))

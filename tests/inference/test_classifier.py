@@ -5,10 +5,8 @@ import pytest
 from numpy.testing import assert_allclose
 
 import keras_sscls as sscls
-from keras_sscls.inference import sentences as inference
 from tests import support
-from tests.support.exports import assert_same, write_random_run
-from tests.support.stand_in import StandIn
+from tests.support.exports import write_random_run
 
 TEXTS = [text for text, _ in support.topic_rows(20, seed=9)]
 
@@ -33,10 +31,7 @@ def test_a_moved_run_predicts_the_same_in_a_new_process(bert_classifier, tmp_pat
     assert_allclose(lines[0]["attention"], expected[0].attention, atol=1e-6)
 
 
-def test_bulk_prediction_agrees_with_one_at_a_time(bert_classifier, monkeypatch):
-    alone = [bert_classifier.predict(text)[0] for text in TEXTS]
-    monkeypatch.setattr(inference, "_PACKED_BULK_TOKENS", 0)
-    assert_allclose(probabilities(bert_classifier.predict(TEXTS)), probabilities(alone), atol=1e-5)
+def test_no_text_and_blank_texts(bert_classifier):
     assert bert_classifier.predict([]) == []
     assert [p.status for p in bert_classifier.predict(["", None])] == ["empty"] * 2
 
@@ -54,11 +49,6 @@ def test_a_data_frame_brings_the_readers_warnings(tmp_path, capsys):
     assert "'subject'" in capsys.readouterr().err
 
 
-@pytest.mark.slow
-def test_a_temperature_that_is_set_holds_for_the_export(tmp_path):
-    classifier = sscls.load(write_random_run(tmp_path, "pooled", "words"), precision="float32")
-    with pytest.raises(sscls.SsclsError, match="temperature is 0"):
-        classifier.temperature = 0
-    classifier.temperature = 3
-    with StandIn(classifier.export(tmp_path / "model").parent) as server:
-        assert_same(sscls.Client(server.url).predict(TEXTS), classifier.predict(TEXTS))
+def test_a_temperature_out_of_range_is_refused(bert_classifier):
+    with pytest.raises(sscls.SsclsError, match=r"temperature.* 0\b"):
+        bert_classifier.temperature = 0

@@ -1,6 +1,8 @@
+import importlib.util
 import os
 import subprocess
 import sys
+from types import SimpleNamespace
 
 import pytest
 import tensorflow as tf
@@ -20,8 +22,11 @@ from keras_sscls.models import hardware
 )
 def test_auto_precision_follows_the_hardware(tmp_path, monkeypatch, flags, capability, expected):
     (tmp_path / "cpuinfo").write_text(f"flags : {flags}\n")
-    monkeypatch.setattr(machine, "_CPU_INFO", tmp_path / "cpuinfo")
-    monkeypatch.setattr(hardware, "_tensorflow_gpu", lambda: capability and ("card", capability))
+    monkeypatch.setattr(machine, "CPU_INFO", tmp_path / "cpuinfo")
+    cards = [SimpleNamespace(name="GPU:0")] * bool(capability)
+    details = {"device_name": "card", "compute_capability": (capability, 0)}
+    monkeypatch.setattr(tf.config, "get_visible_devices", lambda kind: cards)
+    monkeypatch.setattr(tf.config.experimental, "get_device_details", lambda card: details)
     monkeypatch.setenv("XLA_FLAGS", "--own")
     assert expected in str(hardware.detect("auto"))
     hardware.detect("float32")
@@ -35,8 +40,8 @@ def test_auto_precision_follows_the_hardware(tmp_path, monkeypatch, flags, capab
         ("echo GPU 0: Card", False, False, None, ".[gpu]"),
         ("echo GPU 0: Card", False, True, None, "TF_CPP_MIN_LOG_LEVEL=0"),
         ("echo GPU 0: Card", False, True, "7", "CUDA_VISIBLE_DEVICES=7"),
-        ("exit 9", True, True, None, "driver does not answer"),
-        (None, True, False, None, "driver does not answer"),
+        ("exit 9", True, True, None, "nvidia-smi"),
+        (None, True, False, None, "nvidia-smi"),
         ("echo GPU 0: Card", True, False, "", None),
         (None, False, False, None, None),
     ],
@@ -58,8 +63,9 @@ def test_an_unused_card_is_explained_once(
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
     if visible is not None:
         monkeypatch.setenv("CUDA_VISIBLE_DEVICES", visible)
-    hardware._explain_unused_card.cache_clear()
-    assert [hardware.detect("float32").device for _ in range(2)] == ["CPU", "CPU"]
+    fresh = importlib.util.module_from_spec(hardware.__spec__)  # as in a new process
+    hardware.__spec__.loader.exec_module(fresh)
+    assert [fresh.detect("float32").device for _ in range(2)] == ["CPU", "CPU"]
     said = capsys.readouterr().err.splitlines()
     assert [cause in line for line in said] == ([True] if cause else [])
 

@@ -1,20 +1,22 @@
 import keras
 import numpy as np
 import pytest
+from keras import ops
 from numpy.testing import assert_allclose
 
 from keras_sscls.encoders import TransformerEncoder, WordsEncoder
-from keras_sscls.inference import windows
-from keras_sscls.inference.documents import SentenceEncoder, run_documents
 from keras_sscls.models import SDLA
-from keras_sscls.training.windows import plan_epochs
+from keras_sscls.models.graph import DocumentGraph
+from keras_sscls.training import windows
 from tests.support import oracles
 from tests.support import sdla_oracles as paper
+from tests.support.exports import stub_run
 
 RNG = np.random.default_rng(0)
 SIZES = [5, 1, 3]
 DOCUMENTS = windows.ranges_of(SIZES)
 SEQUENCES = [np.array([2, *RNG.integers(5, 40, RNG.integers(1, 5)), 3], "int32") for _ in range(9)]
+LENGTHS = np.array([len(ids) for ids in SEQUENCES], "int32")
 LABELS = np.array([[0, 0, 2, 2, 0], [1, -1, -1, -1, -1], [1, 1, 1, -1, -1]])
 PAPER = {"sentence_norm": False, "sentence_places": False, "shortcut": False}
 CLOSE = {"atol": 1e-4, "rtol": 2e-4}
@@ -23,8 +25,8 @@ CLOSE = {"atol": 1e-4, "rtol": 2e-4}
 def padded(documents, sentences=5, tokens=6):
     ids = np.zeros((len(documents), sentences, tokens), "int32")
     for row, document in enumerate(documents):
-        for place, index in enumerate(document):
-            ids[row, place, : len(SEQUENCES[index])] = SEQUENCES[index]
+        for position, index in enumerate(document):
+            ids[row, position, : len(SEQUENCES[index])] = SEQUENCES[index]
     return {"token_ids": ids, "padding_mask": (ids > 0).astype("int32")}
 
 
@@ -99,40 +101,43 @@ def test_a_document_does_not_depend_on_its_batch_or_padding(model):
         assert not together["probabilities"][row, n:].any()
 
 
-def test_trainings_packed_batch_and_the_stages_of_prediction_agree_with_the_model(model):
+def test_trainings_packed_batch_and_the_prediction_graph_agree_with_the_model(model):
     expected = arrays(model(padded(DOCUMENTS)))
     real = expected["sentence_mask"]
-    whole = [windows.Window(d, d, d) for d in DOCUMENTS]
-    [[batch]] = plan_epochs([whole], np.array([len(s) for s in SEQUENCES]), 3, packed=True)
-    places = windows.spread(batch.members, batch.shape, windows.places_of(DOCUMENTS))
+    [[batch]] = windows.plan_epochs([DOCUMENTS], LENGTHS, 3, packed=True)
+    positions = windows.spread(batch.members, batch.shape, windows.positions_of(DOCUMENTS))
     inputs = {"sentences": batch.sentences.inputs(SEQUENCES), "layout": batch.layout()}
-    packed = model(inputs | {"places": places})
+    packed = model(inputs | {"positions": positions})
     assert_allclose(np.array(packed["emissions"])[:3], expected["emissions"], **CLOSE)
     labels = np.pad(LABELS, [(0, batch.shape[0] - 3), (0, 0)])
     plain_terms = model.loss_terms(LABELS, model(padded(DOCUMENTS)))
     for name, term in model.loss_terms(labels, packed, batch.layout()[:, 0] >= 0).items():
         assert_allclose(term, plain_terms[name], **CLOSE)
 
-    staged = run_documents(model, SentenceEncoder(model)(SEQUENCES), DOCUMENTS, 32)
-    assert (staged.tags == expected["tags"][real]).all()
-    assert_allclose(staged.probabilities, expected["probabilities"][real], **CLOSE)
+    graph = DocumentGraph(stub_run(3, 40, document_window=32), model)
+    found = arrays(graph(*map(ops.array, (np.concatenate(SEQUENCES), LENGTHS, SIZES)), 1.0))
+    assert (found["label_id"] == expected["tags"][real]).all()
+    assert_allclose(found["probabilities"], expected["probabilities"][real], **CLOSE)
+    assert_allclose(found["attention"], expected["attention"][real], **CLOSE)
 
 
 def test_a_long_document_is_stitched_and_has_one_crf_pass(model):
     vectors = RNG.normal(size=(7, 16)).astype("float32")
-    places = (np.arange(7, dtype="float32") + 0.5) / 7
+    positions = (np.arange(7, dtype="float32") + 0.5) / 7
 
     def emissions(start, end):
-        part = vectors[None, start:end], np.ones((1, end - start), bool), places[None, start:end]
+        part = vectors[None, start:end], np.ones((1, end - start), bool), positions[None, start:end]
         return np.array(model.contextualize(*part)[1]["emissions"])[0]
 
     stitched = np.concatenate([emissions(0, 4)[:3], emissions(2, 6)[1:3], emissions(4, 7)[1:]])
-    results = run_documents(model, vectors, [range(7)], 4)
+    graph, sizes = DocumentGraph(stub_run(3, document_window=4), model), ops.array([7])
+    scores = graph.score({"vectors": vectors, "known": ops.ones(7)}, sizes)
+    found = arrays(graph.decode(scores, sizes, 1.0))
     paths, log_p = paper.crf_paths(paper.crf_weights(model.crf), stitched)
-    assert tuple(results.tags) == paths[log_p.argmax()]
+    assert tuple(found["label_id"]) == paths[log_p.argmax()]
     marginals = paper.crf_marginals(paper.crf_weights(model.crf), stitched)
-    assert_allclose(results.probabilities, marginals, **CLOSE)
-    assert [rows.start for rows, *_ in results.attention] == [0, 0, 0, 2, 2, 4, 4]
+    assert_allclose(found["probabilities"], marginals, **CLOSE)
+    assert np.array(scores["bounds"])[:, 0].tolist() == [0, 0, 0, 2, 2, 4, 4]
 
 
 @pytest.mark.slow

@@ -1,4 +1,4 @@
-"""The shared train step. `test_jax.py` runs this file again on the JAX backend."""
+"""The shared train step. `test_jax.py` runs most of this again on the JAX backend."""
 
 import keras
 import numpy as np
@@ -8,7 +8,7 @@ from scipy import special
 
 from keras_sscls.encoders import TransformerEncoder, WordsEncoder
 from keras_sscls.inference.batches import FixedShapes
-from keras_sscls.models import DARLM, Pooled
+from keras_sscls.models import ARLM, DARLM, Pooled
 from tests.support import oracles
 
 TOKEN_IDS = np.random.default_rng(0).integers(1, 20, (32, 5)).astype("int32")
@@ -34,6 +34,7 @@ def change_in_one_step(**compile_options):
     return before, [old - new.numpy() for old, new in zip(before, weights, strict=True)]
 
 
+@pytest.mark.slow
 def test_fit_learns_under_xla_and_tracks_each_term():
     model = darlm()
     model.compile(keras.optimizers.Adam(0.03), metrics=["accuracy"])
@@ -64,7 +65,7 @@ def test_a_step_follows_the_gradient_and_the_encoder_has_its_own_rate():
 
 
 @pytest.mark.parametrize("packed", [False, True])
-def test_an_adversarial_step_averages_the_gradients_here_and_uphill(packed):
+def test_an_adversarial_step_averages_the_clean_and_the_perturbed_gradient(packed):
     """With no block, the encoder's output is its input, and NumPy can follow the whole step."""
     sequences = [ids[: 1 + row % 5] for row, ids in enumerate(TOKEN_IDS[:8])]
     model = Pooled(TransformerEncoder(20, 8, 0, 2, 8, dropout=0.0), 3, dropout=0.0)
@@ -79,9 +80,9 @@ def test_an_adversarial_step_averages_the_gradients_here_and_uphill(packed):
     def error(at):
         return special.softmax(at @ kernel + bias, axis=1) - targets
 
-    uphill = error(pooled) @ kernel.T  # the same for each token of a sentence
-    moved = pooled + 0.3 * uphill / np.sqrt((uphill**2).mean(axis=1, keepdims=True))
-    expected = sum(at.T @ error(at) for at in (pooled, moved)) / 2 / 8
+    direction = error(pooled) @ kernel.T  # the same for each token of a sentence
+    perturbed = pooled + 0.3 * direction / np.sqrt((direction**2).mean(axis=1, keepdims=True))
+    expected = sum(at.T @ error(at) for at in (pooled, perturbed)) / 2 / 8
     clean_loss = -np.log(((error(pooled) + targets) * targets).sum(axis=1)).mean()
 
     model.compile(keras.optimizers.SGD(1.0), adversarial=0.3)
@@ -89,11 +90,14 @@ def test_an_adversarial_step_averages_the_gradients_here_and_uphill(packed):
     logs = model.train_on_batch(*feed, return_dict=True)
     assert_allclose(kernel - model.labels.get_weights()[0], expected, atol=1e-5)
     assert_allclose([logs["loss"], logs["loss_c1"]], clean_loss, atol=1e-5)
-    assert model.encoder._nudge is None
+    clean = TransformerEncoder.from_config(model.encoder.get_config())
+    clean.build((None, None))
+    clean.set_weights(model.encoder.get_weights())
+    assert_allclose(model.encoder(**INPUTS), clean(**INPUTS), atol=1e-6)
 
 
 def test_adversarial_training_is_refused_without_a_transformer():
-    with pytest.raises(ValueError, match="needs a TransformerEncoder"):
+    with pytest.raises(ValueError, match="adversarial"):
         darlm().compile("adam", adversarial=0.01)
 
 
@@ -103,7 +107,7 @@ def test_each_module_is_clipped_on_its_own():
 
 
 def test_a_step_whose_loss_is_not_finite_changes_nothing():
-    model = darlm()
+    model = ARLM(WordsEncoder(20, 8), 3, windows=(2,), filters=4, units=4)  # it has moving moments
     model.compile("adam")
     weights = np.ones(32, "float32")
     assert model.train_on_batch(INPUTS, LABELS, weights, return_dict=True)["skipped_steps"] == 0

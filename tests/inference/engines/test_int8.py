@@ -6,8 +6,7 @@ from numpy.testing import assert_allclose
 
 import keras_sscls as sscls
 from keras_sscls.encoders import TransformerEncoder
-from keras_sscls.inference import near_ties
-from keras_sscls.inference import sentences as inference
+from keras_sscls.inference.engines import keras as keras_engine
 from tests import support
 
 TEXTS = [text for text, _ in support.topic_rows(40, seed=9)]
@@ -33,10 +32,10 @@ def test_a_projection_is_a_product_of_rounded_values(tiny_bert):
     assert kernels == {"int8"}
 
 
-@pytest.mark.parametrize("bulk_tokens", [0, 10**9], ids=["compiled", "plain"])
+@pytest.mark.parametrize("bulk_tokens", [1, 10**9], ids=["compiled", "eager"])
 def test_int8_is_close_to_float32(bert_classifier, monkeypatch, bulk_tokens):
-    exact = probabilities(sscls.load(bert_classifier.folder, precision="float32").predict(TEXTS))
-    monkeypatch.setattr(inference, "_PACKED_BULK_TOKENS", bulk_tokens)
+    exact = probabilities(bert_classifier.predict(TEXTS))
+    monkeypatch.setattr(keras_engine, "PACKED_BULK_TOKENS", bulk_tokens)
     found = probabilities(sscls.load(bert_classifier.folder, precision="int8").predict(TEXTS))
     assert 0 < np.abs(found - exact).max() < 0.05
     assert (found.argmax(1) == exact.argmax(1)).all()
@@ -44,22 +43,20 @@ def test_int8_is_close_to_float32(bert_classifier, monkeypatch, bulk_tokens):
 
 def test_a_sure_label_from_an_unsure_choice_of_subnet_is_a_near_tie():
     logits = np.log([[0.05, 0.9, 0.05], [0.5, 0.1, 0.4]])
-    choices = np.log([[0.49, 0.51], [0.9, 0.1]])
-    for choice_logits, gaps in ((choices, [0.02, 0.1]), (None, [0.85, 0.1])):
-        results = inference.Results(logits, None, None, None, choice_logits, 1.0)
-        assert_allclose(near_ties.closest_call(results), gaps)
+    choices = {"choice_logits": np.log([[0.49, 0.51], [0.9, 0.1]])}
+    assert_allclose(keras_engine.margins({"logits": logits} | choices, 1.0), [0.02, 0.1])
+    assert_allclose(keras_engine.margins({"logits": 2 * logits}, 2.0), [0.85, 0.1])
 
 
 def test_a_near_tie_is_read_again_in_float32(bert_classifier, monkeypatch):
-    exact = sscls.load(bert_classifier.folder, precision="float32").explain(TEXTS)
+    exact = bert_classifier.explain(TEXTS)
     quick = sscls.load(bert_classifier.folder, precision="int8")
     assert {weight.dtype for weight in quick.model.weights} == {"float32"}  # as an export needs
-    monkeypatch.setattr(near_ties, "NEAR_TIE", 0)
+    monkeypatch.setattr(keras_engine, "NEAR_TIE", 0)
     rough = quick.explain(TEXTS)
     ids = quick.tokenizer.encode(TEXTS).ids
-    results = inference.run_model(quick._quantized, ids, temperature=quick.temperature)
-    gaps = near_ties.closest_call(results)
-    monkeypatch.setattr(near_ties, "NEAR_TIE", np.median(gaps))
+    gaps = keras_engine.margins(quick.engine.encode(ids), quick.temperature)
+    monkeypatch.setattr(keras_engine, "NEAR_TIE", np.median(gaps))
     expected = [e if g < np.median(gaps) else r for e, r, g in zip(exact, rough, gaps, strict=True)]
     found = quick.explain(TEXTS)
     assert_allclose(probabilities(found), probabilities(expected), rtol=3e-5)
@@ -90,7 +87,9 @@ def test_a_words_run_says_that_it_stays_in_float32(words_run):
         for precision in ("float32", "int8")
     )
     assert found.stdout == exact.stdout
-    assert "it runs in float32" in found.stderr
+    [warning] = found.stderr.splitlines()
+    assert "int8" in warning
+    assert exact.stderr == ""
 
 
 def test_nothing_trains_in_int8(topics_csv, tmp_path):
