@@ -2,30 +2,31 @@
 
 import csv
 import json
-from dataclasses import replace
+import re
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from keras import ops
 from numpy.testing import assert_allclose
 from scipy.special import softmax
 
 import keras_sscls as sscls
 from keras_sscls.evaluation.calibration import fit_temperature
-from keras_sscls.inference.documents import DocumentResults
-from keras_sscls.inference.sentences import Results
 from keras_sscls.layers import CRF
+from keras_sscls.models.graph import DocumentGraph
 from tests import support
 from tests.support import oracles
 from tests.support import sdla_oracles as paper
-from tests.support.exports import TEMPERATURE, write_random_run
+from tests.support.exports import TEMPERATURE, stub_run, write_random_run
 
 LABELS = list("abc")
 TEXTS = [text for text, _ in support.topic_rows(40)]
 FLOAT32 = ("--precision", "float32")
 
 
-def results_of(logits):
-    return Results(np.array(logits, "float32"), None, None, None, None, 1.0)
+def outputs_at(logits):
+    return lambda temperature: {"probabilities": softmax(np.divide(logits, temperature), axis=1)}
 
 
 @pytest.mark.parametrize("true", [0.5, 1.0, 3.0])
@@ -33,23 +34,27 @@ def test_the_fit_finds_the_temperature_that_made_the_labels(true):
     rng = np.random.default_rng(0)
     logits = rng.normal(0, 3, (5000, 3))
     truth = [rng.choice(LABELS, p=row) for row in softmax(logits / true, axis=1)]
-    found = fit_temperature(results_of(logits), [*truth[:-1], "never seen"], LABELS)
+    found = fit_temperature(outputs_at(logits), [*truth[:-1], "never seen"], LABELS)
     assert found == pytest.approx(true, rel=0.07)
 
 
 def test_a_few_right_answers_do_not_make_it_certain():
-    results = results_of([[2, 0, 0]] * 5)
-    fitted = replace(results, temperature=fit_temperature(results, ["a"] * 5, LABELS))
-    assert results.probabilities.max() < fitted.probabilities.max() < 0.95
+    at = outputs_at([[2, 0, 0]] * 5)
+    raw, fitted = (
+        at(t)["probabilities"].max() for t in (1, fit_temperature(at, ["a"] * 5, LABELS))
+    )
+    assert raw < fitted < 0.95
 
 
-def test_a_small_update_keeps_near_the_temperature_that_it_goes_on_from(tmp_path):
+def test_a_small_update_keeps_near_the_temperature_of_its_warm_start(tmp_path, uncompiled):
     old = write_random_run(tmp_path / "old", "pooled", "words", list(support.TOPICS))
     manifest = json.loads((old / "manifest.json").read_text()) | {"train_size": 1000}
     (old / "manifest.json").write_text(json.dumps(manifest | {"temperature": 4.0}))
     new = sscls.train(support.topic_rows(30), init=old, out=tmp_path / "new", epochs=1)
     assert new.temperature == pytest.approx(4, rel=0.1)
-    assert "too few to be sure" in (new.folder / "report.html").read_text()
+    page = support.read_page(new.folder / "report.html")
+    [note] = page.xpath("//h2[@id='confidence']/following::p[1]")
+    assert f"{new.metrics['dev']['sentences']} dev sentences, " in note.text  # and a caution
 
 
 def test_for_sdla_it_divides_the_whole_score_of_each_path():
@@ -63,13 +68,18 @@ def test_for_sdla_it_divides_the_whole_score_of_each_path():
     for own in documents:
         paths, log_p = paper.crf_paths(w, emissions[own] / 2.5)
         truth += [LABELS[tag] for tag in paths[rng.choice(len(paths), p=np.exp(log_p))]]
-    raw = DocumentResults(documents, emissions, crf, [], 1.0)
-    cooled = replace(raw, temperature=2.5)
-    assert_allclose(
-        cooled.probabilities[:4], paper.crf_marginals(w, emissions[:4] / 2.5), atol=1e-5
-    )
-    assert (cooled.tags == raw.tags).all()
-    assert fit_temperature(raw, truth, LABELS) == pytest.approx(2.5, rel=0.15)
+    graph, sizes = DocumentGraph(stub_run(3), SimpleNamespace(crf=crf)), np.full(400, 4, "int32")
+
+    def at(temperature):
+        outputs = graph.decode(
+            {"emissions": emissions, "known": np.ones(1600)}, ops.array(sizes), temperature
+        )
+        return {name: np.array(values) for name, values in outputs.items()}
+
+    expected = paper.crf_marginals(w, emissions[:4] / 2.5)
+    assert_allclose(at(2.5)["probabilities"][:4], expected, atol=1e-5)
+    assert (at(2.5)["label_id"] == at(1.0)["label_id"]).all()
+    assert fit_temperature(at, truth, LABELS) == pytest.approx(2.5, rel=0.15)
 
 
 @pytest.fixture(scope="module")
@@ -109,7 +119,7 @@ def test_below_min_confidence_the_label_goes_and_the_rest_stays(runs, model, tmp
     lines, told = predict("--min-confidence", least)
     gone = {"label": None, "status": "abstained"}
     assert lines == [line | gone if 0 < line["confidence"] < least else line for line in plain]
-    assert "4 of 10 texts are below" in told
+    assert "4 of 10" in told
 
     predict("--min-confidence", least, "--out", tmp_path / "out.csv")
     with (tmp_path / "out.csv").open(encoding="utf-8-sig") as file:
@@ -144,5 +154,5 @@ def test_the_coverage_table_foretells_what_predict_keeps(runs, tmp_path):
 
 @pytest.mark.parametrize("value", [80, -0.1, float("nan"), None, "0.8"])
 def test_a_min_confidence_that_is_no_probability_is_refused(runs, value):
-    with pytest.raises(sscls.SsclsError, match="from 0 to 1"):
+    with pytest.raises(sscls.SsclsError, match=f"confidence.*{re.escape(repr(value))}"):
         sscls.load(runs["pooled"]).predict(["a"], min_confidence=value)

@@ -1,4 +1,4 @@
-"""The test of attention must pass an honest model and fail a lying one."""
+"""The deletion test must pass an honest model and fail a lying one."""
 
 from dataclasses import replace
 from types import SimpleNamespace
@@ -16,7 +16,6 @@ class Keyword:
     """It says yes at 0.9 if the text has `key`, and else at 0.1. Subnet 2 attends to `looks_at`."""
 
     description = SimpleNamespace(in_context=False, max_tokens=128)
-    model = SimpleNamespace(encoder=SimpleNamespace(width=8))
 
     def __init__(self, looks_at):
         self.looks_at, self.asked = looks_at, []
@@ -33,7 +32,7 @@ class Keyword:
 
 
 class Follower(Keyword):
-    """A sentence keeps its label only while the one `needs` places after it does follow."""
+    """A sentence keeps its label only while the one `needs` positions after it does follow."""
 
     description = SimpleNamespace(in_context=True, max_tokens=128)
 
@@ -58,33 +57,33 @@ def texts(count):
 
 
 def test_attention_on_the_word_that_decides_beats_random():
-    labeller = Keyword("key")
-    found = deletion.measure(labeller, texts(300))
+    predictor = Keyword("key")
+    found = deletion.measure(predictor, texts(300), width=8)
     assert (found["tested"], found["beats_random"]) == (200, True)
     assert found["attended_fall"] == pytest.approx(0.8)
     assert found["random_fall"] == pytest.approx(0.8 * 2 / 10, abs=0.04)
-    assert {len(text.split()) for text in labeller.asked} == {8}
+    assert {len(text.split()) for text in predictor.asked} == {8}
 
 
 def test_attention_on_another_word_does_not():
-    assert deletion.measure(Keyword("decoy"), texts(300))["beats_random"] is False
+    assert deletion.measure(Keyword("decoy"), texts(300), width=8)["beats_random"] is False
 
 
 def test_too_little_data_gives_no_verdict():
-    assert deletion.measure(Keyword("decoy"), texts(5))["beats_random"] is None
+    assert deletion.measure(Keyword("decoy"), texts(5), width=8)["beats_random"] is None
     short = [replace(each, sentences=["key a"]) for each in texts(50)]
-    assert deletion.measure(Keyword("key"), short) is None
+    assert deletion.measure(Keyword("key"), short, width=8) is None
 
 
 @pytest.mark.parametrize(("needs", "attended", "verdict"), [(1, 0.3, True), (2, 0.0, False)])
 def test_sdla_is_tested_by_leaving_out_sentences(needs, attended, verdict):
-    found = deletion.measure(Follower(needs), [Document("d", list("01234"))] * 12)
-    assert found["attended_fall"] == pytest.approx(attended)  # 3 of 5 sentences fall by 0.5
+    found = deletion.measure(Follower(needs), [Document("d", list("01234"))] * 12, width=8)
+    assert found["attended_fall"] == pytest.approx(attended)  # 3 of 5 sentences drop by 0.5
     assert found["random_fall"] == pytest.approx(0.3 / 4)
     assert found["beats_random"] is verdict
 
 
 def test_the_interval_is_that_of_a_paired_t_test():
-    falls = np.random.default_rng(0).random((15, 2))
-    expected = stats.ttest_rel(*falls.T).confidence_interval()
-    assert deletion.summarize(falls.tolist())["lead_interval"] == pytest.approx(list(expected))
+    drops = np.random.default_rng(0).random((15, 2))
+    expected = stats.ttest_rel(*drops.T).confidence_interval()
+    assert deletion.summarize(drops.tolist())["lead_interval"] == pytest.approx(list(expected))

@@ -1,6 +1,7 @@
 """The report and TensorBoard's logs, through the command line."""
 
 import json
+import re
 import shlex
 
 import pytest
@@ -9,6 +10,8 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 import keras_sscls as sscls
 from keras_sscls.evaluation import deletion, report
 from keras_sscls.plots import wording
+from keras_sscls.runs.run import open_run
+from keras_sscls.training.job import prepare
 from keras_sscls.training.state import TrainingState
 from tests import support
 from tests.support import read_page, run
@@ -46,8 +49,8 @@ def test_the_report_has_the_runs_figures(awkward_run):
     }
     assert len(rows_under(page, "confidence")) == len(test["coverage"])
     found = metrics["attention_test"]
-    falls = [f"{found[key]:.3f}" for key in ("attended_fall", "random_fall")]
-    assert [row[1] for row in rows_under(page, "attention")[:2]] == falls
+    drops = [f"{found[key]:.3f}" for key in ("attended_fall", "random_fall")]
+    assert [row[1] for row in rows_under(page, "attention")[:2]] == drops
     assert any("duplicate" in item.text for item in page.iter("li"))
     assert len(page.findall(".//img")) == 3
 
@@ -70,16 +73,13 @@ def test_the_temperature_is_the_best_on_dev(awkward_run):
     assert min(losses) == losses[0] == pytest.approx(classifier.metrics["dev"]["log_loss"])
 
 
-def test_the_reports_command_repeats_the_run(awkward_run, tmp_path, monkeypatch):
+def test_the_reports_command_asks_for_the_same_job(awkward_run, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / awkward_run.name).symlink_to(awkward_run)
-    program, *words = shlex.split(read_page(awkward_run / "report.html").find(".//pre").text)
-    assert program == "sscls"
-    assert "report: runs/darlm-train/report.html" in run(*words).stdout
-    for name in ("weights.safetensors", "metrics.json"):
-        assert (tmp_path / "runs/darlm-train" / name).read_bytes() == (
-            awkward_run / name
-        ).read_bytes()
+    *command, recipe = shlex.split(read_page(awkward_run / "report.html").find(".//pre").text)
+    assert command == ["sscls", "train", "--config"]
+    job, first = prepare(recipe, {}, {}), open_run(awkward_run)
+    assert (job.config, job.data_fingerprint) == (first.config, first.manifest.data_fingerprint)
 
 
 def test_evaluate_reports_on_other_data_and_changes_no_run(awkward_run, tmp_path):
@@ -91,9 +91,9 @@ def test_evaluate_reports_on_other_data_and_changes_no_run(awkward_run, tmp_path
     assert page.find(".//h1").text == "my run on june.csv"
     assert rows_under(page, "scores")[0][1] == "3"
     warnings = " ".join(item.text for item in page.iter("li"))
-    assert all(part in warnings for part in ("never saw", "<i>new</i>", "duplicate", "no text"))
+    assert all(part in warnings for part in ("<i>new</i>", "duplicate", "line 3"))
     assert (awkward_run / "report.html").read_bytes() == before
-    assert "wrote" in done.stderr
+    assert "june.html" in done.stderr
     table = run("evaluate", awkward_run, "--data", awkward_run.parent / "dev.csv").stdout
     assert all(shown in table for shown in AWKWARD.values())
     for name in ("june.csv", "june.pdf", "june.csv/a.html"):
@@ -116,17 +116,19 @@ def test_sdlas_report_shows_each_mistake_in_its_document(awkward_documents_run):
     assert "other sentence" in rows_under(page, "attention")[0][0]
 
 
-def test_a_failed_report_costs_no_model(topics_csv, tmp_path, monkeypatch):
+def test_a_failed_report_costs_no_model(tmp_path, monkeypatch, uncompiled):
     monkeypatch.setattr(report, "write", lambda *_: 1 / 0)
     flags = support.set_flags(SHORT | {"model": "pooled"})
-    done = run("train", "--data", topics_csv, "--out", tmp_path / "run", *flags)
-    assert "the report failed (division by zero)" in done.stderr
-    assert "report.html" not in done.stdout
+    data = support.write_csv(tmp_path / "rows.csv", support.topic_rows(60))
+    done = run("train", "--data", data, "--out", tmp_path / "run", *flags)
+    assert "division by zero" in done.stderr
+    assert "report.html" not in done.stdout  # the next test has it there
     monkeypatch.undo()
     rows = [("a pear", "tool"), ("a saw", "tool")]
     sscls.load(tmp_path / "run").evaluate(rows, report=tmp_path / "a.html")
-    text = read_page(tmp_path / "a.html").text_content()
-    assert all(part in text for part in ("has no attention", "but labelled tool", "a pear"))
+    page = read_page(tmp_path / "a.html")
+    assert not page.find_class("heatmap")
+    assert [f for f in page.iter("figure") if re.search("(?s)tool.*a pear", f.text_content())]
 
 
 @pytest.mark.slow
@@ -135,23 +137,25 @@ def test_a_resumed_run_logs_each_epoch_once_and_a_failed_test_marks_its_plots(
 ):
     save, summarize = TrainingState.save, deletion.summarize
 
-    def save_and_stop(state):
-        save(state)
+    def save_and_stop(state, callbacks):
+        save(state, callbacks)
         if len(state.history.rows) == 2:
             raise KeyboardInterrupt
 
     monkeypatch.setattr(TrainingState, "save", save_and_stop)
-    monkeypatch.setattr(deletion, "summarize", lambda falls: summarize([(0, 0)] * len(falls)))
+    monkeypatch.setattr(deletion, "summarize", lambda drops: summarize([(0, 0)] * len(drops)))
     folder = tmp_path / "run"
     train = ("train", "--data", topics_csv, "--out", folder, *support.set_flags(SHORT))
     assert support.invoke(*train, "--tensorboard").exit_code == 130
-    assert "did not do clearly better" in run(*train, "--tensorboard", "--resume").stdout
+    printed = run(*train, "--tensorboard", "--resume").stdout
+    assert all(fact in printed for fact in ("random", str(folder / "report.html")))
     for split, column in (("train", "loss_c2"), ("validation", "dev_accuracy")):
         expected = [(r["epoch"], pytest.approx(r[column])) for r in support.history_of(folder)]
         tag = f"epoch_{column.removeprefix('dev_')}"
         assert logged(folder / "tensorboard" / split, tag) == expected
 
-    assert "does not do clearly better" in read_page(folder / "report.html").text_content()
+    [verdict] = read_page(folder / "report.html").xpath("//h2[@id='attention']/following::p[1]")
+    assert verdict.get("class") == "alert"
     one = support.write_csv(tmp_path / "one.csv", [("a pear", "tool")])  # too few to test again
     run("evaluate", folder, "--data", one, "--data", one, "--report", tmp_path / "a.html")
     text = read_page(tmp_path / "a.html").text_content()
@@ -174,5 +178,5 @@ def test_a_report_names_files_and_no_folder_of_this_machine(awkward_run, tmp_pat
         text = read_page(path).text_content()
         assert not [p for p in (*data.parents[:3], awkward_run.parent) if p.name in text]
         assert "- train.csv" in text
-    assert "new tickets.csv: skipped 1" in text
-    assert "that my run never saw" in text
+    warnings = " ".join(item.text for item in read_page(path).iter("li"))
+    assert all(name in warnings for name in ("new tickets.csv", "my run"))

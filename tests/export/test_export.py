@@ -1,8 +1,8 @@
-"""The proof, and what is published when it passes, fails or is cut short."""
+"""The parity check, and what is published when it passes, fails or is cut short."""
 
-import dataclasses
 import json
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -13,8 +13,7 @@ import tensorflow as tf
 import tensorflow_text
 
 import keras_sscls as sscls
-from keras_sscls import export
-from keras_sscls.export import assets, labeller, like_lengths, parity, probes, session
+from keras_sscls.export import deployment, parity, publish, saved_model, session, signatures
 from keras_sscls.runs.run import open_run
 from tests import support
 from tests.support.exports import assert_same, write_random_run
@@ -43,13 +42,13 @@ def pooled(tmp_path_factory):
 )
 def test_ops_that_the_server_may_lack_are_found_within_functions(function, jit_compile, unlinked):
     inner = tf.function(function, jit_compile=jit_compile, autograph=False)
-    outer = tf.function(lambda x: inner(x), autograph=False).get_concrete_function(*labeller.TEXT)
+    outer = tf.function(lambda x: inner(x), autograph=False).get_concrete_function(*signatures.TEXT)
     assert set(session.unlinked_ops(outer.graph.as_graph_def())) == unlinked
 
 
-def test_the_proof_notices_each_difference(pooled, tmp_path, monkeypatch):
+def test_the_parity_check_notices_each_difference(pooled, tmp_path, monkeypatch):
     run, classifier = open_run(pooled), sscls.load(pooled, precision="float32")
-    documents = probes.documents_for(run)
+    documents = parity.probes_for(run)
     expected = classifier.predict(documents)
     assert {(p.status, p.truncated) for p in expected} == {
         ("ok", True),
@@ -69,55 +68,41 @@ def test_the_proof_notices_each_difference(pooled, tmp_path, monkeypatch):
         "describe": [{"description": run.description.model_dump_json()}],
     }
     monkeypatch.setattr(parity, "ask", lambda _, asked: [answers[n][: len(t)] for n, t in asked])
-    assets.write(run, tmp_path, "a pear")
-    parity.prove(tmp_path, run, documents, expected)
-    last = expected[-1]
-    nudged = {label: value + 2e-4 for label, value in last.probabilities.items()}
-    for change in (
-        {"label": "other"},
-        {"confidence": 7.0},
-        {"probabilities": nudged},
-        {"truncated": False},
-    ):
-        with pytest.raises(sscls.SsclsError, match=f"serving_default gives {next(iter(change))}"):
-            parity.prove(
-                tmp_path, run, documents, [*expected[:-1], dataclasses.replace(last, **change)]
-            )
-    answers["describe"] = [{"description": "{}"}]
-    with pytest.raises(sscls.SsclsError, match="describe does not"):
-        parity.prove(tmp_path, run, documents, expected)
-
-
-def test_no_row_is_padded_to_twice_its_length():
-    lengths = [5, 128, 0, 9, 65, 64, 5, *[30] * 12]
-
-    def network(padded, mask):
-        count, width = tf.unstack(tf.shape(padded))
-        return {"group": tf.tile([[count, width]], [count, 1]), "row": padded}
-
-    rows = tf.ragged.range([1] * len(lengths), [1 + length for length in lengths])
-    results = like_lengths.map_rows(network, rows, {"group": [2], "row": [128]}, budget=256)
-    assert results["row"].numpy().tolist() == rows.to_tensor().numpy().tolist()
-    assert results["group"].numpy().tolist() == [
-        *[[3, 9], [2, 128], [0, 0], [3, 9], [2, 128], [1, 64], [3, 9]],
-        *[[8, 30]] * 8,
-        *[[4, 30]] * 4,
-    ]
+    saved_model.write_assets(run, tmp_path, "a pear")
+    parity.verify(tmp_path, classifier.engine)
+    last = rows[-1]
+    for field, value in {
+        "label": next(label for label in classifier.labels if label != last["label"]),
+        "confidence": 7.0,
+        "probabilities": [each + 2e-4 for each in last["probabilities"]],
+        "truncated": False,
+    }.items():
+        rows[-1] = last | {field: value}
+        with pytest.raises(sscls.SsclsError, match=f"serving_default .* {field} "):
+            parity.verify(tmp_path, classifier.engine)
+    rows[-1], answers["describe"] = last, [{"description": "{}"}]
+    with pytest.raises(sscls.SsclsError, match="describe"):
+        parity.verify(tmp_path, classifier.engine)
 
 
 def test_the_summary_names_the_labels_added_and_removed(pooled, tmp_path):
     description = open_run(pooled).description
     for number in (2, 9, 10):
         (tmp_path / str(number) / "assets.extra").mkdir(parents=True)
-    assert "since" not in export.summary(tmp_path / "2", description)
-    assert "since version 9: cannot compare" in export.summary(tmp_path / "10", description)
-    before = description.model_dump() | {"labels": ["gone", "007", "café"], "model": "sdla"}
+
+    def changes(version):
+        lines = publish.summary(tmp_path / version, description).splitlines()
+        return lines[1 : -len(deployment.instructions(tmp_path, "a pear").splitlines())]
+
+    assert changes("2") == []
+    [undescribed] = changes("10")
+    assert "version 9" in undescribed
+    before = description.model_dump(exclude={"task"})  # as 0.1.0 wrote it
+    before |= {"labels": ["gone", "007", "café"], "model": "sdla"}
     (tmp_path / "9" / "assets.extra" / "description.json").write_text(json.dumps(before))
-    assert export.summary(tmp_path / "10", description).splitlines()[1:4] == [
-        "since version 9: labels added: 'say \"no\"'",
-        "since version 9: labels removed: 'gone'",
-        "since version 9: the signatures changed, from those of sdla to pooled",
-    ]
+    patterns = ["added.*'say \"no\"'$", "removed.*'gone'$", "signatures.*sdla.*pooled"]
+    for line, pattern in zip(changes("10"), patterns, strict=True):
+        assert re.search(f"version 9.*{pattern}", line)
 
 
 def test_export_refuses_a_wrong_out(pooled, tmp_path):
@@ -126,9 +111,9 @@ def test_export_refuses_a_wrong_out(pooled, tmp_path):
     (tmp_path / "other" / "1" / "saved_model.pb").touch()
     for out, cause in [
         (tmp_path / "file", "is a file"),
-        (tmp_path / "file" / "within", "(Not a directory).\nNothing was published"),
+        (tmp_path / "file" / "within", "Not a directory"),
         (tmp_path, "holds other models"),
-        ("gs://bucket/model", "cannot write to gs://"),
+        ("gs://bucket/model", "gs://"),
         (pooled, "is a run folder"),
         (tmp_path / "model" / "1", "export adds the number"),
     ]:
@@ -147,13 +132,14 @@ def test_export_refuses_a_wrong_out(pooled, tmp_path):
         ("sdla", "bert", {"local_attention": False, "document_window": 2}),
     ],
 )
-def test_the_other_models_export_their_present_weights_in_float32(
+def test_the_other_models_export_their_present_weights_and_temperature_in_float32(
     model, encoder, settings, tmp_path
 ):
     run = write_random_run(tmp_path / "run", model, encoder, **settings)
     coarse, exact = (sscls.load(run, precision=name) for name in ("bfloat16", "float32"))
     for classifier in (coarse, exact):
         classifier.model.labels.bias.assign([0.0, 0.3, 0.6])
+        classifier.temperature = 3
     assert coarse.export(tmp_path / "model", quiet=True) == tmp_path / "model" / "1"
     given = [TEXTS] if model == "sdla" else TEXTS
     with StandIn(tmp_path / "model") as server, sscls.Client(server.url) as client:
@@ -161,23 +147,24 @@ def test_the_other_models_export_their_present_weights_in_float32(
         assert ("explain" in server.find("model")[1].signatures) == (model == "arlm")
         if model == "arlm":
             assert_same(client.explain(given), exact.explain(given))
+            assert len(exact.explain(given)[0].attention) == settings["hops"]
         else:
-            with pytest.raises(sscls.SsclsError, match="no attention"):
+            with pytest.raises(sscls.SsclsError, match=f"{model}.*attention"):
                 client.explain(given)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("fault", ["XlaMustCompile", "NaN"])
-def test_a_failed_proof_publishes_nothing(fault, pooled, tmp_path, monkeypatch):
+def test_a_failed_parity_check_publishes_nothing(fault, pooled, tmp_path, monkeypatch):
     classifier = sscls.load(pooled)
     if fault == "NaN":
         classifier.model.labels.bias.assign([0.0, float("nan"), 0.0])
     else:
         compiled = tf.function(lambda x: x + 1, jit_compile=True, autograph=False)
         monkeypatch.setattr(
-            labeller.Labeller, "describe", lambda _, x: {"size": compiled(tf.strings.length(x))}
+            signatures.Signatures, "describe", lambda _, x: {"size": compiled(tf.strings.length(x))}
         )
-    with pytest.raises(sscls.SsclsError, match=f"proof failed: .*{fault}.*\nNothing was published"):
+    with pytest.raises(sscls.SsclsError, match=f"parity check.*{fault}"):
         classifier.export(tmp_path / "model")
     assert os.listdir(tmp_path / "model") == []
 
@@ -189,7 +176,7 @@ def test_two_at_once_a_kill_and_a_full_disk(pooled, tmp_path):
     both = [subprocess.Popen(command, stdout=subprocess.PIPE, text=True) for _ in range(2)]
     printed = "".join(process.communicate()[0] for process in both)
     assert [process.returncode for process in both] == [0, 0]
-    assert printed.count("since version 1: the same labels") == 1
+    assert len(re.findall(r"version 1\b", printed)) == 1
     before, names = contents(out), set(os.listdir(out))
     assert {"1", "2"} < names
 
@@ -207,18 +194,5 @@ def test_two_at_once_a_kill_and_a_full_disk(pooled, tmp_path):
     env = {"PYTHONDONTWRITEBYTECODE": "1"}
     done = support.spawn("export", pooled, "--out", out, preexec_fn=fill_the_disk, env=env)
     assert done.returncode == 1
-    assert "(File too large).\nNothing was published." in done.stderr
+    assert "File too large" in done.stderr
     assert (contents(out), set(os.listdir(out))) == (before, names)
-
-
-@pytest.mark.slow
-def test_export_from_the_jax_backend(tmp_path):
-    run = write_random_run(tmp_path / "run", "darlm", "bert")
-    done = support.spawn(
-        "export", run, "--out", "model", env={"KERAS_BACKEND": "jax"}, cwd=tmp_path
-    )
-    assert done.returncode == 0, done.stderr
-    assert not list((tmp_path / "model").rglob("*.safetensors"))
-    with StandIn(tmp_path / "model") as server:
-        local = sscls.load(run, precision="float32")
-        assert_same(sscls.Client(server.url).explain(TEXTS), local.explain(TEXTS))

@@ -1,6 +1,7 @@
 import errno
 import gzip
 import json
+import re
 
 import numpy as np
 import pytest
@@ -29,7 +30,7 @@ def test_vectors_give_whole_words_width_and_coverage(tmp_path, name, content):
     assert list(rows) == ["[PAD]", "[UNK]", "the", "dog", "cat", ",", "yak"]
     assert (rows["the"], rows["cat"]) == ([1, 2, 3], [7, 8, 9])
     assert vectors.vocabulary.lowercase
-    assert "2 of 4 words, 60.0%" in vectors.coverage
+    assert re.findall(r"\b\d[\d.%]*", vectors.coverage) == ["2", "4", "60.0%"]
 
 
 def test_cased_vectors_keep_case(tmp_path):
@@ -42,12 +43,12 @@ def test_cased_vectors_keep_case(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"the 1 2 3\ncat 1 2\n", "line 2: not a word"),
-        (b"the 1 2 3\ncat 1 x 3\n", "line 2: not a word"),
-        (b"the 1 nan 3\n", "line 1: not a word"),
-        (b"2 300\nthe \x00\x81\xff\x10", "not binary"),
-        (b"chat 1 2 3\n", "no word of the training text"),
-        (b"", "no word of the training text"),
+        (b"the 1 2 3\ncat 1 2\n", r"bad\.vec, line 2\b"),
+        (b"the 1 2 3\ncat 1 x 3\n", r"bad\.vec, line 2\b"),
+        (b"the 1 nan 3\n", r"bad\.vec, line 1\b"),
+        (b"2 300\nthe \x00\x81\xff\x10", r"bad\.vec, line 2\b.*binary"),
+        (b"chat 1 2 3\n", r"bad\.vec(?!, line).*language"),
+        (b"", r"bad\.vec(?!, line).*language"),
     ],
 )
 def test_bad_vectors_name_the_cause(tmp_path, content, message):
@@ -56,7 +57,7 @@ def test_bad_vectors_name_the_cause(tmp_path, content, message):
         load_vectors(str(tmp_path / "bad.vec"), ["the cat"], extra_words=9, seed=0)
 
 
-def test_a_checkpoints_vectors_are_its_token_table_rescaled(tiny_bert):
+def test_a_checkpoints_vectors_are_its_token_embeddings_rescaled(tiny_bert):
     vectors = load_vectors(str(tiny_bert), [], extra_words=0, seed=0)
     table = load_file(tiny_bert / "model.safetensors")["embeddings.word_embeddings.weight"]
     assert vectors.vocabulary.pieces == support.PIECES
@@ -71,8 +72,8 @@ def test_a_checkpoints_vectors_are_its_token_table_rescaled(tiny_bert):
         ("config.json", {"model_type": "distilbert", "activation": "relu"}, "'relu'"),
         ("config.json", {"model_type": "bert", "is_decoder": True}, "is_decoder"),
         ("tokenizer_config.json", {"tokenizer_class": "BertJapaneseTokenizer"}, "WordPiece"),
-        ("vocab.txt", None, "has no vocab.txt"),
-        ("model.safetensors", None, "has no model.safetensors"),
+        ("vocab.txt", None, r"vocab\.txt\.\n"),
+        ("model.safetensors", None, r"model\.safetensors\.\n"),
     ],
 )
 def test_other_checkpoints_are_refused_with_the_way_out(tmp_path, file, content, message):

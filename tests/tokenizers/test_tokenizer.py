@@ -6,9 +6,9 @@ from tokenizers import BertWordPieceTokenizer
 
 from keras_sscls.core.documents import sentences_of
 from keras_sscls.data import datasets, readers
-from keras_sscls.layers.tokenizer import Tokenizer
 from keras_sscls.pretrained.checkpoint import find_checkpoint
-from keras_sscls.tokenizers import vocabulary
+from keras_sscls.registry.tokenizers import build_tokenizer
+from keras_sscls.tokenizers import learning
 
 TEXTS = [
     "Crème brûlée, s'il vous plaît!",
@@ -21,12 +21,12 @@ TEXTS = [
 
 @pytest.fixture(scope="module")
 def words():
-    return Tokenizer(vocabulary.learn(TEXTS * 3, 60, lowercase=True), 128, frame=False)
+    return build_tokenizer(learning.learn(TEXTS * 3, 60, lowercase=True), 128, special_tokens=False)
 
 
 @pytest.fixture(scope="module")
 def bert(tiny_bert):
-    return Tokenizer(find_checkpoint(str(tiny_bert)).vocabulary, 16, frame=True)
+    return build_tokenizer(find_checkpoint(str(tiny_bert)).vocabulary, 16, special_tokens=True)
 
 
 def pieces(tokenizer, text):
@@ -43,7 +43,7 @@ def test_bert_tokens_are_hugging_faces(bert, tiny_bert, text):
 def test_minilm_tokens_are_hugging_faces_on_trec(minilm, corpora):
     texts = sentences_of(datasets.read("trec", readers.ReadOptions()).records)
     oracle = BertWordPieceTokenizer(str(minilm.folder / "vocab.txt"), lowercase=True)
-    ours = Tokenizer(minilm.vocabulary, 128, frame=True).encode(texts).ids
+    ours = build_tokenizer(minilm.vocabulary, 128, special_tokens=True).encode(texts).ids
     assert [ids.tolist() for ids in ours] == [each.ids for each in oracle.encode_batch(texts)]
 
 
@@ -54,7 +54,7 @@ def test_a_learned_vocabulary_loses_no_accent_or_mark(words, text):
 
 
 def test_learning_is_repeatable_and_merges_common_words():
-    first, second = (vocabulary.learn(TEXTS * 3, 300, lowercase=False) for _ in range(2))
+    first, second = (learning.learn(TEXTS * 3, 300, lowercase=False) for _ in range(2))
     assert first == second
     assert "Crème" in first.pieces
 
@@ -73,17 +73,9 @@ def test_offsets_index_the_original_text(words, text):
         assert typed == ("ж" if piece == "[UNK]" else piece.removeprefix("##").casefold())
 
 
-def test_bert_offsets_skip_the_frame_and_count_characters(bert):
+def test_bert_offsets_skip_special_tokens_and_count_characters(bert):
     text = "Él  APPLES, ok"
-    assert [text[a:b] for a, b in bert.offsets([text])[0]] == [
-        "É",
-        "l",
-        "APPLE",
-        "S",
-        ",",
-        "o",
-        "k",
-    ]
+    assert [text[a:b] for a, b in bert.offsets([text])[0]] == "É l APPLE S , o k".split()
 
 
 def test_long_text_is_cut_and_flagged(bert):
