@@ -5,9 +5,10 @@ from numpy.testing import assert_allclose
 from sklearn.utils.class_weight import compute_class_weight
 
 import keras_sscls as sscls
-from keras_sscls import config
+from keras_sscls.runs.recipes import parse_assignments, read_recipe
 from keras_sscls.training.class_weights import weigh
-from keras_sscls.training.job import configure, prepare
+from keras_sscls.training.job import prepare
+from keras_sscls.training.settings import configure
 from tests import support
 
 
@@ -19,16 +20,16 @@ def test_balanced_weights_are_scikit_learns():
 
 def test_labels_that_look_like_other_values_take_their_weights(tmp_path):
     typed = 'class_weight={007: 2, "010": 3, no: 4, 1.50: 5, null: 6, BUG: 7}'
-    resolved = configure(None, config.parse_assignments([typed]))
+    resolved = configure({}, parse_assignments([typed]))
     (tmp_path / "config.yaml").write_text(resolved.to_yaml())
-    assert configure(tmp_path / "config.yaml", {}) == resolved
+    assert configure(read_recipe(tmp_path / "config.yaml"), {}) == resolved
     labels = ["007", "010", "no", "1.50", "null", "Bug", "7"]
     assert weigh(resolved.class_weight, labels, labels).tolist() == [2, 3, 4, 5, 6, 7, 1]
-    assert configure(None, {"class_weight": {3: 2, True: 4}}).class_weight == {"3": 2, "True": 4}
+    assert configure({}, {"class_weight": {3: 2, True: 4}}).class_weight == {"3": 2, "True": 4}
 
 
 def test_an_unknown_label_suggests_the_nearest():
-    with pytest.raises(sscls.SsclsError, match=r"'friut', which is no label.*mean 'fruit'"):
+    with pytest.raises(sscls.SsclsError, match=r"'friut'.*'fruit'\?"):
         prepare(None, {"class_weight": {"friut": 2}}, {"data": support.topic_rows(30)})
 
 

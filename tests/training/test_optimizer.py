@@ -1,32 +1,33 @@
 import numpy as np
 import pytest
 
-from keras_sscls.training.job import configure
+from keras_sscls.runs.recipes import read_recipe
 from keras_sscls.training.optimizer import count_epochs, fit_batch_size, learning_rate
+from keras_sscls.training.settings import configure
 
 
 def test_small_data_gets_more_epochs():
-    config = configure(None, {"min_steps": 600, "batch_size": 32})
+    config = configure({}, {"min_steps": 600, "batch_size": 32})
     assert [count_epochs(config, size, 32) for size in (300, 2000, 50_000)] == [20, 10, 2]
-    assert count_epochs(configure(None, {"model": "sdla"}), 50_000, 4) == 3
-    assert count_epochs(configure(None, {"max_epochs": 40}), 300, 32) == 40
+    assert count_epochs(configure({}, {"model": "sdla"}), 50_000, 4) == 3
+    assert count_epochs(configure({}, {"max_epochs": 40}), 300, 32) == 40
 
 
 def test_long_texts_get_smaller_batches_and_fewer_epochs():
-    config = configure(None, {})
+    config = configure({}, {})
     assert [fit_batch_size(config, mean) for mean in (0, 13, 50, 100, 4000)] == [32, 32, 32, 16, 1]
     assert count_epochs(config, 5400, fit_batch_size(config, 100)) == 2
     assert count_epochs(config, 4900, fit_batch_size(config, 13)) == 4  # TREC
-    assert fit_batch_size(configure("paper-sst5", {}), 100) == 32
+    assert fit_batch_size(configure(read_recipe("paper-sst5"), {}), 100) == 32
 
 
-def test_the_rate_warms_up_and_falls():
-    config = configure(None, {"learning_rate": 1.0, "warmup": 0.1})
+def test_the_rate_warms_up_and_decays():
+    config = configure({}, {"learning_rate": 1.0, "warmup": 0.1})
     rates = [learning_rate(config, step, 100) for step in (0, 9, 55, 100)]
     assert rates == pytest.approx([0.1, 1, 0.5, 0])
 
 
-def test_the_papers_rate_falls_after_each_epoch():
-    config = configure("paper-nicta", {"epochs": 3})
+def test_the_papers_rate_decays_after_each_epoch():
+    config = configure(read_recipe("paper-nicta"), {"epochs": 3})
     rates = [learning_rate(config, step, 30) for step in (0, 9, 10, 29)]
     assert rates == pytest.approx(3e-3 * 0.99 ** np.array([0, 0, 1, 2]))

@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keras_sscls.config import recipe_names
-from keras_sscls.tokenizers import vocabulary
-from keras_sscls.training.job import configure, prepare
+from keras_sscls.runs.recipes import read_recipe, recipe_names
+from keras_sscls.tokenizers import learning, vocabulary
+from keras_sscls.training.job import prepare
+from keras_sscls.training.settings import configure
 from keras_sscls.training.start import start_model
 from tests import support
 from tests.release import write_runs
@@ -36,12 +37,12 @@ def too_rare(pieces, texts):
 
 @given(st.lists(st.text("abAก中 ,", max_size=9).map("a{}".format), min_size=1, max_size=12))
 def test_no_piece_is_in_fewer_than_three_texts_and_every_character_stays(texts):
-    pieces = vocabulary.learn(texts, 50, True, 3).pieces
+    pieces = learning.learn(texts, 50, True, 3).pieces
     assert too_rare(pieces, texts) == []
     assert set("".join(texts).lower()) - {" "} <= set(pieces)
 
 
-def test_rare_pieces_are_those_that_few_texts_have_in_that_place():
+def test_rare_pieces_are_those_that_few_texts_have_in_that_position():
     rng = random.Random(0)
     words = list({"".join(rng.choices("abc", k=rng.randint(1, 6))) for _ in range(40)})
     pieces = [mark + word[:3] for word in words if len(word) > 1 for mark in ("", "##")]
@@ -49,7 +50,7 @@ def test_rare_pieces_are_those_that_few_texts_have_in_that_place():
     def count(piece):
         return sum(piece[2:] in w[1:] if piece[0] == "#" else w.startswith(piece) for w in words)
 
-    rare = vocabulary.rare_pieces(pieces, words, True, 3)
+    rare = learning.rare_pieces(pieces, words, True, 3)
     assert set() != rare == {piece for piece in pieces if count(piece) < 3} != set(pieces)
 
 
@@ -71,9 +72,9 @@ def test_a_name_or_number_of_one_text_stays_out(tmp_path, start):
 
 def test_a_word_that_only_a_near_copy_has_is_rare_too():
     texts = ["call Kowalczyk on 0770 461", "call KOWALCZYK on 0770461"]
-    assert {"KOWALCZYK", "0770461"} <= vocabulary.rare_words(texts, False, 3)
-    assert vocabulary.rare_words(texts, False, 1) == set()
-    assert {"KOWALCZYK", "0770461"} <= set(vocabulary.learn(texts, 200, False, 1).pieces)
+    assert {"KOWALCZYK", "0770461"} <= learning.rare_words(texts, False, 3)
+    assert learning.rare_words(texts, False, 1) == set()
+    assert {"KOWALCZYK", "0770461"} <= set(learning.learn(texts, 200, False, 1).pieces)
 
 
 def test_a_document_is_one_text():
@@ -90,7 +91,7 @@ def test_a_warm_start_drops_the_rare_pieces_of_a_run_that_kept_them(capsys):
 
     def start(rows):
         job = prepare(None, {"init": str(old)}, {"data": rows})
-        return start_model(job)[0], "single text" in capsys.readouterr().err
+        return start_model(job)[0], "--init" in capsys.readouterr().err
 
     found, warned = start(write_runs.ROWS)
     assert too_rare(found.pieces, [text for text, _ in write_runs.ROWS]) == []
@@ -101,4 +102,4 @@ def test_a_warm_start_drops_the_rare_pieces_of_a_run_that_kept_them(capsys):
 
 def test_the_papers_recipes_keep_every_word():
     papers = [name for name in recipe_names() if name.startswith("paper-")]
-    assert {configure(name, {}).min_texts for name in papers} == {1}
+    assert {configure(read_recipe(name), {}).min_texts for name in papers} == {1}

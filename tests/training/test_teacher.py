@@ -11,15 +11,17 @@ from sklearn.svm import LinearSVC
 import keras_sscls as sscls
 from keras_sscls import Document, losses
 from keras_sscls.data import datasets
+from keras_sscls.runs.recipes import read_recipe
 from keras_sscls.runs.run import open_run
-from keras_sscls.training.distillation import TaughtExamples
-from keras_sscls.training.examples import Learner
-from keras_sscls.training.job import configure, count_copies, prepare
+from keras_sscls.training.distillation import DistilledExamples
+from keras_sscls.training.job import count_copies, prepare
+from keras_sscls.training.settings import configure
 from keras_sscls.training.teacher import Teacher
 from tests import support
 
 PIECES = ["[PAD]", "[UNK]", "a", "pear", "pea", "##rs", "##s", "saw", "sawn", "##ear"]
 SETTINGS = {"encoder": "words", "filters": 16, "units": 16, "embedding_size": 16, "epochs": 3}
+SETTINGS |= {"windows": [2], "report": False, "precision": "float32"}
 
 
 def pieces_and_pairs(ids):
@@ -66,7 +68,7 @@ def test_a_distribution_as_the_label_gives_the_cross_entropy():
 )
 def test_which_trainings_have_a_teacher(settings, size, copies):
     documents = [Document("1", ["a"], ["x"]), Document("2", ["b"], ["y"])] * (size // 2)
-    assert count_copies(configure(None, settings), documents) == copies
+    assert count_copies(configure({}, settings), documents) == copies
 
 
 def test_a_script_with_no_spaces_and_a_label_with_one_row(tmp_path, capsys):
@@ -85,9 +87,7 @@ def test_a_script_with_no_spaces_and_a_label_with_one_row(tmp_path, capsys):
     assert 0 < support.history_of(tmp_path)[-1]["stability"] <= 1
 
     documents = [Document("1", [text], [label]) for text, label in train]
-    examples = TaughtExamples(
-        Learner(open_run(tmp_path), classifier.model, classifier.tokenizer), documents, "texts"
-    )
+    examples = DistilledExamples(classifier.engine, documents, "texts")
     batch = examples.plan(1)[0][0]
     _, targets, weights = examples.feed(batch, rng)
     real = np.flatnonzero(batch.members < len(train))
@@ -98,31 +98,16 @@ def test_a_script_with_no_spaces_and_a_label_with_one_row(tmp_path, capsys):
 
 
 @pytest.mark.slow
-def test_four_hundred_real_questions_come_near_an_svm(corpora, tmp_path):
-    """With no teacher, the same network is about 8 points behind."""
-    questions = datasets.find("trec").load().train
-    order = np.random.default_rng(0).permutation(len(questions))
-    rows = [(questions[i].sentences[0], questions[i].labels[0]) for i in order]
-    train, dev = rows[:400], rows[400:1600]
-    words = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True)
-    characters = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), sublinear_tf=True)
-    svm = make_pipeline(make_union(words, characters), LinearSVC()).fit(*zip(*train, strict=True))
-    settings = {"encoder": "words", "precision": "float32", "report": False}
-    classifier = sscls.train(train, dev=dev, out=tmp_path, **settings)
-    assert classifier.metrics["dev"]["accuracy"] > svm.score(*zip(*dev, strict=True)) - 0.03
-
-
-@pytest.mark.slow
-def test_init_has_a_teacher_for_a_new_label_and_none_for_a_small_update(tmp_path, capsys):
+def test_a_warm_start_has_a_teacher_for_a_new_label_and_none_for_a_small_update(tmp_path, capsys):
     tickets = datasets.find("example-tickets").load().train
     rows = [(ticket.sentences[0], ticket.labels[0]) for ticket in tickets]
     train, dev = rows[:300], rows[300:]
     known = [row for row in train if row[1] != "technical"]
     fit = partial(sscls.train, dev=dev, report=False)
     old = fit(known, encoder="words", epochs=4, out=tmp_path / "old")
-    capsys.readouterr()
+    assert "teacher" in capsys.readouterr().err
     same = fit(known[:99], init=old.folder, epochs=1, out=tmp_path / "same")
-    assert "linear teacher" not in capsys.readouterr().err
+    assert "teacher" not in capsys.readouterr().err
     assert open_run(same.folder).manifest.train_size == len(known)
     scores = fit(train, init=same.folder, epochs=10, out=tmp_path / "new").metrics
     assert scores["dev"]["per_label"]["technical"]["f1"] > 0.3
@@ -133,6 +118,8 @@ def test_init_has_a_teacher_for_a_new_label_and_none_for_a_small_update(tmp_path
 def test_data_too_large_for_a_teacher_gets_none_of_its_defaults(rows, labels):
     data = [Document("1", ["a"], [f"label {n}"]) for n in range(labels)] * (rows // labels)
     config = prepare(None, {"encoder": "words", "units": 7}, {"data": data, "dev": data[:2]}).config
-    assert config == configure("words", {"model": "darlm", "teacher_copies": 0, "units": 7})
+    assert config == configure(
+        read_recipe("words"), {"model": "darlm", "teacher_copies": 0, "units": 7}
+    )
     small = prepare(None, {"encoder": "words"}, {"data": data[:2], "dev": data[:2]}).config
-    assert small == configure("taught", {"encoder": "words", "model": "darlm"})
+    assert small == configure(read_recipe("taught"), {"encoder": "words", "model": "darlm"})

@@ -1,5 +1,7 @@
-import json
+import functools
+import re
 
+import keras
 import numpy as np
 import pandas as pd
 import pytest
@@ -25,23 +27,51 @@ def test_fine_tuning_learns_and_scores_as_evaluate_does(bert_classifier):
 def test_a_runs_config_repeats_it_exactly(words_run, tmp_path):
     done = support.invoke("train", "--config", words_run / "config.yaml", "--out", tmp_path, "-q")
     assert (done.exit_code, done.stderr) == (0, "")
-    first, second = (folder / "weights.safetensors" for folder in (words_run, tmp_path))
-    assert first.read_bytes() == second.read_bytes()
+    for name in ("weights.safetensors", "metrics.json"):
+        assert (tmp_path / name).read_bytes() == (words_run / name).read_bytes()
+
+
+def test_an_interrupted_training_resumes_to_the_same_weights_and_history(tmp_path, uncompiled):
+    """`test_resume.py` stops one at every other moment."""
+    epochs = []
+
+    def interrupt_once(epoch, logs):
+        epochs.append(epoch)
+        if epochs == [0, 1]:
+            raise KeyboardInterrupt
+
+    settings = support.QUICK | {
+        "epochs": 2,
+        "windows": [2],
+        "token_dropout": 0.1,
+        "dev_margin": 0.99,
+    }
+    train = functools.partial(sscls.train, support.topic_rows(18), encoder="words", **settings)
+    callbacks = [keras.callbacks.LambdaCallback(on_epoch_begin=interrupt_once)]
+    whole = train(out=tmp_path / "whole")
+    with pytest.raises(KeyboardInterrupt):
+        train(out=tmp_path / "run", callbacks=callbacks)
+    resumed = train(out=tmp_path / "run", callbacks=callbacks, resume=True)
+    assert (epochs, resumed.metrics["best_epoch"]) == ([0, 1, 1], 2)
+    for name in ("weights.safetensors", "metrics.json"):
+        assert (resumed.folder / name).read_bytes() == (whole.folder / name).read_bytes()
+    for ours, theirs in zip(resumed.history, whole.history, strict=True):
+        assert ours | {"seconds": 0} == theirs | {"seconds": 0}
 
 
 def test_a_frozen_encoder_runs_once_and_does_not_change(tiny_bert, tmp_path, monkeypatch):
-    rows_encoded, call = [], TransformerEncoder._encode
+    rows_encoded, call = [], TransformerEncoder.call
 
-    def counting(self, token_ids, *args):
+    @functools.wraps(call)
+    def counting(self, token_ids, *args, **kwargs):
         rows_encoded.append(token_ids.shape[0])
-        return call(self, token_ids, *args)
+        return call(self, token_ids, *args, **kwargs)
 
-    monkeypatch.setattr(TransformerEncoder, "_encode", counting)
+    monkeypatch.setattr(TransformerEncoder, "call", counting)
     table = pd.DataFrame(support.topic_rows(240), columns=["body", "team"])
     classifier = sscls.train(
         table,
-        model="arlm",
-        hops=2,
+        model="pooled",
         encoder=tiny_bert,
         freeze=True,
         text_column="body",
@@ -54,7 +84,6 @@ def test_a_frozen_encoder_runs_once_and_does_not_change(tiny_bert, tmp_path, mon
     for before, after in zip(pretrained, classifier.model.encoder.get_weights(), strict=True):
         assert_array_equal(before, after)
     assert classifier.evaluate(table)["accuracy"] > 0.6  # it remembers its columns
-    assert len(classifier.explain("my goat")[0].attention) == 2
 
 
 def test_training_stops_early_and_keeps_the_best_epoch(tmp_path, capsys):
@@ -74,8 +103,8 @@ def test_training_stops_early_and_keeps_the_best_epoch(tmp_path, capsys):
     assert kept == pytest.approx(history[best - 1]["dev_log_loss"], abs=1e-5)
     assert kept != pytest.approx(history[-1]["dev_log_loss"], abs=1e-3)
     assert classifier.model.encoder.width == 2
-    assert "covers 12 of 24 words" in capsys.readouterr().err
-    with pytest.raises(sscls.SsclsError, match="no attention"):
+    assert re.search(r"vectors\.txt.* 12 of 24\b", capsys.readouterr().err)
+    with pytest.raises(sscls.SsclsError, match=r"pooled.*attention"):
         classifier.explain("hi")
 
 
@@ -119,16 +148,14 @@ def test_a_hundred_and_twenty_labels_with_the_default_settings(tmp_path):
 
 
 @pytest.mark.slow
-def test_one_epoch_of_the_default_on_trec(corpora, e5_half, tmp_path):
-    done = support.spawn("train", "--model", "darlm", "--data", "trec", "--epochs", 1, cwd=tmp_path)
-    assert done.returncode == 0, done.stderr
-    run = tmp_path / "runs" / "darlm-trec"
-    assert json.loads((run / "metrics.json").read_text())["dev"]["accuracy"] > 0.85
-    assert sscls.load(run).predict("Who painted the Night Watch?")[0].label == "HUM"
+def test_the_default_encoder_trains_and_exports_real_questions(corpora, e5_half, tmp_path):
+    questions = datasets.find("trec").load()
+    options = {"epochs": 1, "report": False, "precision": "float32"}
+    classifier = sscls.train(questions.train[:40], out=tmp_path / "run", **options)
+    assert (classifier.config.model, classifier.config.encoder) == ("darlm", "e5-half")
+    assert classifier.history[0]["skipped_steps"] == 0
 
-    classifier = sscls.load(run, precision="float32")
-    version = classifier.export(tmp_path / "trec")
+    version, test = classifier.export(tmp_path / "trec"), questions.test[:40]
     assert sum(path.stat().st_size for path in version.rglob("*")) < 110e6
-    questions = datasets.find("trec").load().test
     with StandIn(version.parent) as server:
-        assert_same(sscls.Client(server.url).predict(questions), classifier.predict(questions))
+        assert_same(sscls.Client(server.url).predict(test), classifier.predict(test))

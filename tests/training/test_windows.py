@@ -2,23 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keras_sscls.inference import windows
-from keras_sscls.training.windows import plan_epochs
-
-
-@given(length=st.integers(0, 200), size=st.integers(2, 33))
-def test_overlapping_windows_keep_each_sentence_once_and_with_context(length, size):
-    document = range(7, 7 + length)
-    found = list(windows.overlapping_windows(document, size))
-    assert [index for window in found for index in window.kept] == list(document)
-    assert sum(len(window.read) for window in found) <= 3 * length
-    assert set(np.diff([window.read.start for window in found])) <= {size // 2}
-    for window in found:
-        assert len(window.read) <= size
-        for index in window.kept:
-            near = range(index - size // 4, index + size // 4 + 1)
-            assert all(i in window.read for i in near if i in document)
-    assert len(found) == 1 or not 0 < length <= size
+from keras_sscls.training import windows
 
 
 @given(
@@ -34,15 +18,15 @@ def test_an_epoch_holds_each_sentence_once_in_one_shape(sizes, batch_size, packe
     documents = windows.ranges_of(sizes)
     epochs = [[w for d in documents for w in windows.cut_windows(d, 8, rng)] for _ in range(2)]
     shapes = set()
-    for plan in plan_epochs(epochs, lengths, batch_size, packed):
+    for plan in windows.plan_epochs(epochs, lengths, batch_size, packed):
         seen = []
         for batch in plan:
             inputs, layout = batch.sentences.inputs(sequences), batch.layout()
             shapes.add((layout.shape, *(array.shape for array in inputs.values())))
             for window, row in zip(batch.members, layout, strict=False):
-                assert list(inputs["token_ids"][row[row >= 0], 0] - 1) == list(window.read)
-                assert set(window.read) <= set(window.document)
-                seen += window.read
+                assert list(inputs["token_ids"][row[row >= 0], 0] - 1) == list(window)
+                assert any(set(window) <= set(document) for document in documents)
+                seen += window
             assert (layout[len(batch.members) :] == -1).all()
             if packed:
                 slots = np.sort(inputs["packing"][inputs["packing"] >= 0])

@@ -1,4 +1,4 @@
-"""`--init`: going on from an earlier run."""
+"""`--init`: a warm start from an earlier run."""
 
 import shutil
 
@@ -7,11 +7,10 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import keras_sscls as sscls
-from keras_sscls.layers.tokenizer import Tokenizer
-from keras_sscls.tokenizers import vocabulary
-from keras_sscls.training import growth
+from keras_sscls.registry.tokenizers import build_tokenizer
+from keras_sscls.tokenizers import learning
 from keras_sscls.training.job import prepare
-from keras_sscls.training.start import start_model
+from keras_sscls.training.start import grow_array, start_model
 from keras_sscls.training.state import TrainingState
 from tests import support
 from tests.support import kills
@@ -40,7 +39,7 @@ def test_the_old_labels_start_with_their_old_logits(tmp_path, model, encoder, na
     rows = [([text, text], [label] * 2) for text, label in PLANETS] if model == "sdla" else PLANETS
     job = prepare(None, {"init": str(old.folder)}, {"data": rows})
     assert job.labels == ["animal", "earth", "fruit", "tool"]
-    assert "no rows of animal, fruit, tool" in job.warnings[-1]
+    assert "animal, fruit, tool" in job.warnings[-1]
     _, new = start_model(job)
 
     ids = np.random.default_rng(0).integers(4, 40, (2, 3, 5) if model == "sdla" else (2, 5))
@@ -57,9 +56,9 @@ def test_the_old_labels_start_with_their_old_logits(tmp_path, model, encoder, na
 
 
 def test_new_pieces_start_from_those_that_spelled_them():
-    old = vocabulary.learn(TEXTS, 200, True)
-    new, sources = growth.grow_vocabulary(old, ["дом, gathering", "gathering дом", *TEXTS], 200)
-    before, after = (Tokenizer(each, 32, False) for each in (old, new))
+    old = learning.learn(TEXTS, 200, True)
+    new, sources = learning.grow_vocabulary(old, ["дом, gathering", "gathering дом", *TEXTS], 200)
+    before, after = (build_tokenizer(each, 32, False) for each in (old, new))
     assert new.pieces[: len(old.pieces)] == old.pieces
     for first, second in zip(before.encode(TEXTS).ids, after.encode(TEXTS).ids, strict=True):
         assert_array_equal(first, second)
@@ -67,7 +66,7 @@ def test_new_pieces_start_from_those_that_spelled_them():
 
     [spelled], [[whole]] = (each.encode(["gathering"]).ids for each in (before, after))
     table = np.random.default_rng(0).normal(size=(len(old.pieces), 4))
-    grown = growth.grow_array(table, (len(new.pieces), 4), sources)
+    grown = grow_array(table, (len(new.pieces), 4), sources)
     assert_array_equal(grown[: len(table)], table)
     assert_allclose(grown[whole], table[spelled].mean(axis=0))
 
@@ -86,25 +85,25 @@ def test_what_is_inherited(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("flags", "phrase"),
+    ("flags", "fact"),
     [
         (["--model", "darlm"], "model is 'pooled'"),
         (["--encoder", "words"], "encoder is 'e5-half'"),
         (["--vectors", "minilm"], "encoder is 'e5-half'"),
-        (["--set", "units=5"], "units is 12"),
-        (["--max-tokens", "600"], "at most 512 tokens"),
-        (["--out", "old", "--overwrite"], "would change the run of --init"),
-        (["--out", "old/new"], "would change the run of --init"),
+        (["--set", "pooling=cls"], "pooling is 'mean'"),
+        (["--max-tokens", "600"], "--max-tokens 512"),
+        (["--out", "old", "--overwrite"], "--out"),
+        (["--out", "old/new"], "--out"),
     ],
 )
-def test_refusals_come_before_tensorflow(tmp_path, topics_csv, flags, phrase):
+def test_refusals_come_before_tensorflow(tmp_path, topics_csv, flags, fact):
     old_run(tmp_path, encoder="bert")
     for name in ("tensorflow", "keras"):
         (tmp_path / f"{name}.py").write_text("import os; os._exit(99)")
     before = kills.contents(tmp_path)
     args = ["train", "--data", topics_csv, "--init", "old", *flags]
     done = support.spawn(*args, cwd=tmp_path, env={"PYTHONPATH": str(tmp_path)})
-    assert (done.returncode, phrase in done.stderr) == (1, True), done.stderr
+    assert (done.returncode, fact in done.stderr) == (1, True), done.stderr
     assert kills.contents(tmp_path) == before
 
 
@@ -119,8 +118,8 @@ def test_it_learns_a_new_label_and_needs_the_old_run_no_more(tmp_path, monkeypat
     assert kills.contents(old) == before
     assert [each.label for each in whole.predict(["my дом", "my plum"])] == ["earth", "fruit"]
 
-    def save_and_stop(state):
-        save(state)
+    def save_and_stop(state, callbacks):
+        save(state, callbacks)
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
@@ -129,7 +128,7 @@ def test_it_learns_a_new_label_and_needs_the_old_run_no_more(tmp_path, monkeypat
             sscls.train(rows, out=new, **options)
     manifest = old / "manifest.json"
     manifest.write_text(manifest.read_text().replace("animal", "beast"))
-    with pytest.raises(sscls.SsclsError, match=r"content of init .*old has changed"):
+    with pytest.raises(sscls.SsclsError, match=r"init .*old"):
         sscls.train(rows, out=new, resume=True, **options)
     shutil.rmtree(old)
     resumed = sscls.train(rows, out=new, resume=True, **options)
