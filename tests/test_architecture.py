@@ -142,6 +142,7 @@ def test_no_test_reaches_for_a_private_name():
 def test_the_entry_points_import_no_framework_and_leave_csv_alone(names):
     code = (
         f"import csv, sys; limit = csv.field_size_limit(); import keras_sscls as s; {names};"
-        "assert not {'tensorflow', 'keras'} & sys.modules.keys() and csv.field_size_limit() == limit"
+        "assert not {'tensorflow', 'keras'} & sys.modules.keys();"
+        "assert csv.field_size_limit() == limit"
     )
     subprocess.run([sys.executable, "-c", code], check=True, cwd=ROOT)

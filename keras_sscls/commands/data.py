@@ -63,6 +63,7 @@ def list_datasets() -> None:
     type=click.IntRange(3),
     help="With --encoder: where it cuts. Default: 128.",
 )
+@base.code_option
 @base.reading_options
 def inspect(
     sources: tuple[str, ...],

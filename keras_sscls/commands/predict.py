@@ -87,7 +87,7 @@ def predict(
     from keras_sscls.commands import output
     from keras_sscls.core import console
     from keras_sscls.data import datasets, readers, writers
-    from keras_sscls.data.writers import labelled, review, sheet
+    from keras_sscls.data.writers import labelled, review
     from keras_sscls.inference import preparation, streaming
     from keras_sscls.inference.classifier import Client, load_run
     from keras_sscls.inference.predictor import Tally
@@ -128,7 +128,7 @@ def predict(
         documents = inputs.label_documents(tally.label)
         rows = itertools.starmap(columns.row, documents)
         if out and as_table:
-            table = sheet.gather(out, columns, layouts, documents)
+            table = review.gather(out, columns, layouts, documents)
         elif on_terminal:
             output.print_documents(rows, columns)
         else:

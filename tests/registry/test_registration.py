@@ -1,5 +1,6 @@
 """What a user's class becomes when it is registered. Nothing here trains."""
 
+from itertools import pairwise
 from typing import Literal
 
 import keras
@@ -124,7 +125,7 @@ def test_unnamed_layers_take_their_own_weights_in_a_later_model(tmp_path):
     models = [build(model="attentive", encoder="table") for _ in range(7)]  # past `dense_9`
     inputs = {"token_ids": np.array([[5, 6, 7]]), "padding_mask": np.array([[1, 1, 0]])}
     expected = models[0](inputs)["probabilities"]
-    for saved, model in zip(models, models[1:], strict=False):
+    for saved, model in pairwise(models):
         assert weights.by_path(saved.weights).keys() != weights.by_path(model.weights).keys()
         weights.save(tmp_path / "w", weights.by_path(saved.weights), run_id=None)
         weights.load(tmp_path / "w", weights.by_path(model.weights), None)

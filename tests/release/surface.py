@@ -20,7 +20,8 @@ INTERNAL = set(
     """
     description label_sentences has_text place rows running word_offsets nearby nearby_window
     document_size engine tag forward_packed attend encode contextualize example_results
-    step_by_batch packs special_ids word_mask freeze perturbed to_int8 bucket arguments from_settings
+    step_by_batch packs special_ids word_mask freeze perturbed to_int8 bucket
+    arguments from_settings
     """.split()
 )
 # Keras documents its other methods, and ours keep to that.

@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 
 from keras_sscls.core.predictions import Prediction
 from keras_sscls.data import readers, writers
-from keras_sscls.data.writers import labelled, review, sheet
+from keras_sscls.data.writers import labelled, review
 from keras_sscls.inference import preparation, streaming
 from keras_sscls.runs.description import Description
 
@@ -58,7 +58,7 @@ def write_by_document(out, *paths, labels=("=1", "=2"), only=None):
     layouts = [stream.layout for stream in streams]
     columns = review.Review(labels, readers.ReadOptions().heading_table, layouts, only)
     results = inputs_of(paths, "darlm", streams).label_documents(label_lengths)
-    writers.write(sheet.gather(out, columns, layouts, results))
+    writers.write(review.gather(out, columns, layouts, results))
     return out
 
 

@@ -1,6 +1,7 @@
 """A reviewer's view of the predictions: a row a document, with a column for each label."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 from keras_sscls.core import console
@@ -9,7 +10,7 @@ from keras_sscls.core.errors import SsclsError, listing
 from keras_sscls.core.predictions import Prediction
 from keras_sscls.data.corpus import Layout
 from keras_sscls.data.text.heading_table import HeadingTable, key_of
-from keras_sscls.data.writers.table import suffixes
+from keras_sscls.data.writers.table import Column, Table, suffixes
 
 ARTICLE_FIELDS = ("title", "year", "doi", "source_file", "duplicate_of")
 INPUT_SUFFIX = " (input)"  # ends the name of an input's column that cannot keep its own
@@ -113,3 +114,33 @@ def _column_of(label: str) -> str:
 
 def _meta_columns(layout: Layout) -> set[str]:
     return set() if layout.is_export else layout.columns.keys() - {*layout.text, layout.document}
+
+
+_WRAPS = {"id": 14, "title": 36, "year": 8, "doi": 18, "duplicate_of": 15}
+_SENTENCES, _BRIEF, _OTHER = 70, 14, 18  # characters
+
+
+def gather(
+    path: Path,
+    review: Review,
+    layouts: Sequence[Layout],
+    results: Iterable[tuple[Document, list[Prediction]]],
+) -> Table:
+    """A document is hidden if any of its rows was, since its row holds them all."""
+    table = Table(path)
+    for document, predictions in results:
+        table.append(review.row(document, predictions), any(row.hidden for row in document.rows))
+    of_article = [name for name in ARTICLE_FIELDS if name in table.columns]
+    ours = dict.fromkeys(review.columns().values(), _SENTENCES)
+    ours |= dict.fromkeys([review.origin, review.truncated], _BRIEF)
+    wraps = {name: _WRAPS.get(name, _OTHER) for name in ("id", *of_article)} | ours
+    table.columns = {name: Column(name) for name in wraps} | table.columns
+    hidden = {name.casefold() for layout in layouts for name in layout.hidden_columns}
+    for name, column in table.columns.items():
+        column.wrap = wraps.get(str(name), _OTHER)
+        column.hidden = (
+            name not in ours and str(name).removesuffix(INPUT_SUFFIX).casefold() in hidden
+        )
+    if joined := [layout for layout in layouts if layout.document]:
+        table.columns["id"].hidden = any(each.document in each.hidden_columns for each in joined)
+    return table
