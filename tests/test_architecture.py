@@ -123,6 +123,7 @@ def test_no_test_reaches_for_a_private_name():
                     yield node, name.rpartition(".")[2]
 
     ours = {name for tree in TREES.values() for _, name in private(tree)} - {"_replace", "_asdict"}
+    ours.remove("_XlaMustCompile")  # TensorFlow's name for an attribute of a graph
     assert "_built_in" in ours
     reached = [
         (path.name, name)
