@@ -67,6 +67,14 @@ class Encoder(keras.layers.Layer):
         return mask
 
     def compute_output_spec(self, token_ids: Tensor, *args: Any, **kwargs: Any) -> Tensor:
+        """A user's class is run once, since its sublayers may be built only as they are called."""
+        if not type(self).__module__.startswith("keras_sscls."):
+            ones = ops.ones((2, 8), "int32")
+            if (shape := tuple(self.call(ones, ones).shape)) != (2, 8, self.width):
+                raise ValueError(
+                    f"{type(self).__name__} gives {shape} for token ids of (2, 8). Return a vector "
+                    f"for each token, of the width that it states: {self.width}."
+                )
         return keras.KerasTensor((*token_ids.shape, self.width), self.compute_dtype)
 
     def get_config(self) -> dict[str, Any]:

@@ -2,29 +2,26 @@
 
 from typing import Any
 
-import numpy as np
-import pydantic
+import keras
 
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.settings import Config
 from keras_sscls.encoders import Encoder
 from keras_sscls.encoders.arguments import parameters_of
 from keras_sscls.models.train_step import LossTermModel
-from keras_sscls.registry.encoders import ENCODERS, EncoderKind
+from keras_sscls.registry.encoders import ENCODERS
 from keras_sscls.runs import weights
 from keras_sscls.runs.config import Parts
 from keras_sscls.runs.run import MANIFEST, WEIGHTS, Plain, Run, unreadable
 from keras_sscls.tokenizers.vocabulary import Vocabulary
 
 _ENCODER_NAME = "encoder"  # the first part of its weights' names in a run folder
-_PLAIN: pydantic.TypeAdapter[Plain] = pydantic.TypeAdapter(Plain)
 
 
 def start_encoder(config: Config, vocabulary: Vocabulary, pretrained: Any) -> Encoder:
-    kind = Parts.of(config).encoder
-    own = {name: getattr(config, name) for name in own_parameters(kind.load())}
-    encoder = kind.load().from_settings(config, vocabulary, pretrained, name=_ENCODER_NAME, **own)
-    return _built(kind, encoder)
+    cls = Parts.of(config).encoder.load()
+    own = {name: getattr(config, name) for name in own_parameters(cls)}
+    return _built(cls.from_settings(config, vocabulary, pretrained, name=_ENCODER_NAME, **own))
 
 
 def describe_encoder(config: Config, encoder: Encoder) -> dict[str, Plain]:
@@ -41,7 +38,7 @@ def rebuild_encoder(run: Run, **changes: Any) -> Encoder:
     try:
         if unknown := sorted(arguments.keys() - known):  # such as Keras's own `dtype`
             raise ValueError(f"the encoder {kind.name} has no {unknown[0]!r}")
-        return _built(kind, kind.load()(**arguments, name=_ENCODER_NAME))
+        return _built(kind.load()(**arguments, name=_ENCODER_NAME))
     except (TypeError, ValueError) as error:
         if kind.is_custom:
             raise SsclsError(
@@ -60,6 +57,12 @@ def build_model(config: Config, encoder: Encoder, num_labels: int) -> LossTermMo
             f"the model {kind.name} has {'an' if attends else 'no'} output `attention`. "
             f"Register it with attends={attends}."
         )
+    for name, fits, shape in (
+        ("logits", lambda found: found[1:] == (num_labels,), f"[B, {num_labels}]"),
+        ("attention", lambda found: len(found) == 3, "[B, rows, T]"),
+    ):
+        if name in model.output and not fits(found := tuple(model.output[name].shape)):
+            raise SsclsError(f"the model {kind.name} gives `{name}` of {found}. Make it {shape}.")
     return model
 
 
@@ -96,24 +99,12 @@ def own_parameters(cls: type) -> dict[str, Any]:
 
 
 def is_plain(value: object) -> bool:
-    """Whether a run folder can hold it."""
-    try:
-        _PLAIN.validate_python(value)
-    except pydantic.ValidationError:
-        return False
-    return True
+    """Whether a run folder may hold it. Keras would read a mapping as an object to import."""
+    items = value if isinstance(value, list | tuple) else [value]
+    return all(isinstance(item, bool | int | float | str | None) for item in items)
 
 
-def _built(kind: EncoderKind, encoder: Encoder) -> Encoder:
+def _built(encoder: Encoder) -> Encoder:
     """With all of its weights, since freezing and loading reach only those that exist."""
-    if not kind.is_custom:
-        if not encoder.built:
-            encoder.build((None, None))
-        return encoder
-    ones = np.ones((2, 8), "int32")  # its sublayers may be built only as they are called
-    if (shape := tuple(encoder(ones, ones).shape)) != (*ones.shape, encoder.width):
-        raise SsclsError(
-            f"the encoder {kind.name} gives {shape} for token ids of {ones.shape}. "
-            f"Return a vector for each token, of the width that it states: {encoder.width}."
-        )
+    encoder(*(keras.Input((None,), dtype="int32") for _ in range(2)))
     return encoder

@@ -14,7 +14,7 @@ from keras_sscls.core.kinds import K, Registry
 from keras_sscls.core.settings import Architecture, Config
 from keras_sscls.encoders import Encoder
 from keras_sscls.models import SDLA, SentenceModel
-from keras_sscls.models.factory import own_parameters
+from keras_sscls.models.factory import is_plain, own_parameters
 from keras_sscls.pretrained.checkpoint import ALIASES
 from keras_sscls.registry.encoders import ENCODERS, EncoderKind
 from keras_sscls.registry.models import MODELS, ModelKind
@@ -135,6 +135,13 @@ def _field(cls: type, parameter: inspect.Parameter) -> tuple[Any, Any]:
     if annotation is parameter.empty:
         annotation = Any if default in (None, ...) else type(default)
     is_float = annotation in (float, "float") or isinstance(default, float)
+    annotation = Annotated[annotation, pydantic.AfterValidator(_plain)]
     if issubclass(cls, Encoder) or not is_float:
         annotation = Annotated[annotation, Architecture()]
     return annotation, default
+
+
+def _plain(value: object) -> object:
+    if not is_plain(value):
+        raise ValueError("a run holds only a number, string, boolean, null or a list of those")
+    return value

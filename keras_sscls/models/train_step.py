@@ -128,6 +128,8 @@ class LossTermModel(keras.Model):
         training: bool = True,
     ) -> Tensor:
         terms = self.loss_terms(y, y_pred, sample_weight)
+        if not terms.keys() >= set(self.term_names):
+            raise ValueError(f"`term_names` is {self.term_names}, but the loss has {[*terms]}")
         for tracker in self._term_trackers:
             tracker.update_state(terms[tracker.name], _real_rows(y, sample_weight))
         return self._total(terms)

@@ -139,7 +139,8 @@ def _check_together(config: Config, parts: Parts) -> None:
         raise SsclsError(f"--vectors starts the `words` encoder. Drop --encoder {config.encoder}.")
     if parts.encoder.pretrained:
         return
-    if takes_vectors and config.freeze and not (config.vectors or config.init):
-        raise SsclsError("--freeze would keep random embeddings. Add --vectors, or drop --freeze.")
+    if config.freeze and not (config.vectors or config.init):
+        way_out = "Add --vectors" if takes_vectors else "Freeze any pretrained layers in its class"
+        raise SsclsError(f"--freeze would keep random weights. {way_out}, or drop --freeze.")
     if config.pooling == "cls":
         raise SsclsError(f"the encoder {config.encoder} has no [CLS]. Use --set pooling=mean.")

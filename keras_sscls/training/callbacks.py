@@ -6,11 +6,12 @@ from typing import Any
 
 import keras
 import numpy as np
-from keras.callbacks import EarlyStopping, ModelCheckpoint, ReduceLROnPlateau
+from keras.callbacks import EarlyStopping, LearningRateScheduler, ModelCheckpoint, ReduceLROnPlateau
 
 from keras_sscls.core import interrupts
 from keras_sscls.core.errors import SsclsError
 
+_STEERING = (EarlyStopping, LearningRateScheduler, ReduceLROnPlateau)  # they change the result
 _MONITORS = (EarlyStopping, ModelCheckpoint, ReduceLROnPlateau)
 _MEMORY = ("best", "best_epoch", "wait", "cooldown_counter", "stopped_epoch")  # of those
 
@@ -37,14 +38,18 @@ class Callbacks:
     def __init__(self, callbacks: list[Any], model: keras.Model, epochs: int, steps: int) -> None:
         self._callbacks, self._model = callbacks, model
         self._first_rate = self._rate = float(model.optimizer.learning_rate)
-        self._monitors = [each for each in callbacks if isinstance(each, _MONITORS)]
+        self._steering = [c.__name__ for c in _STEERING if any(isinstance(e, c) for e in callbacks)]
+        self.replace_patience = EarlyStopping.__name__ in self._steering
+        self._monitors: dict[str, Any] = {}
+        for each in (each for each in callbacks if isinstance(each, _MONITORS)):
+            kind = f"{type(each).__name__} {each.monitor} "
+            self._monitors[kind + str(sum(key.startswith(kind) for key in self._monitors))] = each
+            if each.mode == "auto":  # Keras knows the direction only of a compiled metric
+                each.mode = "min" if "loss" in each.monitor or "pk" in each.monitor else "max"
         self._choosers = [each for each in callbacks if getattr(each, "restore_best_weights", 0)]
         for callback in callbacks:
             callback.set_model(model)
             callback.set_params({"verbose": 1, "epochs": epochs, "steps": steps})
-        for each in self._monitors:  # Keras knows the direction only of a compiled metric
-            if each.mode == "auto":
-                each.mode = "min" if "loss" in each.monitor or "pk" in each.monitor else "max"
 
     def __call__(self, hook: str, *arguments: Any) -> None:
         for callback in self._callbacks:
@@ -52,12 +57,14 @@ class Callbacks:
 
     def begin(self, saved: Mapping[str, Any]) -> None:
         """`saved` is the `state` of the checkpoint that this resumes from, if any."""
+        if lost := [name for name in saved.get("steering", ()) if name not in self._steering]:
+            raise SsclsError(f"cannot resume: it had the callback {lost[0]}. Give the same ones.")
         self._model.stop_training = False
-        self._model.optimizer.learning_rate = saved.get("rate", self._rate)
+        self._model.optimizer.learning_rate = self._rate = saved.get("rate", self._rate)
         self("on_train_begin", {})
         self._model.stop_training = saved.get("stopped", self._model.stop_training)
-        for callback in self._monitors:
-            vars(callback).update(saved.get("memory", {}).get(_key(callback), {}))
+        for key, callback in self._monitors.items():
+            vars(callback).update(saved.get("memory", {}).get(key, {}))
         if saved.get("chosen"):
             self._offer_weights()
 
@@ -75,32 +82,32 @@ class Callbacks:
 
     def end_epoch(self, row: Mapping[str, float], save: Callable[[], None]) -> None:
         """If one raises, as to prune a trial, the others still hear of it, and it is saved."""
-        logs = {name: value for name, value in row.items() if name != "epoch"}
-        logs |= {f"val_{name[4:]}": row[name] for name in row if name.startswith("dev_")}
-        logs["val_loss"] = row["dev_log_loss"]
+        logs = _logs_of(row)
         with ExitStack() as stack:
             stack.callback(save)
             stack.enter_context(interrupts.held())
             for callback in reversed(self._callbacks):
                 stack.callback(callback.on_epoch_end, int(row["epoch"]) - 1, logs)
 
-    def end(self) -> bool:
+    def end(self, last_row: Mapping[str, float]) -> bool:
         """Once the model has the kept epoch's weights. Returns whether they may have changed."""
         self._offer_weights()
-        self("on_train_end", {})
+        self("on_train_end", _logs_of(last_row))
         return bool(self._callbacks)
 
     def state(self) -> dict[str, Any]:
         """`chosen` is the epoch to keep, if an `EarlyStopping` restores its best weights."""
         chosen = [each.best_epoch + 1 for each in self._choosers if each.best_weights is not None]
-        state = {"stopped": bool(self._model.stop_training), "chosen": max(chosen, default=None)}
-        if not self._callbacks:
-            return state
-        memory = {
-            _key(each): {k: np.asarray(v).item() for k, v in vars(each).items() if k in _MEMORY}
-            for each in self._monitors
+        return {
+            "stopped": bool(self._model.stop_training),
+            "chosen": max(chosen, default=None),
+            "steering": self._steering,
+            "rate": float(self._model.optimizer.learning_rate) if self._callbacks else self._rate,
+            "memory": {
+                key: {k: np.asarray(v).item() for k, v in vars(each).items() if k in _MEMORY}
+                for key, each in self._monitors.items()
+            },
         }
-        return state | {"rate": float(self._model.optimizer.learning_rate), "memory": memory}
 
     def _offer_weights(self) -> None:
         """The run folder holds the best ones, so these only tell a callback that it has any."""
@@ -108,5 +115,7 @@ class Callbacks:
             callback.best_weights = self._model.get_weights()
 
 
-def _key(monitor: Any) -> str:
-    return f"{type(monitor).__name__} {monitor.monitor}"
+def _logs_of(row: Mapping[str, float]) -> dict[str, float]:
+    logs = {name: value for name, value in row.items() if name != "epoch"}
+    logs |= {f"val_{name[4:]}": row[name] for name in row if name.startswith("dev_")}
+    return logs | {"val_loss": row["dev_log_loss"]}

@@ -47,6 +47,7 @@ class EpochLoop:
         if done := len(state.history.rows):
             console.note(f"resuming after epoch {done}")
         self._callbacks.begin(saved)
+        patience = None if self._callbacks.replace_patience else self._config.patience
         logs = state.run.folder / TENSORBOARD if self._config.tensorboard else None
         with (
             tensorboard.logging_to(logs, state.history.rows) as log,
@@ -56,7 +57,7 @@ class EpochLoop:
                 if self._model.stop_training and epoch > 1:
                     console.note("stopped early, by a callback")
                     break
-                if state.history.has_stalled(self._config.patience):
+                if state.history.has_stalled(patience):
                     peak = state.history.peak_epoch
                     console.note(f"stopped early: no better on dev since epoch {peak}")
                     break
@@ -67,7 +68,7 @@ class EpochLoop:
                 log(row)
                 console.note(f"{title}  {_summary(state.history)}{self._time_left(epoch)}")
         state.load_kept_weights()
-        if self._callbacks.end():
+        if self._callbacks.end(state.history.rows[-1]):
             state.keep_weights()
         return state.history
 

@@ -132,11 +132,16 @@ def test_unnamed_layers_take_their_own_weights_in_a_later_model(tmp_path):
         np.testing.assert_array_equal(model(inputs)["probabilities"], expected)
 
 
-def test_a_keras_file_holds_its_settings(tmp_path):
+def test_a_keras_file_holds_their_settings_and_weights(tmp_path):
     sscls.register_model("heavy")(Heavy)
-    Heavy(WordsEncoder(9, 4), 3, 0.25, filters=2).save(tmp_path / "m.keras")
+    sscls.register_encoder("table")(Table)
+    model = Heavy(Table(9, 4), 3, 0.25, filters=2)
+    model.save(tmp_path / "m.keras")
     loaded = keras.saving.load_model(tmp_path / "m.keras")
     assert (type(loaded), loaded.weight, loaded.memory.filters) == (Heavy, 0.25, 2)
+    assert len(loaded.encoder.weights) == 5
+    inputs = {"token_ids": np.array([[5, 6, 7]]), "padding_mask": np.array([[1, 1, 0]])}
+    np.testing.assert_array_equal(loaded(inputs)["logits"], model(inputs)["logits"])
 
 
 def test_a_subclass_of_an_encoder_is_started_as_that_is():
@@ -194,13 +199,31 @@ def test_a_class_that_breaks_its_word_is_told_so():
         def call(self, token_ids, padding_mask):
             return super().call(token_ids, padding_mask)[..., :2]
 
+    def spoiling(name):
+        def head(self, *given):
+            outputs = Attentive.head(self, *given)
+            return outputs | {name: outputs[name][..., 0]}
+
+        return type("Spoiled", (Attentive,), {"head": head})
+
     sscls.register_model("attentive")(Attentive)
+    for name in ("logits", "attention"):
+        sscls.register_model(name, attends=True)(spoiling(name))
     sscls.register_encoder("narrow")(Narrow)
-    sscls.register_encoder("clashing")(with_init(Table, lambda self, *, units=3, **kwargs: None))
+    init = lambda self, *, units=3, options=None, **kwargs: None  # noqa: E731
+    sscls.register_encoder("loose")(with_init(Table, init))
     for settings, fact in (
         ({"model": "attentive", "encoder": "words"}, "attends=True"),
+        ({"model": "logits", "encoder": "words"}, r"\[B, 3\]"),
+        ({"model": "attention", "encoder": "words"}, r"\[B, rows, T\]"),
         ({"encoder": "narrow"}, r"\(2, 8, 2\)"),
-        ({"encoder": "clashing"}, "'units'"),
+        ({"encoder": "narrow", "freeze": True}, "--freeze"),
+        ({"encoder": "loose"}, "'units'"),
+        ({"encoder": "loose", "model": "pooled", "options": {"scale": 2}}, "options="),
     ):
-        with pytest.raises(SsclsError, match=fact):
+        with pytest.raises((SsclsError, ValueError), match=fact):
             build(**settings)
+
+    model = type("Renamed", (Pooled,), {"term_names": ("loss_own",)})(WordsEncoder(9, 4), 3)
+    with pytest.raises(ValueError, match=r"loss_own.*loss_c1"):
+        model.compute_loss(y=np.zeros(1), y_pred={"logits": np.zeros((1, 3), "float32")})

@@ -5,7 +5,13 @@ import csv
 import keras
 import numpy as np
 import pytest
-from keras.callbacks import EarlyStopping, LambdaCallback, LearningRateScheduler, ReduceLROnPlateau
+from keras.callbacks import (
+    EarlyStopping,
+    LambdaCallback,
+    LearningRateScheduler,
+    ModelCheckpoint,
+    ReduceLROnPlateau,
+)
 
 import keras_sscls as sscls
 from tests import support
@@ -47,8 +53,11 @@ class Recorder(keras.callbacks.Callback):
 def test_they_hear_what_fit_would_tell_them_and_change_nothing(tmp_path):
     ours, stock = Recorder(), Recorder()
     logger = keras.callbacks.CSVLogger(tmp_path / "log.csv")
-    saver = keras.callbacks.ModelCheckpoint(tmp_path / "{epoch}.keras", "val_accuracy")
-    classifier = train(tmp_path / "a", ours, logger, saver, epochs=2)
+    saver = ModelCheckpoint(tmp_path / "{epoch}.keras", "val_accuracy")
+    at_end = {}
+    ending = LambdaCallback(on_train_end=at_end.update)
+    classifier = train(tmp_path / "a", ours, logger, saver, ending, epochs=2)
+    assert at_end == ours.logs[-1]
     assert outcome(classifier) == outcome(train(tmp_path / "b", epochs=2))
 
     model = keras.Sequential([keras.layers.Dense(1)])
@@ -82,16 +91,23 @@ def test_a_callback_sets_the_peak_rate(tmp_path):
 
 
 def test_resuming_is_exact_with_callbacks_that_count(tmp_path):
-    def counting():
+    def counting(name):
+        best = ModelCheckpoint(
+            tmp_path / (name + "-{epoch}.weights.h5"), save_weights_only=True, save_best_only=True
+        )
+        last = ModelCheckpoint(tmp_path / "last.weights.h5", save_weights_only=True)
         stopping = EarlyStopping(patience=3, restore_best_weights=True)
-        return ReduceLROnPlateau(patience=2, factor=0.5), stopping
+        return ReduceLROnPlateau(patience=2, factor=0.5), stopping, best, last
+
+    def saved(name):
+        return sorted(path.name.removeprefix(name) for path in tmp_path.glob(f"{name}-*"))
 
     def prune(epoch, logs):
         if epoch in (2, 3):
             raise RuntimeError("pruned")
 
-    recorder = Recorder()
-    whole = train(tmp_path / "whole", recorder, *counting(), dev_margin=0.99)
+    recorder, given = Recorder(), {"dev_margin": 0.99, "patience": 1}
+    whole = train(tmp_path / "whole", recorder, *counting("whole"), **given)
     best = int(np.argmin([row["dev_log_loss"] for row in whole.history]))
     assert (whole.metrics["best_epoch"], whole.metrics["epochs"]) == (best + 1, best + 4)
     assert whole.metrics["epochs"] < SETTINGS["epochs"]
@@ -100,9 +116,12 @@ def test_resuming_is_exact_with_callbacks_that_count(tmp_path):
     pruner = LambdaCallback(on_epoch_end=prune)
     for resume in (False, True):
         with pytest.raises(RuntimeError, match="pruned"):
-            train(tmp_path / "parts", pruner, *counting(), dev_margin=0.99, resume=resume)
-    resumed = train(tmp_path / "parts", pruner, *counting(), dev_margin=0.99, resume=True)
+            train(tmp_path / "parts", pruner, *counting("parts"), **given, resume=resume)
+    with pytest.raises(sscls.SsclsError, match="EarlyStopping"):
+        train(tmp_path / "parts", **given, resume=True)
+    resumed = train(tmp_path / "parts", pruner, *counting("parts"), **given, resume=True)
     assert outcome(resumed) == outcome(whole)
+    assert saved("parts") == saved("whole") != []
 
 
 @pytest.mark.parametrize(

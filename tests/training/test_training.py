@@ -71,7 +71,8 @@ def test_a_frozen_encoder_runs_once_and_does_not_change(tiny_bert, tmp_path, mon
     table = pd.DataFrame(support.topic_rows(240), columns=["body", "team"])
     classifier = sscls.train(
         table,
-        model="pooled",
+        model="arlm",
+        hops=2,
         encoder=tiny_bert,
         freeze=True,
         text_column="body",

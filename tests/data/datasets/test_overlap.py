@@ -41,6 +41,6 @@ def test_a_run_with_no_hashes_knows_its_whole_file(write_fake_run, tmp_path):
 
 
 def test_a_warm_start_remembers_the_earlier_runs_texts(words_run):
-    hashes = prepare(None, {"init": str(words_run)}, {"data": FRESH[:20]}).text_hashes
+    hashes = prepare(None, {"init": str(words_run)}, {"data": FRESH[:20]}).lineage["text_hashes"]
     documents = [sscls.Document("1", [text]) for text, _ in ROWS + FRESH]
     assert overlap.among(documents, hashes) == documents[:-10]
