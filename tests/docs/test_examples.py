@@ -13,6 +13,7 @@ import pytest
 
 from keras_sscls import Document
 from keras_sscls.data import datasets
+from keras_sscls.data.datasets.splits import Splits
 from keras_sscls.pretrained import hub
 from keras_sscls.runs import recipes
 from tests import support
@@ -84,7 +85,7 @@ def reader(tmp_path, monkeypatch, uncompiled):
     monkeypatch.setattr(recipes, "with_defaults", lambda settings: complete(settings) | SMALL)
     rows = [(text, LABELS[label]) for text, label in support.topic_rows(40)]
     some = [Document(str(number), [text], [label]) for number, (text, label) in enumerate(rows)]
-    splits = datasets.Splits(some[10:], some[:5], some[5:10])
+    splits = Splits(some[10:], some[:5], some[5:10])
     tiny = replace(datasets.CATALOGUE["trec"], files=(), parse=lambda: splits)
     monkeypatch.setitem(datasets.CATALOGUE, "trec", tiny)
 
