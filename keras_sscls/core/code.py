@@ -19,12 +19,11 @@ def load(*files: str | Path) -> None:
         startup.import_tensorflow()
         sys.path.append(str(path.parent))
         loader = machinery.SourceFileLoader(f"sscls_code_{path.stem}", str(path))
-        sys.modules[loader.name] = util.module_from_spec(
-            machinery.ModuleSpec(loader.name, loader, origin=loader.path)
-        )
-        sys.modules[loader.name].__file__ = loader.path
+        spec = util.spec_from_file_location(loader.name, path, loader=loader)
+        assert spec
+        module = sys.modules[loader.name] = util.module_from_spec(spec)
         try:
-            loader.exec_module(sys.modules[loader.name])
+            loader.exec_module(module)
         except Exception as error:
             steps = traceback.extract_tb(error.__traceback__)
             line = "".join([f", line {s.lineno}" for s in steps if s.filename == str(path)][-1:])

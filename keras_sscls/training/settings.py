@@ -18,7 +18,8 @@ def configure(recipe: Stated, given: Stated) -> Config:
 
 def consequences(recipe: Stated, given: Stated) -> Iterator[str]:
     """For each setting that brings other defaults with it, a line that names them."""
-    whole, counts = _completed(recipe, given), in_effect(configure(recipe, given))
+    whole = _completed(recipe, given)
+    counts = in_effect(checked(whole))
     for key, value in {**recipe, **given}.items():
         less = (
             {k: v for k, v in each.items() if (k, v) != (key, value)} for each in (recipe, given)

@@ -59,10 +59,6 @@ class TrainingState:
         variables = weights.by_path(self.model.weights)
         self._save(WEIGHTS, variables, labels=len(self.run.manifest.labels))
 
-    def load_kept_weights(self) -> None:
-        variables = weights.by_path(self.model.weights)
-        weights.load(self.run.folder / WEIGHTS, variables, self.run.manifest.run_id)
-
     def _write_results(self) -> None:
         if self.history.best_epoch == len(self.history.rows):
             self.keep_weights()
