@@ -81,7 +81,7 @@ def _changes(started: Run, job: Job) -> Iterator[str]:
 
 def _other_blocks(started: Run, job: Job) -> bool:
     """The same files are another encoder under an alias that keeps only some of their blocks."""
-    if not isinstance(job.pretrained, Checkpoint):
+    if not (started.parts.encoder.pretrained and isinstance(job.pretrained, Checkpoint)):
         return False
     blocks = job.pretrained.blocks_at(started.config.encoder_depth)
     return blocks != started.manifest.encoder.get("num_layers", blocks)

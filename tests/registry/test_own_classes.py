@@ -121,6 +121,36 @@ def test_they_resume_exactly_and_take_a_warm_start(own_run, code, topics_csv, tm
 
 
 @pytest.mark.slow
+def test_an_encoder_over_a_checkpoints_tokens_resumes_with_its_own_depth(
+    tiny_bert, tmp_path, uncompiled
+):
+    @sscls.register_encoder("stack", checkpoint=str(tiny_bert))
+    class Stack(sscls.encoders.Encoder):
+        def __init__(self, vocabulary_size, num_layers=3, **kwargs):
+            super().__init__(width=4, **kwargs)
+            self.embedding = keras.layers.Embedding(vocabulary_size, 4)
+
+        def call(self, token_ids, padding_mask):
+            return self.embedding(token_ids)
+
+    def interrupt(epoch, logs):
+        raise KeyboardInterrupt
+
+    rows = support.topic_rows(12)
+    given = {"model": "pooled", "encoder": "stack", "epochs": 2, "max_tokens": 12}
+    given |= {"report": False, "out": tmp_path / "run"}
+    with pytest.raises(KeyboardInterrupt):
+        sscls.train(
+            rows, **given, callbacks=[keras.callbacks.LambdaCallback(on_epoch_end=interrupt)]
+        )
+    with pytest.raises(sscls.SsclsError, match="num_layers was 3"):
+        sscls.train(rows, **given, num_layers=2, resume=True)
+    resumed = sscls.train(rows, **given, resume=True)
+    assert len(resumed.history) == 2
+    assert resumed.tokenizer.vocabulary.pieces == (tiny_bert / "vocab.txt").read_text().split()
+
+
+@pytest.mark.slow
 def test_the_workers_of_beam_get_the_code(own_run, code, tmp_path):
     (tmp_path / "in.txt").write_text("my otter\na saw\n")
     workers = ["--direct_num_workers=1", "--direct_running_mode=multi_processing"]
