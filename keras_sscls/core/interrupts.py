@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from typing import Any
 
 _ENDINGS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_raised: list[int] = []  # the signals that have raised `KeyboardInterrupt` within `unwrapped`
 
 
 @contextmanager
@@ -30,19 +31,36 @@ def held() -> Iterator[None]:
 
 @contextmanager
 def unwrapped() -> Iterator[None]:
-    """An error that Ctrl-C caused is a `KeyboardInterrupt` again.
+    """An error that follows Ctrl-C is a `KeyboardInterrupt` again.
 
-    Libraries import late too, and pybind11 reports an interrupted import as an `ImportError`.
+    Compiled libraries turn it into errors of their own, some of which keep no cause: pybind11 into
+    an `ImportError`, and TensorFlow into a `RuntimeError`.
     """
+    before = len(_raised)
+    usual = {int(number): own for number in _ENDINGS if callable(own := signal.getsignal(number))}
+
+    def note(number: int, frame: Any) -> None:
+        try:
+            usual[number](number, frame)
+        except KeyboardInterrupt:
+            _raised.append(number)
+            raise
+
     try:
-        yield
+        with _handled(usual, note):
+            yield
     except Exception as error:
-        cause: BaseException | None = error
-        while isinstance(cause, Exception):
-            cause = cause.__cause__
-        if isinstance(cause, KeyboardInterrupt):
+        if _raised:
             raise KeyboardInterrupt from error
         raise
+    finally:
+        del _raised[before:]
+
+
+def raise_if_lost() -> None:
+    """For long loops. Python drops a Ctrl-C that lands in a finalizer or in JAX's `gc` callback."""
+    if _raised:
+        raise KeyboardInterrupt
 
 
 @contextmanager

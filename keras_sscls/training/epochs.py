@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from keras_sscls.core import console
+from keras_sscls.core import console, interrupts
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.models import factory
 from keras_sscls.models.train_step import LossTermModel
@@ -83,6 +83,7 @@ class EpochLoop:
         rng = np.random.default_rng([self._config.seed, epoch, 1])  # not the plan's stream
         before, steps = (sum(map(len, plans)) for plans in (self._plans[: epoch - 1], self._plans))
         for step, batch in enumerate(plan):
+            interrupts.raise_if_lost()
             rate = callbacks.begin_step(step) * learning_rate(self._config, before + step, steps)
             self._model.optimizer.learning_rate = rate
             logs = self._step(batch, rng)

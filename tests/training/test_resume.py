@@ -9,10 +9,12 @@ import shutil
 import signal
 import subprocess
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
+import keras
 import pytest
 
 import keras_sscls as sscls
@@ -164,23 +166,57 @@ def interrupt(*args):
     raise KeyboardInterrupt
 
 
-def interrupt_an_import(*args):
-    raise ImportError("initialization failed") from KeyboardInterrupt()  # as pybind11 does
+def interrupt_a_library(*args):
+    with suppress(KeyboardInterrupt):
+        signal.raise_signal(signal.SIGINT)
+    raise RuntimeError("INTERNAL")  # with no cause, as TensorFlow does
 
 
-def test_an_interrupted_import_is_an_interrupt_in_the_report_and_in_any_command(
-    tmp_path, monkeypatch
+@pytest.fixture
+def ctrl_c():
+    """A shell's background job inherits an ignored SIGINT."""
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    assert signal.signal(signal.SIGINT, usual) is signal.default_int_handler
+
+
+def test_an_interrupted_library_is_an_interrupt_in_the_report_and_in_any_command(
+    tmp_path, monkeypatch, ctrl_c
 ):
-    monkeypatch.setattr("keras_sscls.evaluation.report.examine", interrupt_an_import)
+    monkeypatch.setattr("keras_sscls.evaluation.report.examine", interrupt_a_library)
     with pytest.raises(KeyboardInterrupt):
         sscls.train(ROWS, model="pooled", encoder="words", epochs=1, out=tmp_path / "run")
-    monkeypatch.setattr("keras_sscls.data.datasets.scan", interrupt_an_import)
+    monkeypatch.setattr("keras_sscls.data.datasets.scan", interrupt_a_library)
     done = support.invoke("data", "convert", support.write_csv(tmp_path / "a.csv", ROWS))
     assert (done.exit_code, done.stderr) == (130, "interrupted\n")
 
+    signal.signal(signal.SIGINT, lambda *_: None)  # a program's own, which goes on
+    done = support.invoke("data", "convert", tmp_path / "a.csv")
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    assert done.exit_code == 1
+    assert "INTERNAL" in done.stderr
 
-@pytest.mark.parametrize("how", [interrupt, interrupt_an_import])
-def test_what_an_interrupt_says(tmp_path, monkeypatch, capsys, how):
+
+@pytest.mark.parametrize("when", ["on_train_begin", "on_train_end"])
+def test_an_interrupt_that_a_library_drops_still_stops_the_work(tmp_path, ctrl_c, uncompiled, when):
+    def drop(logs):
+        with suppress(KeyboardInterrupt):
+            signal.raise_signal(signal.SIGINT)
+
+    steps = []
+    settings = {"model": "pooled", "encoder": "words", "epochs": 1, "out": tmp_path / "run"}
+    dropping = keras.callbacks.LambdaCallback(
+        on_train_batch_end=lambda step, _: steps.append(step), **{when: drop}
+    )
+    with pytest.raises(KeyboardInterrupt):
+        sscls.train(ROWS, **settings, callbacks=[dropping])
+    assert bool(steps) == (when == "on_train_end")
+    assert not (tmp_path / "run").exists()
+    assert len(sscls.train(ROWS, **settings, resume=True).history) == 1
+
+
+@pytest.mark.parametrize("how", [interrupt, interrupt_a_library])
+def test_what_an_interrupt_says(tmp_path, monkeypatch, capsys, ctrl_c, how):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(trainer, "train", how)
     piped = "".join(json.dumps({"text": text, "label": label}) + "\n" for text, label in ROWS)

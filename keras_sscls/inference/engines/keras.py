@@ -8,7 +8,7 @@ import keras
 import numpy as np
 from scipy.special import softmax
 
-from keras_sscls.core import console
+from keras_sscls.core import console, interrupts
 from keras_sscls.inference.batches import Batch, FixedShapes, Shapes, own_shapes
 from keras_sscls.inference.engines.engine import LocalEngine
 from keras_sscls.models import factory, hardware
@@ -100,6 +100,7 @@ class Batched:
             batches, forward = own_shapes(lengths, _BATCH_SIZE), partial(_on_arrays, self._function)
         with console.quietly(not bulk), console.progress("reading", len(ids)) as update:
             for batch in batches:
+                interrupts.raise_if_lost()
                 yield batch, forward(batch.inputs(ids, vectors))
                 update(advance=len(batch.members))
 
