@@ -22,8 +22,7 @@ def on_termination() -> Iterator[None]:
 def held() -> Iterator[None]:
     """Put Ctrl-C off to the block's end. Within TensorFlow's import it is lost, or a crash."""
     came: list[int] = []
-    handled = [number for number in _ENDINGS if callable(signal.getsignal(number))]
-    with _handled(handled, lambda number, _: came.append(number)):
+    with _handled(_python_handlers(), lambda number, _: came.append(number)):
         yield
     if came:
         signal.raise_signal(came[0])
@@ -37,7 +36,7 @@ def unwrapped() -> Iterator[None]:
     an `ImportError`, and TensorFlow into a `RuntimeError`.
     """
     before = len(_raised)
-    usual = {int(number): own for number in _ENDINGS if callable(own := signal.getsignal(number))}
+    usual = _python_handlers()
 
     def note(number: int, frame: Any) -> None:
         try:
@@ -61,6 +60,10 @@ def raise_if_lost() -> None:
     """For long loops. Python drops a Ctrl-C that lands in a finalizer or in JAX's `gc` callback."""
     if _raised:
         raise KeyboardInterrupt
+
+
+def _python_handlers() -> dict[int, Callable[[int, Any], object]]:
+    return {number: own for number in _ENDINGS if callable(own := signal.getsignal(number))}
 
 
 @contextmanager

@@ -166,9 +166,13 @@ def interrupt(*args):
     raise KeyboardInterrupt
 
 
-def interrupt_a_library(*args):
+def drop_an_interrupt(*args):
     with suppress(KeyboardInterrupt):
         signal.raise_signal(signal.SIGINT)
+
+
+def interrupt_a_library(*args):
+    drop_an_interrupt()
     raise RuntimeError("INTERNAL")  # with no cause, as TensorFlow does
 
 
@@ -199,14 +203,10 @@ def test_an_interrupted_library_is_an_interrupt_in_the_report_and_in_any_command
 
 @pytest.mark.parametrize("when", ["on_train_begin", "on_train_end"])
 def test_an_interrupt_that_a_library_drops_still_stops_the_work(tmp_path, ctrl_c, uncompiled, when):
-    def drop(logs):
-        with suppress(KeyboardInterrupt):
-            signal.raise_signal(signal.SIGINT)
-
     steps = []
     settings = {"model": "pooled", "encoder": "words", "epochs": 1, "out": tmp_path / "run"}
     dropping = keras.callbacks.LambdaCallback(
-        on_train_batch_end=lambda step, _: steps.append(step), **{when: drop}
+        on_train_batch_end=lambda step, _: steps.append(step), **{when: drop_an_interrupt}
     )
     with pytest.raises(KeyboardInterrupt):
         sscls.train(ROWS, **settings, callbacks=[dropping])
