@@ -14,7 +14,7 @@ from flops import block_flops
 from keras_sscls.core.documents import labels_of, sentences_of
 from keras_sscls.encoders import TransformerEncoder
 from keras_sscls.models import hardware
-from keras_sscls.pretrained.checkpoint import find_checkpoint
+from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.registry.tokenizers import build_tokenizer
 from keras_sscls.training.job import prepare
 
@@ -35,8 +35,8 @@ def main() -> None:
     texts = random.Random(0).sample(sorted(distinct), SENTENCES)
     (folder / "texts.txt").write_text("\n".join(texts) + "\n", encoding="utf-8")
 
-    checkpoint = find_checkpoint(job.config.encoder)
-    tokenized = build_tokenizer(checkpoint.vocabulary, job.config.max_tokens, True).encode(texts)
+    checkpoint = Checkpoint(job.config.encoder)
+    tokenized = build_tokenizer(checkpoint.vocabulary, job.config.max_tokens).encode(texts)
     encoder = TransformerEncoder.from_checkpoint(checkpoint).get_config()
     facts = {
         "checkpoint": str(checkpoint.folder),

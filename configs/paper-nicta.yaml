@@ -4,6 +4,7 @@ data: nicta
 
 # The same in both of the paper's recipes
 model: sdla
+encoder: minilm
 freeze: true
 encoder_depth: 1.0
 pooling: cls

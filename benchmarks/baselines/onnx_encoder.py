@@ -55,7 +55,8 @@ def export(checkpoint: str, folder: str) -> None:
 
 
 def run(checkpoint: str, model: str, texts: str) -> None:
-    tokenizer = tokenizers.BertWordPieceTokenizer(f"{checkpoint}/vocab.txt")
+    tokenizer = tokenizers.Tokenizer.from_file(f"{checkpoint}/tokenizer.json")
+    tokenizer.no_padding()
     tokenizer.enable_truncation(MAX_TOKENS)
     lines = Path(texts).read_text(encoding="utf-8").splitlines()
     sequences = sorted((found.ids for found in tokenizer.encode_batch(lines)), key=len)

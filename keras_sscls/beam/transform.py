@@ -32,6 +32,7 @@ from keras_sscls.inference.classifier import load
 from keras_sscls.inference.predictor import Predictor, check_min_confidence
 from keras_sscls.runs.description import Description
 from keras_sscls.runs.run import FILES, open_run
+from keras_sscls.runs.tokenizer_files import PIECES
 
 NAMESPACE = "keras_sscls"
 Part = tuple[str, list[Document]]  # some documents, with their file's name
@@ -210,7 +211,7 @@ def _local_folder(run: str) -> Iterator[Path]:
         yield Path(run)
         return
     with tempfile.TemporaryDirectory() as folder:
-        for name in FILES:
+        for name in (*FILES, PIECES):
             if FileSystems.exists(remote := FileSystems.join(run, name)):
                 with _open_bytes(remote) as file, Path(folder, name).open("wb") as copy:
                     shutil.copyfileobj(file, copy)

@@ -172,7 +172,7 @@ def _encoder_warnings(
     documents: Sequence["Document"], encoder: str, max_tokens: int | None
 ) -> list[str]:
     from keras_sscls.core.documents import sentences_of
-    from keras_sscls.pretrained.checkpoint import find_vocabulary
+    from keras_sscls.pretrained.checkpoint import Checkpoint
     from keras_sscls.registry.encoders import encoder_kind
     from keras_sscls.registry.tokenizers import build_tokenizer
     from keras_sscls.runs import recipes
@@ -182,9 +182,10 @@ def _encoder_warnings(
         {"encoder": encoder} | ({"max_tokens": max_tokens} if max_tokens else {})
     )
     kind = encoder_kind(encoder)
-    checkpoint = kind.checkpoint_under(config)
-    pieces = find_vocabulary(checkpoint) if checkpoint else learning.learn_under(config, documents)
-    tokenizer = build_tokenizer(pieces, config.max_tokens, special_tokens=kind.pretrained)
+    name = kind.checkpoint_under(config)
+    pieces = Checkpoint(name).vocabulary if name else learning.learn_under(config, documents)
+    pieces = pieces if kind.pretrained else pieces.without_special_tokens()
+    tokenizer = build_tokenizer(pieces, config.max_tokens)
     sample = coverage.sample_of(sentences_of(documents))
     return [
         *coverage.cut_warnings(tokenizer, sample),

@@ -58,8 +58,8 @@ class _Models(click.Choice[str]):
 @click.option(
     "--encoder",
     type=base.ENCODER,
-    help="e5-half (default), minilm (default for sdla), words, hf://OWNER/NAME, a folder, "
-    "or one that --code registers.",
+    help="e5-half, minilm, multilingual, words, hf://OWNER/NAME[@REVISION], a folder, or one "
+    "that --code registers. Default: e5-half (for sdla, minilm) if the text is English.",
 )
 @click.option(
     "--vectors", type=base.VECTORS, help="Start `words` from a file of vectors, or minilm's."

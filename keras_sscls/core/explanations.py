@@ -1,14 +1,10 @@
 """Predictions with the attention behind them. Each draws itself in a notebook."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
 from keras_sscls.core.predictions import Prediction
-
-_JOINERS = frozenset("-'.,:/@&_\N{RIGHT SINGLE QUOTATION MARK}")
-# A long run in a script with no spaces: Thai, Lao, Tibetan, Burmese, Khmer, Chinese or kana.
-_PHRASE = re.compile("(?=.{24}).*?[\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff]")
+from keras_sscls.core.words import group_tokens
 
 
 class _Drawn:
@@ -45,45 +41,12 @@ class Explanation(Prediction, _Drawn):
 
     def words(self) -> tuple[list[str], list[list[float]]]:
         """The words as they were typed, and for each subnet or hop a weight a word."""
-        groups = self._groups()
-        weights = [[sum(row[i] for i in group) for group in groups] for row in self.attention]
-        return [self.text[slice(*self._span(group))] for group in groups], weights
+        groups = group_tokens(self.text, self.offsets)
+        weights = [[sum(row[i] for i in word.tokens) for word in groups] for row in self.attention]
+        return [self.text[word.start : word.end] for word in groups], weights
 
     def word_offsets(self) -> list[tuple[int, int]]:
-        return list(map(self._span, self._groups()))
-
-    def _groups(self) -> list[list[int]]:
-        """The tokens of each word."""
-        groups: list[list[int]] = []
-        for index in range(len(self.tokens)):
-            if groups and self._continues_word(index):
-                groups[-1].append(index)
-            else:
-                groups.append([index])
-        return [
-            part
-            for group in groups
-            for part in (
-                [[i] for i in group] if _PHRASE.match(self.text, *self._span(group)) else [group]
-            )
-        ]
-
-    def _span(self, group: list[int]) -> tuple[int, int]:
-        return self.offsets[group[0]][0], self.offsets[group[-1]][1]
-
-    def _continues_word(self, index: int) -> bool:
-        start, end = self.offsets[index - 1]  # empty where one character gave several tokens
-        joined = self._joins(index) or self._joins(index - 1)
-        return joined or start == end or self.tokens[index].startswith("##")
-
-    def _joins(self, index: int) -> bool:
-        """Whether this token is a mark within a word, as in co-op, isn't and 3.5."""
-        start, end = self.offsets[index]
-        return (
-            self.text[start:end] in _JOINERS
-            and self.text[start - 1 : start].isalnum()
-            and self.text[end : end + 1].isalnum()
-        )
+        return [(word.start, word.end) for word in group_tokens(self.text, self.offsets)]
 
 
 @dataclass(frozen=True)

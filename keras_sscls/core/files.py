@@ -2,6 +2,8 @@
 
 import errno
 import fcntl
+import hashlib
+import json
 import os
 import stat
 import zlib
@@ -70,6 +72,11 @@ def write_text(path: Path, text: str) -> None:
 def check_page_name(path: Path) -> None:
     if path.suffix.lower() not in PAGES or os.path.isdir(path):
         raise SsclsError(f"cannot write a page to {path}. Give a file whose name ends with .html.")
+
+
+def digest(content: object) -> str:
+    """A short fingerprint of what JSON can hold."""
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def checksum(path: Path) -> int:

@@ -43,6 +43,12 @@ def keep_freed_memory() -> None:
             ctypes.CDLL(None).mallopt(option, value)
 
 
+def release_freed_memory() -> None:
+    """Give back what compiling has freed. It lies in pieces too small for a copy of the weights."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
+
+
 def wait_for(child_id: int) -> tuple[bool, float]:
     """Whether a child succeeded, and its peak resident size in GB, which counts its parent's."""
     _, status, usage = os.wait4(child_id, 0)

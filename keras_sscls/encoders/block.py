@@ -1,8 +1,6 @@
-from collections.abc import Sequence
 from typing import Any
 
 import keras
-import numpy as np
 from keras import ops
 
 from keras_sscls.layers.dropout import HashedDropout
@@ -18,7 +16,7 @@ class TransformerBlock(KernelLayer):
 
     Call arguments:
         vectors: [R, L, D].
-        bias: What is added to the attention's scores [R, 1, L or 1, L].
+        bias: What is added to the attention's scores [R, 1 or heads, L or 1, L].
         training: Whether to use dropout.
     """
 
@@ -54,16 +52,6 @@ class TransformerBlock(KernelLayer):
         )
         norm.build((None, width))
         return norm
-
-    def copy_weights(self, stock: Sequence[np.ndarray]) -> None:
-        """Take the weights of a KerasHub `TransformerEncoder`, in its order."""
-        width = len(stock[0])
-        kernel = np.hstack([each.reshape(width, width) for each in stock[0:6:2]])
-        self.attention_in.set_weights([kernel, np.concatenate(stock[1:6:2], axis=None)])
-        self.attention_out.set_weights([stock[6].reshape(width, width), stock[7]])
-        rest = (self.attention_norm, self.feed_norm, self.feed_in, self.feed_out)
-        for layer, *weights in zip(rest, stock[8::2], stock[9::2], strict=True):
-            layer.set_weights(weights)
 
     def call(self, vectors: Tensor, bias: Tensor, training: bool | None = None) -> Tensor:
         rows, length, width = ops.shape(vectors)

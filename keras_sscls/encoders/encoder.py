@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 import keras
@@ -16,6 +17,7 @@ class Encoder(keras.layers.Layer):
 
     Args:
         width: The size of a token's vector.
+        special_ids: The ids of the special tokens around each text, such as [CLS] and [SEP].
 
     Call arguments:
         token_ids: [B, T], padded on the right.
@@ -26,12 +28,10 @@ class Encoder(keras.layers.Layer):
 
     Attributes:
         packs: Whether `call` also takes `packing`, as `TransformerEncoder` does.
-        special_ids: The ids of the special tokens around each text, [CLS] and [SEP], if any.
         arguments: Those that it was made with.
     """
 
     packs = False
-    special_ids: tuple[int, ...] = ()
     arguments: dict[str, Any]
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
@@ -39,9 +39,9 @@ class Encoder(keras.layers.Layer):
         vars(encoder)["arguments"] = given_to(cls, args, kwargs)  # past Keras's tracking
         return encoder
 
-    def __init__(self, width: int, **kwargs: Any) -> None:
+    def __init__(self, width: int, special_ids: Sequence[int] = (), **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.width = width
+        self.width, self.special_ids = width, tuple(special_ids)
 
     @classmethod
     def from_settings(
@@ -53,11 +53,18 @@ class Encoder(keras.layers.Layer):
             "dropout": config.encoder_dropout,
         }
         taken = offered.keys() & parameters_of(cls, is_ours=False)
+        if vocabulary.special_ids:
+            kwargs["special_ids"] = vocabulary.special_ids
         return cls(**{name: offered[name] for name in taken}, **kwargs)
 
     def freeze(self, config: "Config") -> None:
         """Freeze the weights that a training with these settings leaves as they are."""
         self.trainable = not config.freeze
+
+    @property
+    def frozen_weights(self) -> list[Any]:
+        """Some that no training step changes."""
+        return [] if self.trainable else self.weights
 
     def word_mask(self, token_ids: Tensor, padding_mask: Tensor) -> Tensor:
         """The tokens that stand for text. Attention falls on these alone."""

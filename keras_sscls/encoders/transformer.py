@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Any, Self
 import keras
 from keras import ops
 
-from keras_sscls.core.errors import SsclsError, first_line
+from keras_sscls.core.errors import SsclsError
 from keras_sscls.encoders.block import TransformerBlock
 from keras_sscls.encoders.encoder import Encoder
 from keras_sscls.layers.dropout import HashedDropout
 from keras_sscls.layers.masking import Shape, Tensor
 from keras_sscls.layers.packing import PackedRows
-from keras_sscls.pretrained.checkpoint import Checkpoint, find_checkpoint
+from keras_sscls.layers.relative_position_bias import RelativePositionBias
+from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.tokenizers.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -25,7 +26,7 @@ _TINY = 1e-30
 
 @keras.saving.register_keras_serializable(package="keras_sscls")
 class TransformerEncoder(Encoder):
-    """A BERT or DistilBERT encoder, which can read packed rows.
+    """The encoder of BERT, DistilBERT, RoBERTa, XLM-R and MPNet, which can read packed rows.
 
     Args:
         vocabulary_size: The number of pieces.
@@ -38,6 +39,7 @@ class TransformerEncoder(Encoder):
         frame_ids: The ids of the special tokens, [CLS] and [SEP].
         dropout: The dropout rate. A frozen encoder uses none.
         norm_epsilon: That of the layer normalizations.
+        relative_positions: Whether the attention has MPNet's bias for each distance.
 
     Call arguments:
         token_ids: [B, T], padded on the right.
@@ -70,11 +72,11 @@ class TransformerEncoder(Encoder):
         frame_ids: Sequence[int] = (),
         dropout: float = 0.1,
         norm_epsilon: float = 1e-12,
+        relative_positions: bool = False,
         **kwargs: Any,
     ) -> None:
-        super().__init__(width, **kwargs)
+        super().__init__(width, frame_ids, **kwargs)
         self.max_positions = max_positions
-        self.special_ids = tuple(frame_ids)
 
         dtype = self.dtype_policy
         # In float32, or each step would cast a whole table to read a few of its rows.
@@ -85,6 +87,9 @@ class TransformerEncoder(Encoder):
         self.normalization = keras.layers.LayerNormalization(
             epsilon=norm_epsilon, dtype=dtype, name="normalization"
         )
+        self.relative_bias = None
+        if relative_positions:
+            self.relative_bias = RelativePositionBias(num_heads, dtype="float32", name="distances")
         self.vector_dropout = HashedDropout(dropout, dtype=dtype, name="dropout")
         settings = num_heads, intermediate_size, approximate_gelu, dropout, norm_epsilon
         self.blocks = [
@@ -96,38 +101,31 @@ class TransformerEncoder(Encoder):
     def from_checkpoint(
         cls, checkpoint: str | Path | Checkpoint, depth: float = 1.0, **kwargs: Any
     ) -> Self:
-        """Load `e5-half`, `minilm`, `hf://OWNER/NAME` or a folder. `kwargs` go to the constructor.
+        """Load an alias, `hf://OWNER/NAME` or a folder. `kwargs` go to the constructor.
 
         `depth` is the share of its blocks to keep, from the bottom, and at least one.
         """
         if not 0 < depth <= 1:
             raise ValueError(f"`depth` must be above 0 and at most 1. Received: {depth!r}")
         if not isinstance(checkpoint, Checkpoint):
-            checkpoint = find_checkpoint(str(checkpoint))
-        backbone = _load_backbone(checkpoint)
-        is_bert = hasattr(backbone, "segment_embedding")
-        blocks = backbone.transformer_layers[: checkpoint.blocks_at(depth)]
+            checkpoint = Checkpoint(str(checkpoint))
+        shape, blocks = checkpoint.with_weights().architecture, checkpoint.blocks_at(depth)
         encoder = cls(
-            backbone.vocabulary_size,
-            backbone.hidden_dim,
-            len(blocks),
-            backbone.num_heads,
-            backbone.intermediate_dim,
-            backbone.max_sequence_length,
-            approximate_gelu=checkpoint.approximate_gelu,
-            norm_epsilon=checkpoint.norm_epsilon,
+            shape.vocabulary_size,
+            shape.width,
+            blocks,
+            shape.num_heads,
+            shape.intermediate_size,
+            shape.max_positions,
+            approximate_gelu=shape.approximate_gelu,
+            norm_epsilon=shape.layer_norm_eps,
             frame_ids=list(checkpoint.vocabulary.special_ids),
+            **({"relative_positions": True} if shape.family.relative_bias else {}),
             **kwargs,
         )
+        encoder.tokens.embeddings_initializer = keras.initializers.Zeros()  # random needs 3 copies
         encoder.build((None, None))
-        [positions] = (backbone if is_bert else backbone.embeddings).position_embedding.weights
-        if is_bert:  # every token is in segment 0, so its vector joins the positions
-            positions = positions + backbone.segment_embedding.embeddings[0]
-        encoder.positions.embeddings.assign(positions)
-        encoder.tokens.embeddings.assign(backbone.token_embedding.embeddings)
-        encoder.normalization.set_weights(backbone.embeddings_layer_norm.get_weights())
-        for ours, theirs in zip(encoder.blocks, blocks, strict=True):
-            ours.copy_weights(theirs.get_weights())
+        encoder._load(checkpoint)
         return encoder
 
     @classmethod
@@ -141,9 +139,13 @@ class TransformerEncoder(Encoder):
         """Also the embeddings, and a share of the blocks from the bottom, but never the last."""
         super().freeze(config)
         count = min(round(config.freeze_blocks * len(self.blocks)), len(self.blocks) - 1)
-        embeddings = [self.tokens, self.positions, self.normalization] * config.freeze_tables
-        for layer in [*self.blocks[:count], *embeddings]:
+        embeddings = [self.tokens, self.positions, self.normalization, self.relative_bias]
+        for layer in filter(None, [*self.blocks[:count], *embeddings * config.freeze_tables]):
             layer.trainable = False
+
+    @property
+    def frozen_weights(self) -> list[Any]:
+        return self.non_trainable_weights
 
     @contextmanager
     def perturbed(self, delta: Tensor, size: float | None = None) -> Iterator[None]:
@@ -192,6 +194,16 @@ class TransformerEncoder(Encoder):
         vectors = self._encode(rows.pack(token_ids), rows.positions, visible, training)
         return rows.unpack(vectors) if unpack else vectors
 
+    def _load(self, checkpoint: Checkpoint) -> None:
+        for block, name, arrays in checkpoint.layers(len(self.blocks)):
+            layer = getattr(self if block is None else self.blocks[block], name)
+            if [array.shape for array in arrays] != [tuple(each.shape) for each in layer.weights]:
+                raise SsclsError(
+                    f"the weights of {checkpoint.name} do not fit its config.json: those for "
+                    f"{name} are {arrays[0].shape}. Fetch the checkpoint again."
+                )
+            layer.set_weights(arrays)
+
     def _encode(
         self, token_ids: Tensor, positions: Tensor, visible: Tensor, training: bool
     ) -> Tensor:
@@ -200,6 +212,8 @@ class TransformerEncoder(Encoder):
         if self._perturbation:
             vectors = self._perturbation(vectors, visible)
         bias = ops.expand_dims(ops.where(visible, 0.0, _MASKED), 1)
+        if self.relative_bias:
+            bias = bias + self.relative_bias(token_ids)
         for block in self.blocks:
             vectors = block(vectors, bias, training=training)
         return vectors
@@ -213,16 +227,3 @@ def _perturb(delta: Tensor, size: float | None, vectors: Tensor, visible: Tensor
         mean = squares / ops.maximum(ops.sum(together, axis=-1, keepdims=True), 1.0)
         delta = size * delta * ops.rsqrt(mean + _TINY)
     return vectors + ops.cast(delta, vectors.dtype)
-
-
-def _load_backbone(checkpoint: Checkpoint) -> Any:
-    import keras_hub  # slow to import, and only a new training needs it
-
-    try:
-        folder = str(checkpoint.folder.absolute())
-        return keras_hub.models.Backbone.from_preset(folder, dtype="float32")
-    except Exception as error:  # KerasHub passes on whatever its readers raise
-        raise SsclsError(
-            f"KerasHub cannot load {checkpoint.name} ({first_line(error)}).\n"
-            "Fetch it again, or save it as a whole BertModel or a DistilBertForMaskedLM."
-        ) from error

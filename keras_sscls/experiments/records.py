@@ -10,9 +10,9 @@ import pydantic
 
 from keras_sscls.core import files
 from keras_sscls.core.errors import SsclsError
+from keras_sscls.core.files import digest
 from keras_sscls.core.settings import OUTPUTS, Config
 from keras_sscls.runs.config import in_effect
-from keras_sscls.runs.run import digest
 
 _DIGITS = 5
 

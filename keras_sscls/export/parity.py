@@ -4,6 +4,7 @@ import json
 import math
 import random
 import sys
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
@@ -30,6 +31,8 @@ _SENTENCES = [
     "คำสั่งซื้อของฉันอยู่ที่ไหน",
     "أين طلبي؟",
     "🛸?!",
+    "5 µm², ein Trenn\N{SOFT HYPHEN}strich, \N{FULLWIDTH LATIN CAPITAL LETTER E}, cafe\u0301",
+    "ΣΟΦΟΣ σοφός, [SEP] <s> !!!!! \u0645\u06cc\N{ZERO WIDTH NON-JOINER}\u0631\u0648\u0645",
     "",
     " \t\N{ZERO WIDTH SPACE} ",
     'A "line\r\nbreak",\ta tab and \x00 a NUL',
@@ -66,10 +69,10 @@ def _faults(folder: Path, engine: LocalEngine) -> Iterator[str]:
 def probes_for(run: Run) -> list[Document]:
     """Some texts are made of the run's own pieces, so that a model of any language knows them."""
     rng = random.Random(0)
-    pieces = [piece for piece in run.vocabulary.pieces if not piece.startswith("[")]
+    pieces = [piece for piece in run.vocabulary.spellings if _is_plain(piece)]
 
     def words(count: int) -> str:
-        return " ".join(rng.choices(pieces, k=count)).replace(" ##", "")
+        return "".join(rng.choices(pieces, k=count))
 
     limit = run.config.max_tokens
     sentences = [*_SENTENCES, *(words(count) for count in (1, 5, 20, limit // 2, 2 * limit))]
@@ -78,6 +81,11 @@ def probes_for(run: Run) -> list[Document]:
         several_windows = min(2 * run.config.document_window + 3, run.description.max_sentences)
         groups = [sentences, [words(3) for _ in range(several_windows)], [words(8)], [""]]
     return [Document(f"probe {number}", group) for number, group in enumerate(groups, start=1)]
+
+
+def _is_plain(piece: str) -> bool:
+    """No special token, nor a mark: `offsets` may differ by one where Unicode reorders two."""
+    return "[" not in piece and not unicodedata.category(f"{piece} "[0]).startswith("M")
 
 
 def predictions_of(

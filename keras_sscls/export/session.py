@@ -17,7 +17,7 @@ import tensorflow_text  # noqa: F401  (registers its ops)
 
 # The server links TensorFlow's own ops, and those of tensorflow-text's `ops_lib`, of which we
 # use these. It has no Python and no cuDNN, and XLA is off.
-_TEXT_OPS = ("FastBertNormalize", "FastWordpieceTokenizeWithOffsets")
+_TEXT_OPS = ("FastBertNormalize", "FastWordpieceTokenizeWithOffsets", "NormalizeUTF8")
 _UNLINKED = re.compile(r"PyFunc|Cudnn|Xla")
 
 

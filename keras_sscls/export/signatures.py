@@ -6,6 +6,7 @@ from typing import Any
 import tensorflow as tf
 
 from keras_sscls.inference.engines.keras import KerasEngine
+from keras_sscls.registry.tokenizers import build_served_tokenizer
 from keras_sscls.runs.run import Run
 from keras_sscls.tasks.task import Outputs
 
@@ -33,7 +34,7 @@ class Signatures:
 
     def __init__(self, engine: KerasEngine) -> None:
         self._run = engine.run
-        self._tokenizer: Any = engine.tokenizer
+        self._tokenizer = build_served_tokenizer(self._run.vocabulary, self._run.config.max_tokens)
         self._special = len(self._tokenizer.special_ids)
         loop = partial(tf.while_loop, parallel_iterations=1)  # so that memory holds one group
         self._graph = engine.run.parts.task.load()(engine.run, engine.model, loop)
@@ -91,7 +92,7 @@ class SentenceSignatures(Signatures):
         pieces = tf.gather(tf.constant(self._run.vocabulary.pieces), ids)
         # [CLS] goes, and so does [SEP], which would stand in a shorter text's padding.
         attention = tf.pad(outputs["attention"], [[0, 0], [0, 0], [0, 1]])
-        attention = attention[:, :, self._special // 2 :][:, :, :width]
+        attention = attention[:, :, len(self._run.vocabulary.special_tokens[0]) :][:, :, :width]
         is_token = tf.sequence_mask(ids.row_lengths(), width)[:, None]
         return {
             "tokens": pieces.to_tensor("", shape=tf.stack([-1, width])),

@@ -73,12 +73,8 @@ def rebuild_model(run: Run) -> LossTermModel:
 
 def load_model(run: Run) -> LossTermModel:
     model = rebuild_model(run)
-    load_weights(run, model)
-    return model
-
-
-def load_weights(run: Run, model: LossTermModel) -> None:
     weights.load(run.folder / WEIGHTS, weights.by_path(model.weights), run.manifest.run_id)
+    return model
 
 
 def copy_model(run: Run, model: LossTermModel) -> LossTermModel:

@@ -50,7 +50,11 @@ def register_model(
 
 
 def register_encoder(
-    name: str, *, checkpoint: str | None = None, defaults: Mapping[str, Any] | None = None
+    name: str,
+    *,
+    checkpoint: str | None = None,
+    pretrained: bool = False,
+    defaults: Mapping[str, Any] | None = None,
 ) -> Callable[[Class], Class]:
     """A class decorator, after which `encoder=name` trains that class.
 
@@ -61,13 +65,17 @@ def register_encoder(
         name: Its value of the setting `encoder`.
         checkpoint: One whose tokenizer it takes, and a `TransformerEncoder` its weights too.
             By default its vocabulary is learned from the training data, as that of `words` is.
+        pretrained: Whether it loads pretrained weights itself, as a KerasHub backbone does. It then
+            reads the checkpoint's special tokens, takes `freeze`, and has a transformer's rates.
         defaults: Its own defaults of other settings, such as `encoder_learning_rate`.
     """
 
     def register(cls: Class) -> Class:
         kind = _derive(ENCODERS, EncoderKind(name, cls, recipe="words"), (Encoder,), defaults)
         if checkpoint:
-            kind = replace(kind, checkpoint=checkpoint, tokenizer="bert")
+            kind = replace(kind, checkpoint=checkpoint, tokenizer="checkpoint")
+        if pretrained:
+            kind = replace(kind, pretrained=True, recipe=None, teacher_recipe=None)
         if kind.pretrained and not kind.checkpoint:
             raise SsclsError(f"{name} starts from a checkpoint. Add one, as checkpoint='minilm'.")
         ENCODERS[name] = kind

@@ -1,124 +1,119 @@
-"""A BERT-style checkpoint in Hugging Face's layout."""
+"""A checkpoint in Hugging Face's layout."""
 
-import json
-from dataclasses import dataclass
+from collections.abc import Iterator
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Self
 
+import numpy as np
+
+from keras_sscls.core import files
 from keras_sscls.core.errors import SsclsError, suggestion
-from keras_sscls.tokenizers.vocabulary import END, START, UNKNOWN, Vocabulary, read_pieces
+from keras_sscls.pretrained.architectures import Architecture, read_architecture
+from keras_sscls.pretrained.sources import Source
+from keras_sscls.pretrained.tensors import TOKEN_TABLE, Tensors, find_weights
+from keras_sscls.pretrained.tokenizer_files import read_vocabulary
+from keras_sscls.tokenizers.vocabulary import Vocabulary
 
 ALIASES = {
-    "e5-half": "hf://intfloat/e5-small-v2",
-    "minilm": "hf://sentence-transformers/all-MiniLM-L6-v2",
+    "e5-half": "hf://intfloat/e5-small-v2@ffb93f3bd4047442299a41ebb6fa998a38507c52",
+    "minilm": "hf://sentence-transformers/all-MiniLM-L6-v2"
+    "@1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+    "multilingual": "hf://sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+    "@e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
 }
 _BLOCKS = {"e5-half": 6}  # of 12, which leaves it MiniLM's shape
-_TANH_GELUS = ("gelu_new", "gelu_fast", "gelu_pytorch_tanh")  # "gelu" is the exact form
-
-_WAY_OUT = (
-    "Use a BERT or DistilBERT model with vocab.txt and model.safetensors, such as "
-    "hf://google-bert/bert-base-multilingual-cased, or --encoder words."
-)
 
 
-@dataclass(frozen=True)
 class Checkpoint:
-    """A checkpoint on disk that the transformer encoder can load.
+    """An alias, `hf://OWNER/NAME[@REVISION]` or a folder. A file is fetched when first needed."""
 
-    `blocks` is how many of its blocks `name` stands for, from the bottom.
-    """
+    def __init__(self, name: str) -> None:
+        if not names_checkpoint(name):
+            from keras_sscls.registry.encoders import encoder_names
 
-    name: str
-    folder: Path
-    vocabulary: Vocabulary
-    max_positions: int
-    blocks: int
-    approximate_gelu: bool
-    norm_epsilon: float
+            names = [*ALIASES, *encoder_names()]
+            raise SsclsError(
+                f"unknown encoder {name!r}.{suggestion(name, names)} Use {', '.join(names)}, "
+                "hf://OWNER/NAME or a checkpoint's folder; or register your own with "
+                "--code FILE.py."
+            )
+        self.name, self.source = name, Source(name)
+        if (address := ALIASES.get(name, name)).startswith("hf://"):
+            from keras_sscls.pretrained import hub
+
+            self.source = hub.Repository(name, address)
+        self._weights: list[Path] = []
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return read_vocabulary(self.source)
+
+    @cached_property
+    def architecture(self) -> Architecture:
+        return read_architecture(self.source)
+
+    @property
+    def stated_positions(self) -> object:
+        """How many tokens it reads, if it says so, whatever its architecture."""
+        return self.source.json("config.json").get("max_position_embeddings")
+
+    @property
+    def address(self) -> str | None:
+        """For one on the Hub, `hf://OWNER/NAME@COMMIT`."""
+        return self.source.address
+
+    def with_weights(self) -> Self:
+        """They download only if all else fits."""
+        rows, pieces = self.architecture.vocabulary_size, len(self.vocabulary.pieces)
+        if pieces > rows:
+            raise self.source.refusal(f"has {pieces:,} tokens, but embeddings for only {rows:,}")
+        self._weights = self._weights or find_weights(self.source)
+        return self
+
+    @property
+    def folder(self) -> Path:
+        """That of its weights."""
+        return self.with_weights()._weights[0].parent
+
+    @property
+    def checksums(self) -> list[int]:
+        """Of its weights and what describes them, if they are in use."""
+        paths = [self.source.file("config.json"), *self._weights] if self._weights else []
+        return [files.checksum(path) for path in paths if path]
 
     def blocks_at(self, depth: float) -> int:
-        """How many make that share of them, and at least one."""
-        return max(1, round(depth * self.blocks))
+        """How many make that share of those that its name stands for, and at least one."""
+        return max(1, round(depth * _BLOCKS.get(self.name, self.architecture.num_layers)))
+
+    @property
+    def tensors(self) -> Tensors:
+        return Tensors(self.with_weights()._weights)
+
+    def layers(self, blocks: int) -> Iterator[tuple[int | None, str, list[np.ndarray]]]:
+        """Each layer of a `TransformerEncoder`: its block if any, its name and its weights."""
+        tensors, family = self.tensors, self.architecture.family
+
+        def joined(*names: str) -> list[np.ndarray]:
+            kernel, bias = (
+                np.concatenate([tensors[f"{name}.{part}"] for name in names])
+                for part in ("weight", "bias")
+            )
+            return [kernel.T, bias]
+
+        yield None, "tokens", [tensors[f"{TOKEN_TABLE}.weight"]]
+        positions = tensors["embeddings.position_embeddings.weight"]
+        if family.has_segments:  # every token is in segment 0, so its vector joins the positions
+            positions = positions + tensors["embeddings.token_type_embeddings.weight"][0]
+        yield None, "positions", [positions[self.architecture.first_position :]]
+        yield None, "normalization", joined("embeddings.LayerNorm")
+        if family.relative_bias:
+            yield None, "relative_bias", [tensors[f"{family.relative_bias}.weight"]]
+        for index in range(blocks):
+            for ours, theirs in family.layers.items():
+                names = (f"{family.block}.{index}.{name}" for name in theirs)
+                yield index, ours, joined(*names)
 
 
 def names_checkpoint(name: str) -> bool:
     return name in ALIASES or name.startswith("hf://") or Path(name).is_dir()
-
-
-def find_checkpoint(name: str) -> Checkpoint:
-    """Find an alias, `hf://OWNER/NAME` or a folder. Weights download only if the rest fits."""
-    vocabulary = find_vocabulary(name)
-    config = _read_config(name)
-    return Checkpoint(
-        name,
-        _required(name, "model.safetensors").parent,
-        vocabulary,
-        config["max_position_embeddings"],
-        _BLOCKS.get(name, config["num_hidden_layers"]),
-        config["hidden_act"] in _TANH_GELUS,
-        config["layer_norm_eps"],
-    )
-
-
-def find_vocabulary(name: str) -> Vocabulary:
-    """That of a checkpoint that the encoder can load."""
-    if not names_checkpoint(name):
-        from keras_sscls.registry.encoders import encoder_names
-
-        names = [*ALIASES, *encoder_names()]
-        raise SsclsError(
-            f"unknown encoder {name!r}.{suggestion(name, names)} Use {', '.join(names)}, "
-            "hf://OWNER/NAME or a checkpoint's folder; or register your own with --code FILE.py."
-        )
-    config = _read_config(name)
-    for key, allowed in (
-        ("model_type", ("bert", "distilbert")),
-        ("hidden_act", ("gelu", *_TANH_GELUS)),
-        ("position_embedding_type", (None, "absolute")),
-        ("is_decoder", (None, False)),
-    ):
-        if config.get(key) not in allowed:
-            raise SsclsError(f"{name} has {key} {config.get(key)!r}: not supported.\n{_WAY_OUT}")
-    settings_file = _file(name, "tokenizer_config.json")
-    settings = _read_json(settings_file) if settings_file else {}
-    pieces = read_pieces(_required(name, "vocab.txt"))
-    tokenizer = settings.get("tokenizer_class") or "BertTokenizer"
-    is_bert = tokenizer.removesuffix("Fast").endswith("BertTokenizer")
-    if not is_bert or not {UNKNOWN, START, END} <= set(pieces):
-        raise SsclsError(f"{name} does not use BERT's WordPiece tokenizer.\n{_WAY_OUT}")
-    cased = any(piece != piece.lower() for piece in pieces if piece.isascii() and piece.isalpha())
-    return Vocabulary(pieces, settings.get("do_lower_case", not cased), "bert")
-
-
-def _read_config(name: str) -> dict[str, Any]:
-    """Under BERT's keys, with transformers' defaults. DistilBERT's epsilon is fixed."""
-    config = _read_json(_required(name, "config.json"))
-    if config.get("model_type") == "distilbert":
-        config["num_hidden_layers"] = config.get("n_layers", 6)
-        config["hidden_act"] = config.get("activation", "gelu")
-        config.pop("layer_norm_eps", None)
-    defaults = {"max_position_embeddings": 512, "num_hidden_layers": 12}
-    return defaults | {"hidden_act": "gelu", "layer_norm_eps": 1e-12} | config
-
-
-def _file(name: str, file: str) -> Path | None:
-    address = ALIASES.get(name, name)
-    if address.startswith("hf://"):
-        from keras_sscls.pretrained import hub
-
-        return hub.fetch(address.removeprefix("hf://"), file)
-    path = Path(address, file)
-    return path if path.is_file() else None
-
-
-def _required(name: str, file: str) -> Path:
-    if path := _file(name, file):
-        return path
-    raise SsclsError(f"{name} has no {file}.\n{_WAY_OUT}")
-
-
-def _read_json(path: Path) -> dict[str, Any]:
-    try:
-        return dict(json.loads(path.read_bytes()))
-    except (ValueError, TypeError) as error:
-        raise SsclsError(f"{path} is not a JSON object. Fetch the checkpoint again.") from error

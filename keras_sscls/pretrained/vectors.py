@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import safetensors
 
-from keras_sscls.core.errors import SsclsError, first_line
-from keras_sscls.pretrained.checkpoint import find_checkpoint, names_checkpoint
+from keras_sscls.core.errors import SsclsError
+from keras_sscls.core.words import count_words
+from keras_sscls.pretrained.checkpoint import Checkpoint, names_checkpoint
+from keras_sscls.pretrained.tensors import TOKEN_TABLE
+from keras_sscls.tokenizers.definitions import learned_vocabulary
 from keras_sscls.tokenizers.learning import rare_words
-from keras_sscls.tokenizers.vocabulary import PAD, UNKNOWN, Vocabulary, count_words
+from keras_sscls.tokenizers.vocabulary import PAD, UNKNOWN, Vocabulary
 
 # BERT normalizes its token vectors after the look-up, so their own scale is arbitrary and
 # small enough for an optimizer to wipe out. They are rescaled as that normalization would.
@@ -28,6 +30,7 @@ class Vectors:
     vocabulary: Vocabulary
     table: np.ndarray
     coverage: str
+    address: str | None = None  # of its checkpoint on the Hub
 
 
 def load_vectors(
@@ -49,19 +52,11 @@ def load_vectors(
 
 
 def _from_checkpoint(name: str) -> Vectors:
-    checkpoint = find_checkpoint(name)
-    path = checkpoint.folder / "model.safetensors"
-    try:
-        with safetensors.safe_open(path, framework="np") as weights:
-            names = weights.keys()
-            [key] = [key for key in names if key.endswith("word_embeddings.weight")]
-            table = weights.get_tensor(key)[: len(checkpoint.vocabulary.pieces)].astype("float32")
-    except (safetensors.SafetensorError, ValueError, TypeError) as error:
-        raise SsclsError(
-            f"{path} has no readable token table ({first_line(error)}). Fetch it again."
-        ) from error
-    table *= _TABLE_DEVIATION / table.std()
-    return Vectors(checkpoint.vocabulary, table, f"all {len(table):,} pieces of {name}")
+    checkpoint = Checkpoint(name)
+    table = checkpoint.tensors[f"{TOKEN_TABLE}.weight"][: len(checkpoint.vocabulary.pieces)]
+    table = table * (_TABLE_DEVIATION / table.std())
+    coverage = f"all {len(table):,} pieces of {name}"
+    return Vectors(checkpoint.vocabulary, table, coverage, checkpoint.address)
 
 
 def _from_file(
@@ -93,7 +88,7 @@ def _from_file(
     )
     if left_out := len(counts.keys() - own - rows.keys()):
         coverage += f"; {left_out:,} that are in fewer than {min_texts} texts are left out"
-    vocabulary = Vocabulary([PAD, UNKNOWN, *rows, *missing], lowercase, "words", min_texts)
+    vocabulary = learned_vocabulary([PAD, UNKNOWN, *rows, *missing], lowercase, min_texts)
     return Vectors(vocabulary, table.astype("float32"), coverage)
 
 

@@ -16,13 +16,15 @@ class EncoderKind(Kind):
 
     Attributes:
         tokenizer: The name of its tokenizer.
-        pretrained: Whether it starts from a checkpoint, and reads [CLS] and [SEP] around a text.
+        pretrained: Whether its weights are, and so it reads special tokens around a text.
+        takes_weights: Whether it is given its checkpoint's weights, and not only its tokenizer.
         checkpoint: The one whose tokenizer it takes, if the setting `encoder` does not name that.
         teacher_recipe: If a linear teacher can be distilled into it, the defaults for that.
     """
 
-    tokenizer: str = "words"
+    tokenizer: str = "learned"
     pretrained: bool = False
+    takes_weights: bool = False
     checkpoint: str | None = None
     teacher_recipe: str | None = None
 
@@ -49,8 +51,9 @@ _TRANSFORMER = EncoderKind(
     "transformer",
     "keras_sscls.encoders:TransformerEncoder",
     TransformerSettings,
-    tokenizer="bert",
+    tokenizer="checkpoint",
     pretrained=True,
+    takes_weights=True,
 )
 _WORDS = EncoderKind(
     "words", "keras_sscls.encoders:WordsEncoder", WordsSettings, "words", teacher_recipe="taught"

@@ -1,7 +1,8 @@
 """The tokenizers, named as a `Vocabulary`'s `style`."""
 
+import pkgutil
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import PositiveInt
 
@@ -13,9 +14,17 @@ from keras_sscls.tokenizers.vocabulary import Vocabulary
 
 @dataclass(frozen=True, eq=False)
 class TokenizerKind(Kind):
-    """A tokenizer. A `learned` one takes its pieces from the training data."""
+    """A tokenizer.
 
+    Attributes:
+        served: Its class in a served graph.
+        learned: Whether it takes its pieces from the training data.
+        upgrade: For one of run format 1, the kind that takes its place in a warm start.
+    """
+
+    served: str = "keras_sscls.export.tokenizer:ServedTokenizer"
     learned: bool = False
+    upgrade: str | None = None
 
 
 class LearnedSettings(Settings):
@@ -24,14 +33,20 @@ class LearnedSettings(Settings):
     lowercase: Annotated[bool, Architecture()]
 
 
+_OLD_BERT = "keras_sscls.layers.format_1_tokenizers:BertWordPiece"
+_OLD_WORDS = "keras_sscls.layers.format_1_tokenizers:LearnedWordPiece"
 TOKENIZERS = Registry(
     "tokenizer",
-    TokenizerKind("bert", "keras_sscls.layers.wordpiece:BertWordPiece"),
-    TokenizerKind(
-        "words", "keras_sscls.layers.wordpiece:LearnedWordPiece", LearnedSettings, learned=True
-    ),
+    TokenizerKind("checkpoint", Tokenizer, needs_tensorflow=False),
+    TokenizerKind("learned", Tokenizer, LearnedSettings, needs_tensorflow=False, learned=True),
+    TokenizerKind("bert", _OLD_BERT, served=_OLD_BERT, upgrade="checkpoint"),
+    TokenizerKind("words", _OLD_WORDS, served=_OLD_WORDS, learned=True, upgrade="learned"),
 )
 
 
-def build_tokenizer(vocabulary: Vocabulary, max_tokens: int, special_tokens: bool) -> Tokenizer:
-    return TOKENIZERS[vocabulary.style].load()(vocabulary, max_tokens, special_tokens)
+def build_tokenizer(vocabulary: Vocabulary, max_tokens: int) -> Tokenizer:
+    return TOKENIZERS[vocabulary.style].load()(vocabulary, max_tokens)
+
+
+def build_served_tokenizer(vocabulary: Vocabulary, max_tokens: int) -> Any:
+    return pkgutil.resolve_name(TOKENIZERS[vocabulary.style].served)(vocabulary, max_tokens)

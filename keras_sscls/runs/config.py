@@ -89,9 +89,9 @@ def checked(settings: Mapping[str, Any]) -> Config:
     return config
 
 
-def check_max_tokens(config: Config, most: int, name: object) -> None:
-    """`name` is what the message calls the encoder that has `most` positions."""
-    if config.max_tokens > most:
+def check_max_tokens(config: Config, most: object, name: object) -> None:
+    """`name` is what the message calls the encoder that has `most` positions, if it states any."""
+    if isinstance(most, int) and config.max_tokens > most:
         raise SsclsError(f"{name} reads at most {most} tokens. Pass --max-tokens {most} or less.")
 
 
@@ -140,7 +140,7 @@ def _check_together(config: Config, parts: Parts) -> None:
     if parts.encoder.pretrained:
         return
     if config.freeze and not (config.vectors or config.init):
-        way_out = "Add --vectors" if takes_vectors else "Freeze any pretrained layers in its class"
+        way_out = "Add --vectors" if takes_vectors else "Register it with pretrained=True"
         raise SsclsError(f"--freeze would keep random weights. {way_out}, or drop --freeze.")
     if config.pooling == "cls":
         raise SsclsError(f"the encoder {config.encoder} has no [CLS]. Use --set pooling=mean.")

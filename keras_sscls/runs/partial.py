@@ -17,12 +17,13 @@ from keras_sscls.core import files, interrupts
 from keras_sscls.core.errors import SsclsError, listing
 from keras_sscls.runs import run
 from keras_sscls.runs.run import PARTIAL
+from keras_sscls.runs.tokenizer_files import PIECES
 
 RUNS = Path("runs")
 CHECKPOINT = "checkpoint.safetensors"
 _MAY_REPLACE = ".overwrite"  # marks a training that began with --overwrite, for its --resume
 _REPLACED = ".replaced"
-_FINISHED = (*run.FILES, run.REPORT, run.TENSORBOARD)
+_FINISHED = (*run.FILES, PIECES, run.REPORT, run.TENSORBOARD)
 _OWN = (*_FINISHED, CHECKPOINT, _MAY_REPLACE, _REPLACED)
 
 

@@ -1,13 +1,12 @@
 """A finished run folder. `docs/reference/run-format.md` describes its files."""
 
 import csv
-import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any
 
 import pydantic
 from pydantic import StrictBool, StrictFloat, StrictInt, StrictStr
@@ -20,19 +19,20 @@ from keras_sscls.core.settings import Config
 from keras_sscls.core.version import __version__
 from keras_sscls.registry.encoders import ENCODERS
 from keras_sscls.registry.tokenizers import TOKENIZERS
+from keras_sscls.runs import tokenizer_files
 from keras_sscls.runs.config import Parts, checked
 from keras_sscls.runs.description import Description
-from keras_sscls.tokenizers.vocabulary import CHARACTERS_PER_TOKEN, Vocabulary, read_pieces
+from keras_sscls.runs.tokenizer_files import TOKENIZER, TokenizerSettings
+from keras_sscls.tokenizers.vocabulary import CHARACTERS_PER_TOKEN, Vocabulary
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 MANIFEST = "manifest.json"
 CONFIG = "config.yaml"
-VOCABULARY = "vocab.txt"
 WEIGHTS = "weights.safetensors"
 METRICS = "metrics.json"
 HISTORY = "history.csv"
-FILES = (MANIFEST, CONFIG, VOCABULARY, WEIGHTS, METRICS, HISTORY)
+FILES = (MANIFEST, CONFIG, TOKENIZER, WEIGHTS, METRICS, HISTORY)
 # These are for people: nothing reads them again.
 REPORT = "report.html"
 TENSORBOARD = "tensorboard"
@@ -43,25 +43,6 @@ Temperature = Annotated[float, pydantic.Field(ge=TEMPERATURES[0], le=TEMPERATURE
 # No mapping, since Keras reads one as an object to import.
 _Scalar = StrictBool | StrictInt | StrictFloat | StrictStr | None
 Plain = _Scalar | list[_Scalar]
-
-
-class TokenizerSettings(pydantic.BaseModel):
-    style: str
-    lowercase: bool
-    pieces: int
-    fingerprint: str
-    min_texts: int = 1
-
-    @classmethod
-    def of(cls, vocabulary: Vocabulary) -> Self:
-        pieces = vocabulary.pieces
-        return cls(
-            style=vocabulary.style,
-            lowercase=vocabulary.lowercase,
-            pieces=len(pieces),
-            fingerprint=digest(pieces),
-            min_texts=vocabulary.min_texts,
-        )
 
 
 class Manifest(pydantic.BaseModel):
@@ -81,6 +62,7 @@ class Manifest(pydantic.BaseModel):
         small_update: Whether it had fewer than the run of `--init`, and no new label.
         automatic: The settings that the training chose, and not the user.
         text_hashes: Of the train and dev texts that it, or a run before that, has seen.
+        checkpoint: The `hf://OWNER/NAME@COMMIT` that it, or a run before that, started from.
     """
 
     format_version: int
@@ -104,6 +86,7 @@ class Manifest(pydantic.BaseModel):
     backend: str
     automatic: list[str]
     text_hashes: Annotated[str, pydantic.Field(pattern="^([A-Za-z0-9+/]{8})*$")] = ""
+    checkpoint: str | None = None
 
     @pydantic.field_validator("labels")
     @classmethod
@@ -131,7 +114,7 @@ class Run:
 
     def write(self) -> None:
         files.write_text(self.folder / CONFIG, self.config.to_yaml())
-        files.write_text(self.folder / VOCABULARY, "\n".join(self.vocabulary.pieces) + "\n")
+        tokenizer_files.write(self.folder, self.vocabulary)
         self.write_manifest()
 
     def write_manifest(self) -> None:
@@ -182,11 +165,6 @@ class Run:
         )
 
 
-def digest(content: object) -> str:
-    """A short fingerprint of what JSON can hold."""
-    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
-
-
 def is_run(folder: Path) -> bool:
     try:
         return {"format_version", "package_version"} <= _read_json(folder / MANIFEST).keys()
@@ -206,7 +184,7 @@ def open_run(folder: Path) -> Run:
         cause = f"is no run folder: it has no {MANIFEST}" if folder.exists() else "does not exist"
         raise SsclsError(f"{folder} {cause}. Give the folder that `sscls train` wrote.")
     manifest = _read_manifest(folder / MANIFEST)
-    vocabulary = _read_vocabulary(folder / VOCABULARY, manifest.tokenizer)
+    vocabulary = _read_vocabulary(folder, manifest)
     return Run(folder, manifest, _read_config(folder / CONFIG, manifest), vocabulary)
 
 
@@ -256,16 +234,14 @@ def _read_manifest(path: Path) -> Manifest:
         raise damaged(path, error) from error
 
 
-def _read_vocabulary(path: Path, tokenizer: TokenizerSettings) -> Vocabulary:
-    if tokenizer.style not in TOKENIZERS:
-        raise damaged(path.with_name(MANIFEST), ValueError(f"no tokenizer is {tokenizer.style!r}"))
+def _read_vocabulary(folder: Path, manifest: Manifest) -> Vocabulary:
+    if (style := manifest.tokenizer.style) not in TOKENIZERS:
+        raise damaged(folder / MANIFEST, ValueError(f"no tokenizer is {style!r}"))
+    path = tokenizer_files.path_in(folder, style)
     try:
-        pieces = read_pieces(path)
+        return tokenizer_files.read(path, manifest.tokenizer, "frame_ids" in manifest.encoder)
     except (OSError, ValueError) as error:
         raise damaged(path, error) from error
-    if len(pieces) != tokenizer.pieces or tokenizer.fingerprint != digest(pieces):
-        raise damaged(path, ValueError(f"its pieces are not those that {MANIFEST} records"))
-    return Vocabulary(pieces, tokenizer.lowercase, tokenizer.style, tokenizer.min_texts)
 
 
 def _read_config(path: Path, manifest: Manifest) -> Config:

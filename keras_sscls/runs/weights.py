@@ -5,7 +5,7 @@ import os
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -31,12 +31,13 @@ class Stored:
     notes: dict[str, Any]
     checksum: int
 
-    def assign_to(self, variables: Mapping[str, Any]) -> None:
+    def assign_to(self, variables: Mapping[str, Any], skipped: Container[str] = ()) -> None:
         arrays = self.arrays_for(variables)
         for name, variable in variables.items():
             if name not in arrays or arrays[name].shape != tuple(variable.shape):
                 raise self.misfit(f"{name} is missing or has another shape")
-            variable.assign(arrays[name])
+            if name not in skipped:
+                variable.assign(arrays[name])
 
     def arrays_for(self, names: Iterable[str]) -> dict[str, np.ndarray]:
         """The arrays, each under its name among these if it has one."""
@@ -75,7 +76,7 @@ def save(path: Path, variables: Mapping[str, Any], **notes: Any) -> None:
 def read(path: Path, run_id: str | None) -> Stored:
     """Read what `save` wrote, and check that it is whole and belongs to that run."""
     try:
-        with safetensors.safe_open(path, framework="np") as file:
+        with safetensors.safe_open(path, framework="np", backend="pread") as file:
             header = json.loads((file.metadata() or {})[_KEY])
             names = file.keys()
             arrays = {name: file.get_tensor(name) for name in names}

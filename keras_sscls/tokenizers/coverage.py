@@ -3,17 +3,65 @@
 import math
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
 
+from keras_sscls.core.words import split_words
 from keras_sscls.registry.tokenizers import TOKENIZERS
 from keras_sscls.tokenizers.tokenizer import Tokenizer
-from keras_sscls.tokenizers.vocabulary import UNKNOWN
 
 SAMPLE = 2000  # texts
 _MOST_UNKNOWN = 0.05  # of the letters
 _FEW_UNKNOWN = 4  # letters, as in a name
 _MOST_PIECES = 1.55  # a word. With MiniLM, English has 1.1 to 1.3, and its neighbours 1.6 or more.
 _ONE_LANGUAGE = 0.8  # the share of ASCII pieces above which a vocabulary is not multilingual
-_MULTILINGUAL = "hf://google-bert/bert-base-multilingual-cased"
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """Counts of letters, of the `unknown` ones, and of the words and pieces that have any."""
+
+    letters: int
+    unknown: int
+    words: int
+    pieces: int
+    is_monolingual: bool
+
+    @classmethod
+    def of(cls, tokenizer: Tokenizer, sample: Sequence[str]) -> Self:
+        vocabulary = tokenizer.vocabulary
+        letters = unknown = words = pieces = 0
+        found = zip(sample, tokenizer.encode(sample).ids, tokenizer.offsets(sample), strict=True)
+        for text, ids, offsets in found:
+            for token, (start, end) in zip(tokenizer.without_special(ids), offsets, strict=True):
+                own = _count_letters(text[start:end])
+                letters, pieces = letters + own, pieces + bool(own)
+                unknown += own * (token == vocabulary.unknown_id)
+            read = split_words(text[: offsets[-1][1]], False) if offsets else []
+            words += sum(map(bool, map(_count_letters, read)))
+        in_ascii = sum(map(str.isascii, vocabulary.spellings)) / len(vocabulary.pieces)
+        is_monolingual = in_ascii > _ONE_LANGUAGE and not TOKENIZERS[vocabulary.style].learned
+        return cls(letters, int(unknown), words, pieces, is_monolingual)
+
+    @property
+    def lacks_letters(self) -> bool:
+        return self.unknown > max(_MOST_UNKNOWN * self.letters, min(_FEW_UNKNOWN, self.letters / 2))
+
+    @property
+    def fault(self) -> str | None:
+        """Why the vocabulary does not cover the texts, if it does not."""
+        if self.lacks_letters:
+            return f"{self.unknown / self.letters:.0%} of the letters in a sample are unknown to it"
+        return self.cutting if self.is_monolingual and self.has_more_pieces(_MOST_PIECES) else None
+
+    @property
+    def cutting(self) -> str:
+        mean = self.pieces / max(self.words, 1)
+        return f"it cuts a word of a sample into {mean:.1f} pieces on average"
+
+    def has_more_pieces(self, a_word: float) -> bool:
+        by_chance = 2 * math.sqrt(self.words)  # or a name or two in a short text would do
+        return self.pieces > a_word * self.words + by_chance
 
 
 def sample_of(texts: Sequence[str]) -> Sequence[str]:
@@ -33,25 +81,12 @@ def vocabulary_warnings(
     tokenizer: Tokenizer, sample: Sequence[str], name: str, advice: str = "Use"
 ) -> list[str]:
     """`name` is what the message calls the encoder, and `advice` starts its way out."""
-    vocabulary = tokenizer.vocabulary
-    letters = unknown = words = pieces = 0
-    tokenized = zip(sample, tokenizer.encode(sample).ids, tokenizer.offsets(sample), strict=True)
-    for text, ids, offsets in tokenized:
-        for token, (start, end) in zip(tokenizer.without_special(ids), offsets, strict=True):
-            piece = vocabulary.pieces[token]
-            own = sum(unicodedata.category(character)[0] in "LM" for character in text[start:end])
-            letters, unknown = letters + own, unknown + own * (piece == UNKNOWN)
-            pieces, words = pieces + bool(own), words + bool(own and not piece.startswith("##"))
-    monolingual = sum(map(str.isascii, vocabulary.pieces)) / len(vocabulary.pieces) > _ONE_LANGUAGE
-    is_learned = TOKENIZERS[vocabulary.style].learned
-    by_chance = 2 * math.sqrt(words)  # or a name or two in a short text would do
-    if unknown > max(_MOST_UNKNOWN * letters, min(_FEW_UNKNOWN, letters / 2)):
-        cause = f"{unknown / letters:.0%} of the letters in a sample are unknown to it"
-    elif monolingual and not is_learned and pieces > _MOST_PIECES * words + by_chance:
-        cause = f"it cuts a word of a sample into {pieces / max(words, 1):.1f} pieces on average"
-    else:
+    coverage = Coverage.of(tokenizer, sample)
+    if not coverage.fault:
         return []
-    return [
-        f"the vocabulary of {name} does not cover this text: {cause}. {advice} --encoder words"
-        + (f", or --encoder {_MULTILINGUAL}" if monolingual else "")
-    ]
+    ways = "--encoder multilingual, or " * coverage.is_monolingual + "--encoder words"
+    return [f"the vocabulary of {name} does not cover this text: {coverage.fault}. {advice} {ways}"]
+
+
+def _count_letters(text: str) -> int:
+    return sum(unicodedata.category(character)[0] in "LM" for character in text)

@@ -3,19 +3,13 @@
 import io
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 
 from keras_sscls.core.documents import Document, texts_of
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.settings import Config
-from keras_sscls.tokenizers.vocabulary import (
-    PAD,
-    UNKNOWN,
-    Vocabulary,
-    count_words,
-    is_punctuation,
-    split_words,
-)
+from keras_sscls.core.words import count_words, is_punctuation, split_words
+from keras_sscls.tokenizers.definitions import learned_vocabulary
+from keras_sscls.tokenizers.vocabulary import PAD, UNKNOWN, Vocabulary
 
 # A piece for what took two would recut much familiar text, and gain little.
 _FEWEST_PARTS = 3
@@ -40,14 +34,14 @@ def learn(texts: Sequence[str], size: int, lowercase: bool, min_texts: int = 1) 
     rare = rare_pieces(merged, texts, lowercase, min_texts)
     pieces = [PAD, UNKNOWN, *alphabet, *(f"##{character}" for character in alphabet)]
     pieces += [piece for piece in merged if piece not in rare]
-    return Vocabulary(list(dict.fromkeys(pieces)), lowercase, "words", min_texts)
+    return learned_vocabulary(list(dict.fromkeys(pieces)), lowercase, min_texts)
 
 
 def without_rare_pieces(old: Vocabulary, texts: Sequence[str], min_texts: int) -> Vocabulary:
-    """Padding, which no text has, takes each one's slot, so that the others keep their ids."""
+    """Each one's slot stays, unused, so that the others keep their ids."""
     rare = rare_pieces(old.pieces, texts, old.lowercase, min_texts)
-    pieces = [PAD if piece in rare else piece for piece in old.pieces]
-    return replace(old, pieces=pieces, min_texts=min_texts)
+    pieces = ["" if piece in rare else piece for piece in old.pieces]
+    return learned_vocabulary(pieces, old.lowercase, min_texts)
 
 
 def grow_vocabulary(
@@ -68,7 +62,7 @@ def grow_vocabulary(
     uses = _count_uses([*old.pieces, *wanted], count_words(texts, old.lowercase))
     added = [p for p in wanted if uses[p] >= _FEWEST_USES or len(p.removeprefix("##")) == 1]
     sources = [[index] for index in range(len(old.pieces))] + [spellings[p] for p in added]
-    grown = replace(old, pieces=[*old.pieces, *added], min_texts=min(old.min_texts, min_texts))
+    grown = learned_vocabulary([*old.pieces, *added], old.lowercase, min(old.min_texts, min_texts))
     return grown, sources
 
 

@@ -1,11 +1,14 @@
-"""What a tokenizer gives. Ours are in `layers/wordpiece.py`, as a served graph must hold them."""
+"""Text to token ids in Python. `export/tokenizer/` does the same in a served graph."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from keras_sscls.tokenizers.vocabulary import Vocabulary
+from keras_sscls.core.words import Span
+from keras_sscls.tokenizers.vocabulary import CHARACTERS_PER_TOKEN, Vocabulary
+
+_CHUNK = 2048  # texts at a time
 
 
 @dataclass(frozen=True)
@@ -17,25 +20,44 @@ class Tokenized:
 
 
 class Tokenizer:
-    """Turns raw text into token ids.
+    """Turns raw text into token ids, with the `tokenizers` library.
 
     Args:
-        vocabulary: The pieces, and how to normalize text for them.
+        vocabulary: The pieces, and the rules for cutting a text into them.
         max_tokens: Where a text is cut. Special tokens count.
-        special_tokens: Whether to put [CLS] before each text and [SEP] after it.
     """
 
-    def __init__(self, vocabulary: Vocabulary, max_tokens: int, special_tokens: bool) -> None:
+    def __init__(self, vocabulary: Vocabulary, max_tokens: int) -> None:
         self.vocabulary, self.max_tokens = vocabulary, max_tokens
-        self.special_ids = vocabulary.special_ids if special_tokens else ()
+        self.special_ids = vocabulary.special_ids
+        self.max_pieces = max_tokens - len(self.special_ids)
+        self.max_characters = max_tokens * CHARACTERS_PER_TOKEN
 
     def encode(self, texts: Sequence[str]) -> Tokenized:
-        raise NotImplementedError
+        before, after = self.vocabulary.special_tokens
+        ids: list[np.ndarray] = []
+        truncated = [len(text) > self.max_characters for text in texts]
+        for chunk in self._chunks(texts):
+            for found in self.vocabulary.library.encode_batch_fast(chunk, add_special_tokens=False):
+                truncated[len(ids)] |= len(found) > self.max_pieces
+                ids.append(np.array([*before, *found.ids[: self.max_pieces], *after], "int32"))
+        return Tokenized(ids, np.array(truncated, dtype=bool))
 
-    def offsets(self, texts: Sequence[str]) -> list[list[tuple[int, int]]]:
+    def offsets(self, texts: Sequence[str]) -> list[list[Span]]:
         """The start and end in characters of each text's tokens, but for the special ones."""
-        raise NotImplementedError
+        return [
+            found.offsets[: self.max_pieces]
+            for chunk in self._chunks(texts)
+            for found in self.vocabulary.library.encode_batch(chunk, add_special_tokens=False)
+        ]
 
     def without_special(self, values: np.ndarray) -> np.ndarray:
         """Drop the special tokens' entries from the last axis."""
-        return values[..., 1:-1] if self.special_ids else values
+        before, after = map(len, self.vocabulary.special_tokens)
+        return values[..., before : values.shape[-1] - after]
+
+    def _chunks(self, texts: Sequence[str]) -> Iterator[list[str]]:
+        """Of a bounded length, and with `?` for half a surrogate pair."""
+        for start in range(0, len(texts), _CHUNK):
+            chunk = texts[start : start + _CHUNK]
+            yield [text[: self.max_characters].encode(errors="replace").decode() for text in chunk]

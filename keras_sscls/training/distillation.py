@@ -28,7 +28,7 @@ class DistilledExamples(SentenceExamples):
         console.note(
             f"a linear teacher labels {self._copies} augmented samples of each text an epoch"
         )
-        self._pieces = engine.run.vocabulary.pieces
+        self._pieces = engine.run.vocabulary.spellings
         self._all_tokens = np.concatenate(self._ids)
         self._teacher = Teacher(self._pieces, self._ids, self._targets, len(self._labels))
 

@@ -11,7 +11,6 @@ import numpy as np
 
 from keras_sscls.core import console, interrupts
 from keras_sscls.core.errors import SsclsError
-from keras_sscls.models import factory
 from keras_sscls.models.train_step import LossTermModel
 from keras_sscls.runs.partial import has_checkpoint
 from keras_sscls.runs.run import TENSORBOARD, Run
@@ -68,7 +67,7 @@ class EpochLoop:
                 self._callbacks.end_epoch(row, lambda: state.save(self._callbacks.state()))
                 log(row)
                 console.note(f"{title}  {_summary(state.history)}{self._time_left(epoch)}")
-        factory.load_weights(state.run, self._model)
+        state.restore_kept_weights()
         if self._callbacks.end(state.history.rows[-1]):
             state.keep_weights()
         return state.history

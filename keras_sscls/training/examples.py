@@ -20,7 +20,7 @@ Feed = tuple[dict[str, Any], np.ndarray, np.ndarray]  # a step's inputs, label i
 
 
 class Examples:
-    """A split's token ids and labels. A frozen transformer encodes them once, here.
+    """A split's token ids and labels. A frozen pretrained encoder reads them once.
 
     `kind` is what a warning calls its sentences.
     """
@@ -35,7 +35,7 @@ class Examples:
         self._mask_token_id = run.vocabulary.mask_token_id
         self._targets = run.parts.task.targets(documents, self._labels)
         self._lengths = np.array([len(sentence) for sentence in self._ids])
-        self._frozen = model.encoder.packs and not model.encoder.trainable
+        self._frozen = run.parts.encoder.pretrained and not model.encoder.trainable
         self._packed = model.encoder.packs and not self._frozen
 
     def __len__(self) -> int:

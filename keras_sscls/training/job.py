@@ -10,17 +10,18 @@ from typing import Any
 
 from keras_sscls.core import files
 from keras_sscls.core.documents import Document, count_labels, fingerprint, sentences_of, texts_of
-from keras_sscls.core.errors import listing
+from keras_sscls.core.errors import SsclsError, listing
 from keras_sscls.core.settings import Config
 from keras_sscls.data import datasets, readers
 from keras_sscls.data.datasets import overlap
-from keras_sscls.pretrained.checkpoint import ALIASES, Checkpoint, find_checkpoint
+from keras_sscls.pretrained.checkpoint import ALIASES, Checkpoint
 from keras_sscls.pretrained.vectors import Vectors, load_vectors
-from keras_sscls.registry.encoders import encoder_names
+from keras_sscls.registry.encoders import encoder_in, encoder_names
 from keras_sscls.runs import recipes
 from keras_sscls.runs.config import Parts, check_max_tokens, in_effect
-from keras_sscls.runs.run import Run, digest
+from keras_sscls.runs.run import Run
 from keras_sscls.training import class_weights, data, settings
+from keras_sscls.training.language import Choice, choose_encoder
 from keras_sscls.training.warm_start import WarmStart, find_start
 
 _MOST_AUGMENTED = 200_000  # samples in an epoch: large data needs fewer copies, and in the end none
@@ -34,11 +35,13 @@ class Job(data.TrainingData):
     Attributes:
         pretrained: What its encoder, or its whole model, starts from, if anything.
         notes: What the user should know of its settings.
+        chose_encoder: Whether the data's language decided that, and not the user or a default.
     """
 
     config: Config
     pretrained: Checkpoint | Vectors | WarmStart | None
     notes: list[str]
+    chose_encoder: bool
 
     @cached_property
     def data_fingerprint(self) -> dict[str, str]:
@@ -54,6 +57,7 @@ class Job(data.TrainingData):
             "small_update": bool(old and self.labels == old.labels and size < old.train_size),
             "start_temperature": old.temperature if old else 1.0,
             "text_hashes": overlap.pack(seen, old.text_hashes if old else ""),
+            "checkpoint": old.checkpoint if old else getattr(self.pretrained, "address", None),
         }
 
     @cached_property
@@ -62,12 +66,10 @@ class Job(data.TrainingData):
         start = self.pretrained
         if start is None or isinstance(start, WarmStart):
             return start.fingerprint if start else None
-        if isinstance(start, Vectors):
-            sums = [zlib.crc32(start.table.tobytes())]
-        else:
-            names = ("config.json", "model.safetensors")
-            sums = [files.checksum(start.folder / name) for name in names]
-        return digest([sums, start.vocabulary.pieces, start.vocabulary.lowercase])
+        sums = (
+            [zlib.crc32(start.table.tobytes())] if isinstance(start, Vectors) else start.checksums
+        )
+        return files.digest([sums, start.vocabulary.pieces, start.vocabulary.lowercase])
 
 
 def prepare(
@@ -86,18 +88,31 @@ def prepare(
     config = start.configure(asked) if start else settings.configure(stated, own)
     found = data.read(config, objects, start)
     class_weights.check(config.class_weight, found.labels)
+    choice = Choice(config.encoder)
     if not start:  # the data has a part in which defaults apply
         own["model"] = found.model
         config = settings.configure(stated, own)
+        is_open = not encoder_in(asked) and config.encoder == _default_encoder(found.model)
+        choice = _choose(config, found.splits.train, started) if is_open else Choice(config.encoder)
+        if choice.reason:
+            notes.append(f"chose --encoder {choice.encoder}, since {choice.reason}")
+            own["encoder"] = choice.encoder
+            try:
+                config = settings.configure(stated, own)
+            except SsclsError as error:
+                raise SsclsError(f"{notes[-1]}.\nBut {error}") from error
         if _copies_asked(config) and not count_copies(config, found.splits.train):
             notes.append("the data is too large for a linear teacher")
             own["teacher_copies"] = 0
             config = settings.configure(stated, own)
         notes += settings.consequences(stated, own)
-    pretrained = start or _find_pretrained(config, found.splits.train)
+    pretrained = start or _find_pretrained(config, found.splits.train, choice.checkpoint)
     config = _with_absolute_paths(config)
     found.warnings.extend(_unread_warnings(config, given))
-    return Job(**vars(found), config=config, pretrained=pretrained, notes=notes)
+    chose = bool(choice.reason)
+    return Job(
+        **vars(found), config=config, pretrained=pretrained, notes=notes, chose_encoder=chose
+    )
 
 
 def count_copies(config: Config, documents: Sequence[Document]) -> int:
@@ -122,16 +137,37 @@ def _unread_warnings(config: Config, given: Mapping[str, Any]) -> list[str]:
     return []
 
 
-def _find_pretrained(config: Config, train: Sequence[Document]) -> Checkpoint | Vectors | None:
+def _default_encoder(model: str) -> str | None:
+    """Ours for that model, which reads English. A user's model may state its own."""
+    defaults = recipes.with_defaults({"model": model})
+    return None if encoder_in(Parts.of(defaults).model.defaults) else defaults["encoder"]
+
+
+def _choose(config: Config, train: Sequence[Document], started: Sequence[Run]) -> Choice:
+    """A stopped training keeps its choice, whatever can be fetched now."""
+    chosen = [run for run in started if "encoder" in run.manifest.automatic]
+    for run in chosen:
+        if run.manifest.data_fingerprint.get("train") == fingerprint(train):
+            return Choice(run.config.encoder, f"{run.folder} began with it")
+    return choose_encoder(config.encoder, sentences_of(train))
+
+
+def _find_pretrained(
+    config: Config, train: Sequence[Document], opened: Checkpoint | None
+) -> Checkpoint | Vectors | None:
     if config.vectors:
         return load_vectors(
             config.vectors, texts_of(train), config.vocabulary_size, config.seed, config.min_texts
         )
-    if not (name := Parts.of(config).encoder.checkpoint_under(config)):
+    kind = Parts.of(config).encoder
+    if not (name := kind.checkpoint_under(config)):
         return None
-    checkpoint = find_checkpoint(name)
-    check_max_tokens(config, checkpoint.max_positions, config.encoder)
-    return checkpoint
+    checkpoint = opened or Checkpoint(name)
+    if not kind.takes_weights:
+        check_max_tokens(config, checkpoint.stated_positions if kind.pretrained else None, name)
+        return checkpoint
+    check_max_tokens(config, checkpoint.architecture.max_positions, config.encoder)
+    return checkpoint.with_weights()
 
 
 def _with_absolute_paths(config: Config) -> Config:

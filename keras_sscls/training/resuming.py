@@ -81,7 +81,7 @@ def _changes(started: Run, job: Job) -> Iterator[str]:
 
 def _other_blocks(started: Run, job: Job) -> bool:
     """The same files are another encoder under an alias that keeps only some of their blocks."""
-    if not (started.parts.encoder.pretrained and isinstance(job.pretrained, Checkpoint)):
+    if not (started.parts.encoder.takes_weights and isinstance(job.pretrained, Checkpoint)):
         return False
     blocks = job.pretrained.blocks_at(started.config.encoder_depth)
     return blocks != started.manifest.encoder.get("num_layers", blocks)
@@ -92,7 +92,8 @@ def _changed_start(started: Run, job: Job) -> str:
     for key, name in old.items():
         if name != getattr(job.config, key):
             return f"{key} was {name!r}"
-    return next(f"the content of {key} {name} has changed" for key, name in old.items() if name)
+    was = f" (it was {started.manifest.checkpoint})" if started.manifest.checkpoint else ""
+    return next(f"the content of {k} {name} has changed{was}" for k, name in old.items() if name)
 
 
 def _refuse(started: Run, changes: Sequence[str]) -> None:

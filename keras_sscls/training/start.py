@@ -12,7 +12,8 @@ from keras_sscls.models import factory
 from keras_sscls.models.train_step import LossTermModel
 from keras_sscls.pretrained.vectors import Vectors
 from keras_sscls.registry.tokenizers import TOKENIZERS
-from keras_sscls.runs import weights
+from keras_sscls.runs import tokenizer_files, weights
+from keras_sscls.runs.config import Parts
 from keras_sscls.runs.run import WEIGHTS, Run
 from keras_sscls.tokenizers import learning
 from keras_sscls.tokenizers.vocabulary import Vocabulary
@@ -30,6 +31,8 @@ def start_model(job: Job) -> tuple[Vocabulary, LossTermModel]:
     if isinstance(pretrained, Vectors):
         console.note(f"vectors: {pretrained.coverage}")
     pieces = pretrained.vocabulary if pretrained else learning.learn_under(config, job.splits.train)
+    if pieces.special_ids and not Parts.of(config).encoder.pretrained:
+        pieces = pieces.without_special_tokens()
     encoder = factory.start_encoder(config, pieces, pretrained)
     return pieces, factory.build_model(config, encoder, len(job.labels))
 
@@ -51,7 +54,7 @@ def grow_array(array: np.ndarray, shape: Sequence[int], sources: Sources) -> np.
 
 
 def _warm_start(old: Run, job: Job) -> tuple[Vocabulary, LossTermModel]:
-    config, pieces = job.config, old.vocabulary
+    config, pieces = job.config, tokenizer_files.upgraded(old.vocabulary)
     changes: dict[str, Any] = {"dropout": config.encoder_dropout}
     piece_sources: Sources = []
     if old.parts.tokenizer.learned and not (config.vectors or config.freeze):

@@ -7,7 +7,7 @@ from typing import Any
 import keras
 import numpy as np
 
-from keras_sscls.core import files
+from keras_sscls.core import files, machine
 from keras_sscls.runs import weights
 from keras_sscls.runs.partial import CHECKPOINT
 from keras_sscls.runs.run import HISTORY, WEIGHTS, Run
@@ -59,12 +59,21 @@ class TrainingState:
         variables = weights.by_path(self.model.weights)
         self._save(WEIGHTS, variables, labels=len(self.run.manifest.labels))
 
+    def restore_kept_weights(self) -> None:
+        """All but the frozen ones, since assigning a large table takes two copies of it."""
+        machine.release_freed_memory()
+        frozen = set(map(id, self.model.encoder.frozen_weights))
+        stored = weights.read(self.run.folder / WEIGHTS, self.run.manifest.run_id)
+        named = weights.by_path(self.model.weights)
+        stored.assign_to(named, skipped={name for name in named if id(named[name]) in frozen})
+
     def _write_results(self) -> None:
         if self.history.best_epoch == len(self.history.rows):
             self.keep_weights()
         files.write_text(self.run.folder / HISTORY, self.history.to_csv())
 
     def _save(self, name: str, variables: dict[str, Any], **notes: Any) -> None:
+        machine.release_freed_memory()
         weights.save(self.run.folder / name, variables, run_id=self.run.manifest.run_id, **notes)
 
     def _variables(self) -> dict[str, Any]:

@@ -23,7 +23,7 @@ class Teacher:
     """It reads token ids: the pieces, pairs of them, and the character n-grams within each.
 
     Args:
-        pieces: The vocabulary.
+        pieces: The vocabulary's spellings, each after a space if it starts a word.
         sequences, targets: The training texts' token ids, and their label ids.
         num_labels: The number of labels, K.
     """
@@ -36,9 +36,8 @@ class Teacher:
         num_labels: int,
     ) -> None:
         self._size, self._num_labels = len(pieces), num_labels
-        spelled = [p.removeprefix("##") if p.startswith("##") else f" {p}" for p in pieces]
         counter = CountVectorizer(analyzer="char", ngram_range=_CHARACTER_GRAMS, lowercase=False)
-        self._grams_of = counter.fit_transform(spelled).astype("float32")
+        self._grams_of = counter.fit_transform(pieces).astype("float32")
         pairs, counts = np.unique(self._flatten(sequences)[2], return_counts=True)
         commonest = np.argsort(-counts, kind="stable")[:_MOST_PAIRS]
         self._pairs = np.sort(pairs[commonest])

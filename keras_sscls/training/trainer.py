@@ -7,7 +7,7 @@ from typing import Any
 
 import keras
 
-from keras_sscls.core import console
+from keras_sscls.core import console, files
 from keras_sscls.core.documents import count_labels, sentences_of
 from keras_sscls.core.settings import OUTPUTS, PLACES
 from keras_sscls.core.version import __version__
@@ -110,13 +110,14 @@ def _with_id(run: runs.Run) -> runs.Run:
     """The id follows from the job, so that a repeat writes the very same weights file."""
     manifest, settings = run.manifest, run.config.model_dump(exclude={*PLACES, *OUTPUTS})
     start = manifest.start_fingerprint, manifest.encoder
-    return run.noting(run_id=runs.digest([settings, manifest.data_fingerprint, start]))
+    return run.noting(run_id=files.digest([settings, manifest.data_fingerprint, start]))
 
 
 def _manifest(
     job: Job, pieces: Vocabulary, model: LossTermModel, device: Hardware
 ) -> runs.Manifest:
     counts = count_labels(job.splits.train)
+    left_open = [k for k, v in resuming.AUTOMATIC.items() if getattr(job.config, k) == v]
     return runs.Manifest(
         format_version=runs.FORMAT_VERSION,
         package_version=__version__,
@@ -134,6 +135,6 @@ def _manifest(
         encoder=factory.describe_encoder(job.config, model.encoder),
         start_fingerprint=job.start_fingerprint,
         backend=device.backend,
-        automatic=[k for k, v in resuming.AUTOMATIC.items() if getattr(job.config, k) == v],
+        automatic=[*left_open, *["encoder"] * job.chose_encoder],
         **job.lineage,
     )

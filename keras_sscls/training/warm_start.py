@@ -8,12 +8,13 @@ from typing import Any
 
 from keras_sscls.core.documents import Document, labels_of
 from keras_sscls.core.errors import SsclsError, listing
+from keras_sscls.core.files import digest
 from keras_sscls.core.settings import OUTPUTS, READING, Config
 from keras_sscls.data.readers import ReadOptions
 from keras_sscls.inference import preparation
 from keras_sscls.runs import partial, recipes, weights
 from keras_sscls.runs.config import check_max_tokens, other_architecture
-from keras_sscls.runs.run import METRICS, WEIGHTS, Run, digest, open_run
+from keras_sscls.runs.run import METRICS, WEIGHTS, Run, open_run
 
 _NOT_INHERITED = {"data", "dev", "test", "init", "epochs", "precision", *OUTPUTS, *READING}
 
@@ -61,9 +62,8 @@ class WarmStart:
         old = self.run.config
         if changed := other_architecture(old, config):
             raise _fixed(config.init, changed[0], getattr(old, changed[0]))
-        most = self.run.manifest.encoder.get("max_positions")
-        if self.run.parts.encoder.pretrained and isinstance(most, int):
-            check_max_tokens(config, most, config.init)
+        if self.run.parts.encoder.pretrained:
+            check_max_tokens(config, self.run.manifest.encoder.get("max_positions"), config.init)
 
 
 def find_start(name: str, started: Sequence[Run]) -> WarmStart:

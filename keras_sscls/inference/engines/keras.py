@@ -33,8 +33,7 @@ class KerasEngine(LocalEngine):
         if model is None:
             with hardware.detect(precision).building():
                 model = factory.load_model(run)
-        special = bool(model.encoder.special_ids)
-        super().__init__(run, build_tokenizer(run.vocabulary, run.config.max_tokens, special))
+        super().__init__(run, build_tokenizer(run.vocabulary, run.config.max_tokens))
         self.model, self._graph = model, run.parts.task.load()(run, model)
         self._exact = Batched(self._graph.encode, model)
         self._int8 = self._quantized() if precision == "int8" else None

@@ -1,4 +1,7 @@
-"""The tokenizers in TensorFlow ops, so that `predict` and a served graph cut a text alike."""
+"""The tokenizers of run format 1, in `predict` and in a served graph alike.
+
+Their ids differ from the `tokenizers` library's on ß, ², … and more, and such a run keeps them.
+"""
 
 from collections.abc import Sequence
 
@@ -7,7 +10,7 @@ import tensorflow as tf
 import tensorflow_text
 
 from keras_sscls.tokenizers.tokenizer import Tokenized, Tokenizer
-from keras_sscls.tokenizers.vocabulary import CHARACTERS_PER_TOKEN, UNKNOWN, Vocabulary
+from keras_sscls.tokenizers.vocabulary import UNKNOWN, Vocabulary, without_repeats
 
 # One unseen character would turn a whole unspaced run into [UNK]. This stands in for it:
 # as punctuation, it is a word of its own.
@@ -20,15 +23,13 @@ class BertWordPiece(Tokenizer):
 
     _unknown, _strips_accents = UNKNOWN, True
 
-    def __init__(self, vocabulary: Vocabulary, max_tokens: int, special_tokens: bool) -> None:
-        super().__init__(vocabulary, max_tokens, special_tokens)
-        self._max_pieces = max_tokens - len(self.special_ids)
-        self._max_characters = max_tokens * CHARACTERS_PER_TOKEN
+    def __init__(self, vocabulary: Vocabulary, max_tokens: int) -> None:
+        super().__init__(vocabulary, max_tokens)
         self._wordpiece = tensorflow_text.FastBertTokenizer(
-            _without_repeats([self._unknown if p == UNKNOWN else p for p in vocabulary.pieces]),
+            without_repeats([self._unknown if p == UNKNOWN else p for p in vocabulary.pieces]),
             unknown_token=self._unknown,
             token_out_type=tf.int32,
-            max_bytes_per_word=4 * self._max_characters,
+            max_bytes_per_word=4 * self.max_characters,
             lower_case_nfd_strip_accents=self._strips_accents and vocabulary.lowercase,
         )
 
@@ -36,10 +37,10 @@ class BertWordPiece(Tokenizer):
         """Map strings [B] to token ids [B, None], and whether each was cut [B]."""
         start = self._start_of(text)
         ids = self._wordpiece.tokenize(self._normalize(start))
-        truncated = (ids.row_lengths() > self._max_pieces) | (
+        truncated = (ids.row_lengths() > self.max_pieces) | (
             tf.strings.length(start) < tf.strings.length(text)
         )
-        ids = ids[:, : self._max_pieces]
+        ids = ids[:, : self.max_pieces]
         if self.special_ids:
             first, last = (tf.fill([tf.size(text), 1], value) for value in self.special_ids)
             ids = tf.concat([first, ids, last], axis=1)
@@ -58,9 +59,9 @@ class BertWordPiece(Tokenizer):
         """Token ids [B, None] with no special one, and their offsets in characters [B, None, 2]."""
         normalized = self._normalize(self._start_of(text))
         found = self._wordpiece.tokenize_with_offsets(normalized)
-        ids, *edges = (each[:, : self._max_pieces] for each in found)
+        ids, *edges = (each[:, : self.max_pieces] for each in found)
         _, characters = tf.strings.unicode_decode_with_offsets(normalized, "UTF-8")
-        begins = characters.to_tensor(4 * self._max_characters)  # each character's first byte
+        begins = characters.to_tensor(4 * self.max_characters)  # each character's first byte
         # `tf.searchsorted` fails where no text has a token; its op alone does not.
         counted = [
             tf.raw_ops.LowerBound(sorted_inputs=begins, values=tf.cast(edge.to_tensor(), tf.int64))
@@ -77,9 +78,9 @@ class BertWordPiece(Tokenizer):
 
     def _start_of(self, text: tf.Tensor) -> tf.Tensor:
         """Valid UTF-8 of a bounded length."""
-        text = tf.strings.substr(text, 0, 4 * self._max_characters)
+        text = tf.strings.substr(text, 0, 4 * self.max_characters)
         text = tf.strings.unicode_transcode(text, "UTF-8", "UTF-8")
-        return tf.strings.substr(text, 0, self._max_characters, unit="UTF8_CHAR")
+        return tf.strings.substr(text, 0, self.max_characters, unit="UTF8_CHAR")
 
     def _normalize(self, text: tf.Tensor) -> tf.Tensor:
         """Replace characters one for one, so that offsets still index the original."""
@@ -91,8 +92,8 @@ class LearnedWordPiece(BertWordPiece):
 
     _unknown, _strips_accents = _UNSEEN, False
 
-    def __init__(self, vocabulary: Vocabulary, max_tokens: int, special_tokens: bool) -> None:
-        super().__init__(vocabulary, max_tokens, special_tokens)
+    def __init__(self, vocabulary: Vocabulary, max_tokens: int) -> None:
+        super().__init__(vocabulary, max_tokens)
         alphabet = sorted({ord(character) for piece in vocabulary.pieces for character in piece})
         known = "".join(rf"\x{{{code:x}}}" for code in alphabet)
         self._unseen_pattern = rf"[^{known}\p{{Z}}\p{{Cc}}\p{{Cf}}]"
@@ -106,9 +107,3 @@ class LearnedWordPiece(BertWordPiece):
 
 def _tensor(texts: Sequence[str]) -> tf.Tensor:
     return tf.constant([text.encode(errors="replace") for text in texts], dtype=tf.string)
-
-
-def _without_repeats(pieces: Sequence[str]) -> list[str]:
-    """Rename repeated and empty pieces, which the op refuses, and keep every id."""
-    last = {piece: index for index, piece in enumerate(pieces) if piece}
-    return [p if last.get(p) == i else f"[unused piece {i}]" for i, p in enumerate(pieces)]

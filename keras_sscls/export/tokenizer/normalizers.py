@@ -1,0 +1,106 @@
+"""The normalizers of a `tokenizer.json`."""
+
+import functools
+from collections.abc import Callable
+
+import tensorflow as tf
+import tensorflow_text
+
+from keras_sscls.export.tokenizer import probing
+from keras_sscls.export.tokenizer.characters import ITSELF, CharacterMap, Characters
+from keras_sscls.export.tokenizer.flat import after, count, decode, run_numbers
+from keras_sscls.export.tokenizer.tables import positions_in
+from keras_sscls.tokenizers.charsmap import short_rules
+from keras_sscls.tokenizers.vocabulary import Step
+
+# A character with what Unicode may compose into it, or reorder after it.
+_CLUSTER = r"[\s\S][\p{M}\x{1160}-\x{11ff}]*"
+_LONGEST_RULE = 5  # bytes
+
+
+def by_character(step: Step, text: Characters) -> Characters:
+    return CharacterMap(probing.normalized(step))(text)
+
+
+def unicode_form(step: Step, text: Characters) -> Characters:
+    """The library's own decompositions, which ICU then only orders and composes."""
+    form = step["type"]
+    clusters = text.split(text.matches(probing.for_re2(_CLUSTER)))
+    decomposed = by_character({"type": form[:-1] + "D"}, clusters)
+    bounds, codes = decode(tensorflow_text.normalize_utf8(decomposed.strings(), f"NF{form[-1]}"))
+    return _regrouped(text, clusters.bounds, codes, bounds[:-1], bounds[1:] - bounds[:-1])
+
+
+def replace(step: Step, text: Characters) -> Characters:
+    return _replaced(text, probing.pattern_of(step), step["content"])
+
+
+def strip(step: Step, text: Characters) -> Characters:
+    sides = [r"\A\s+"] * step["strip_left"] + [r"\s+\z"] * step["strip_right"]
+    return _replaced(text, probing.for_re2("|".join(sides)), "")
+
+
+def precompiled(step: Step, text: Characters) -> Characters:
+    """SentencePiece's rules, as the library applies them.
+
+    A grapheme of under 6 bytes gives way, whole, to the rule for the shortest start of it that has
+    one. In any other, each character goes by its own rule.
+    """
+    rules = short_rules(step["precompiled_charsmap"])
+    graphemes = text.split(text.matches(_grapheme(step["precompiled_charsmap"])))
+    strings = graphemes.strings()
+    is_whole = tf.strings.length(strings) <= _LONGEST_RULE
+    is_whole &= _rule_numbers(list(rules), strings) >= 0
+    groups = graphemes.split(count(~tf.gather(is_whole, run_numbers(graphemes.bounds))))
+    rule = _rule_numbers(list(rules), groups.strings())
+    ends, codes = decode(tf.constant(["", *rules.values()]))
+    starts, limits = tf.gather(ends, rule + 1), tf.gather(ends, rule + 2)
+    starts, sizes = tf.where(rule < 0, 0, starts + 1), tf.where(rule < 0, 1, limits - starts)
+    return _regrouped(text, groups.bounds, tf.concat([[ITSELF], codes], 0), starts, sizes)
+
+
+NORMALIZERS: dict[str, Callable[[Step, Characters], Characters]] = {
+    **dict.fromkeys(["BertNormalizer", "Lowercase", "StripAccents", "Nmt"], by_character),
+    **dict.fromkeys(["NFC", "NFD", "NFKC", "NFKD"], unicode_form),
+    "Precompiled": precompiled,
+    "Replace": replace,
+    "Strip": strip,
+}
+
+
+def _rule_numbers(keys: list[str], groups: tf.Tensor) -> tf.Tensor:
+    """For each string, that of the rule for the shortest start of it, or -1."""
+    lengths = range(1, 1 + max(map(len, keys)))
+    starts = [tf.strings.substr(groups, 0, length, unit="UTF8_CHAR") for length in lengths]
+    found = tf.unstack(positions_in(keys, tf.stack(starts)), len(lengths))
+    return functools.reduce(lambda short, long: tf.where(short < 0, long, short), found)
+
+
+def _grapheme(charsmap: str) -> str:
+    """Where it is under 6 bytes, a pattern for the same grapheme as the library's."""
+    rules = short_rules(charsmap).items()
+    probes = ((old, new) for old, new in rules if len(old.encode()) == 2 and len(new) == 1)
+    extending, joining = probing.grapheme_marks(
+        charsmap, *next(p for p in probes if p[0].isalpha())
+    )
+    plain = probing.for_re2(r"[^\p{Cc}\p{Cf}\p{Zl}\p{Zp}]")
+    return rf"\r\n|{joining}*(?:{plain}|{extending}|{joining}){extending}*|[\s\S]"
+
+
+def _replaced(text: Characters, pattern: str, content: str) -> Characters:
+    """What takes a match's place has the origin of its last character."""
+    matches = text.matches(pattern)
+    sizes = tf.where(matches == 0, 1, len(content) * tf.cast(matches != after(matches), tf.int32))
+    table = tf.constant([ITSELF, *map(ord, content)])
+    return text.rewritten(table, tf.minimum(matches, 1), sizes)
+
+
+def _regrouped(
+    text: Characters, bounds: tf.Tensor, table: tf.Tensor, starts: tf.Tensor, sizes: tf.Tensor
+) -> Characters:
+    """Put a stretch of `table` in each group's place: one for one, and the rest for its last."""
+    group = run_numbers(bounds)
+    place = tf.range(tf.size(group)) - tf.gather(bounds, group)
+    left = tf.maximum(tf.gather(sizes, group) - place, 0)
+    own = tf.where(group != after(group), left, tf.minimum(left, 1))
+    return text.rewritten(table, tf.gather(starts, group) + place, own)

@@ -1,0 +1,78 @@
+"""The encoder for data in any language, where the user names none."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from keras_sscls.core.words import count_words
+from keras_sscls.pretrained.checkpoint import Checkpoint
+from keras_sscls.pretrained.sources import DownloadError
+from keras_sscls.tokenizers.coverage import Coverage, sample_of
+from keras_sscls.tokenizers.tokenizer import Tokenizer
+
+_MULTILINGUAL, _LEARNED = "multilingual", "words"
+_TOKENS = 128  # of each text, to judge by
+_PLAIN_ENGLISH = 1.35  # pieces a word, up to which no other vocabulary is fetched
+_FUNCTION_WORDS = 0.2  # their least share in English: it has 0.24 to 0.57, and Spanish 0.15
+
+
+class Choice(NamedTuple):
+    """The value of the setting `encoder`, why it is not the default, and its checkpoint if any."""
+
+    encoder: str
+    reason: str | None = None
+    checkpoint: Checkpoint | None = None
+
+
+def choose_encoder(english: str, texts: Sequence[str]) -> Choice:
+    """`english` is the default. No weights are fetched but those of the choice."""
+    sample = sample_of(texts)
+    try:
+        checkpoint = Checkpoint(english)
+        default, covered = Choice(english, None, checkpoint), _coverage(checkpoint, sample)
+    except DownloadError:
+        if _reads_as_english(sample):
+            raise
+        return _other_than("this text does not read as English", sample)
+    if covered.fault:
+        cause = f"the English vocabulary of {english} does not cover this text: {covered.fault}"
+    elif covered.has_more_pieces(_PLAIN_ENGLISH):
+        cause = f"the English vocabulary of {english} suits this text less well: {covered.cutting}"
+    else:
+        return default
+    if covered.lacks_letters:
+        return _other_than(cause, sample)
+    try:
+        other = Checkpoint(_MULTILINGUAL)
+        if _coverage(other, sample).pieces >= covered.pieces:  # jargon or codes, not a language
+            return default
+    except DownloadError:
+        return _unfetched(cause) if covered.fault else default
+    return _other_than(cause, sample, other)
+
+
+def _other_than(cause: str, sample: Sequence[str], other: Checkpoint | None = None) -> Choice:
+    try:
+        other = other or Checkpoint(_MULTILINGUAL)
+        if (covered := _coverage(other, sample)).lacks_letters:
+            unknown = f"{_MULTILINGUAL} does not know its script: {covered.fault}"
+            return Choice(_LEARNED, f"{cause}; and {unknown}")
+        return Choice(_MULTILINGUAL, cause, other.with_weights())
+    except DownloadError:
+        return _unfetched(cause)
+
+
+def _unfetched(cause: str) -> Choice:
+    return Choice(_LEARNED, f"{cause}; and {_MULTILINGUAL} could not be downloaded")
+
+
+def _coverage(checkpoint: Checkpoint, sample: Sequence[str]) -> Coverage:
+    return Coverage.of(Tokenizer(checkpoint.vocabulary, _TOKENS), sample)
+
+
+def _reads_as_english(sample: Sequence[str]) -> bool:
+    """For want of a vocabulary to judge by."""
+    from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
+    counts = {word: count for word, count in count_words(sample, True).items() if word.isalpha()}
+    common = sum(counts.get(word, 0) for word in ENGLISH_STOP_WORDS)
+    return common >= _FUNCTION_WORDS * sum(counts.values())
