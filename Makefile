@@ -33,7 +33,7 @@ ABSTRACT := Back pain is common among office workers. \
 test: lint
 	$(PYTEST) --dist loadfile -m "not slow"
 
-test-slow: $(VENV)/.dev
+test-slow: $(VENV)/.oracles
 	$(PYTEST) --dist worksteal -m slow
 
 bench: $(VENV)/.dev $(BASELINES)/.installed
@@ -62,6 +62,10 @@ $(VENV)/.installed: pyproject.toml requirements.txt | $(BIN)/pip
 
 $(VENV)/.dev: $(VENV)/.installed
 	$(INSTALL) ".[dev]"
+	@touch $@
+
+$(VENV)/.oracles: $(VENV)/.dev
+	$(INSTALL) ".[oracles]"
 	@touch $@
 
 $(BASELINES)/.installed: benchmarks/baselines/requirements.txt

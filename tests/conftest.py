@@ -166,20 +166,36 @@ def corpora():
     return Path(folder)
 
 
-def _downloaded(name):
-    from keras_sscls.pretrained.checkpoint import find_checkpoint
+@pytest.fixture(scope="session")
+def downloaded():
+    """Gives a real checkpoint."""
+    from keras_sscls.pretrained.checkpoint import Checkpoint
+    from keras_sscls.pretrained.sources import DownloadError
 
-    try:
-        return find_checkpoint(name)
-    except sscls.SsclsError:
-        support.missing_data(f"{name}: it is not in the cache and did not download")
+    def fetch(name, weights=True):
+        try:
+            checkpoint = Checkpoint(name)
+            return checkpoint.with_weights() if weights else checkpoint.vocabulary and checkpoint
+        except DownloadError:
+            support.missing_data(f"{name}: it is not in the cache and did not download")
+
+    return fetch
 
 
 @pytest.fixture(scope="session")
-def minilm():
-    return _downloaded("minilm")
+def minilm(downloaded):
+    return downloaded("minilm")
 
 
 @pytest.fixture(scope="session")
-def e5_half():
-    return _downloaded("e5-half")
+def e5_half(downloaded):
+    return downloaded("e5-half")
+
+
+@pytest.fixture
+def hub(tmp_path):
+    """An empty stand-in for Hugging Face, and an empty cache."""
+    from tests.support.hub import serving
+
+    with serving(tmp_path / "hub cache") as running:
+        yield running

@@ -74,7 +74,7 @@ def test_frameworks_stay_in_their_tiers():
         }
 
     assert users({"keras", "keras_hub", *TENSORFLOW}, 1, 2, 4, 6) == {KERAS_ENGINE}
-    in_backend_ops = {"layers/wordpiece.py", "models/hardware.py", "models/train_step.py"}
+    in_backend_ops = {"layers/format_1_tokenizers.py", "models/hardware.py", "models/train_step.py"}
     assert users(TENSORFLOW, KERAS_TIER) == in_backend_ops
 
 

@@ -56,6 +56,7 @@ def test_flops_are_those_of_a_blocks_products():
 @pytest.mark.slow
 def test_the_gpu_benchmark_needs_only_keras_on_jax():
     absent = ["tensorflow", "keras_hub", "pydantic", "yaml", "sklearn", "safetensors", "click"]
+    absent += ["tokenizers", "sentencepiece"]
     code = (
         f"import runpy, sys; sys.modules.update(dict.fromkeys({absent}));"
         "runpy.run_path('gpu.py', run_name='__main__')"

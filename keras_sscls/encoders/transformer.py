@@ -120,7 +120,7 @@ class TransformerEncoder(Encoder):
             approximate_gelu=shape.approximate_gelu,
             norm_epsilon=shape.layer_norm_eps,
             frame_ids=list(checkpoint.vocabulary.special_ids),
-            **({"relative_positions": True} if shape.family.relative_bias else {}),
+            relative_positions=bool(shape.family.relative_bias),
             **kwargs,
         )
         encoder.tokens.embeddings_initializer = keras.initializers.Zeros()  # random needs 3 copies

@@ -49,7 +49,7 @@ FAMILIES = {
     "distilbert": Family(
         "transformer.layer",
         {
-            "attention_in": [f"attention.{part}_lin" for part in "qkv"],
+            "attention_in": ["attention.q_lin", "attention.k_lin", "attention.v_lin"],
             "attention_out": ["attention.out_lin"],
             "attention_norm": ["sa_layer_norm"],
             "feed_in": ["ffn.lin1"],

@@ -84,7 +84,8 @@ class Checkpoint:
 
     def blocks_at(self, depth: float) -> int:
         """How many make that share of those that its name stands for, and at least one."""
-        return max(1, round(depth * _BLOCKS.get(self.name, self.architecture.num_layers)))
+        blocks = self.architecture.num_layers
+        return max(1, round(depth * min(blocks, _BLOCKS.get(self.name, blocks))))
 
     @property
     def tensors(self) -> Tensors:

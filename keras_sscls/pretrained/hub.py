@@ -71,7 +71,7 @@ class Repository(Source):
         if not (ours := self._metadata(pickled)):
             return None
         with suppress(hub_errors.HfHubHTTPError):  # a mirror has no pull requests
-            for request in hub.get_repo_discussions(self._id, author=_CONVERTER):
+            for request in hub.HfApi().get_repo_discussions(self._id, author=_CONVERTER):
                 theirs = request.git_reference and self._metadata(pickled, request.git_reference)
                 if theirs and theirs.etag == ours.etag:
                     copy = Repository(*[f"hf://{self._id}@{theirs.commit_hash}"] * 2)

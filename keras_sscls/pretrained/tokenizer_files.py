@@ -26,7 +26,6 @@ Definition = dict[str, Any]
 Settings = Mapping[str, Any]  # of `tokenizer_config.json`
 
 _FAIRSEQ = ["<s>", "<pad>", "</s>", "<unk>"]  # the first ids of RoBERTa, XLM-R and MPNet
-_SPECIAL = [*_FAIRSEQ, "<mask>", PAD, UNKNOWN, START, END, MASK]
 _MATCHING = {"single_word": False, "lstrip": False, "rstrip": False, "normalized": False}
 # Where `tokenizer_config.json` states one of these, it overrides `tokenizer.json`.
 _OVERRIDES = {
@@ -151,9 +150,12 @@ def _sentencepiece(source: Source, path: Path) -> tuple[Definition, list[str]]:
 
 def _added_tokens(source: Source, settings: Settings, pieces: Sequence[str]) -> list[Definition]:
     """Those that are matched in a text as they stand."""
+    special = [PAD, UNKNOWN, START, END, MASK]
+    if _FAIRSEQ[0] in pieces[: len(_FAIRSEQ)]:  # MPNet has BERT's too, but uses only its [UNK]
+        special = [*_FAIRSEQ[:3], UNKNOWN if UNKNOWN in pieces else _FAIRSEQ[3], "<mask>"]
     tokens: dict[int, Definition] = {
-        pieces.index(piece): {"content": piece, "special": True, "lstrip": piece == "<mask>"}
-        for piece in _SPECIAL
+        pieces.index(piece): {"content": piece, "special": True}
+        for piece in special
         if piece in pieces
     }
     for content, index in source.json("added_tokens.json").items():

@@ -29,11 +29,11 @@ def test_the_run_folder(words_run):
     assert [path.name for path in words_run.parent.iterdir()] == ["darlm-topics"]
     assert sorted(path.name for path in words_run.iterdir()) == [
         *["config.yaml", "history.csv", "manifest.json", "metrics.json"],
-        *["vocab.txt", "weights.safetensors"],
+        *["tokenizer.json", "weights.safetensors"],
     ]
     assert len({path.stat().st_mode for path in words_run.iterdir()}) == 1
     manifest = json.loads((words_run / "manifest.json").read_text())
-    assert (manifest["format_version"], manifest["labels"]) == (1, ["animal", "fruit", "tool"])
+    assert (manifest["format_version"], manifest["labels"]) == (2, ["animal", "fruit", "tool"])
     assert yaml.safe_load((words_run / "config.yaml").read_text())["encoder"] == "words"
 
     history = support.history_of(words_run)

@@ -31,10 +31,20 @@ def test_an_unspaced_run_stays_in_pieces_and_a_long_word_does_not():
         assert explanation(piece * 6, tokens, [[1] * 6]).words()[0] == expected
 
 
-@pytest.fixture(scope="module", params=["words", "bert"])
+@pytest.fixture(scope="module", params=["words", "bert", "roberta", "xlm-roberta"])
 def classifier(request, tmp_path_factory):
-    folder = write_random_run(tmp_path_factory.mktemp("run"), "arlm", request.param, hops=2)
+    folder = write_random_run(
+        tmp_path_factory.mktemp("run"), "arlm", request.param, hops=2, max_tokens=64
+    )
     return sscls.load(folder, precision="float32")
+
+
+def test_any_tokenizers_words_are_those_that_were_typed(classifier):
+    text = "\x1bWo  ist's, the co-op (Cafe\u0301)? Straße\n我的 3.5 "
+    [found] = classifier.explain([text])
+    words = [word.strip("\x1b") for word in found.words()[0] if word != "\x1b"]
+    typed = ["Wo", "ist's", ",", "the", "co-op", "(", "Cafe\u0301", ")", "?", "Straße", "我", "的"]
+    assert words == [*typed, "3.5"]
 
 
 @settings(max_examples=8)

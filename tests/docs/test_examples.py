@@ -14,10 +14,11 @@ import pytest
 from keras_sscls import Document
 from keras_sscls.data import datasets
 from keras_sscls.data.datasets.splits import Splits
-from keras_sscls.pretrained import hub
+from keras_sscls.pretrained.checkpoint import ALIASES
 from keras_sscls.runs import recipes
 from tests import support
 from tests.support import literature
+from tests.support.checkpoints import write_albert
 from tests.support.custom import own_registries
 from tests.support.exports import write_random_run
 from tests.support.stand_in import StandIn
@@ -79,9 +80,10 @@ class Reader:
 
 
 @pytest.fixture
-def reader(tmp_path, monkeypatch, uncompiled):
+def reader(tmp_path, monkeypatch, uncompiled, hub):
     bert, complete = support.write_checkpoint(tmp_path / "bert", layers=1), recipes.with_defaults
-    monkeypatch.setattr(hub, "fetch", lambda _, name: next(bert.glob(name), None))
+    for alias in ALIASES:
+        hub.add_alias(alias, bert)
     monkeypatch.setattr(recipes, "with_defaults", lambda settings: complete(settings) | SMALL)
     rows = [(text, LABELS[label]) for text, label in support.topic_rows(40)]
     some = [Document(str(number), [text], [label]) for number, (text, label) in enumerate(rows)]
@@ -116,7 +118,9 @@ def page_of(name):
 
 
 @pytest.mark.parametrize("group", GROUPS)
-def test_the_examples_run(reader, group):
+def test_the_examples_run(reader, group, hub):
+    if group == "extending":
+        hub.add("albert/albert-base-v2", write_albert(Path("albert")))
     for name in group.split():
         reader.follow(page_of(name))
 

@@ -130,6 +130,9 @@ def test_export_refuses_a_wrong_out(pooled, tmp_path):
         ("arlm", "words", {"hops": 3}),
         ("pooled", "bert", {"pooling": "cls"}),
         ("sdla", "bert", {"local_attention": False, "document_window": 2}),
+        ("arlm", "roberta", {"hops": 2}),
+        ("pooled", "mpnet", {}),
+        ("sdla", "xlm-roberta", {"local_attention": False}),
     ],
 )
 def test_the_other_models_export_their_present_weights_and_temperature_in_float32(

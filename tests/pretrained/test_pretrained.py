@@ -1,16 +1,17 @@
-import errno
 import gzip
 import json
 import re
 
 import numpy as np
 import pytest
-from safetensors.numpy import load_file
+from safetensors.numpy import load_file, save_file
 
 from keras_sscls import SsclsError
-from keras_sscls.pretrained.checkpoint import find_checkpoint
+from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.pretrained.vectors import load_vectors
+from keras_sscls.tokenizers.definitions import replacing
 from tests import support
+from tests.support.checkpoints import edit
 
 GLOVE = "the 1 2 3\n. . . 0 0 1\ndog 4 5 6\nrare 1 1 1\ncat 7 8 9\n"
 
@@ -65,35 +66,81 @@ def test_a_checkpoints_vectors_are_its_token_embeddings_rescaled(tiny_bert):
 
 
 @pytest.mark.parametrize(
-    ("file", "content", "message"),
+    ("file", "changes", "message"),
     [
-        ("config.json", {"model_type": "xlm-roberta"}, "model_type 'xlm-roberta'"),
-        ("config.json", {"model_type": "bert", "hidden_act": "relu"}, "hidden_act 'relu'"),
+        ("config.json", {"model_type": "modernbert"}, "model_type 'modernbert'"),
+        ("config.json", {"hidden_act": "relu"}, "hidden_act 'relu'"),
         ("config.json", {"model_type": "distilbert", "activation": "relu"}, "'relu'"),
-        ("config.json", {"model_type": "bert", "is_decoder": True}, "is_decoder"),
-        ("tokenizer_config.json", {"tokenizer_class": "BertJapaneseTokenizer"}, "WordPiece"),
-        ("vocab.txt", None, r"vocab\.txt\.\n"),
-        ("model.safetensors", None, r"model\.safetensors\.\n"),
+        ("config.json", {"is_decoder": True}, "is_decoder"),
+        ("config.json", {"auto_map": {"AutoModel": "own.Model"}}, "auto_map"),
+        ("config.json", {"hidden_size": "wide"}, "hidden_size 'wide'"),
+        ("config.json", None, r"config\.json"),
+        ("tokenizer_config.json", {"tokenizer_class": "BertJapaneseTokenizer"}, "BertJapanese"),
+        ("vocab.txt", None, r"tokenizer\.json.*vocab\.txt"),
+        ("model.safetensors", None, r"model\.safetensors"),
     ],
 )
-def test_other_checkpoints_are_refused_with_the_way_out(tmp_path, file, content, message):
+def test_other_checkpoints_are_refused_with_the_way_out(tmp_path, file, changes, message):
     path = support.write_checkpoint(tmp_path) / file
-    path.write_text(json.dumps(content)) if content else path.unlink()
+    edit(path, **changes) if changes else path.unlink()
     with pytest.raises(SsclsError, match=f"(?s){message}.*--encoder words"):
-        find_checkpoint(str(tmp_path))
+        Checkpoint(str(tmp_path)).with_weights()
 
 
-def test_case_follows_the_checkpoint(tmp_path):
-    (support.write_checkpoint(tmp_path) / "tokenizer_config.json").write_text(
-        '{"do_lower_case": false}'
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        ({"normalizer": {"type": "Prepend", "prepend": "x"}}, "Prepend.*served graph"),
+        ({"normalizer": replacing(r"a(?=b)", "")}, "pattern.*served graph"),
+        ({"pre_tokenizer": {"type": "UnicodeScripts"}}, "UnicodeScripts.*served graph"),
+        ({"pre_tokenizer": {"type": "Punctuation", "behavior": "Contiguous"}}, "Contiguous"),
+        ({"model": {"type": "WordLevel", "vocab": {"a": 0}, "unk_token": "a"}}, "WordLevel"),
+        ({"model": 3}, "cannot be read"),
+        ({"normalizer": "none"}, "cannot be read"),
+    ],
+)
+def test_a_tokenizer_that_could_not_be_served_is_refused(tmp_path, changes, message):
+    definition = json.loads(
+        Checkpoint(str(support.write_checkpoint(tmp_path))).vocabulary.definition
     )
-    assert not find_checkpoint(str(tmp_path)).vocabulary.lowercase
+    edit(tmp_path / "tokenizer.json", **definition | changes)
+    with pytest.raises(SsclsError, match=message):
+        Checkpoint(str(tmp_path)).with_weights()
 
 
-def test_a_full_disk_is_not_taken_for_a_lost_connection(monkeypatch):
-    def full(*_):
-        raise OSError(errno.ENOSPC, "No space left on device")
+@pytest.mark.parametrize("model_type", ["bert", "roberta", "xlm-roberta"])
+def test_any_damaged_file_is_a_clear_error(tmp_path, model_type):
+    for path in sorted(support.write_checkpoint(tmp_path, model_type).iterdir()):
+        whole = path.read_bytes()
+        path.write_bytes(b"\xff half a download")
+        with pytest.raises(SsclsError, match=re.escape(str(tmp_path))):
+            list(Checkpoint(str(tmp_path)).layers(1))
+        path.write_bytes(whole)
 
-    monkeypatch.setattr("huggingface_hub.try_to_load_from_cache", full)
-    done = support.invoke("train", "--data", "example-tickets")
-    assert "No space left on device" in done.stderr
+
+def test_shards_are_the_same_weights_and_a_lost_one_is_named(tmp_path):
+    path = support.write_checkpoint(tmp_path) / "model.safetensors"
+    whole = load_file(path)
+    path.unlink()
+    shards = {name: f"part-{number % 2}.safetensors" for number, name in enumerate(whole)}
+    for shard in set(shards.values()):
+        save_file({name: whole[name] for name in whole if shards[name] == shard}, tmp_path / shard)
+    edit(tmp_path / "model.safetensors.index.json", weight_map=shards)
+    tensors = Checkpoint(str(tmp_path)).tensors
+    assert all(np.array_equal(tensors[name], array) for name, array in whole.items())
+    (tmp_path / "part-1.safetensors").unlink()
+    with pytest.raises(SsclsError, match="part-1"):
+        Checkpoint(str(tmp_path)).with_weights()
+    edit(tmp_path / "model.safetensors.index.json", weight_map={"a": "../part-0.safetensors"})
+    with pytest.raises(SsclsError, match="index"):
+        Checkpoint(str(tmp_path)).with_weights()
+
+
+def test_case_follows_the_checkpoints_settings_or_else_its_pieces(tmp_path):
+    settings = support.write_checkpoint(tmp_path) / "tokenizer_config.json"
+    edit(settings, do_lower_case=False)
+    assert not Checkpoint(str(tmp_path)).vocabulary.lowercase
+    settings.unlink()
+    assert Checkpoint(str(tmp_path)).vocabulary.lowercase
+    (tmp_path / "vocab.txt").write_text("\n".join([*support.PIECES, "Paris"]))
+    assert not Checkpoint(str(tmp_path)).vocabulary.lowercase

@@ -1,4 +1,4 @@
-"""The two classes of "Extending", together, through the command line."""
+"""The classes of "Extending", through the command line."""
 
 import json
 import shutil
@@ -7,12 +7,14 @@ import keras
 import numpy as np
 import pytest
 import yaml
+from safetensors.numpy import load_file
 
 import keras_sscls as sscls
 from keras_sscls.core import code as code_files
 from keras_sscls.core.kinds import UnregisteredError
 from tests import support
 from tests.support import invoke, run
+from tests.support.checkpoints import write_albert
 from tests.support.custom import own_registries, write_examples
 
 SETTINGS = {"model": "diverse", "encoder": "bigru", "overlap_weight": 0.7, "gru_units": 6}
@@ -148,6 +150,27 @@ def test_an_encoder_over_a_checkpoints_tokens_resumes_with_its_own_depth(
     resumed = sscls.train(rows, **given, resume=True)
     assert len(resumed.history) == 2
     assert resumed.tokenizer.vocabulary.pieces == (tiny_bert / "vocab.txt").read_text().split()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("model", ["darlm", "sdla"])
+def test_a_keras_hub_backbone_starts_from_its_checkpoint_and_is_exported(
+    model, hub, tmp_path, uncompiled
+):
+    hub.add("albert/albert-base-v2", albert := write_albert(tmp_path / "albert"))
+    write_examples(tmp_path)
+    code_files.load(tmp_path / "albert.py")
+    rows = support.topic_documents([3] * 6) if model == "sdla" else support.topic_rows(18)
+    settings = {"units": 4, "epochs": 1, "freeze": model == "sdla", "report": False}
+    trained = sscls.train(rows, encoder="albert", out=tmp_path / "run", **settings)
+    encoder = trained.model.encoder
+    assert encoder.special_ids == (0, 2) == tuple(trained.tokenizer.encode([""]).ids[0])
+    table = load_file(albert / "model.safetensors")["albert.embeddings.word_embeddings.weight"]
+    moved = np.abs(encoder.backbone.token_embedding.embeddings - table).max()
+    assert (moved == 0) if model == "sdla" else (0 < moved < 1e-4)
+    assert trained.export(tmp_path / "served", quiet=True).is_dir()
+    with pytest.raises(sscls.SsclsError, match="at most 128 tokens"):
+        sscls.train(rows, encoder="albert", max_tokens=129, out=tmp_path / "long")
 
 
 @pytest.mark.slow

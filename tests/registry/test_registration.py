@@ -13,15 +13,15 @@ from keras_sscls import SsclsError
 from keras_sscls.core.kinds import UnregisteredError
 from keras_sscls.encoders import Encoder, TransformerEncoder, WordsEncoder
 from keras_sscls.models import DARLM, SDLA, Pooled, SentenceModel, factory
-from keras_sscls.pretrained.checkpoint import find_checkpoint
+from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.runs import weights
 from keras_sscls.runs.config import Parts, in_effect, other_architecture
 from keras_sscls.runs.recipes import resolve
-from keras_sscls.tokenizers.vocabulary import Vocabulary
+from keras_sscls.tokenizers.definitions import learned_vocabulary
 from tests import support
 from tests.support.custom import own_registries
 
-VOCABULARY = Vocabulary(support.PIECES, True, "bert")
+VOCABULARY = learned_vocabulary(support.PIECES, True)
 
 
 @pytest.fixture(autouse=True)
@@ -162,7 +162,7 @@ def test_a_subclass_of_the_transformer_is_rebuilt_from_what_it_passed_on(tiny_be
             super().__init__(*args, **kwargs)
 
     sscls.register_encoder("gained", checkpoint=str(tiny_bert))(Gained)
-    config, checkpoint = resolve({"encoder": "gained", "gain": 2}), find_checkpoint(str(tiny_bert))
+    config, checkpoint = resolve({"encoder": "gained", "gain": 2}), Checkpoint(str(tiny_bert))
     encoder = factory.start_encoder(config, VOCABULARY, checkpoint)
     ours = TransformerEncoder.from_checkpoint(checkpoint)
     assert encoder.arguments == ours.arguments | {"gain": 2}

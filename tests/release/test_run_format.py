@@ -32,8 +32,8 @@ def assert_answers_as_recorded(predictor, folder):
         assert_same({key: answer[key] for key in line}, line)
 
 
-def test_each_version_has_its_runs_as_they_were_written():
-    assert list(DIGESTS) == list(range(1, FORMAT_VERSION + 1))
+def test_each_released_version_has_its_runs_as_they_were_written():
+    assert list(DIGESTS)[: FORMAT_VERSION - 1] == list(range(1, FORMAT_VERSION))
     for version, expected in DIGESTS.items():
         files = sorted((HERE / f"format-{version}").glob("**/[!.]*.*"))
         assert hashlib.sha256(b"".join(f.read_bytes() for f in files)).hexdigest()[:16] == expected

@@ -2,7 +2,7 @@
 
 python -m tests.release.write_runs
 
-Do it once, in the commit that raises `FORMAT_VERSION`. An older version's folder never changes.
+Do it once, in the release that first writes that version. An older version's folder never changes.
 """
 
 import contextlib

@@ -19,7 +19,7 @@ from keras_sscls.runs.run import FILES, open_run
 from tests import support
 from tests.support import fake_engine, kills
 
-NEEDED = ["manifest.json", "config.yaml", "vocab.txt", "weights.safetensors"]
+NEEDED = ["manifest.json", "config.yaml", "tokenizer.json", "weights.safetensors"]
 
 
 def fill(folder, text):
@@ -125,7 +125,7 @@ def test_a_rename_is_followed_by_a_sync_of_its_folder(tmp_path, monkeypatch):
     synced = []
     monkeypatch.setattr(files, "sync", synced.append)
     with partial.working_folder(tmp_path / "run", False, False) as folder:
-        files.write_text(folder / "vocab.txt", "a")
+        files.write_text(folder / "tokenizer.json", "a")
         assert synced[-1] == folder
     assert synced[-1] == tmp_path
 
@@ -192,7 +192,7 @@ def test_a_missing_or_cut_file_is_named(run, name, share):
 @pytest.mark.parametrize(
     ("name", "old", "new"),
     [
-        ("vocab.txt", "hammer", "hummer"),
+        ("tokenizer.json", "hammer", "hummer"),
         ("config.yaml", "units: 12", "units: 13"),
         ("config.yaml", "batch_norm: true", "batch_norm: false"),
         ("config.yaml", "document_window: 32\n", ""),
@@ -201,9 +201,9 @@ def test_a_missing_or_cut_file_is_named(run, name, share):
         ("manifest.json", '"animal",', ""),
         ("manifest.json", '"animal",', '"animal", "plant",'),
         ("manifest.json", '"animal",', '"tool",'),
-        ("manifest.json", '"format_version": 1,', ""),
-        ("manifest.json", '"format_version": 1', '"format_version": "1"'),
-        ("manifest.json", '"format_version": 1', '"format_version": true'),
+        ("manifest.json", '"format_version": 2,', ""),
+        ("manifest.json", '"format_version": 2', '"format_version": "1"'),
+        ("manifest.json", '"format_version": 2', '"format_version": true'),
     ],
 )
 def test_an_edited_file_is_named(run, name, old, new):
@@ -222,8 +222,8 @@ def test_weights_of_the_same_shape_from_another_run_are_refused(run):
 
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
-    (tmp_path / "manifest.json").write_text(json.dumps({"format_version": 2}))
-    with pytest.raises(sscls.SsclsError, match=r"manifest\.json\D+2\D+1\b"):
+    (tmp_path / "manifest.json").write_text(json.dumps({"format_version": 3}))
+    with pytest.raises(sscls.SsclsError, match=r"manifest\.json\D+3\D+2\b"):
         sscls.load(tmp_path)
 
 

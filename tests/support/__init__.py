@@ -1,40 +1,26 @@
-"""Small data, a tiny BERT, and ways to run the command line."""
+"""Small data, and ways to run the command line."""
 
 import csv
 import json
 import os
 import random
-import string
 import subprocess
 import sys
 import textwrap
 from pathlib import Path
 
 import lxml.html
-import numpy as np
 import pytest
 from click.testing import CliRunner
-from safetensors.numpy import save_file
 
 from keras_sscls.commands import main
+from tests.support.checkpoints import FILLERS, TOPICS
+from tests.support.checkpoints import PIECES as PIECES
+from tests.support.checkpoints import write_checkpoint as write_checkpoint
 
 ROOT = Path(__file__).parents[2]
 SSCLS = [sys.executable, str(ROOT / "cli.py")]
 
-TOPICS = {
-    "fruit": ["apple", "pear", "plum", "melon"],
-    "tool": ["hammer", "saw", "drill", "wrench"],
-    "animal": ["horse", "goat", "otter", "finch"],
-}
-FILLERS = ["the", "a", "my", "old", "new", "is", "here", "there", "red", "small", "very", "not"]
-PIECES = [
-    *["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"],
-    *FILLERS,
-    *(word for words in TOPICS.values() for word in words),
-    *(letter for letter in string.ascii_lowercase if letter != "a"),
-    *(f"##{letter}" for letter in string.ascii_lowercase),
-    *".,?!-'",
-]
 TINY = {"filters": 8, "units": 12, "windows": [1, 2], "embedding_size": 12, "batch_size": 16}
 TINY |= {"teacher_copies": 0, "report": False}
 QUICK = TINY | {
@@ -153,54 +139,13 @@ def missing_data(what):
     (pytest.fail if os.environ.get("CI") else pytest.skip)(what)
 
 
-def write_checkpoint(folder, model_type="bert", width=16, layers=2, positions=128):
-    """A random BERT or DistilBERT in Hugging Face's layout."""
-    rng = np.random.default_rng(0)
-    tensors = {}
-
-    def add(name, *shape, bias=True, mean=0.0):
-        tensors[f"{name}.weight"] = rng.normal(mean, 0.2, shape).astype("float32")
-        if bias:
-            tensors[f"{name}.bias"] = rng.normal(0, 0.1, shape[0]).astype("float32")
-
-    config = {
-        "model_type": model_type,
-        "vocab_size": len(PIECES),
-        "max_position_embeddings": positions,
-    }
-    if model_type == "bert":
-        root, block = "", "encoder.layer"
-        squares = [f"attention.self.{part}" for part in ("query", "key", "value")]
-        squares.append("attention.output.dense")
-        up, down = "intermediate.dense", "output.dense"
-        norms = ["attention.output.LayerNorm", "output.LayerNorm"]
-        add("embeddings.token_type_embeddings", 2, width, bias=False)
-        add("pooler.dense", width, width)
-        config |= {"hidden_size": width, "intermediate_size": 2 * width}
-        config |= {"num_hidden_layers": layers, "num_attention_heads": 2}
-    else:
-        root, block = "distilbert.", "distilbert.transformer.layer"
-        squares = [f"attention.{part}_lin" for part in ("q", "k", "v", "out")]
-        up, down, norms = "ffn.lin1", "ffn.lin2", ["sa_layer_norm", "output_layer_norm"]
-        config |= {"dim": width, "hidden_dim": 2 * width, "dropout": 0.1}
-        config |= {"n_layers": layers, "n_heads": 2}
-    add(f"{root}embeddings.word_embeddings", len(PIECES), width, bias=False)
-    add(f"{root}embeddings.position_embeddings", positions, width, bias=False)
-    add(f"{root}embeddings.LayerNorm", width, mean=1.0)
-    for index in range(layers):
-        for name in squares:
-            add(f"{block}.{index}.{name}", width, width)
-        add(f"{block}.{index}.{up}", 2 * width, width)
-        add(f"{block}.{index}.{down}", width, 2 * width)
-        for name in norms:
-            add(f"{block}.{index}.{name}", width, mean=1.0)
-
-    folder.mkdir(parents=True, exist_ok=True)
-    save_file(tensors, folder / "model.safetensors")
-    (folder / "config.json").write_text(json.dumps(config))
-    (folder / "tokenizer_config.json").write_text(json.dumps({"do_lower_case": True}))
-    (folder / "vocab.txt").write_text("\n".join(PIECES) + "\n")
-    return folder
+def import_transformers():
+    try:
+        import torch  # noqa: F401
+        import transformers
+    except ImportError:
+        missing_data("transformers and PyTorch: the `oracles` extra is not installed")
+    return transformers
 
 
 def read_page(path):

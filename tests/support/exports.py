@@ -1,6 +1,8 @@
 """Runs with random weights, whose answers are far from sure and so show any difference."""
 
 import dataclasses
+import tempfile
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -9,10 +11,10 @@ import pytest
 from keras_sscls import __version__
 from keras_sscls.encoders import TransformerEncoder, WordsEncoder
 from keras_sscls.models import factory
+from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.runs import recipes, weights
 from keras_sscls.runs.run import FORMAT_VERSION, WEIGHTS, Manifest, Run, TokenizerSettings
 from keras_sscls.tokenizers import learning
-from keras_sscls.tokenizers.vocabulary import Vocabulary
 from tests import support
 
 LABELS = ["007", "café", 'say "no"']
@@ -20,17 +22,18 @@ TEMPERATURE = 0.6
 
 
 def write_random_run(folder, model, encoder, labels=LABELS, columns=("text",), **settings):
-    """`encoder` is `words` or `bert`."""
+    """`encoder` is `words`, or a `model_type`."""
     given = {"model": model, "data": "notes.csv", "max_tokens": 24} | support.TINY | settings
     config = recipes.resolve(given | ({"encoder": "words"} if encoder == "words" else {}))
     if encoder == "words":
         vocabulary = learning.learn([*support.PIECES[5:], "café नमस्ते"], 60, True)
         layer = WordsEncoder(len(vocabulary.pieces), 12, 24, pair_buckets=31, name="encoder")
     else:
-        vocabulary = Vocabulary(support.PIECES, True, "bert")
-        layer = TransformerEncoder(
-            len(support.PIECES), 12, 1, 2, 16, frame_ids=(2, 3), name="encoder"
-        )
+        with tempfile.TemporaryDirectory() as scratch:
+            support.write_checkpoint(Path(scratch), encoder)
+            vocabulary = Checkpoint(scratch).vocabulary
+        options = {"frame_ids": vocabulary.special_ids, "relative_positions": encoder == "mpnet"}
+        layer = TransformerEncoder(len(vocabulary.pieces), 12, 1, 2, 16, **options, name="encoder")
     network = factory.build_model(config, layer, len(labels))
     rng = np.random.default_rng(0)
     for variable in network.weights:

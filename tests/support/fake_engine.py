@@ -1,7 +1,6 @@
 """An engine in NumPy that labels by keyword, and run folders for it. It needs no TensorFlow."""
 
 import json
-import re
 import shutil
 import sys
 from contextlib import contextmanager
@@ -15,9 +14,16 @@ from keras_sscls.core.predictions import NO_LABEL
 from keras_sscls.data.datasets import overlap
 from keras_sscls.inference.engines.engine import LocalEngine
 from keras_sscls.registry.engines import ENGINES, EngineKind
-from keras_sscls.runs.run import HISTORY, METRICS, TokenizerSettings, open_run, write_json
-from keras_sscls.tokenizers.tokenizer import Tokenized, Tokenizer
-from keras_sscls.tokenizers.vocabulary import UNKNOWN, Vocabulary
+from keras_sscls.runs.run import (
+    FORMAT_VERSION,
+    HISTORY,
+    METRICS,
+    TokenizerSettings,
+    open_run,
+    write_json,
+)
+from keras_sscls.tokenizers.definitions import learned_vocabulary
+from keras_sscls.tokenizers.tokenizer import Tokenizer
 from tests import support
 from tests.support import literature
 from tests.support.explained import AWKWARD
@@ -36,28 +42,6 @@ TRAIN, TEST = support.topic_rows(240), support.topic_rows(60, seed=2)
 SURE = 4.0  # the logit of a label whose keyword is there
 
 
-class FakeTokenizer(Tokenizer):
-    """A word of the vocabulary is one token, and any other is a token a character."""
-
-    def encode(self, texts):
-        ids = [[token for token, _ in self._tokens(text)] for text in texts]
-        cut = np.array([len(own) > self.max_tokens for own in ids], bool)
-        return Tokenized([np.array(own[: self.max_tokens], "int32") for own in ids], cut)
-
-    def offsets(self, texts):
-        return [[span for _, span in self._tokens(text)][: self.max_tokens] for text in texts]
-
-    def _tokens(self, text):
-        pieces = self.vocabulary.pieces
-        for found in re.finditer(r"\w+|[^\w\s]", text):
-            if found[0].lower() in pieces:
-                yield pieces.index(found[0].lower()), found.span()
-            elif found[0].isprintable():
-                for start in range(*found.span()):
-                    piece = "##" * (start > found.start()) + text[start].lower()
-                    yield pieces.index(piece if piece in pieces else UNKNOWN), (start, start + 1)
-
-
 class FakeEngine(LocalEngine):
     """In context, a sentence with no keyword takes the label of the next one that has any.
 
@@ -65,7 +49,7 @@ class FakeEngine(LocalEngine):
     """
 
     def __init__(self, run, precision="auto"):
-        super().__init__(run, FakeTokenizer(run.vocabulary, run.config.max_tokens, False))
+        super().__init__(run, Tokenizer(run.vocabulary, run.config.max_tokens))
         keywords = [KEYWORDS.get(label, ()) for label in run.manifest.labels]
         self._tells = np.array([[p in own for own in keywords] for p in run.vocabulary.pieces])
 
@@ -133,10 +117,11 @@ def write_run(folder, model="darlm", labels=("animal", "fruit", "tool"), **manif
 
     Its settings and its history are those of the recorded run of that model.
     """
-    recorded, vocabulary = open_run(RECORDED / model), Vocabulary(support.PIECES, True, "words")
+    recorded, vocabulary = open_run(RECORDED / model), learned_vocabulary(support.PIECES, True)
     config = recorded.config.model_copy(update={"max_tokens": 128})
     labels = list(labels)
     run = replace(recorded, folder=folder, config=config, vocabulary=vocabulary).noting(
+        format_version=FORMAT_VERSION,
         labels=labels,
         label_counts=[1] * len(labels),
         temperature=1.0,

@@ -1,14 +1,13 @@
+import numpy as np
 import pytest
-import tensorflow as tf
 from hypothesis import given
 from hypothesis import strategies as st
 from tokenizers import BertWordPieceTokenizer
 
-from keras_sscls.core.documents import sentences_of
-from keras_sscls.data import datasets, readers
-from keras_sscls.pretrained.checkpoint import find_checkpoint
+from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.registry.tokenizers import build_tokenizer
 from keras_sscls.tokenizers import learning
+from tests.support.checkpoints import write_checkpoint
 
 TEXTS = [
     "Crème brûlée, s'il vous plaît!",
@@ -21,12 +20,12 @@ TEXTS = [
 
 @pytest.fixture(scope="module")
 def words():
-    return build_tokenizer(learning.learn(TEXTS * 3, 60, lowercase=True), 128, special_tokens=False)
+    return build_tokenizer(learning.learn(TEXTS * 3, 60, lowercase=True), 128)
 
 
 @pytest.fixture(scope="module")
 def bert(tiny_bert):
-    return build_tokenizer(find_checkpoint(str(tiny_bert)).vocabulary, 16, special_tokens=True)
+    return build_tokenizer(Checkpoint(str(tiny_bert)).vocabulary, 16)
 
 
 def pieces(tokenizer, text):
@@ -39,18 +38,10 @@ def test_bert_tokens_are_hugging_faces(bert, tiny_bert, text):
     assert bert.encode([text]).ids[0].tolist() == oracle.encode(text).ids
 
 
-@pytest.mark.slow
-def test_minilm_tokens_are_hugging_faces_on_trec(minilm, corpora):
-    texts = sentences_of(datasets.read("trec", readers.ReadOptions()).records)
-    oracle = BertWordPieceTokenizer(str(minilm.folder / "vocab.txt"), lowercase=True)
-    ours = build_tokenizer(minilm.vocabulary, 128, special_tokens=True).encode(texts).ids
-    assert [ids.tolist() for ids in ours] == [each.ids for each in oracle.encode_batch(texts)]
-
-
 @pytest.mark.parametrize("text", TEXTS)
 def test_a_learned_vocabulary_loses_no_accent_or_mark(words, text):
     joined = "".join(piece.removeprefix("##") for piece in pieces(words, text))
-    assert joined == text.replace("İ", "i").lower().replace(" ", "")
+    assert joined == text.replace("İ", "i").replace("Σ", "σ").lower().replace(" ", "")
 
 
 def test_learning_is_repeatable_and_merges_common_words():
@@ -81,12 +72,22 @@ def test_bert_offsets_skip_special_tokens_and_count_characters(bert):
 def test_long_text_is_cut_and_flagged(bert):
     tokenized = bert.encode(["a " * 14, "a " * 15, "b" * 10**6, " " * 10**4 + "a", ""])
     assert tokenized.truncated.tolist() == [False, True, True, True, False]
-    assert [len(ids) for ids in tokenized.ids] == [16, 16, 16, 2, 2]
+    assert [len(ids) for ids in tokenized.ids] == [16, 16, 3, 2, 2]  # a huge word is [UNK]
     assert all(ids[0] == 2 and ids[-1] == 3 for ids in tokenized.ids)
 
 
-def test_the_same_tokenizer_runs_as_a_graph_and_survives_invalid_bytes(words):
-    graph = tf.function(words.__call__, input_signature=[tf.TensorSpec([None], tf.string)])
-    ids, truncated = graph([TEXTS[0].encode(), b"\xff\xfe", b""])
-    assert ids.to_list() == [words.encode(TEXTS[:1]).ids[0].tolist(), [1, 1], []]
-    assert not any(truncated)
+def test_half_a_surrogate_pair_is_a_question_mark(bert):
+    assert pieces(bert, "a\ud83d") == pieces(bert, "a?")
+
+
+def test_an_unspaced_run_of_any_length_is_read():
+    tokenizer = build_tokenizer(learning.learn(TEXTS, 60, lowercase=True), 4096)
+    assert "".join(pieces(tokenizer, TEXTS[3] * 20)).replace("##", "") == TEXTS[3] * 20
+
+
+@pytest.mark.parametrize("model_type", ["bert", "roberta", "xlm-roberta", "mpnet"])
+def test_only_letters_digits_and_symbols_are_known(tmp_path, model_type):
+    vocabulary = Checkpoint(str(write_checkpoint(tmp_path, model_type))).vocabulary
+    ids = build_tokenizer(vocabulary, 32).encode([" . ,\n?! ", "pear"]).ids
+    assert [np.take(vocabulary.known, own).any() for own in ids] == [False, True]
+    assert vocabulary.pieces[vocabulary.mask_token_id] in ("[MASK]", "<mask>")

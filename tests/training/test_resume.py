@@ -52,7 +52,7 @@ class Training:
     def assert_repeated_in(self, run):
         assert sorted(os.listdir(run)) == sorted(FILES)
         assert os.listdir(run.parent) == [run.name]
-        for name in ("weights.safetensors", "vocab.txt", "metrics.json"):
+        for name in ("weights.safetensors", "tokenizer.json", "metrics.json"):
             assert (run / name).read_bytes() == (self.home / "run" / name).read_bytes(), name
         ours, whole = (support.history_of(folder) for folder in (run, self.home / "run"))
         assert [row | {"seconds": 0} for row in ours] == [row | {"seconds": 0} for row in whole]
@@ -331,7 +331,7 @@ def test_damage_to_a_stopped_training_is_named(darlm, tmp_path, name):
 
 def test_a_full_disk_at_each_write(frozen, tmp_path, monkeypatch):
     home, sync = tmp_path / "home", files.sync
-    order = ["config.yaml", "vocab.txt", "manifest.json", CHECKPOINT, "weights.safetensors"]
+    order = ["config.yaml", "tokenizer.json", "manifest.json", CHECKPOINT, "weights.safetensors"]
     for name in [*order, "history.csv", "metrics.json"]:
 
         def full(path, name=name):

@@ -13,6 +13,7 @@ from keras_sscls import Document, losses
 from keras_sscls.data import datasets
 from keras_sscls.runs.recipes import read_recipe
 from keras_sscls.runs.run import open_run
+from keras_sscls.tokenizers.definitions import learned_vocabulary
 from keras_sscls.training.distillation import DistilledExamples
 from keras_sscls.training.job import count_copies, prepare
 from keras_sscls.training.settings import configure
@@ -44,7 +45,9 @@ def test_the_teacher_is_scikit_learns_tf_idf_svm(known):
     svm = make_pipeline(features, LinearSVC(C=0.5)).fit([ids.tolist() for ids in train], targets)
     margins = svm.decision_function([ids.tolist() for ids in new])
     margins = np.stack([-margins, margins], axis=1) if margins.ndim == 1 else margins
-    found = Teacher(PIECES, train, targets, 4).probabilities(new)
+    found = Teacher(learned_vocabulary(PIECES, False).spellings, train, targets, 4).probabilities(
+        new
+    )
     assert_allclose(found[:, known], softmax(4 * margins, axis=1), atol=2e-3)
 
 

@@ -58,7 +58,7 @@ def test_the_old_labels_start_with_their_old_logits(tmp_path, model, encoder, na
 def test_new_pieces_start_from_those_that_spelled_them():
     old = learning.learn(TEXTS, 200, True)
     new, sources = learning.grow_vocabulary(old, ["дом, gathering", "gathering дом", *TEXTS], 200)
-    before, after = (build_tokenizer(each, 32, False) for each in (old, new))
+    before, after = (build_tokenizer(each, 32) for each in (old, new))
     assert new.pieces[: len(old.pieces)] == old.pieces
     for first, second in zip(before.encode(TEXTS).ids, after.encode(TEXTS).ids, strict=True):
         assert_array_equal(first, second)

@@ -36,7 +36,7 @@ def take_added(library: Any, text: Characters, normalized: bool) -> tuple[Charac
         return tf.gather([False, *(getattr(added[c][1], option) for c in contents)], found + 1)
 
     if any(token.single_word for _, token in added.values()):
-        in_word = text.matches(probing.for_re2(r"\w")) > 0
+        in_word = text.matches(probing.word_characters()) > 0
         touches = before(tf.gather(in_word, lasts), False) & follows
         touches |= after(tf.gather(in_word, firsts) & follows, False)
         found = tf.where(having("single_word") & touches, -1, found)

@@ -92,8 +92,7 @@ def unigram(vocabulary: Vocabulary, text: Characters) -> Tokens:
     start = bounds[:-1], bounds[1:], -tf.ones(shape, tf.int32), tf.zeros(shape, tf.float64), none
     best = _until_empty(forward, start)[-1]
     ids = _until_empty(backward, (bounds[1:] - 1, bounds[:-1], none))[-1]
-    firsts = indices_of(ids >= 0)
-    return _fused(tf.gather(ids, firsts), firsts, text, unknown)
+    return _tokens_in(ids, text, fused=unknown)
 
 
 def bpe(vocabulary: Vocabulary, text: Characters) -> Tokens:
@@ -131,12 +130,10 @@ def bpe(vocabulary: Vocabulary, text: Characters) -> Tokens:
     }
     places = 2 * tf.cast(~text.opens, tf.int32) + tf.cast(after(text.opens, True), tf.int32)
     ids, unknown = Lookup(alphabet)(pair(places, text.codes)), vocabulary.unknown_id
-    ids = ids if unknown is None else tf.where(ids < 0, unknown, ids)
-    firsts = indices_of(ids >= 0)
-    start = tf.gather(ids, firsts), tf.gather(count(text.opens), firsts), firsts, -tf.ones_like(ids)
-    ids = _until_empty(merge, start)[-1]
-    firsts = indices_of(ids >= 0)
-    return _fused(tf.gather(ids, firsts), firsts, text, unknown if model["fuse_unk"] else None)
+    ids, none = ids if unknown is None else tf.where(ids < 0, unknown, ids), -tf.ones_like(ids)
+    ids, firsts = _tokens_in(ids, text, fused=unknown if model["fuse_unk"] else None)
+    ids = _until_empty(merge, (ids, tf.gather(count(text.opens), firsts), firsts, none))[-1]
+    return _tokens_in(ids, text)
 
 
 MODELS: dict[str, Callable[[Vocabulary, Characters], Tokens]] = {
@@ -159,10 +156,13 @@ def _until_empty(
     )
 
 
-def _fused(ids: tf.Tensor, firsts: tf.Tensor, text: Characters, unknown: int | None) -> Tokens:
-    """A run of unknown characters in a word is one token."""
-    if unknown is None:
-        return ids, firsts
-    is_repeat = (ids == unknown) & (before(ids) == unknown) & ~tf.gather(text.opens, firsts)
-    kept = indices_of(~is_repeat)
-    return tf.gather(ids, kept), tf.gather(firsts, kept)
+def _tokens_in(ids: tf.Tensor, text: Characters, fused: int | None = None) -> Tokens:
+    """From an id at each one's first character, and -1 elsewhere.
+
+    Within a word, a run of the one-character token `fused` is a single token.
+    """
+    is_first = ids >= 0
+    if fused is not None:
+        is_first &= (ids != fused) | (before(ids) != fused) | text.opens
+    firsts = indices_of(is_first)
+    return tf.gather(ids, firsts), firsts

@@ -13,8 +13,6 @@ from keras_sscls.export.tokenizer.tables import positions_in
 from keras_sscls.tokenizers.charsmap import short_rules
 from keras_sscls.tokenizers.vocabulary import Step
 
-# A character with what Unicode may compose into it, or reorder after it.
-_CLUSTER = r"[\s\S][\p{M}\x{1160}-\x{11ff}]*"
 _LONGEST_RULE = 5  # bytes
 
 
@@ -24,10 +22,14 @@ def by_character(step: Step, text: Characters) -> Characters:
 
 def unicode_form(step: Step, text: Characters) -> Characters:
     """The library's own decompositions, which ICU then only orders and composes."""
-    form = step["type"]
-    clusters = text.split(text.matches(probing.for_re2(_CLUSTER)))
-    decomposed = by_character({"type": form[:-1] + "D"}, clusters)
-    bounds, codes = decode(tensorflow_text.normalize_utf8(decomposed.strings(), f"NF{form[-1]}"))
+    form, marks = step["type"], probing.combining()
+    text = by_character({"type": form[:-1] + "D"}, text)
+    base = probing.for_re2(r"\P{M}") + f"{marks}*|" if form[-1] == "C" else ""
+    clusters = text.split(text.matches(rf"{base}{marks}+|[\s\S]"))
+    strings = clusters.strings()
+    normal = tensorflow_text.normalize_utf8(strings, f"NF{form[-1]}")
+    is_alone = clusters.bounds[1:] - clusters.bounds[:-1] == 1  # ICU may know more of it
+    bounds, codes = decode(tf.where(is_alone, strings, normal))
     return _regrouped(text, clusters.bounds, codes, bounds[:-1], bounds[1:] - bounds[:-1])
 
 

@@ -21,8 +21,8 @@ def by_character(step: Step, text: Characters) -> Characters:
 
 
 def whitespace(step: Step, text: Characters) -> Characters:
-    words = text.matches(probing.for_re2(r"\w+|[^\w\s]+"))
-    return text.split(words).only(words > 0)
+    text = by_character({"type": "WhitespaceSplit"}, text)
+    return text.split(text.matches(f"{probing.word_characters()}+"))
 
 
 def digits(step: Step, text: Characters) -> Characters:

@@ -7,6 +7,7 @@ library's answers as tables agrees with it on every character.
 import itertools
 import json
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import cache
 from typing import Any
@@ -56,6 +57,26 @@ def pattern_of(step: Step) -> str:
 
 def literal(text: str) -> str:
     return "".join(rf"\x{{{ord(character):x}}}" for character in text)
+
+
+@cache
+def word_characters() -> str:
+    """The class that `Whitespace` and added tokens take for `\\w`. A `Regex` has another."""
+    words = tokenizers.pre_tokenizers.Whitespace().pre_tokenize_str(" a".join(["", *probed()]))
+    return class_of(word[1] for word, _ in words if len(word) == 2)
+
+
+@cache
+def combining() -> str:
+    """The class of those that it may reorder, or compose into what stands before them."""
+    decompose, last = (
+        tokenizers.normalizers.NFD().normalize_str,
+        "\N{COMBINING GREEK YPOGEGRAMMENI}",
+    )
+    ordered = [c for c in probed() if not decompose(last + c).startswith(last)]
+    wholes = normalized({"type": "NFD"}).values()
+    parts = (whole if unicodedata.category(whole[0])[0] == "M" else whole[1:] for whole in wholes)
+    return class_of([*ordered, *"".join(parts)])
 
 
 @cache
