@@ -20,7 +20,8 @@ headings: null
 # Encoder
 # e5-half costs what minilm does, beats it on sentiment (84.5 to 79.4 on a sample of MR), and is
 # within a point or better elsewhere. All of e5-small-v2 may gain a point, at half the speed.
-encoder: e5-half              # e5-half, minilm, words, hf://OWNER/NAME or a folder
+# Unless it is stated, text that is not English gets multilingual, or else words.
+encoder: e5-half              # e5-half, minilm, multilingual, words, hf://OWNER/NAME or a folder
 vectors: null                 # words: start the embeddings from a file of vectors, or from minilm's
 freeze: false                 # freeze all the pretrained weights
 # Training them costs time, for no clear gain.

@@ -81,6 +81,10 @@ def test_it_is_reported_on_and_trained_further(folder, tmp_path, uncompiled):
     new = sscls.train(
         data, dev=data, init=old, epochs=1, report=False, out=tmp_path / "new", **still
     )
+    written = {path.name for path in new.folder.iterdir()}
+    assert written & {"tokenizer.json", "vocab.txt"} == {"tokenizer.json"}
+    ids = (each.tokenizer.encode(["My old hammer, here!"]).ids[0] for each in (classifier, new))
+    assert_allclose(*ids)
     pairs = zip(classifier.model.trainable_weights, new.model.trainable_weights, strict=True)
     for before, after in pairs:
         assert_allclose(after[: before.shape[0]], before, atol=1e-6)

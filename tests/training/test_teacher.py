@@ -45,9 +45,8 @@ def test_the_teacher_is_scikit_learns_tf_idf_svm(known):
     svm = make_pipeline(features, LinearSVC(C=0.5)).fit([ids.tolist() for ids in train], targets)
     margins = svm.decision_function([ids.tolist() for ids in new])
     margins = np.stack([-margins, margins], axis=1) if margins.ndim == 1 else margins
-    found = Teacher(learned_vocabulary(PIECES, False).spellings, train, targets, 4).probabilities(
-        new
-    )
+    spellings = learned_vocabulary(PIECES, False).spellings
+    found = Teacher(spellings, train, targets, 4).probabilities(new)
     assert_allclose(found[:, known], softmax(4 * margins, axis=1), atol=2e-3)
 
 
