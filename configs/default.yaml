@@ -94,7 +94,7 @@ batch_tokens: 1600            # long texts go fewer to a batch, to about this; n
 optimizer: adamw              # adamw or rmsprop
 # With a lower rate, the head underfits data with many labels.
 learning_rate: 3.0e-3
-# Neither half nor double gained. An encoder of BERT-base's size wants less, such as 5.0e-5.
+# Neither half nor double gained. wide.yaml has that of an encoder of BERT-base's size.
 encoder_learning_rate: 1.5e-4 # null: learning_rate
 schedule: linear              # after the warm-up: linear (to zero) or constant
 warmup: 0.1                   # the share of the steps over which the rate rises

@@ -8,8 +8,7 @@ from typing import Any
 
 from keras_sscls.core.errors import SsclsError, first_line
 from keras_sscls.pretrained.sources import Source
-from keras_sscls.tokenizers import definitions
-from keras_sscls.tokenizers.charsmap import short_rules
+from keras_sscls.tokenizers import charsmap, definitions
 from keras_sscls.tokenizers.support import unsupported_part
 from keras_sscls.tokenizers.vocabulary import (
     END,
@@ -79,7 +78,8 @@ def _aligned(found: Vocabulary) -> Mapping[str, Any] | None:
     """Its normalizer. `Precompiled` shifts every offset if it drops a text's first character."""
     steps = []
     for step in found.steps("normalizer"):
-        rules = short_rules(step["precompiled_charsmap"]) if step["type"] == "Precompiled" else {}
+        table = step.get("precompiled_charsmap")
+        rules = charsmap.short_rules(table) if table else {}
         if dropped := [ord(old) for old, new in rules.items() if len(old) == 1 and not new]:
             characters = "".join(rf"\x{{{code:x}}}" for code in dropped)
             steps.append(definitions.replacing(rf"\A[{characters}]+", ""))
@@ -132,12 +132,10 @@ def _byte_level(source: Source, path: Path) -> tuple[Definition, list[str]]:
 def _sentencepiece(source: Source, path: Path) -> tuple[Definition, list[str]]:
     """XLM-R's: four special tokens take the place of the model's first three."""
     import sentencepiece
-    from google.protobuf.any_pb2 import Any as NormalizerSpec  # as in `short_rules`
 
     model = sentencepiece.SentencePieceProcessor(model_proto=path.read_bytes())
     model.nbest_encode("a", nbest_size=2)  # which fails unless it is a unigram model
-    spec = sentencepiece.SentencePieceNormalizer(str(path)).serialized_normalizer_spec()
-    rules = base64.b64encode(NormalizerSpec.FromString(spec).value).decode()
+    rules = base64.b64encode(charsmap.of_model(path)).decode()
     own = [(model.id_to_piece(i), model.get_score(i)) for i in range(3, model.get_piece_size())]
     scored = [*((piece, 0.0) for piece in _FAIRSEQ), *own, ("<mask>", 0.0)]
     splits = [{"type": "WhitespaceSplit"}, {"type": "Metaspace", "replacement": "▁"}]

@@ -20,11 +20,11 @@ from keras_sscls.registry.encoders import encoder_in, encoder_names
 from keras_sscls.runs import recipes
 from keras_sscls.runs.config import Parts, check_max_tokens, in_effect
 from keras_sscls.runs.run import Run
-from keras_sscls.training import class_weights, data, settings
-from keras_sscls.training.language import Choice, choose_encoder
+from keras_sscls.training import class_weights, data, language, settings
 from keras_sscls.training.warm_start import WarmStart, find_start
 
 _MOST_AUGMENTED = 200_000  # samples in an epoch: large data needs fewer copies, and in the end none
+_WIDE = 768  # the width from which `wide.yaml` applies
 _MOST_TEACHER_LABELS = 500  # it fits one SVM for each
 
 
@@ -88,12 +88,12 @@ def prepare(
     config = start.configure(asked) if start else settings.configure(stated, own)
     found = data.read(config, objects, start)
     class_weights.check(config.class_weight, found.labels)
-    choice = Choice(config.encoder)
+    choice = language.Choice()
     if not start:  # the data has a part in which defaults apply
         own["model"] = found.model
         config = settings.configure(stated, own)
-        is_open = not encoder_in(asked) and config.encoder == _default_encoder(found.model)
-        choice = _choose(config, found.splits.train, started) if is_open else Choice(config.encoder)
+        if not encoder_in(asked):
+            choice = language.choose_encoder(config, found.splits.train, started)
         if choice.reason:
             notes.append(f"chose --encoder {choice.encoder}, since {choice.reason}")
             own["encoder"] = choice.encoder
@@ -107,12 +107,13 @@ def prepare(
             config = settings.configure(stated, own)
         notes += settings.consequences(stated, own)
     pretrained = start or _find_pretrained(config, found.splits.train, choice.checkpoint)
+    if wide := _defaults_if_wide(config, pretrained, asked):
+        config = settings.configure(stated, own | wide)
+        notes.append(f"so wide an encoder also sets {settings.assignments(wide)}")
     config = _with_absolute_paths(config)
     found.warnings.extend(_unread_warnings(config, given))
-    chose = bool(choice.reason)
-    return Job(
-        **vars(found), config=config, pretrained=pretrained, notes=notes, chose_encoder=chose
-    )
+    settled: Any = {"config": config, "pretrained": pretrained, "notes": notes}
+    return Job(**vars(found), **settled, chose_encoder=bool(choice.reason))
 
 
 def count_copies(config: Config, documents: Sequence[Document]) -> int:
@@ -137,21 +138,6 @@ def _unread_warnings(config: Config, given: Mapping[str, Any]) -> list[str]:
     return []
 
 
-def _default_encoder(model: str) -> str | None:
-    """Ours for that model, which reads English. A user's model may state its own."""
-    defaults = recipes.with_defaults({"model": model})
-    return None if encoder_in(Parts.of(defaults).model.defaults) else defaults["encoder"]
-
-
-def _choose(config: Config, train: Sequence[Document], started: Sequence[Run]) -> Choice:
-    """A stopped training keeps its choice, whatever can be fetched now."""
-    chosen = [run for run in started if "encoder" in run.manifest.automatic]
-    for run in chosen:
-        if run.manifest.data_fingerprint.get("train") == fingerprint(train):
-            return Choice(run.config.encoder, f"{run.folder} began with it")
-    return choose_encoder(config.encoder, sentences_of(train))
-
-
 def _find_pretrained(
     config: Config, train: Sequence[Document], opened: Checkpoint | None
 ) -> Checkpoint | Vectors | None:
@@ -168,6 +154,15 @@ def _find_pretrained(
         return checkpoint
     check_max_tokens(config, checkpoint.architecture.max_positions, config.encoder)
     return checkpoint.with_weights()
+
+
+def _defaults_if_wide(config: Config, start: object, asked: Mapping[str, Any]) -> dict[str, Any]:
+    parts = Parts.of(config)
+    is_tuned = parts.encoder.takes_weights and not config.freeze
+    if not (is_tuned and isinstance(start, Checkpoint) and start.architecture.width >= _WIDE):
+        return {}
+    stated = {*asked, *parts.model.defaults, *parts.encoder.defaults}
+    return {key: value for key, value in recipes.read_recipe("wide").items() if key not in stated}
 
 
 def _with_absolute_paths(config: Config) -> Config:

@@ -3,9 +3,15 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from keras_sscls.core.documents import Document, fingerprint, sentences_of
+from keras_sscls.core.settings import Config
 from keras_sscls.core.words import count_words
 from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.pretrained.sources import DownloadError
+from keras_sscls.registry.encoders import encoder_in
+from keras_sscls.runs import recipes
+from keras_sscls.runs.config import Parts
+from keras_sscls.runs.run import Run
 from keras_sscls.tokenizers.coverage import Coverage, sample_of
 from keras_sscls.tokenizers.tokenizer import Tokenizer
 
@@ -16,19 +22,29 @@ _FUNCTION_WORDS = 0.2  # their least share in English: it has 0.24 to 0.57, and 
 
 
 class Choice(NamedTuple):
-    """The value of the setting `encoder`, why it is not the default, and its checkpoint if any."""
+    """An encoder other than the default and why, if any, and the checkpoint if one was opened."""
 
-    encoder: str
+    encoder: str | None = None
     reason: str | None = None
     checkpoint: Checkpoint | None = None
 
 
-def choose_encoder(english: str, texts: Sequence[str]) -> Choice:
-    """`english` is the default. No weights are fetched but those of the choice."""
-    sample = sample_of(texts)
+def choose_encoder(config: Config, train: Sequence[Document], started: Sequence[Run]) -> Choice:
+    """A training among those `started` keeps its choice, whatever can be fetched now."""
+    ours = recipes.with_defaults({"model": config.model})["encoder"]
+    if config.encoder != ours or encoder_in(Parts.of(config).model.defaults):
+        return Choice()  # that of a dataset's recipe, or of a user's model
+    for run in (run for run in started if "encoder" in run.manifest.automatic):
+        if run.manifest.data_fingerprint.get("train") == fingerprint(train):
+            return Choice(run.config.encoder, f"{run.folder} began with it")
+    return _by_coverage(config.encoder, sample_of(sentences_of(train)))
+
+
+def _by_coverage(english: str, sample: Sequence[str]) -> Choice:
+    """No weights are fetched but those of the choice."""
     try:
         checkpoint = Checkpoint(english)
-        default, covered = Choice(english, None, checkpoint), _coverage(checkpoint, sample)
+        default, covered = Choice(checkpoint=checkpoint), _coverage(checkpoint, sample)
     except DownloadError:
         if _reads_as_english(sample):
             raise

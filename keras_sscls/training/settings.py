@@ -27,8 +27,12 @@ def consequences(recipe: Stated, given: Stated) -> Iterator[str]:
         without = _completed(*less)
         changed = [k for k in whole if k != key and k in counts and without.get(k) != whole[k]]
         if changed:
-            named = (f"{k}={_typed(whole[k])}" for k in changed)
-            yield f"{key}={_typed(value)} also sets {', '.join(named)}"
+            named = assignments({k: whole[k] for k in changed})
+            yield f"{assignments({key: value})} also sets {named}"
+
+
+def assignments(settings: Stated) -> str:
+    return ", ".join(f"{key}={_typed(value)}" for key, value in settings.items())
 
 
 def _completed(recipe: Stated, given: Stated) -> dict[str, Any]:

@@ -1,6 +1,10 @@
+import pytest
+
+from tests.support import topic_rows
+from tests.support.checkpoints import edit, write_checkpoint
+
 """What a training says of the defaults that follow from a setting."""
 
-import pytest
 
 from keras_sscls.runs.config import in_effect
 from keras_sscls.runs.recipes import parse_assignments, read_recipe
@@ -32,3 +36,14 @@ def test_it_says_nothing_where_nothing_follows(topics_csv, tmp_path):
     assert [note.split()[0] for note in job.notes] == ["encoder=words", "teacher_copies=0"]
     (tmp_path / "config.yaml").write_text(job.config.to_yaml())
     assert prepare(tmp_path / "config.yaml", {}, {}).notes == []
+
+
+@pytest.mark.parametrize(
+    ("width", "given", "rate"),
+    [(16, {}, 1.5e-4), (768, {}, 5e-5), (768, {"encoder_learning_rate": 1.5e-4}, 1.5e-4)],
+)
+def test_a_wide_checkpoint_learns_more_slowly_unless_told_otherwise(tmp_path, width, given, rate):
+    edit(write_checkpoint(tmp_path) / "config.json", hidden_size=width)
+    job = prepare(None, {"encoder": str(tmp_path)} | given, {"data": topic_rows(30)})
+    assert job.config.encoder_learning_rate == rate
+    assert ("encoder_learning_rate" in " ".join(job.notes)) == (rate == 5e-5)

@@ -49,7 +49,7 @@ def precompiled(step: Step, text: Characters) -> Characters:
     one. In any other, each character goes by its own rule.
     """
     rules = short_rules(step["precompiled_charsmap"])
-    graphemes = text.split(text.matches(_grapheme(step["precompiled_charsmap"])))
+    graphemes = text.split(text.matches(probing.grapheme()))
     strings = graphemes.strings()
     is_whole = tf.strings.length(strings) <= _LONGEST_RULE
     is_whole &= _rule_numbers(list(rules), strings) >= 0
@@ -76,17 +76,6 @@ def _rule_numbers(keys: list[str], groups: tf.Tensor) -> tf.Tensor:
     starts = [tf.strings.substr(groups, 0, length, unit="UTF8_CHAR") for length in lengths]
     found = tf.unstack(positions_in(keys, tf.stack(starts)), len(lengths))
     return functools.reduce(lambda short, long: tf.where(short < 0, long, short), found)
-
-
-def _grapheme(charsmap: str) -> str:
-    """Where it is under 6 bytes, a pattern for the same grapheme as the library's."""
-    rules = short_rules(charsmap).items()
-    probes = ((old, new) for old, new in rules if len(old.encode()) == 2 and len(new) == 1)
-    extending, joining = probing.grapheme_marks(
-        charsmap, *next(p for p in probes if p[0].isalpha())
-    )
-    plain = probing.for_re2(r"[^\p{Cc}\p{Cf}\p{Zl}\p{Zp}]")
-    return rf"\r\n|{joining}*(?:{plain}|{extending}|{joining}){extending}*|[\s\S]"
 
 
 def _replaced(text: Characters, pattern: str, content: str) -> Characters:

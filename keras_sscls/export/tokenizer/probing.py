@@ -14,6 +14,7 @@ from typing import Any
 
 import tokenizers
 
+from keras_sscls.tokenizers import charsmap
 from keras_sscls.tokenizers.vocabulary import Step
 
 END = 0x110000  # past the last code point
@@ -27,12 +28,9 @@ def probed() -> str:
 
     One that is left out is like the one before it.
     """
-    planes = (
-        range(start, start + 0x10000) if start < 0x40000 or start == 0xE0000 else ends
-        for start in range(0, END, 0x10000)
-        for ends in [(start, start + 0xFFFE, start + 0xFFFF)]
-    )
-    return "".join(chr(code) for plane in planes for code in plane if not 0xD800 <= code < 0xE000)
+    codes = [*range(0xD800), *range(0xE000, 0x40000), *range(0xE0000, 0xF0000)]
+    codes += [plane + end for plane in range(0, END, 0x10000) for end in (0, 0xFFFE, 0xFFFF)]
+    return "".join(map(chr, sorted(set(codes))))
 
 
 def normalized(step: Step) -> dict[str, str]:
@@ -69,10 +67,8 @@ def word_characters() -> str:
 @cache
 def combining() -> str:
     """The class of those that it may reorder, or compose into what stands before them."""
-    decompose, last = (
-        tokenizers.normalizers.NFD().normalize_str,
-        "\N{COMBINING GREEK YPOGEGRAMMENI}",
-    )
+    decompose = tokenizers.normalizers.NFD().normalize_str
+    last = "\N{COMBINING GREEK YPOGEGRAMMENI}"  # of all the marks, it is ordered last
     ordered = [c for c in probed() if not decompose(last + c).startswith(last)]
     wholes = normalized({"type": "NFD"}).values()
     parts = (whole if unicodedata.category(whole[0])[0] == "M" else whole[1:] for whole in wholes)
@@ -80,17 +76,18 @@ def combining() -> str:
 
 
 @cache
-def grapheme_marks(charsmap: str, probe: str, rule: str) -> tuple[str, str]:
-    """The classes of those that extend a grapheme, and of those that join the next one's.
+def grapheme() -> str:
+    """A pattern for the library's graphemes, where they are under 6 bytes.
 
-    `Precompiled` takes a grapheme of under 6 bytes as a whole. If its first character has a rule,
-    as `probe` has, the rest is lost, and that shows where a grapheme ends.
+    `Precompiled` takes such a one as a whole. If its first character has a rule, the rest is lost,
+    and that shows which characters extend a grapheme, and which join the next one's.
     """
-    step = _library("normalizer", {"type": "Precompiled", "precompiled_charsmap": charsmap})
-    accent = "\N{COMBINING ACUTE ACCENT}"
-    extending = [c for c in probed() if step.normalize_str(probe + accent + c)[:2] == rule + accent]
-    joining = [c for c in probed() if step.normalize_str(c + probe + accent).endswith(accent)]
-    return class_of(extending), class_of(joining)
+    probe, accent = "\N{FEMININE ORDINAL INDICATOR}", "\N{COMBINING ACUTE ACCENT}"
+    rewrite = tokenizers.normalizers.Precompiled(charsmap.of_rules({probe: "a"})).normalize_str
+    extending = class_of(c for c in probed() if rewrite(probe + accent + c)[:2] == "a" + accent)
+    joining = class_of(c for c in probed() if rewrite(c + probe + accent).endswith(accent))
+    plain = for_re2(r"[^\p{Cc}\p{Cf}\p{Zl}\p{Zp}]")
+    return rf"\r\n|{joining}*(?:{plain}|{extending}|{joining}){extending}*|[\s\S]"
 
 
 def class_of(members: Iterable[str]) -> str:
