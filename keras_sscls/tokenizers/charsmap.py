@@ -32,6 +32,7 @@ def of_rules(rules: Mapping[str, str]) -> bytes:
 def _normalizer(**source: Any) -> Any:
     import sentencepiece
 
+    sentencepiece.set_min_log_level(2)  # errors
     return sentencepiece.SentencePieceNormalizer(**source)
 
 

@@ -105,4 +105,6 @@ def test_a_german_file_becomes_a_model_a_heatmap_and_an_export(both, tmp_path):
     assert (found.label, found.words()[0]) == ("a", ["Wo", "ist", "mein", "Päckchen", "?"])
     support.run("plot", run, "--text", found.text, "--out", tmp_path / "map.html")
     assert "Päckchen" in support.read_page(tmp_path / "map.html").text_content()
-    assert "verified" in support.run("export", run, "--out", tmp_path / "served").stdout
+    done = support.spawn("export", run, "--out", tmp_path / "served")
+    assert "verified" in done.stdout
+    assert len(done.stderr.splitlines()) == 2  # our two notes, and no library's log
