@@ -22,7 +22,8 @@ class Family:
         skips_positions: Whether positions count from just past the id of padding.
         has_segments: Whether it has token type embeddings.
         relative_bias: The name of the attention's bias for each distance, if it has one.
-        fixed: Settings that transformers does not take from its `config.json`.
+        defaults: Those of its `config.json` that are not BERT's.
+        fixed: Settings that transformers does not take from that file.
     """
 
     block: str = "encoder.layer"
@@ -39,6 +40,7 @@ class Family:
     skips_positions: bool = False
     has_segments: bool = True
     relative_bias: str | None = None
+    defaults: Mapping[str, Any] = field(default_factory=dict)
     fixed: Mapping[str, Any] = field(default_factory=dict)
 
 
@@ -57,8 +59,10 @@ FAMILIES = {
             "feed_norm": ["output_layer_norm"],
         },
         has_segments=False,
+        defaults={"n_layers": 6},
         fixed={"layer_norm_eps": 1e-12},
     ),
+    "electra": _BERT,
     "roberta": _ROBERTA,
     "xlm-roberta": _ROBERTA,
     "camembert": _ROBERTA,
@@ -126,15 +130,20 @@ def read_architecture(source: Source) -> Architecture:
         ("hidden_act", (None, "gelu", *_TANH_GELUS)),
         ("activation", (None, "gelu", *_TANH_GELUS)),
         ("position_embedding_type", (None, "absolute")),
+        ("embedding_size", (None, config.get("hidden_size"))),  # the small ELECTRA projects them
         ("is_decoder", (None, False)),
         ("auto_map", (None,)),  # its model is in code of its own
     ):
         if config.get(key) not in allowed:
             raise source.refusal(_unsupported(key, config), _WAYS_OUT)
+    family = FAMILIES[config.get("model_type") or "bert"]
     try:
-        return Architecture(**config | dict(FAMILIES[config.get("model_type") or "bert"].fixed))
+        found = Architecture(**{**family.defaults, **config, **family.fixed})
     except pydantic.ValidationError as error:
         raise source.refusal(_unsupported(str(error.errors()[0]["loc"][0]), config)) from error
+    if found.width % found.num_heads:
+        raise source.refusal(f"has {found.num_heads} heads, which do not divide its width")
+    return found
 
 
 def _unsupported(key: str, config: Mapping[str, Any]) -> str:

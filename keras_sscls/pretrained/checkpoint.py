@@ -68,6 +68,8 @@ class Checkpoint:
         rows, pieces = self.architecture.vocabulary_size, len(self.vocabulary.pieces)
         if pieces > rows:
             raise self.source.refusal(f"has {pieces:,} tokens, but embeddings for only {rows:,}")
+        if not self.vocabulary.special_ids:
+            raise self.source.refusal("has a tokenizer with no special tokens, such as [CLS]")
         self._weights = self._weights or find_weights(self.source)
         return self
 

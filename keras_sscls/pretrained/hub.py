@@ -3,6 +3,7 @@
 import errno
 import re
 import warnings
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,8 @@ from keras_sscls.pretrained.sources import DownloadError, Source
 
 _TIMEOUT = 5  # seconds
 _COMMIT = re.compile("[0-9a-f]{40}")
+_WEIGHTS = re.compile(r"\.safetensors|\.bin")
+_OLDER_TOKENIZER = re.compile(r"^vocab\.|\.model$")
 _CONVERTER = "SFconvertbot"  # the Hub's own account, whose pull requests add safetensors
 
 
@@ -32,7 +35,7 @@ class Repository(Source):
         super().__init__(name)
         self._id, _, revision = address.removeprefix("hf://").partition("@")
         self._revision = self._commit = revision or "main"
-        # Offline, another commit's file may stand in, unless the user named this one.
+        # Offline, another commit may stand in, unless the user named this one.
         self._is_lenient = name != address or self._revision == "main"
         self._has_answered = self._is_offline = False
         self._failure: Exception | None = None
@@ -44,8 +47,7 @@ class Repository(Source):
         self._cache = Path(hub.constants.HF_HUB_CACHE, folder)
         if not _COMMIT.fullmatch(self._commit):
             self._download("config.json")  # which notes the revision's commit in the cache
-            with suppress(OSError, ValueError):
-                self._commit = (self._cache / "refs" / self._revision).read_text().strip()
+            self._commit = self._commit if self._is_offline else self._resolved()
         if not self.file("config.json"):
             raise self._not_downloaded()
 
@@ -54,34 +56,53 @@ class Repository(Source):
         return f"hf://{self._id}@{self._commit}"
 
     def file(self, name: str) -> Path | None:
-        cached = hub.try_to_load_from_cache(self._id, name, revision=self._commit)
-        if cached is not None:  # a path, or a mark that there is no such file
+        if not self._cached(name) and (path := self._download(name)):
+            return path
+        cached = self._cached(name)  # anew, as going offline may have changed the commit
+        if cached:
             return Path(cached) if isinstance(cached, str) else None
-        return self._download(name) or self._from_another_commit(name)
+        return self._from_another_commit(name)
 
     def has(self, name: str) -> bool:
-        is_cached = (self._cache / "snapshots" / self._commit / name).is_file()
-        return is_cached or bool(self._metadata(name) or self._from_another_commit(name))
+        if not self._cached(name) and self._metadata(name):
+            return True
+        return self.file(name) is not None
 
-    def converted(self, pickled: str) -> "Repository | None":
-        """The converter's pull request, if it was made from this very file."""
-        note = self._cache / "refs" / "converted" / self._commit  # for a later look with no network
-        if note.is_file():
-            return Repository(*[f"hf://{self._id}@{note.read_text()}"] * 2)
-        if not (ours := self._metadata(pickled)):
+    def converted(self, pickled: Sequence[str]) -> "Repository | None":
+        """The converter's pull request, if it was made from these very files."""
+        if not self._conversion.is_file() and pickled and (commit := self._converting(pickled)):
+            self._conversion.parent.mkdir(parents=True, exist_ok=True)
+            files.write_text(self._conversion, commit)
+        if not self._conversion.is_file():
             return None
-        with suppress(hub_errors.HfHubHTTPError):  # a mirror has no pull requests
-            for request in hub.HfApi().get_repo_discussions(self._id, author=_CONVERTER):
-                theirs = request.git_reference and self._metadata(pickled, request.git_reference)
-                if theirs and theirs.etag == ours.etag:
-                    copy = Repository(*[f"hf://{self._id}@{theirs.commit_hash}"] * 2)
-                    note.parent.mkdir(parents=True, exist_ok=True)
-                    files.write_text(note, theirs.commit_hash)
-                    return copy
-        return None
+        address = f"hf://{self._id}@{self._conversion.read_text()}"
+        return Repository(address, address)
 
     def lacking(self, what: str) -> SsclsError:
         return self._not_downloaded() if self._is_offline else super().lacking(what)
+
+    @property
+    def _conversion(self) -> Path:
+        """Holds the commit of its converted weights, for a later look with no network."""
+        return self._cache / "refs" / "converted" / self._commit
+
+    def _converting(self, pickled: Sequence[str]) -> str | None:
+        ours = [getattr(self._metadata(name), "etag", None) for name in pickled]
+        if not all(ours):
+            return None
+        try:
+            requests = list(hub.HfApi().get_repo_discussions(self._id, author=_CONVERTER))
+        except Exception:  # a mirror may answer anything, and PyTorch can still read them
+            return None
+        for reference in filter(None, (request.git_reference for request in requests)):
+            theirs = [self._metadata(name, reference) for name in pickled]
+            if [getattr(each, "etag", None) for each in theirs] == ours:
+                return str(theirs[0].commit_hash)
+        return None
+
+    def _cached(self, name: str) -> object:
+        """Its path as a string, or a mark that there is no such file, or `None`."""
+        return hub.try_to_load_from_cache(self._id, name, revision=self._commit)
 
     def _metadata(self, name: str, revision: str | None = None) -> Any:
         if self._is_offline:
@@ -95,13 +116,16 @@ class Repository(Source):
                 return None
             if self._has_answered:
                 raise self._not_downloaded() from error
-            self._is_offline = True
+            self._go_offline()
             return None
         self._has_answered = True
         return found
 
     def _download(self, name: str) -> Path | None:
         if not self._metadata(name):  # first, because a download retries for half a minute
+            if isinstance(self._failure, hub_errors.RemoteEntryNotFoundError):
+                with suppress(Exception):  # the cache then marks it as absent
+                    hub.hf_hub_download(self._id, name, revision=self._commit)
             return None
         try:
             with console.progress(f"fetching {self._id}/{name}", None), warnings.catch_warnings():
@@ -114,18 +138,34 @@ class Repository(Source):
             self._failure = error
             raise self._not_downloaded() from error
 
+    def _resolved(self) -> str:
+        with suppress(OSError, ValueError):
+            return (self._cache / "refs" / self._commit).read_text().strip()
+        return self._commit
+
+    def _go_offline(self) -> None:
+        """A commit with no weights in the cache gives way to the latest that has them."""
+        self._is_offline, self._commit = True, self._resolved()
+        whole = self._snapshots_with(_WEIGHTS)
+        if self._is_lenient and whole and not (self._commit in whole or self._conversion.exists()):
+            self._commit = whole[0]
+            console.note(f"offline: {self._id} is read at its cached commit {self._commit[:7]}")
+
     def _from_another_commit(self, name: str) -> Path | None:
-        """The latest in the cache. The files that follow are then looked for beside it first."""
-        if not (self._is_offline and self._is_lenient):
+        """Never weights, nor a tokenizer where this commit has one in older files."""
+        if not (self._is_offline and self._is_lenient) or _WEIGHTS.search(name):
             return None
-        snapshots = (folder / name for folder in self._cache.glob("snapshots/*"))
-        found = [path for path in snapshots if path.is_file()]
-        if not found:
+        if name == "tokenizer.json" and self._commit in self._snapshots_with(_OLDER_TOKENIZER):
             return None
-        path = max(found, key=lambda path: path.lstat().st_mtime)
-        self._commit = path.parent.name
-        console.note(f"offline: {name} of {self._id} is from its cached commit {self._commit[:7]}")
-        return path
+        others = self._snapshots_with(re.compile(f"^{re.escape(name)}$"))
+        return self._cache / "snapshots" / others[0] / name if others else None
+
+    def _snapshots_with(self, pattern: re.Pattern[str]) -> list[str]:
+        """The commits for which such a file is cached, the latest to be fetched first."""
+        paths = self._cache.glob("snapshots/*/*")
+        found = [path for path in paths if pattern.search(path.name) and path.is_file()]
+        found.sort(key=lambda path: path.lstat().st_mtime, reverse=True)
+        return [path.parent.name for path in found]
 
     def _not_downloaded(self) -> DownloadError:
         page, status = f"https://huggingface.co/{self._id}", _status(self._failure)

@@ -1,6 +1,7 @@
 """Where a checkpoint's files are: in a folder, or on the Hugging Face Hub."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -30,8 +31,8 @@ class Source:
         """It downloads nothing."""
         return self.file(name) is not None
 
-    def converted(self, pickled: str) -> "Source | None":
-        """A copy in which the weights of that file of PyTorch's are safetensors."""
+    def converted(self, pickled: Sequence[str]) -> "Source | None":
+        """A copy in which the weights of these files of PyTorch's are safetensors."""
         return None
 
     def lacking(self, what: str) -> SsclsError:

@@ -23,18 +23,17 @@ Loaders = dict[str, Callable[[], np.ndarray]]
 
 def find_weights(source: Source) -> list[Path]:
     """Fetch them, but none that could not be read."""
-    if found := _shards(source, _SAFE):
-        return found
-    pickled = next(filter(source.has, (_PICKLED, _PICKLED + _INDEX)), None)
-    copy = source.converted(pickled or _PICKLED)
-    if copy and (found := _shards(copy, _SAFE)):
-        return found
+    if names := _names(source, _SAFE):
+        return _fetched(source, names)
+    pickled = _names(source, _PICKLED)
+    if (copy := source.converted(pickled)) and (names := _names(copy, _SAFE)):
+        return _fetched(copy, names)
     if not pickled:
         raise source.lacking(f"{_SAFE} or {_PICKLED}")
     if not importlib.util.find_spec("torch"):
         way_out = 'In a clone, install the `torch` extra: pip install ".[torch]"\n'
         raise source.refusal(f"has only {_PICKLED}, which takes PyTorch to read", way_out)
-    return _shards(source, _PICKLED)
+    return _fetched(source, pickled)
 
 
 class Tensors:
@@ -74,19 +73,26 @@ class Tensors:
         )
 
 
-def _shards(source: Source, name: str) -> list[Path]:
-    if whole := source.file(name):
+def _names(source: Source, whole: str) -> list[str]:
+    """That file, or else its shards, if there are any."""
+    if source.has(whole):
         return [whole]
-    if not (index := source.file(name + _INDEX)):
+    if not (index := source.file(whole + _INDEX)):
         return []
     listed = source.json(index.name).get("weight_map")
     shards = sorted(set(map(str, listed.values()))) if isinstance(listed, dict) else []
     if not shards or any(Path(shard).name != shard for shard in shards):
         raise SsclsError(f"{index} does not list the files beside it. Fetch the checkpoint again.")
-    for shard in shards:
-        if source.file(shard) != index.with_name(shard):  # nor may it be another commit's
-            raise source.lacking(shard)
-    return [index.with_name(shard) for shard in shards]
+    return shards
+
+
+def _fetched(source: Source, names: Sequence[str]) -> list[Path]:
+    paths = []
+    for name in names:
+        if not (path := source.file(name)):
+            raise source.lacking(name)
+        paths.append(path)
+    return paths
 
 
 def _safe(path: Path) -> Loaders:
@@ -105,4 +111,5 @@ def _pickled(path: Path) -> Loaders:
         raise SsclsError(f"PyTorch {torch.__version__} cannot read {path} safely. Upgrade it.")
     with warnings.catch_warnings(action="ignore"):
         state = torch.load(path, map_location="cpu", weights_only=True)
-    return {name: tensor.detach().float().numpy for name, tensor in state.items()}
+    tensors = state.get("state_dict", state).items()
+    return {name: each.detach().float().numpy for name, each in tensors if torch.is_tensor(each)}

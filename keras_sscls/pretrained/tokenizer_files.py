@@ -65,13 +65,18 @@ def _template(found: Vocabulary, settings: Settings) -> Mapping[str, Any] | None
     """The special tokens alone. RoBERTa's own post-processor would also trim the offsets."""
     if found.special_ids:
         return definitions.template(*found.special_tokens, found.pieces)
-    stated = [settings.get(f"{side}_token") for side in ("cls", "sep")]
-    stated = [each["content"] if isinstance(each, dict) else each for each in stated]
+    stated = [_token(settings, side) for side in ("cls", "sep")]
     for first, last in (stated, ("<s>", "</s>"), (START, END)):
         ids = [found.library.token_to_id(token or "") for token in (first, last)]
         if None not in ids:
             return definitions.template(ids[:1], ids[1:], found.pieces)
     return None
+
+
+def _token(settings: Settings, role: str) -> str | None:
+    token = settings.get(f"{role}_token")
+    token = token.get("content") if isinstance(token, dict) else token
+    return token if isinstance(token, str) else None
 
 
 def _aligned(found: Vocabulary) -> Mapping[str, Any] | None:
@@ -111,7 +116,10 @@ def _from_older_files(source: Source, settings: Settings) -> Definition:
 def _wordpiece(source: Source, path: Path) -> tuple[Definition, list[str]]:
     pieces = read_pieces(path)
     cased = any(piece != piece.lower() for piece in pieces if piece.isascii() and piece.isalpha())
-    return definitions.bert_definition(pieces, not cased), pieces
+    definition = definitions.bert_definition(pieces, not cased)
+    if unknown := _token(source.json("tokenizer_config.json"), "unk"):
+        definition["model"]["unk_token"] = unknown
+    return definition, pieces
 
 
 def _byte_level(source: Source, path: Path) -> tuple[Definition, list[str]]:

@@ -32,7 +32,7 @@ def learned_vocabulary(pieces: Sequence[str], lowercase: bool, min_texts: int = 
     One unseen character would turn a whole unspaced run into [UNK], as would its length. So such
     a character is a word of its own, and a long run is read in parts.
     """
-    alphabet = "".join(sorted({character for piece in pieces for character in piece} - {" "}))
+    alphabet = "".join(sorted(set("".join(piece for piece in pieces if " " not in piece))))
     known = re.sub(r"[ -~]", lambda found: rf"\x{ord(found[0]):02x}", alphabet)
     normalizers = [
         replacing(r"[\p{Cc}\p{Cf}]", " "),

@@ -16,6 +16,7 @@ MODELS = ("WordPiece", "Unigram", "BPE")
 
 # What RE2 lacks, or reads otherwise than the library does. It is sought outside of brackets.
 _FOREIGN = re.compile(r"\(\?[^:]|[*+?}]\+|\\[1-9bBGhHkKRXZ]|[$^]")
+_FOREIGN_ANYWHERE = re.compile(r"\\[uhH]|&&|(?<!\\)\[[^\]]*(?<!\\)\[")
 _BRACKETS = re.compile(r"\[(?:\\.|[^\]\\])+\]|\\[pP]\{[^}]*\}|\\\W")
 
 
@@ -39,7 +40,7 @@ def unsupported_part(vocabulary: Vocabulary) -> str | None:
 
 def _unsupported_option(step: Step) -> str | None:
     pattern = step.get("pattern", {}).get("Regex", "")
-    if _FOREIGN.search(_BRACKETS.sub("x", pattern)):
+    if _FOREIGN.search(_BRACKETS.sub("x", pattern)) or _FOREIGN_ANYWHERE.search(pattern):
         return f"pattern {pattern!r:.80}"
     for option, value in (("behavior", "Isolated"), ("prepend_scheme", "always")):
         if step.get(option, value) not in (value, "Removed", "never"):

@@ -52,7 +52,9 @@ class Vocabulary:
 
         try:
             return tokenizers.Tokenizer.from_str(self.definition)
-        except Exception as error:  # it raises nothing narrower
+        except KeyboardInterrupt:
+            raise
+        except BaseException as error:  # it raises nothing narrower, and it may panic
             raise SsclsError(f"the tokenizer cannot be read ({first_line(error)}).") from error
 
     @cached_property

@@ -34,9 +34,12 @@ def choose_encoder(config: Config, train: Sequence[Document], started: Sequence[
     ours = recipes.with_defaults({"model": config.model})["encoder"]
     if config.encoder != ours or encoder_in(Parts.of(config).model.defaults):
         return Choice()  # that of a dataset's recipe, or of a user's model
-    for run in (run for run in started if "encoder" in run.manifest.automatic):
-        if run.manifest.data_fingerprint.get("train") == fingerprint(train):
+    for run in started:
+        is_same_data = run.manifest.data_fingerprint.get("train") == fingerprint(train)
+        if is_same_data and "encoder" in run.manifest.automatic:
             return Choice(run.config.encoder, f"{run.folder} began with it")
+        if is_same_data and run.config.encoder == ours:
+            return Choice()
     return _by_coverage(config.encoder, sample_of(sentences_of(train)))
 
 
@@ -59,10 +62,11 @@ def _by_coverage(english: str, sample: Sequence[str]) -> Choice:
         return _other_than(cause, sample)
     try:
         other = Checkpoint(_MULTILINGUAL)
-        if _coverage(other, sample).pieces >= covered.pieces:  # jargon or codes, not a language
+        its_pieces = _coverage(other, sample).pieces / max(covered.words, 1)
+        if not covered.has_more_pieces(its_pieces):  # jargon or codes, and no other language
             return default
     except DownloadError:
-        return _unfetched(cause) if covered.fault else default
+        return _unfetched(cause) if covered.fault and not _reads_as_english(sample) else default
     return _other_than(cause, sample, other)
 
 

@@ -10,6 +10,7 @@ from keras_sscls.core.errors import SsclsError, listing
 from keras_sscls.core.settings import OUTPUTS, PLACES
 from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.runs import partial
+from keras_sscls.runs.config import in_effect
 from keras_sscls.runs.run import MANIFEST, PARTIAL, Run, damaged, open_run
 from keras_sscls.training.job import Job
 
@@ -67,10 +68,11 @@ def check_same_machine(started: Run, backend: str, precision: str) -> None:
 
 def _changes(started: Run, job: Job) -> Iterator[str]:
     """What differs. Files are compared by their content, so they may move."""
+    read = (in_effect(started.config) | in_effect(job.config)) - {*PLACES, *OUTPUTS}
     for key, old in started.config:
         new = getattr(job.config, key, None)
         left_open = key in started.manifest.automatic and new == AUTOMATIC.get(key)
-        if key not in (*PLACES, *OUTPUTS) and old != new and not left_open:
+        if key in read and old != new and not left_open:
             yield f"{key} was {old!r}"
     for split, new in job.data_fingerprint.items():
         if started.manifest.data_fingerprint.get(split) != new:

@@ -98,6 +98,34 @@ def test_files_that_were_cached_from_two_commits_work_offline(hub, folder):
         fetched(f"{NAME}@{second}")
 
 
+def test_offline_a_whole_commit_takes_nothing_from_an_older_one(hub, folder):
+    (folder / "tokenizer.json").write_text(Checkpoint(str(folder)).vocabulary.definition)
+    hub.add("owner/name", folder)
+    fetched()
+    (folder / "tokenizer.json").unlink()
+    (folder / "vocab.txt").write_text("\n".join(PIECES[:-1]))
+    (folder / "model.safetensors").rename(folder / "part.safetensors")
+    edit(folder / "model.safetensors.index.json", weight_map={"all": "part.safetensors"})
+    commit = hub.add("owner/name", folder)
+    online, hub.is_up = fetched(), False
+    shutil.rmtree(next(hub.cache.glob("*/.no_exist")))  # as behind a mirror, which leaves no marks
+    offline = fetched()
+    assert (offline.address, offline.folder) == (f"{NAME}@{commit}", online.folder)
+    assert offline.vocabulary.pieces == PIECES[:-1]
+
+
+def test_offline_the_commit_of_the_weights_is_the_one_recorded(hub, folder):
+    first = hub.add("owner/name", folder)
+    fetched()
+    hub.add("owner/name", folder)
+    assert Checkpoint(NAME).vocabulary
+    next(hub.cache.glob(f"*/snapshots/{first}/config.json")).unlink()
+    hub.is_up = False
+    checkpoint = fetched()
+    assert len(checkpoint.checksums) == 2
+    assert (checkpoint.address, checkpoint.folder.name) == (f"{NAME}@{first}", first)
+
+
 def test_offline_an_alias_takes_the_commit_that_is_cached_and_records_it(hub, folder):
     repository = ALIASES["minilm"][5:-41]
     commit = hub.add(repository, folder)
@@ -124,6 +152,20 @@ def test_the_hubs_own_conversion_stands_for_a_pickle_that_it_was_made_from(hub, 
         assert (fetched(name).folder / "model.safetensors").read_bytes() == converted.read_bytes()
         assert fetched(name).address == name
     assert "pytorch_model.bin" not in hub.downloads
+
+
+def test_a_conversion_of_other_shards_is_not_taken(hub, folder, monkeypatch):
+    monkeypatch.setattr(importlib.util, "find_spec", lambda name: None)
+    edit(folder / "pytorch_model.bin.index.json", weight_map={"all": "part.bin"})
+    (folder / "part.bin").write_bytes(b"old")
+    hub.add("owner/name", folder, "refs/pr/1")
+    (folder / "model.safetensors").unlink()
+    hub.add("owner/name", folder)
+    assert (fetched().folder / "model.safetensors").exists()
+    (folder / "part.bin").write_bytes(b"new")
+    hub.add("owner/name", folder)
+    with pytest.raises(SsclsError, match="PyTorch"):
+        fetched()
 
 
 def test_a_full_disk_is_not_taken_for_a_lost_connection(hub, folder, monkeypatch):

@@ -22,7 +22,7 @@ PIECES = [
     *(f"##{letter}" for letter in string.ascii_lowercase),
     *".,?!-'",
 ]
-MODEL_TYPES = ["bert", "distilbert", "roberta", "xlm-roberta", "mpnet"]
+MODEL_TYPES = ["bert", "distilbert", "electra", "roberta", "xlm-roberta", "mpnet"]
 FAIRSEQ = ["<s>", "<pad>", "</s>", "<unk>"]
 # What the SentencePiece and byte-level tokenizers are trained on.
 CORPUS = [
@@ -46,7 +46,7 @@ def write_checkpoint(folder, model_type="bert", width=16, layers=2, positions=12
     folder.mkdir(parents=True, exist_ok=True)
     write_tokenizer = {"roberta": _byte_level, "xlm-roberta": _sentencepiece}.get(model_type)
     size = write_tokenizer(folder) if write_tokenizer else _wordpiece(folder, model_type)
-    positions += 0 if model_type in ("bert", "distilbert") else 2
+    positions += 0 if model_type in ("bert", "distilbert", "electra") else 2
     config = {"model_type": model_type, "vocab_size": size, "max_position_embeddings": positions}
     if model_type == "distilbert":
         root, block = "distilbert.", "distilbert.transformer.layer"
@@ -68,6 +68,8 @@ def write_checkpoint(folder, model_type="bert", width=16, layers=2, positions=12
             squares.append("attention.output.dense")
             norms = ["attention.output.LayerNorm", "output.LayerNorm"]
             add(f"{root}embeddings.token_type_embeddings", 2, width, bias=False)
+        if model_type == "electra":
+            config["embedding_size"] = width
         if model_type == "bert":  # the others have none
             add("pooler.dense", width, width)
     add(f"{root}embeddings.word_embeddings", size, width, bias=False)

@@ -91,3 +91,12 @@ def test_only_letters_digits_and_symbols_are_known(tmp_path, model_type):
     ids = build_tokenizer(vocabulary, 32).encode([" . ,\n?! ", "pear"]).ids
     assert [np.take(vocabulary.known, own).any() for own in ids] == [False, True]
     assert vocabulary.pieces[vocabulary.mask_token_id] in ("[MASK]", "<mask>")
+
+
+def test_a_dropped_pieces_name_adds_no_character_to_the_alphabet():
+    texts = [f"{TEXTS[3]} {mark}" for mark in "กขค"]
+    old = learning.without_rare_pieces(learning.learn([*texts, "ฉฉฉฉ"], 300, True), texts, 3)
+    grown, _ = learning.grow_vocabulary(old, texts, 300, 3)
+    assert any(piece.startswith("[unused") for piece in grown.pieces)
+    found = pieces(build_tokenizer(grown, 64), "ฉันชอบeกินข้าว")
+    assert "".join(found).replace("##", "") == "ฉันชอบ[UNK]กินข้าว"

@@ -7,9 +7,11 @@ import pytest
 
 import keras_sscls as sscls
 from keras_sscls.pretrained.checkpoint import ALIASES
+from keras_sscls.runs.run import open_run
 from keras_sscls.training.job import prepare
 from tests import support
 from tests.support.checkpoints import write_checkpoint
+from tests.support.exports import write_random_run
 
 ENGLISH = support.topic_rows(30)
 GERMAN = [("Wo ist mein Paket", "a"), ("Wie wird das Wetter", "b"), ("Stelle einen Wecker", "c")]
@@ -71,6 +73,18 @@ def test_words_stands_in_for_what_cannot_be_fetched_with_its_own_defaults(englis
     assert "multilingual could not be downloaded" in job.notes[0]
     with pytest.raises(sscls.SsclsError, match=r"(?s)could not be downloaded.*--freeze"):
         chosen(GERMAN, freeze=True)
+
+
+def test_english_jargon_stays_english_where_multilingual_cannot_be_asked(english):
+    assert chosen([(f"the {text} is not here", label) for text, label in CODES])[0] == "e5-half"
+
+
+def test_a_training_that_began_with_the_default_resumes_with_it(both, tmp_path):
+    objects = {"data": GERMAN}
+    began = prepare(None, {"encoder": "e5-half"}, objects)
+    run = open_run(write_random_run(tmp_path, "darlm", "bert"))
+    started = [run.noting(data_fingerprint=began.data_fingerprint)]
+    assert prepare(None, {}, objects, started).config == began.config
 
 
 def test_with_no_vocabulary_at_all_only_english_is_an_error(hub):

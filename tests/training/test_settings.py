@@ -1,14 +1,12 @@
-from tests.support.checkpoints import edit, write_checkpoint
-
 """What a training says of the defaults that follow from a setting."""
 
+import pytest
 
 from keras_sscls.runs.config import in_effect
 from keras_sscls.runs.recipes import parse_assignments, read_recipe
 from keras_sscls.training.job import prepare
 from keras_sscls.training.settings import configure, consequences
 from tests.support import topic_rows
-from tests.support.checkpoints import edit, write_checkpoint
 
 
 @pytest.mark.parametrize(

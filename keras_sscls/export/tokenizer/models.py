@@ -32,7 +32,7 @@ def wordpiece(vocabulary: Vocabulary, text: Characters) -> Tokens:
     """The longest piece first. A word that cannot be spelled, or is too long, is unknown."""
     model, bounds = vocabulary.model, text.bounds
     longest = model["max_input_chars_per_word"]
-    own = [piece if piece in model["vocab"] else "" for piece in vocabulary.pieces]
+    own = [p if p in model["vocab"] and "\0" not in p else "" for p in vocabulary.pieces]
     matcher = tensorflow_text.FastWordpieceTokenizer(
         without_repeats(own),
         model["continuing_subword_prefix"],
@@ -111,8 +111,9 @@ def bpe(vocabulary: Vocabulary, text: Characters) -> Tokens:
         lowest = tf.gather(tf.math.segment_min(ranks, words), words)
         is_lowest = (ranks == lowest) & (lowest < _NO_MERGE)
         runs = count(starts_run(tf.cast(is_lowest, tf.int32))) - 1  # in `aaa` the pairs overlap
-        places = tf.range(tf.size(ids))
-        joins = is_lowest & ((places - tf.gather(tf.math.segment_min(places, runs), runs)) % 2 == 0)
+        positions = tf.range(tf.size(ids))
+        within = positions - tf.gather(tf.math.segment_min(positions, runs), runs)
+        joins = is_lowest & (within % 2 == 0)
         finished = indices_of(lowest == _NO_MERGE)
         at = tf.gather(firsts, finished)[:, None]
         done = tf.tensor_scatter_nd_update(done, at, tf.gather(ids, finished))
@@ -128,8 +129,8 @@ def bpe(vocabulary: Vocabulary, text: Characters) -> Tokens:
         for character in piece[len(prefix) * is_inner :][:1]
         if piece == prefix * is_inner + character + suffix * is_last
     }
-    places = 2 * tf.cast(~text.opens, tf.int32) + tf.cast(after(text.opens, True), tf.int32)
-    ids, unknown = Lookup(alphabet)(pair(places, text.codes)), vocabulary.unknown_id
+    forms = 2 * tf.cast(~text.opens, tf.int32) + tf.cast(after(text.opens, True), tf.int32)
+    ids, unknown = Lookup(alphabet)(pair(forms, text.codes)), vocabulary.unknown_id
     ids, none = ids if unknown is None else tf.where(ids < 0, unknown, ids), -tf.ones_like(ids)
     ids, firsts = _tokens_in(ids, text, fused=unknown if model["fuse_unk"] else None)
     ids = _until_empty(merge, (ids, tf.gather(count(text.opens), firsts), firsts, none))[-1]

@@ -91,7 +91,7 @@ def _regrouped(
 ) -> Characters:
     """Put a stretch of `table` in each group's place: one for one, and the rest for its last."""
     group = run_numbers(bounds)
-    place = tf.range(tf.size(group)) - tf.gather(bounds, group)
-    left = tf.maximum(tf.gather(sizes, group) - place, 0)
+    position = tf.range(tf.size(group)) - tf.gather(bounds, group)
+    left = tf.maximum(tf.gather(sizes, group) - position, 0)
     own = tf.where(group != after(group), left, tf.minimum(left, 1))
-    return text.rewritten(table, tf.gather(starts, group) + place, own)
+    return text.rewritten(table, tf.gather(starts, group) + position, own)
