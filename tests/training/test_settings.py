@@ -7,6 +7,7 @@ from keras_sscls.runs.recipes import parse_assignments, read_recipe
 from keras_sscls.training.job import prepare
 from keras_sscls.training.settings import configure, consequences
 from tests.support import topic_rows
+from tests.support.checkpoints import edit, write_checkpoint
 
 
 @pytest.mark.parametrize(
