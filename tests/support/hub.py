@@ -40,7 +40,9 @@ class Hub:
             numbers = [ref[8:] for name, ref in self.refs if name == found[1] and "/pr/" in ref]
             listed = [_pull_request(found[1], int(number)) for number in numbers]
             return 200, {}, json.dumps({"discussions": listed, "count": 0, "start": 0}).encode()
-        repository, ref, name = map(unquote, re.match(r"/(.+?)/resolve/(.+?)/(.+)", path).groups())
+        if not (found := re.match(r"/(.+?)/resolve/(.+?)/(.+)", path)):
+            return 404, {}, b""
+        repository, ref, name = map(unquote, found.groups())
         commit = self.refs.get((repository, ref), ref)
         if repository in self.gated:
             return 401, {"X-Error-Code": "GatedRepo"}, b""
