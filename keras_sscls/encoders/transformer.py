@@ -14,11 +14,11 @@ from keras_sscls.layers.dropout import HashedDropout
 from keras_sscls.layers.masking import Shape, Tensor
 from keras_sscls.layers.packing import PackedRows
 from keras_sscls.layers.relative_position_bias import RelativePositionBias
-from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.tokenizers.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from keras_sscls.core.settings import Config
+    from keras_sscls.pretrained.checkpoint import Checkpoint
 
 _MASKED = -1e4  # added to an attention score; float16 can hold it
 _TINY = 1e-30
@@ -99,12 +99,14 @@ class TransformerEncoder(Encoder):
 
     @classmethod
     def from_checkpoint(
-        cls, checkpoint: str | Path | Checkpoint, depth: float = 1.0, **kwargs: Any
+        cls, checkpoint: "str | Path | Checkpoint", depth: float = 1.0, **kwargs: Any
     ) -> Self:
         """Load an alias, `hf://OWNER/NAME` or a folder. `kwargs` go to the constructor.
 
         `depth` is the share of its blocks to keep, from the bottom, and at least one.
         """
+        from keras_sscls.pretrained.checkpoint import Checkpoint  # the layer alone needs only Keras
+
         if not 0 < depth <= 1:
             raise ValueError(f"`depth` must be above 0 and at most 1. Received: {depth!r}")
         if not isinstance(checkpoint, Checkpoint):
@@ -130,7 +132,7 @@ class TransformerEncoder(Encoder):
 
     @classmethod
     def from_settings(
-        cls, config: "Config", vocabulary: Vocabulary, pretrained: Checkpoint, **kwargs: Any
+        cls, config: "Config", vocabulary: Vocabulary, pretrained: "Checkpoint", **kwargs: Any
     ) -> Self:
         depth, dropout = config.encoder_depth, config.encoder_dropout
         return cls.from_checkpoint(pretrained, depth, dropout=dropout, **kwargs)
@@ -194,7 +196,7 @@ class TransformerEncoder(Encoder):
         vectors = self._encode(rows.pack(token_ids), rows.positions, visible, training)
         return rows.unpack(vectors) if unpack else vectors
 
-    def _load(self, checkpoint: Checkpoint) -> None:
+    def _load(self, checkpoint: "Checkpoint") -> None:
         for block, name, arrays in checkpoint.layers(len(self.blocks)):
             layer = getattr(self if block is None else self.blocks[block], name)
             if [array.shape for array in arrays] != [tuple(each.shape) for each in layer.weights]:

@@ -38,8 +38,9 @@ class Checkpoint:
                 "hf://OWNER/NAME or a checkpoint's folder; or register your own with "
                 "--code FILE.py."
             )
-        self.name, self.source = name, Source(name)
-        if (address := ALIASES.get(name, name)).startswith("hf://"):
+        address = ALIASES.get(name, name)
+        self.name, self.source = name, Source(address)
+        if address.startswith("hf://"):
             from keras_sscls.pretrained import hub
 
             self.source = hub.Repository(name, address)

@@ -40,8 +40,8 @@ class Source:
 
     def refusal(self, cause: str, way_out: str = "") -> SsclsError:
         return SsclsError(
-            f"{self.name} {cause}.\n{way_out}Or take another encoder: --encoder "
-            "multilingual, --encoder hf://FacebookAI/roberta-base or --encoder words."
+            f"{self.name} {cause}.\n{way_out}Other choices are --encoder "
+            "multilingual, --encoder hf://FacebookAI/roberta-base and --encoder words."
         )
 
     def json(self, name: str) -> dict[str, Any]:
