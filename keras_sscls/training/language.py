@@ -17,7 +17,8 @@ from keras_sscls.tokenizers.tokenizer import Tokenizer
 
 _MULTILINGUAL, _LEARNED = "multilingual", "words"
 _TOKENS = 128  # of each text, to judge by
-_PLAIN_ENGLISH = 1.35  # pieces a word, up to which no other vocabulary is fetched
+# Pieces a word. Between these lie both technical English and everyday French.
+_PLAIN_ENGLISH, _HARDLY_ENGLISH = 1.15, 1.35
 _FUNCTION_WORDS = 0.2  # their least share in English: it has 0.24 to 0.57, and Spanish 0.15
 
 
@@ -54,7 +55,7 @@ def _by_coverage(english: str, sample: Sequence[str]) -> Choice:
         return _other_than("this text does not read as English", sample)
     if covered.fault:
         cause = f"the English vocabulary of {english} does not cover this text: {covered.fault}"
-    elif covered.has_more_pieces(_PLAIN_ENGLISH):
+    elif _may_be_foreign(covered, sample):
         cause = f"the English vocabulary of {english} suits this text less well: {covered.cutting}"
     else:
         return default
@@ -81,6 +82,12 @@ def _other_than(cause: str, sample: Sequence[str], other: Checkpoint | None = No
         return _unfetched(cause)
 
 
+def _may_be_foreign(covered: Coverage, sample: Sequence[str]) -> bool:
+    """If not, no other vocabulary is fetched."""
+    is_doubtful = covered.has_more_pieces(_PLAIN_ENGLISH) and not _reads_as_english(sample)
+    return is_doubtful or covered.has_more_pieces(_HARDLY_ENGLISH)
+
+
 def _unfetched(cause: str) -> Choice:
     return Choice(_LEARNED, f"{cause}; and {_MULTILINGUAL} could not be downloaded")
 
@@ -90,7 +97,6 @@ def _coverage(checkpoint: Checkpoint, sample: Sequence[str]) -> Coverage:
 
 
 def _reads_as_english(sample: Sequence[str]) -> bool:
-    """For want of a vocabulary to judge by."""
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     counts = {word: count for word, count in count_words(sample, True).items() if word.isalpha()}

@@ -6,7 +6,7 @@ import keras
 import pytest
 
 import keras_sscls as sscls
-from keras_sscls.pretrained.checkpoint import ALIASES
+from keras_sscls.pretrained.checkpoint import ALIASES, Checkpoint
 from keras_sscls.runs.run import open_run
 from keras_sscls.training.job import prepare
 from tests import support
@@ -122,3 +122,14 @@ def test_a_german_file_becomes_a_model_a_heatmap_and_an_export(both, tmp_path):
     done = support.spawn("export", run, "--out", tmp_path / "served")
     assert "verified" in done.stdout
     assert len(done.stderr.splitlines()) == 2  # our two notes, and no library's log
+
+
+@pytest.mark.slow
+def test_with_the_real_vocabularies_everyday_french_is_not_english(downloaded, monkeypatch):
+    for name in ("e5-half", "multilingual"):
+        downloaded(name, weights=False)
+    monkeypatch.setattr(Checkpoint, "with_weights", lambda checkpoint: checkpoint)
+    french = ["Je veux annuler ma commande", "Le service client ne répond pas à mon message"]
+    clinical = ["The patients in the trial were given metformin", "It was not a placebo effect"]
+    for texts, encoder in ((french, "multilingual"), (clinical, "e5-half")):
+        assert chosen(list(zip(texts, "ab", strict=True)) * 50)[0] == encoder

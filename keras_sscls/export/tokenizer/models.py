@@ -52,7 +52,7 @@ def wordpiece(vocabulary: Vocabulary, text: Characters) -> Tokens:
 def unigram(vocabulary: Vocabulary, text: Characters) -> Tokens:
     """SentencePiece's Viterbi, in float64 as the library's is.
 
-    TensorFlow's own op sums in float32, and so breaks the ties of a word such as `!!!!!` otherwise.
+    TensorFlow's own op sums in float32, and so breaks the ties of a word like `aaaaaaa` otherwise.
     """
     pieces, scores = zip(*vocabulary.model["vocab"], strict=True)
     unknown, longest = vocabulary.model["unk_id"], max(map(len, pieces))
