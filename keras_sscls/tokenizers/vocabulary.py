@@ -37,8 +37,10 @@ class Vocabulary:
     @cached_property
     def pieces(self) -> list[str]:
         """In the order of their ids."""
+        if self.listed:
+            return self.listed
         size = 1 + max(self.library.get_vocab().values(), default=-1)
-        return self.listed or [self.library.id_to_token(index) or "" for index in range(size)]
+        return [self.library.id_to_token(index) or "" for index in range(size)]
 
     def without_special_tokens(self) -> "Vocabulary":
         """For an encoder that reads none around a text."""

@@ -112,8 +112,13 @@ def prepare(
         notes.append(f"so wide an encoder also sets {settings.assignments(wide)}")
     config = _with_absolute_paths(config)
     found.warnings.extend(_unread_warnings(config, given))
-    settled: Any = {"config": config, "pretrained": pretrained, "notes": notes}
-    return Job(**vars(found), **settled, chose_encoder=bool(choice.reason))
+    return Job(
+        **vars(found),
+        config=config,
+        pretrained=pretrained,
+        notes=notes,
+        chose_encoder=bool(choice.reason),
+    )
 
 
 def count_copies(config: Config, documents: Sequence[Document]) -> int:

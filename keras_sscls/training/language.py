@@ -35,11 +35,11 @@ def choose_encoder(config: Config, train: Sequence[Document], started: Sequence[
     ours = recipes.with_defaults({"model": config.model})["encoder"]
     if config.encoder != ours or encoder_in(Parts.of(config).model.defaults):
         return Choice()  # that of a dataset's recipe, or of a user's model
-    for run in started:
-        is_same_data = run.manifest.data_fingerprint.get("train") == fingerprint(train)
-        if is_same_data and "encoder" in run.manifest.automatic:
+    data = fingerprint(train) if started else None
+    for run in (run for run in started if run.manifest.data_fingerprint.get("train") == data):
+        if "encoder" in run.manifest.automatic:
             return Choice(run.config.encoder, f"{run.folder} began with it")
-        if is_same_data and run.config.encoder == ours:
+        if run.config.encoder == ours:
             return Choice()
     return _by_coverage(config.encoder, sample_of(sentences_of(train)))
 

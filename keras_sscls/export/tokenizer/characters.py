@@ -83,21 +83,17 @@ class Characters(NamedTuple):
         leading = indices_of(leads_character(raw) & (raw < ord(_OPEN)))
         return tf.gather(opened * (opened - closed), leading)
 
+    def mapped(self, changes: Mapping[str, str]) -> "Characters":
+        """Replace them one by one. The graph holds only where their treatment changes."""
 
-class CharacterMap:
-    """Replaces characters, one by one. It holds only where their treatment changes."""
-
-    def __init__(self, changes: Mapping[str, str]) -> None:
         def template(old: str) -> tuple[int, ...]:
             new = changes.get(old)
             return (ITSELF,) if new is None else tuple(ITSELF if c == old else ord(c) for c in new)
 
         runs = [(ord(next(run)), key) for key, run in itertools.groupby(probed(), template)]
-        self._edges = np.array([edge for edge, _ in runs], "int32")
-        self._sizes = np.array([len(key) for _, key in runs], "int32")
-        self._table = np.array([code for _, key in runs for code in key], "int32")
-
-    def __call__(self, text: Characters) -> Characters:
-        runs = search(tf.constant(self._edges), text.codes + 1) - 1
-        starts = tf.gather(np.cumsum(self._sizes, dtype="int32") - self._sizes, runs)
-        return text.rewritten(tf.constant(self._table), starts, tf.gather(self._sizes, runs))
+        edges = np.array([edge for edge, _ in runs], "int32")
+        sizes = np.array([len(key) for _, key in runs], "int32")
+        table = np.array([code for _, key in runs for code in key], "int32")
+        own = search(tf.constant(edges), self.codes + 1) - 1
+        starts = tf.gather(np.cumsum(sizes, dtype="int32") - sizes, own)
+        return self.rewritten(tf.constant(table), starts, tf.gather(sizes, own))

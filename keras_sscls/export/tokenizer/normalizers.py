@@ -7,7 +7,7 @@ import tensorflow as tf
 import tensorflow_text
 
 from keras_sscls.export.tokenizer import probing
-from keras_sscls.export.tokenizer.characters import ITSELF, CharacterMap, Characters
+from keras_sscls.export.tokenizer.characters import ITSELF, Characters
 from keras_sscls.export.tokenizer.flat import after, count, decode, run_numbers
 from keras_sscls.export.tokenizer.tables import positions_in
 from keras_sscls.tokenizers.charsmap import short_rules
@@ -17,7 +17,7 @@ _LONGEST_RULE = 5  # bytes
 
 
 def by_character(step: Step, text: Characters) -> Characters:
-    return CharacterMap(probing.normalized(step))(text)
+    return text.mapped(probing.normalized(step))
 
 
 def unicode_form(step: Step, text: Characters) -> Characters:
