@@ -19,13 +19,17 @@ class Processor(NamedTuple):
     """`cores` are those that this process may use. `flags` are empty except on Linux."""
 
     name: str
-    cores: int | None
+    cores: int
     flags: frozenset[str]
+
+    @property
+    def has_bfloat16(self) -> bool:
+        return not self.flags.isdisjoint({"avx512_bf16", "amx_bf16"})
 
 
 def processor() -> Processor:
     if not CPU_INFO.exists():
-        return Processor(platform.machine(), os.cpu_count(), frozenset())
+        return Processor(platform.machine(), os.cpu_count() or 1, frozenset())
     info = CPU_INFO.read_text()
     named = re.search(r"model name\s*: (.*)", info)
     name = named[1] if named else platform.machine()
@@ -58,6 +62,7 @@ def wait_for(child_id: int) -> tuple[bool, float]:
 
 PCI_DEVICES = Path("/sys/bus/pci/devices")
 _VENDOR, _DISPLAY_CLASS = "0x10de", "0x03"
+_HIDDEN = ("", "-1")  # in CUDA_VISIBLE_DEVICES
 _TIMEOUT = 10  # seconds
 # For each backend: a distribution that comes with its CUDA support, and how to install that.
 _CUDA = {
@@ -66,10 +71,18 @@ _CUDA = {
 }
 
 
+def has_gpu() -> bool:
+    """Whether Keras would find a card, as far as that shows without importing it."""
+    if os.environ.get("CUDA_VISIBLE_DEVICES") in _HIDDEN:
+        return False
+    libraries, _ = _CUDA.get(os.environ.get("KERAS_BACKEND", ""), _CUDA["tensorflow"])
+    return any(metadata.distributions(name=libraries)) and _driver_lists_a_card()
+
+
 def why_unused(backend: str) -> str | None:
     """The cause and the way out. `None` if there is no card, or the user has hidden it."""
     visible = os.environ.get("CUDA_VISIBLE_DEVICES")
-    if visible in ("", "-1"):
+    if visible in _HIDDEN:
         return None
     if not _driver_lists_a_card():
         no_driver = "its driver does not answer (see nvidia-smi; a container needs --gpus all)"

@@ -1,4 +1,4 @@
-"""Starting TensorFlow with its log off standard error, and without taking a whole GPU."""
+"""Starting the frameworks quietly and privately, and without taking a whole GPU."""
 
 import importlib
 import os
@@ -18,6 +18,7 @@ def set_environment() -> None:
     # Memory growth. Unlike `set_memory_growth`, this holds whichever code first touches the card.
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # the same, for JAX
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or ONNX Runtime reports to its makers
 
 
 def import_tensorflow() -> None:

@@ -13,7 +13,6 @@ from keras_sscls.core import console, machine
 from keras_sscls.core.errors import SsclsError
 
 _POLICIES = {"float32": "float32", "bfloat16": "mixed_bfloat16", "int8": "float32"}
-_BFLOAT16_FLAGS = {"avx512_bf16", "amx_bf16"}
 _BFLOAT16_CAPABILITY = 8  # NVIDIA's Ampere and later
 _ONEDNN = "--xla_cpu_experimental_onednn_custom_call"
 
@@ -48,7 +47,7 @@ def detect(precision: str) -> Hardware:
     backend = keras.backend.backend()
     if backend not in ("tensorflow", "jax"):
         raise SsclsError(f"Keras is set to {backend}. Set KERAS_BACKEND to tensorflow or jax.")
-    device, has_bfloat16 = "CPU", not _BFLOAT16_FLAGS.isdisjoint(machine.processor().flags)
+    device, has_bfloat16 = "CPU", machine.processor().has_bfloat16
     if has_bfloat16:
         _prefer_onednn()
     if gpu := _jax_gpu() if backend == "jax" else _tensorflow_gpu():
