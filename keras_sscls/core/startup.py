@@ -1,6 +1,6 @@
 """Starting the frameworks quietly and privately, and without taking a whole GPU."""
 
-import importlib
+import importlib.util
 import os
 import sys
 from collections.abc import Iterator
@@ -19,6 +19,11 @@ def set_environment() -> None:
     os.environ.setdefault("TF_FORCE_GPU_ALLOW_GROWTH", "true")
     os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # the same, for JAX
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # or ONNX Runtime reports to its makers
+
+
+def has_tensorflow() -> bool:
+    """Whether it is installed, as it is not in the light install. This imports nothing."""
+    return "tensorflow" in sys.modules or importlib.util.find_spec("tensorflow") is not None
 
 
 def import_tensorflow() -> None:
