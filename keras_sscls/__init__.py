@@ -10,9 +10,14 @@ classifier.predict(["Where is my card?"])[0].label
 
 import lazy_loader
 
-from keras_sscls.core import startup
+from keras_sscls.core import install, startup
 
 startup.set_environment()
 
 # The names of `__init__.pyi` load on first use, because importing TensorFlow takes seconds.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+_get, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__ = install.TENSORFLOW.guard(
+    "sscls",
+    _get,
+    {"encoders", "layers", "losses", "models", "register_encoder", "register_model", "train"},
+)

@@ -1,8 +1,11 @@
 """What every command shares: its way of failing, the types of values, and common options."""
 
+import errno
 import glob
+import io
 import os
 import pkgutil
+import stat
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -11,6 +14,7 @@ from typing import Any, TypeVar
 import click
 from click.shell_completion import CompletionItem
 
+from keras_sscls.core import install
 from keras_sscls.core.errors import SsclsError, first_line
 from keras_sscls.core.printable import printable_lines
 
@@ -31,6 +35,8 @@ class Command(click.Command):
         from keras_sscls.core import code, console, interrupts
 
         debug = ctx.params.pop("debug") or ctx.find_root().params.get("debug")
+        if isinstance(sys.stdout, io.TextIOWrapper):  # a pipe on Windows holds one code page
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             quiet = ctx.params.pop("quiet")
             with console.quietly(quiet), interrupts.on_termination(), interrupts.unwrapped():
@@ -39,16 +45,24 @@ class Command(click.Command):
             sys.stdout.flush()
         except click.ClickException:
             raise
-        except BrokenPipeError:  # `| head` has all that it wants
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         except KeyboardInterrupt:
             click.echo("interrupted", err=True)
             ctx.exit(130)
         except Exception as error:
+            if _is_closed_pipe(error):  # `| head` has all that it wants
+                os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+                return
             if debug:
                 raise
             click.echo(f"error: {printable_lines(_describe(error))}", err=True)
             ctx.exit(1)
+
+
+def _is_closed_pipe(error: Exception) -> bool:
+    """Windows reports a write to one as an invalid argument."""
+    if install.ON_WINDOWS and isinstance(error, OSError) and error.errno == errno.EINVAL:
+        return not error.filename and stat.S_ISFIFO(os.fstat(sys.stdout.fileno()).st_mode)
+    return isinstance(error, BrokenPipeError)
 
 
 def _describe(error: Exception) -> str:

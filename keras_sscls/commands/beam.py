@@ -7,6 +7,7 @@ from typing import Any
 import click
 
 from keras_sscls.commands import base
+from keras_sscls.core import install
 from keras_sscls.core.errors import SsclsError
 
 
@@ -34,6 +35,7 @@ def beam(folder: str, words: tuple[str, ...], out: str, overwrite: bool, **optio
     patterns = list(itertools.takewhile(lambda word: not word.startswith("-"), words))
     if not patterns:
         raise click.UsageError("Give a PATTERN of files, before the runner's options.")
+    install.TENSORFLOW.require("sscls beam")
     if not importlib.util.find_spec("apache_beam"):
         raise SsclsError('Apache Beam is not installed. In a clone, run: pip install ".[beam]"')
 

@@ -1,3 +1,9 @@
+import glob
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from typing import Any
+
 import click
 
 from keras_sscls.commands.beam import beam
@@ -8,11 +14,32 @@ from keras_sscls.commands.plot import plot
 from keras_sscls.commands.predict import predict
 from keras_sscls.commands.reproduce import reproduce
 from keras_sscls.commands.train import train
+from keras_sscls.core import install
 from keras_sscls.core.version import __version__
+
+
+class _Program(click.Group):
+    """On Windows click expands wildcards and variables in every argument, even in a text."""
+
+    def main(self, args: Sequence[str] | None = None, *more: Any, **options: Any) -> Any:
+        if args is None and install.ON_WINDOWS:
+            args = list(_expanded(sys.argv[1:]))
+        return super().main(args, *more, **options)
+
+
+def _expanded(words: Sequence[str]) -> Iterator[str]:
+    """With `~` and wildcards as a POSIX shell gives them, except in a text."""
+    for before, word in zip(["", *words], words, strict=False):
+        if before == "--text":
+            yield word
+        else:
+            path = os.path.expanduser(word)
+            yield from [path] if os.path.exists(path) else sorted(glob.glob(path)) or [path]
 
 
 @click.group(
     "sscls",
+    cls=_Program,
     commands=[train, evaluate, predict, plot, export, data, reproduce, beam],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from keras_sscls.commands import base
+from keras_sscls.core import install
 from keras_sscls.core.errors import SsclsError, listing
 
 if TYPE_CHECKING:
@@ -82,6 +83,8 @@ def inspect(
     """
     if max_tokens and not encoder:
         raise click.UsageError("--max-tokens goes with --encoder, whose tokens it counts.")
+    if encoder:
+        install.SENTENCEPIECE.require("--encoder")
 
     from keras_sscls.commands import output
     from keras_sscls.core import console

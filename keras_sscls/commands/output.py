@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from keras_sscls.core import console, files
+from keras_sscls.core import console, files, install
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.explanations import ContextExplanation, Explanation
 from keras_sscls.core.predictions import Prediction
@@ -36,6 +36,8 @@ def check_suffix(out: Path, suffixes: Sequence[str] = ()) -> None:
         raise SsclsError(
             f"cannot write {out}. End its name with {', '.join(['.jsonl', *suffixes])}."
         )
+    if out.suffix.lower() == ".parquet":
+        install.PARQUET.require(f"writing {out}")
 
 
 def write_json_lines(records: Iterable[Mapping[str, Any]], out: Path | None, kind: str) -> None:

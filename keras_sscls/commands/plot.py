@@ -4,6 +4,7 @@ from typing import Any
 import click
 
 from keras_sscls.commands import base
+from keras_sscls.core import install
 
 # Each is a method of `Drawing`.
 _OF_TEXTS = ("attention", "words")
@@ -58,6 +59,7 @@ def plot(
       sscls plot runs/darlm-trec --kind history --out history.svg
       sscls plot runs/tickets held-out.csv --kind confusion --out confusion.png
     """
+    install.PLOTS.require("sscls plot")
     given = sum(map(bool, (file, texts, data)))
     if given > 1 or (kind in _OF_TEXTS and not given):
         raise click.UsageError("Give one of FILE, --text TEXT and --data NAME.")

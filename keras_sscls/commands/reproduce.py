@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from keras_sscls.commands import base
+from keras_sscls.core import install
 
 
 @click.command(cls=base.Command)
@@ -49,6 +50,7 @@ def reproduce(
     if listed:
         _list()
         return
+    install.TENSORFLOW.require("sscls reproduce")
 
     from keras_sscls.core import files
     from keras_sscls.experiments import experiment, grid, running, writing

@@ -9,6 +9,7 @@ from typing import Any
 import click
 
 from keras_sscls.commands import base
+from keras_sscls.core import install
 
 _TYPED = f"{__name__}.typed"
 
@@ -100,6 +101,7 @@ def train(
       sscls train --model sdla --data nicta
       sscls train --config paper-trec --vectors minilm --set entropy_weight=0.3
     """
+    install.TENSORFLOW.require("sscls train")
     if resume and overwrite:
         raise click.UsageError("--resume and --overwrite exclude each other.")
     given = {key: value for key, value in flags.items() if value not in (None, ())}

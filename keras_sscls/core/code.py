@@ -16,7 +16,7 @@ def load(*files: str | Path) -> None:
     for path in (Path(file).absolute() for file in files):
         if not path.is_file():
             raise SsclsError(f"--code {path}: no such file. Give the .py file of your class.")
-        startup.import_tensorflow()
+        startup.import_tensorflow("--code")
         sys.path.append(str(path.parent))
         loader = machinery.SourceFileLoader(f"sscls_code_{path.stem}", str(path))
         spec = util.spec_from_file_location(loader.name, path, loader=loader)

@@ -3,12 +3,15 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from keras_sscls.core import install
 from keras_sscls.core.predictions import Prediction
 from keras_sscls.core.words import group_tokens
 
 
 class _Drawn:
     def _repr_html_(self) -> str | None:
+        if install.PLOTS.missing():
+            return None  # the notebook then shows its plain form
         from keras_sscls.plots import pages
 
         return pages.notebook_cell(self)

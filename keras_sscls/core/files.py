@@ -1,7 +1,6 @@
 """Writing a file so that it appears whole or not at all, and taking turns at a folder."""
 
 import errno
-import fcntl
 import hashlib
 import json
 import os
@@ -11,7 +10,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from keras_sscls.core import install
 from keras_sscls.core.errors import SsclsError
+
+with suppress(ModuleNotFoundError):  # Windows has none, and runs nothing that takes a lock
+    import fcntl
 
 PAGES = (".html", ".htm")
 NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
@@ -30,11 +33,14 @@ def replacing(path: Path) -> Iterator[Path]:
     try:
         scratch.touch()
         mode = (target if target.is_file() else scratch).stat().st_mode
-        scratch.chmod(mode | stat.S_IWUSR)
+        writable = mode | stat.S_IWUSR  # Windows can neither sync nor delete a read-only file
+        scratch.chmod(writable)
         yield scratch
-        scratch.chmod(mode)  # again, as safetensors writes files that only their owner can read
+        scratch.chmod(writable)  # again, as safetensors writes files that only their owner can read
         sync(scratch)
         scratch.replace(target)
+        if mode != writable:
+            target.chmod(mode)
     except OSError as error:
         if str(error.filename) == str(scratch) or (not error.filename and error.errno in NO_ROOM):
             raise OSError(error.errno, error.strerror, str(path)) from error
@@ -46,7 +52,8 @@ def replacing(path: Path) -> Iterator[Path]:
 
 def check_writable(path: Path) -> None:
     """Try what `replacing` will do, in the nearest folder that exists, and leave no trace."""
-    folder = next(each for each in _target_of(path).absolute().parents if os.path.lexists(each))
+    parents = _target_of(path).absolute().parents
+    folder = next(filter(os.path.lexists, parents), parents[-1])  # a drive may not exist
     trial = folder / _scratch_name(path)
     try:
         trial.touch()
@@ -55,6 +62,14 @@ def check_writable(path: Path) -> None:
         raise SsclsError(
             f"cannot write {path}: {error.strerror}, in {folder}. Choose another place."
         ) from error
+    if install.ON_WINDOWS and path.is_file():  # it replaces no file that is read-only or in use
+        try:
+            path.open("r+b").close()
+        except PermissionError as error:
+            raise SsclsError(
+                f"cannot write {path}: it is read-only, or open in a program such as Excel. "
+                "Close it, or choose another name."
+            ) from error
 
 
 def rename(source: Path, target: Path) -> None:
@@ -70,6 +85,7 @@ def write_text(path: Path, text: str) -> None:
 
 
 def check_page_name(path: Path) -> None:
+    install.PLOTS.require(f"writing {path}")
     if path.suffix.lower() not in PAGES or os.path.isdir(path):
         raise SsclsError(f"cannot write a page to {path}. Give a file whose name ends with .html.")
 
@@ -90,12 +106,13 @@ def checksum(path: Path) -> int:
 
 def sync(path: Path) -> None:
     """Wait until a file, or a folder's list of names, is on the disk."""
-    with _opened(path) as descriptor:
+    can_write = path.is_file() and os.access(path, os.W_OK)  # Windows syncs only such a descriptor
+    with _opened(path, os.O_WRONLY if can_write else os.O_RDONLY) as descriptor:
         os.fsync(descriptor)
 
 
 def sync_names(folder: Path) -> None:
-    with suppress(OSError):  # some file systems cannot sync a folder
+    with suppress(OSError):  # Windows and some file systems cannot sync a folder
         sync(folder)
 
 
@@ -116,8 +133,8 @@ def _scratch_name(path: Path) -> str:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[int]:
-    descriptor = os.open(path, os.O_RDONLY)
+def _opened(path: Path, flags: int = os.O_RDONLY) -> Iterator[int]:
+    descriptor = os.open(path, flags)
     try:
         yield descriptor
     finally:

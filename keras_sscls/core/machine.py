@@ -28,9 +28,9 @@ class Processor(NamedTuple):
 
 
 def processor() -> Processor:
-    if not CPU_INFO.exists():
+    if not (CPU_INFO.exists() and hasattr(os, "sched_getaffinity")):
         return Processor(platform.machine(), os.cpu_count() or 1, frozenset())
-    info = CPU_INFO.read_text()
+    info = CPU_INFO.read_text(encoding="utf-8")
     named = re.search(r"model name\s*: (.*)", info)
     name = named[1] if named else platform.machine()
     return Processor(name, len(os.sched_getaffinity(0)), frozenset(info.split()))

@@ -1,12 +1,12 @@
 """Starting the frameworks quietly and privately, and without taking a whole GPU."""
 
-import importlib.util
+import importlib
 import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
-from keras_sscls.core import interrupts
+from keras_sscls.core import install, interrupts
 
 _LOG_LEVEL, _SILENT = "TF_CPP_MIN_LOG_LEVEL", "3"
 _STDERR = 2
@@ -23,11 +23,15 @@ def set_environment() -> None:
 
 def has_tensorflow() -> bool:
     """Whether it is installed, as it is not in the light install. This imports nothing."""
-    return "tensorflow" in sys.modules or importlib.util.find_spec("tensorflow") is not None
+    return not install.TENSORFLOW.missing()
 
 
-def import_tensorflow() -> None:
-    """On some CPUs its libraries log as they load, whatever the level: hide that too."""
+def import_tensorflow(purpose: str = "this") -> None:
+    """On some CPUs its libraries log as they load, whatever the level: hide that too.
+
+    In the light install, the error says that `purpose` needs the full one.
+    """
+    install.TENSORFLOW.require(purpose)
     if "tensorflow" not in sys.modules:
         silent = os.environ.get(_LOG_LEVEL) == _SILENT
         with interrupts.held(), _no_stderr() if silent else nullcontext():

@@ -6,5 +6,8 @@ It draws on the axes of `picture.chart` or, if text sets its layout, on a `sheet
 
 import lazy_loader
 
+from keras_sscls.core import install
+
 # The names of `__init__.pyi` load on first use, because matplotlib is slow to import.
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+_get, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+__getattr__ = install.PLOTS.guard("sscls.plots", _get, __all__)

@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from keras_sscls.core import files
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.runs.partial import is_ours
 from keras_sscls.runs.run import is_run
+
+_STDIN = 0
 
 
 def check_output(out: Path, inputs: Iterable[object], flag: str = "--out") -> None:
@@ -20,8 +23,13 @@ def check_output(out: Path, inputs: Iterable[object], flag: str = "--out") -> No
     files.check_writable(out)
     if not out.exists():
         return
-    names = ("/dev/stdin" if each == "-" else each for each in inputs)
-    if any(isinstance(n, str | Path) and os.path.exists(n) and out.samefile(n) for n in names):
+    if any(isinstance(each, str | Path) and _is_same(out, each) for each in inputs):
         raise SsclsError(f"{out} is also the input. Choose another {flag}.")
     if is_ours(real := out.resolve()) and is_run(real.parent):
         raise SsclsError(f"{out} is one of a run's own files. Choose another {flag}.")
+
+
+def _is_same(out: Path, source: str | Path) -> bool:
+    with suppress(OSError, ValueError):
+        return os.path.samestat(out.stat(), os.fstat(_STDIN) if source == "-" else os.stat(source))
+    return False

@@ -59,7 +59,8 @@ def _documents(source: Source, root: Path, files: list[Path]) -> Iterator[Docume
             raise own.too_long("line 1")
         text = text.strip()
         notes.update(note.removeprefix(f"{own.name}: ") for note in own.notes)
-        name, label = str(path.relative_to(root)), "".join(path.relative_to(root).parts[:-1])
+        within = path.relative_to(root)
+        name, label = within.as_posix(), "".join(within.parts[:-1])
         values = {"id": name, "text": text} | ({"label": label} if label else {})
         labels = [label] if label and source.options.read_labels else None
         yield Document(name, [text], labels, rows=(Row(number, name, values),), running=True)

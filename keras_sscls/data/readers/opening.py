@@ -13,8 +13,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
-import chardet
-
 from keras_sscls.core import limits
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.data.corpus import Layout
@@ -130,6 +128,8 @@ class Source:
 
     @cached_property
     def _detected(self) -> str:
+        import chardet  # slow to import, and a text that is typed has no use for it
+
         with self.open() as file:
             content = file.read()
         encoding = chardet.detect(
@@ -187,12 +187,11 @@ def open_standard_input(options: ReadOptions) -> Source:
 
 
 def _spooled(pipe: IO[bytes]) -> Opener:
-    """Copy a pipe to a temporary file, which lasts as long as the result."""
+    """Copy a pipe to a temporary file, which lasts as long as the result or a reader of it."""
     copy = tempfile.NamedTemporaryFile()  # noqa: SIM115
     with pipe:
         shutil.copyfileobj(pipe, copy)
-    copy.flush()
-    return lambda: Path(copy.name).open("rb")
+    return lambda: io.BufferedReader(_View(copy))
 
 
 def _decompressed(source: Source) -> Source:
@@ -220,6 +219,30 @@ def _decompressed(source: Source) -> Source:
             f"the file cannot be read past here ({cause}). Get it again.",
         ) from error
     return replace(source, open=opener)
+
+
+class _View(io.RawIOBase):
+    """An open file, with a position of its own. Windows cannot open a temporary file twice."""
+
+    def __init__(self, file: Any) -> None:
+        self._file, self._position = file, 0
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        self._file.seek(self._position)
+        self._position = self._file.seek(offset, whence)
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        self._file.seek(self._position)
+        count = self._file.readinto(buffer)
+        self._position += count
+        return count
 
 
 class _Resumed(io.RawIOBase):

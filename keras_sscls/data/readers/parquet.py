@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
+from keras_sscls.core import install
 from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError, first_line
 from keras_sscls.data.readers import rows
@@ -16,6 +17,7 @@ _BATCH = 256  # rows
 
 
 def read(source: Source) -> Iterator[Document]:
+    install.PARQUET.require(f"reading {source.name}")
     source.make_seekable()
     return rows.to_documents(source, _rows(source))
 

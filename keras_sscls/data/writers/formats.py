@@ -84,7 +84,8 @@ def _write_xlsx(table: Table, path: Path) -> None:
     """Text is always text, and never a formula."""
     import xlsxwriter
 
-    with tempfile.TemporaryDirectory() as scratch:
+    # After a failure a file in it is still open, and Windows cannot delete that.
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         options = {"constant_memory": True, "use_zip64": True, "tmpdir": scratch}
         book = xlsxwriter.Workbook(path, options)
         sheet = book.add_worksheet()

@@ -1,0 +1,60 @@
+"""What the light install lacks, and the one message that says how to get the full one."""
+
+import importlib.util
+import sys
+from collections.abc import Callable, Container
+from typing import Any, NamedTuple
+
+from keras_sscls.core.errors import SsclsError
+
+ON_WINDOWS = sys.platform == "win32"
+
+# The two distributions own the same files, so to uninstall the light one later would break both.
+_GET_THE_FULL_ONE = """
+  pip uninstall -y keras-sscls-lite
+  pip install .          # in a clone
+  pip install git+URL    # or from the repository's URL"""
+
+
+class Extra(NamedTuple):
+    """Modules that only the full install has. With `suffice`, pip can add them to the light one."""
+
+    modules: tuple[str, ...]
+    suffice: bool = False
+
+    def missing(self) -> list[str]:
+        """This imports nothing."""
+        return [m for m in self.modules if not (sys.modules.get(m) or importlib.util.find_spec(m))]
+
+    def require(self, purpose: str) -> None:
+        """Raise unless they are installed. `purpose` is the subject of the message."""
+        if not (missing := self.missing()):
+            return
+        alone = f"Add it with `pip install {' '.join(missing)}`, or get" if self.suffice else "Get"
+        where = ", which on Windows needs WSL" if ON_WINDOWS else ""
+        raise NotInstalledError(
+            f"{purpose} needs {missing[0]}, which the light install leaves out. "
+            f"{alone} the full install{where}:{_GET_THE_FULL_ONE}"
+        )
+
+    def guard(
+        self, package: str, get: Callable[[str], Any], names: Container[str]
+    ) -> Callable[[str], Any]:
+        """A lazy package's `__getattr__`, in which these `names` require the modules."""
+
+        def guarded(name: str) -> Any:
+            if name in names:
+                self.require(f"{package}.{name}")
+            return get(name)
+
+        return guarded
+
+
+class NotInstalledError(SsclsError, ImportError):
+    """The work needs a library that is not there."""
+
+
+TENSORFLOW = Extra(("tensorflow",))
+PLOTS = Extra(("matplotlib", "jinja2", "scipy"))  # of figures, pages and the report
+SENTENCEPIECE = Extra(("sentencepiece",))
+PARQUET = Extra(("pyarrow",), suffice=True)
