@@ -17,6 +17,18 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(once):
+    """Graphs that older code converted are not read, and none is left. Downloads are kept."""
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    kept = {"HF_HOME": "huggingface", "MPLCONFIGDIR": "matplotlib", "PIP_CACHE_DIR": "pip"}
+    with pytest.MonkeyPatch.context() as patch:
+        for name in kept.keys() - os.environ.keys():
+            patch.setenv(name, str(usual / kept[name]))
+        patch.setenv("XDG_CACHE_HOME", str(once("cache", lambda home: None)))
+        yield
+
+
 @pytest.fixture(scope="module")
 def reading(tmp_path_factory):
     folder = tmp_path_factory.mktemp("files")

@@ -31,7 +31,8 @@ from keras_sscls.inference import preparation, streaming
 from keras_sscls.inference.classifier import load
 from keras_sscls.inference.predictor import Predictor, check_min_confidence
 from keras_sscls.runs.description import Description
-from keras_sscls.runs.run import FILES, open_run
+from keras_sscls.runs.exports import open_model
+from keras_sscls.runs.run import FILES, GRAPHS, INDEX
 from keras_sscls.runs.tokenizer_files import PIECES
 
 NAMESPACE = "keras_sscls"
@@ -70,7 +71,7 @@ class LabelFiles(beam.PTransform):
         super().__init__()
         check_min_confidence(min_confidence)
         with _local_folder(str(run)) as folder:
-            self._description = open_run(folder).description
+            self._description = open_model(folder).description
         self._options = preparation.text_options(self._description, **read_options)
         self._handler = _RunHandler(str(run), precision, min_confidence)
 
@@ -211,7 +212,7 @@ def _local_folder(run: str) -> Iterator[Path]:
         yield Path(run)
         return
     with tempfile.TemporaryDirectory() as folder:
-        for name in (*FILES, PIECES):
+        for name in (*FILES, *GRAPHS, INDEX, PIECES):
             if FileSystems.exists(remote := FileSystems.join(run, name)):
                 with _open_bytes(remote) as file, Path(folder, name).open("wb") as copy:
                     shutil.copyfileobj(file, copy)

@@ -10,22 +10,31 @@ from keras_sscls.commands import base
 @click.option(
     "--out",
     type=base.path_type("FOLDER"),
-    help="Where the numbered versions go. Default: savedmodels/MODEL-DATA.",
+    help="Where the numbered versions go. Default: savedmodels/MODEL-DATA, or onnxmodels/MODEL-DATA.",
+)
+@click.option(
+    "--format",
+    type=click.Choice(["savedmodel", "onnx"]),
+    default="savedmodel",
+    help="savedmodel (the default) is for TF Serving, and onnx for ONNX Runtime.",
 )
 @base.code_option
-def export(folder: Path, out: Path | None) -> None:
-    """Publish a run as a SavedModel that takes raw text in TF Serving.
+def export(folder: Path, out: Path | None, format: str) -> None:
+    """Publish a run as a SavedModel that takes raw text in TF Serving, or as ONNX.
 
-    A new process first verifies that it loads as in the server, and answers as `predict` does.
+    It is first verified: loaded as it will be served, it must answer as Keras does.
 
     \b
-    Example:
+    Examples:
       sscls export runs/darlm-trec
+      sscls export runs/darlm-trec --format onnx
     """
-    from keras_sscls.inference.classifier import load_run
+    from keras_sscls.inference.classifier import Classifier
+    from keras_sscls.registry.engines import KERAS
+    from keras_sscls.registry.formats import export_format
     from keras_sscls.runs import versions
     from keras_sscls.runs.run import open_run
 
     run = open_run(folder)
-    out = versions.choose_out(out, run.config)
-    load_run(run, "float32").export(out)
+    out = versions.choose_out(out, run.config, export_format(format))
+    Classifier(KERAS.load()(run, "float32")).export(out, format=format)

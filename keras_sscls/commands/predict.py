@@ -61,7 +61,7 @@ def predict(
 ) -> None:
     """Label texts: a table on a terminal, and JSON Lines anywhere else.
 
-    The model is a run folder, or the URL of its export in TF Serving.
+    The model is a run folder, an ONNX export, or the URL of an export in TF Serving.
 
     \b
     Examples:
@@ -92,8 +92,8 @@ def predict(
     from keras_sscls.inference.classifier import Client, load_run
     from keras_sscls.inference.predictor import Tally
     from keras_sscls.registry.engines import choose_engine
+    from keras_sscls.runs.exports import open_model
     from keras_sscls.runs.outputs import check_output
-    from keras_sscls.runs.run import Run, open_run
 
     try:
         choose_engine(precision, remote=served)
@@ -106,10 +106,10 @@ def predict(
     if as_table and attention:
         raise click.UsageError("A table file has no room for --attention. Write a .jsonl file.")
     opened = click.get_current_context().with_resource
-    target = opened(Client(model, **asking)) if served else open_run(Path(model))
+    target = opened(Client(model, **asking)) if served else open_model(Path(model))
     description = target.description
     if attention:
-        description.require_attention(target.folder if isinstance(target, Run) else target.url)
+        description.require_attention(target.url if isinstance(target, Client) else target.folder)
     options = preparation.text_options(description, **reading)
     of_headings = options.heading_table.labels if by_document else ()
     wanted = None if only is None else review.find_labels(only, description.labels, of_headings)
@@ -117,7 +117,7 @@ def predict(
     if texts:
         streams.append(readers.stream(texts, readers.ReadOptions(read_labels=False)))
     inputs = streaming.Inputs(streams, description, options.heading_table)
-    predictor = load_run(target, precision) if isinstance(target, Run) else target
+    predictor = target if isinstance(target, Client) else load_run(target, precision)
     tally = Tally(predictor, attention, min_confidence)
     layouts = [stream.layout for stream in streams]
     on_terminal, table = not out and sys.stdout.isatty(), None

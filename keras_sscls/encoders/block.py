@@ -12,7 +12,7 @@ class TransformerBlock(KernelLayer):
     """BERT's block. It computes what KerasHub's `TransformerEncoder` does.
 
     Here each projection is one plain matrix product, and query, key and value share theirs.
-    XLA has fast kernels for those in every precision, int8 too.
+    XLA has fast kernels for those in every precision, and ONNX Runtime in int8.
 
     Call arguments:
         vectors: [R, L, D].

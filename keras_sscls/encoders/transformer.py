@@ -161,16 +161,6 @@ class TransformerEncoder(Encoder):
         finally:
             self._perturbation = None
 
-    def to_int8(self) -> None:
-        """Make the blocks' projections int8, for prediction alone. This cannot be undone.
-
-        A kernel has a scale for each output, and its input one for each token. So a sentence's
-        result does not depend on its batch, and no calibration data is needed.
-        """
-        for block in self.blocks:
-            for dense in (block.attention_in, block.attention_out, block.feed_in, block.feed_out):
-                dense.quantize("int8")
-
     def build(self, token_ids_shape: Shape) -> None:
         self.tokens.build(token_ids_shape)
         self.positions.build(token_ids_shape)

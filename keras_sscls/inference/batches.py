@@ -1,11 +1,11 @@
-"""From token ids to batches of a few fixed shapes, because XLA compiles once for each shape."""
+"""From token ids to batches, and back. XLA compiles once for each shape, so it gets only a few."""
 
 import itertools
 import math
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -14,6 +14,7 @@ SHORTEST_ROW = 64  # tokens; shorter rows pack badly, and longer ones make atten
 _LOOKAHEAD = 32  # members that may fail to fit before a batch closes
 
 Member = TypeVar("Member")
+Outputs = dict[str, Any]
 
 
 class Rows:
@@ -191,6 +192,41 @@ def own_shapes(lengths: Sequence[int], batch_size: int) -> list[Batch]:
     order = np.argsort(lengths, kind="stable")
     parts = (order[start : start + batch_size] for start in range(0, len(order), batch_size))
     return [Batch(part, (len(part), max(1, lengths[part[-1]]))) for part in parts]
+
+
+def of_tokens(lengths: Sequence[int], most: int) -> list[Batch]:
+    """The same with about `most` tokens each, and the longest sentences first."""
+    order, start, planned = np.argsort(lengths, kind="stable")[::-1], 0, []
+    while start < len(order):
+        width = max(1, lengths[order[start]])
+        members = order[start : start + max(1, most // width)]
+        planned.append(Batch(members, (len(members), width)))
+        start += len(members)
+    return planned
+
+
+def gather(done: Iterable[tuple[Batch, Outputs]], ids: Sequence[np.ndarray]) -> Outputs:
+    """The outputs in the sentences' order. A row of `attention` is as long as its sentence."""
+    gathered: Outputs = {}
+    for batch, outputs in done:
+        for member, weights in zip(batch.members, outputs.pop("attention", ()), strict=False):
+            if "attention" not in gathered:
+                gathered["attention"] = np.empty(len(ids), object)
+            gathered["attention"][member] = weights[:, : len(ids[member])]
+        for name, values in outputs.items():
+            if name not in gathered:
+                dtype = values.dtype if values.dtype.kind == "i" else "float32"
+                gathered[name] = np.empty((len(ids), *values.shape[1:]), dtype)
+            gathered[name][batch.members] = values[: len(batch.members)]
+    return gathered
+
+
+def once_each(encode: Callable[[list[np.ndarray]], Outputs], ids: Sequence[np.ndarray]) -> Outputs:
+    """Encode only one of the sentences that are the same."""
+    distinct = {own.tobytes(): own for own in ids}
+    row_of = {key: row for row, key in enumerate(distinct)}
+    rows = [row_of[own.tobytes()] for own in ids]
+    return {name: values[rows] for name, values in encode(list(distinct.values())).items()}
 
 
 def _choose_widths(lengths: np.ndarray, passes: int) -> list[int]:

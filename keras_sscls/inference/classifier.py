@@ -1,39 +1,64 @@
-"""The two ways to a model: a run folder, and its export in TF Serving."""
+"""The two ways to a model: in this process, and in TF Serving."""
 
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from keras_sscls.core import startup
+from keras_sscls.core import console, startup
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.settings import Config
 from keras_sscls.data import readers
 from keras_sscls.inference.engines.engine import LocalEngine
 from keras_sscls.inference.predictor import Predictor
-from keras_sscls.registry.engines import BATCH_SIZE, TIMEOUT, choose_engine
+from keras_sscls.registry.engines import BATCH_SIZE, KERAS, ONNX, TIMEOUT, choose_engine
+from keras_sscls.registry.formats import export_format
 from keras_sscls.runs import versions
-from keras_sscls.runs.run import TEMPERATURES, Run, open_run
+from keras_sscls.runs.exports import Export, open_model
+from keras_sscls.runs.graphs import NoGraphError
+from keras_sscls.runs.run import TEMPERATURES, Run
 from keras_sscls.tokenizers.tokenizer import Tokenizer
 
 
 def load(run: str | Path, *, precision: str = "auto") -> "Classifier":
-    """Load a run folder. `precision` is `auto`, `float32`, `bfloat16` or `int8`."""
-    return load_run(open_run(Path(run)), precision)
+    """Load a run folder or an ONNX export. `precision` is auto, float32, bfloat16 or int8."""
+    return load_run(open_model(Path(run)), precision)
 
 
-def load_run(run: Run, precision: str) -> "Classifier":
-    return Classifier(choose_engine(precision).load()(run, precision))
+def load_run(source: Run | Export, precision: str) -> "Classifier":
+    kind = choose_engine(precision)
+    if isinstance(source, Export):
+        if precision not in ONNX.precisions:
+            raise SsclsError(f"{precision} needs Keras. {source.lack}")
+        kind = ONNX
+    try:
+        return Classifier(kind.load()(source, precision))
+    except NoGraphError as error:
+        try:
+            engine = KERAS.load()
+        except SsclsError as missing:
+            raise SsclsError(f"{error}, so {missing}") from error
+        if precision not in KERAS.precisions:
+            console.warn(f"{error}, so it runs in float32 and not in {precision}")
+            precision = "float32"
+    return Classifier(engine(source, precision))
 
 
 class Classifier(Predictor):
-    """A trained run. `sscls.train` and `sscls.load` make one."""
+    """A trained run, or an ONNX export. `sscls.train` and `sscls.load` make one.
+
+    Any thread may call it.
+    """
 
     engine: LocalEngine
 
     @property
     def model(self) -> Any:
-        """The Keras model. It stays float32 under `int8`, which predicts with a copy."""
+        """The Keras model. From now on it is what predicts, so changes to its weights count."""
+        if not hasattr(self.engine, "model"):
+            engine = self.engine.in_keras()
+            if not hasattr(self.engine, "model"):  # or another thread was quicker
+                self.engine = engine
         return self.engine.model
 
     @property
@@ -43,8 +68,8 @@ class Classifier(Predictor):
 
     @property
     def folder(self) -> Path:
-        """The run folder."""
-        return self.engine.run.folder
+        """The run folder, or the export's version."""
+        return self.engine.source.folder
 
     @property
     def config(self) -> Config:
@@ -54,7 +79,7 @@ class Classifier(Predictor):
     @property
     def temperature(self) -> float:
         """What divides the model's scores. One that you set holds for an export too."""
-        return self.engine.run.manifest.temperature
+        return self.engine.source.temperature
 
     @temperature.setter
     def temperature(self, value: float) -> None:
@@ -96,11 +121,15 @@ class Classifier(Predictor):
 
         return evaluate(self.engine, data, report, name, read_options)
 
-    def export(self, out: str | Path | None = None, *, quiet: bool = False) -> Path:
-        """Verify the model as a float32 SavedModel, and publish it as the next version in `out`.
+    def export(
+        self, out: str | Path | None = None, *, format: str = "savedmodel", quiet: bool = False
+    ) -> Path:
+        """Verify the model in float32, and publish it as the next version in `out`.
 
         Args:
-            out: The folder that TF Serving watches. By default `savedmodels/MODEL-DATA`.
+            out: The folder of its versions. By default `savedmodels/MODEL-DATA`, or that in
+                `onnxmodels`.
+            format: `savedmodel` for TF Serving, or `onnx`.
             quiet: Show warnings only, and not the changed labels and the commands that serve it.
 
         Returns:
@@ -109,11 +138,12 @@ class Classifier(Predictor):
         Raises:
             SsclsError: If the parity check fails or the disk is full. Nothing is then published.
         """
-        out = versions.choose_out(out, self.config)
+        kind = export_format(format)
+        out = versions.choose_out(out, self.config, kind)
         startup.import_tensorflow()
         from keras_sscls.export.publish import publish
 
-        return publish(self.engine, out, quiet)
+        return publish(self.engine, out, kind, quiet)
 
 
 class Client(Predictor):

@@ -71,9 +71,10 @@ def rebuild_model(run: Run) -> LossTermModel:
     return build_model(run.config, rebuild_encoder(run), len(run.manifest.labels))
 
 
-def load_model(run: Run) -> LossTermModel:
+def load_model(run: Run, content: bytes | None = None) -> LossTermModel:
+    """`content` is that of its weights' file, where that was read earlier."""
     model = rebuild_model(run)
-    weights.load(run.folder / WEIGHTS, weights.by_path(model.weights), run.manifest.run_id)
+    weights.load(run.folder / WEIGHTS, weights.by_path(model.weights), run.manifest.run_id, content)
     return model
 
 

@@ -12,7 +12,7 @@ import tensorflow as tf
 from keras_sscls.core import console, machine
 from keras_sscls.core.errors import SsclsError
 
-_POLICIES = {"float32": "float32", "bfloat16": "mixed_bfloat16", "int8": "float32"}
+_POLICIES = {"float32": "float32", "bfloat16": "mixed_bfloat16"}
 _BFLOAT16_CAPABILITY = 8  # NVIDIA's Ampere and later
 _ONEDNN = "--xla_cpu_experimental_onednn_custom_call"
 
@@ -30,10 +30,7 @@ class Hardware:
 
     @contextmanager
     def building(self) -> Iterator[None]:
-        """Layers made within compute in this precision. Their weights stay float32.
-
-        So does an `int8` model, until its encoder is quantized.
-        """
+        """Layers made within compute in this precision. Their weights stay float32."""
         previous = keras.config.dtype_policy()
         keras.config.set_dtype_policy(_POLICIES[self.precision])
         try:

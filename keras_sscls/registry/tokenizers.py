@@ -22,6 +22,7 @@ class TokenizerKind(Kind):
         upgrade: For one of run format 1, the kind that takes its place in a warm start.
     """
 
+    needs_tensorflow: bool = False
     served: str = "keras_sscls.export.tokenizer:ServedTokenizer"
     learned: bool = False
     upgrade: str | None = None
@@ -33,14 +34,15 @@ class LearnedSettings(Settings):
     lowercase: Annotated[bool, Architecture()]
 
 
+_OLD = "keras_sscls.tokenizers.format_1:Format1Tokenizer"
 _OLD_BERT = "keras_sscls.layers.format_1_tokenizers:BertWordPiece"
 _OLD_WORDS = "keras_sscls.layers.format_1_tokenizers:LearnedWordPiece"
 TOKENIZERS = Registry(
     "tokenizer",
-    TokenizerKind("checkpoint", Tokenizer, needs_tensorflow=False),
-    TokenizerKind("learned", Tokenizer, LearnedSettings, needs_tensorflow=False, learned=True),
-    TokenizerKind("bert", _OLD_BERT, served=_OLD_BERT, upgrade="checkpoint"),
-    TokenizerKind("words", _OLD_WORDS, served=_OLD_WORDS, learned=True, upgrade="learned"),
+    TokenizerKind("checkpoint", Tokenizer),
+    TokenizerKind("learned", Tokenizer, LearnedSettings, learned=True),
+    TokenizerKind("bert", _OLD, served=_OLD_BERT, upgrade="checkpoint"),
+    TokenizerKind("words", _OLD, served=_OLD_WORDS, learned=True, upgrade="learned"),
 )
 
 

@@ -23,7 +23,7 @@ RUNS = Path("runs")
 CHECKPOINT = "checkpoint.safetensors"
 _MAY_REPLACE = ".overwrite"  # marks a training that began with --overwrite, for its --resume
 _REPLACED = ".replaced"
-_FINISHED = (*run.FILES, PIECES, run.REPORT, run.TENSORBOARD)
+_FINISHED = (*run.FILES, *run.GRAPHS, run.INDEX, PIECES, run.REPORT, run.TENSORBOARD)
 _OWN = (*_FINISHED, CHECKPOINT, _MAY_REPLACE, _REPLACED)
 
 

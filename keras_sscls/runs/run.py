@@ -33,6 +33,9 @@ WEIGHTS = "weights.safetensors"
 METRICS = "metrics.json"
 HISTORY = "history.csv"
 FILES = (MANIFEST, CONFIG, TOKENIZER, WEIGHTS, METRICS, HISTORY)
+# The ONNX graphs and their index, which a run may lack.
+MODEL, INT8, CONTEXT, INDEX = "model.onnx", "model.int8.onnx", "context.onnx", "model.json"
+GRAPHS = (MODEL, INT8, CONTEXT)
 # These are for people: nothing reads them again.
 REPORT = "report.html"
 TENSORBOARD = "tensorboard"
@@ -143,6 +146,15 @@ class Run:
         """The run, with these fields of its manifest changed."""
         return replace(self, manifest=self.manifest.model_copy(update=found))
 
+    @property
+    def temperature(self) -> float:
+        return self.manifest.temperature
+
+    @property
+    def vocabulary_name(self) -> str:
+        """What a message calls it."""
+        return self.config.vectors or self.config.encoder
+
     @cached_property
     def parts(self) -> Parts:
         return Parts.of(self.config)
@@ -172,6 +184,14 @@ def is_run(folder: Path) -> bool:
         return False
 
 
+def is_export(folder: Path) -> bool:
+    """Whether it is a version of an ONNX export, or a folder of those."""
+    if (folder / MANIFEST).exists() or (folder / CONFIG).exists():
+        return False
+    inner = (path.parent.name for path in folder.glob(f"*/{MODEL}"))
+    return (folder / MODEL).exists() or any(map(str.isdecimal, inner))
+
+
 def open_run(folder: Path) -> Run:
     """Read and check a run folder."""
     if not (folder / MANIFEST).is_file():
@@ -181,11 +201,17 @@ def open_run(folder: Path) -> Run:
             )
         if folder.parts[:1] in (("http:",), ("https:",)):
             raise SsclsError("only `predict` and `Client` take a URL. Give a run folder.")
+        if is_export(folder):
+            raise SsclsError(only_predicts(folder))
         cause = f"is no run folder: it has no {MANIFEST}" if folder.exists() else "does not exist"
         raise SsclsError(f"{folder} {cause}. Give the folder that `sscls train` wrote.")
-    manifest = _read_manifest(folder / MANIFEST)
-    vocabulary = _read_vocabulary(folder, manifest)
+    manifest = read_manifest(folder)
+    vocabulary = read_vocabulary(folder, manifest)
     return Run(folder, manifest, _read_config(folder / CONFIG, manifest), vocabulary)
+
+
+def only_predicts(folder: Path) -> str:
+    return f"{folder} is an ONNX export, which only predicts. Use its run folder for this."
 
 
 def damaged(path: Path, error: Exception) -> SsclsError:
@@ -218,7 +244,8 @@ def _read_json(path: Path) -> dict[str, Any]:
         raise damaged(path, error) from error
 
 
-def _read_manifest(path: Path) -> Manifest:
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
     content = _read_json(path)
     version = content.get("format_version")
     if type(version) is not int or version < 1:
@@ -234,7 +261,7 @@ def _read_manifest(path: Path) -> Manifest:
         raise damaged(path, error) from error
 
 
-def _read_vocabulary(folder: Path, manifest: Manifest) -> Vocabulary:
+def read_vocabulary(folder: Path, manifest: Manifest) -> Vocabulary:
     if (style := manifest.tokenizer.style) not in TOKENIZERS:
         raise damaged(folder / MANIFEST, ValueError(f"no tokenizer is {style!r}"))
     path = tokenizer_files.path_in(folder, style)

@@ -1,4 +1,4 @@
-"""The folder that TF Serving watches. It loads any number that appears, so each appears whole."""
+"""The folder of an export's versions. TF Serving loads any that appears, so each appears whole."""
 
 import shutil
 import stat
@@ -10,26 +10,34 @@ from pathlib import Path
 from keras_sscls.core import console, files
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.settings import Config
+from keras_sscls.registry.formats import FORMATS, FormatKind
 from keras_sscls.runs.run import is_run
 
 _DRAFT = ".sscls-draft-"
 
 
-def choose_out(given: str | Path | None, config: Config) -> Path:
+def choose_out(given: str | Path | None, config: Config, kind: FormatKind) -> Path:
     """Refuse a place where numbered folders would not be served, or would be in the way."""
-    out = Path(given or Path("savedmodels", config.run_name))
+    out = Path(given or Path(kind.home, config.run_name))
+    markers = [each.marker for each in FORMATS.values()]
     if out.parts and out.parts[0].endswith(":"):
         raise SsclsError(f"export cannot write to {out.parts[0]}//. Give a folder, then copy it.")
-    if any(path.parent.name.isdecimal() for path in out.glob("*/*/saved_model.pb")):
+    if any(path.parent.name.isdecimal() for m in markers for path in out.glob(f"*/*/{m}")):
         raise SsclsError(f"{out} holds other models. Give this one its own folder: {out}/NAME.")
     if out.exists() and not out.is_dir():
-        raise SsclsError(f"{out} is a file. Give --out a folder, such as savedmodels/NAME.")
+        raise SsclsError(f"{out} is a file. Give --out a folder, such as {kind.home}/NAME.")
     if is_run(out):
-        raise SsclsError(f"{out} is a run folder. Choose another --out, such as savedmodels/NAME.")
-    if out.resolve().name.isdecimal() or (out / "saved_model.pb").exists():
+        raise SsclsError(f"{out} is a run folder. Choose another --out, such as {kind.home}/NAME.")
+    if out.resolve().name.isdecimal() or any((out / m).exists() for m in markers):
         raise SsclsError(
             f"{out} names one version. Give --out the folder above: export adds the number."
         )
+    for other in FORMATS.values():
+        if other is not kind and any(out.glob(f"[0-9]*/{other.marker}")):
+            raise SsclsError(
+                f"{out} holds versions in the format {other.name}. Give {kind.name} its own "
+                f"folder, such as {kind.home}/NAME."
+            )
     return out
 
 

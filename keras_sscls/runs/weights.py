@@ -19,7 +19,7 @@ from keras_sscls.core.errors import SsclsError
 from keras_sscls.runs.run import CONFIG, MANIFEST, damaged
 
 # The metadata has one key, since safetensors writes several in an order that varies.
-_KEY = "keras_sscls"
+_METADATA, _KEY = "__metadata__", "keras_sscls"
 
 
 @dataclass(frozen=True)
@@ -41,9 +41,7 @@ class Stored:
 
     def arrays_for(self, names: Iterable[str]) -> dict[str, np.ndarray]:
         """The arrays, each under its name among these if it has one."""
-        wanted = {ranked: name for name, ranked in _ranked(names).items()}
-        ranked = _ranked(self.arrays)
-        return {wanted.get(ranked[name], name): array for name, array in self.arrays.items()}
+        return _renamed(self.arrays, names)
 
     def misfit(self, cause: str) -> SsclsError:
         return SsclsError(
@@ -73,13 +71,19 @@ def save(path: Path, variables: Mapping[str, Any], **notes: Any) -> None:
             raise OSError(code, os.strerror(code) if code else str(error), str(path)) from error
 
 
-def read(path: Path, run_id: str | None) -> Stored:
-    """Read what `save` wrote, and check that it is whole and belongs to that run."""
+def read(path: Path, run_id: str | None, content: bytes | None = None) -> Stored:
+    """Read what `save` wrote, and check that it is whole and belongs to that run.
+
+    `content` is the file's, where that was read earlier.
+    """
     try:
-        with safetensors.safe_open(path, framework="np", backend="pread") as file:
-            header = json.loads((file.metadata() or {})[_KEY])
-            names = file.keys()
-            arrays = {name: file.get_tensor(name) for name in names}
+        if content is None:
+            with safetensors.safe_open(path, framework="np", backend="pread") as file:
+                metadata, names = file.metadata(), file.keys()
+                arrays = {name: file.get_tensor(name) for name in names}
+        else:
+            arrays, metadata = safetensors.numpy.load(content), _header(content)[0].get(_METADATA)
+        header = json.loads((metadata or {})[_KEY])
         stored = Stored(path, arrays, dict(header["notes"]), header["crc32"])
     except KeyError as error:
         raise damaged(path, ValueError("it has no checksum")) from error
@@ -92,13 +96,34 @@ def read(path: Path, run_id: str | None) -> Stored:
     return stored
 
 
-def load(path: Path, variables: Mapping[str, Any], run_id: str | None) -> dict[str, Any]:
+def load(
+    path: Path, variables: Mapping[str, Any], run_id: str | None, content: bytes | None = None
+) -> dict[str, Any]:
     """Fill `variables` from a file that holds just them, and return its notes."""
-    stored = read(path, run_id)
+    stored = read(path, run_id, content)
     if spare := sorted(stored.arrays_for(variables).keys() - variables.keys()):
         raise stored.misfit(f"the model has no {spare[0]}")
     stored.assign_to(variables)
     return stored.notes
+
+
+def places(content: bytes, names: Iterable[str]) -> dict[str, range]:
+    """The bytes of each array in a file, under its name among these."""
+    header, start = _header(content)
+    del header[_METADATA]
+    spans = {name: [start + n for n in entry["data_offsets"]] for name, entry in header.items()}
+    return {name: range(*span) for name, span in _renamed(spans, names).items()}
+
+
+def _header(content: bytes) -> tuple[dict[str, Any], int]:
+    """With its end. The library does not tell where an array lies."""
+    end = 8 + int.from_bytes(content[:8], "little")
+    return json.loads(content[8:end]), end
+
+
+def _renamed(stored: Mapping[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    wanted, ranked = {own: name for name, own in _ranked(names).items()}, _ranked(stored)
+    return {wanted.get(ranked[name], name): value for name, value in stored.items()}
 
 
 def _ranked(paths: Iterable[str]) -> dict[str, str]:

@@ -9,6 +9,7 @@ from typing import Self
 from keras_sscls.core.words import split_words
 from keras_sscls.registry.tokenizers import TOKENIZERS
 from keras_sscls.tokenizers.tokenizer import Tokenizer
+from keras_sscls.tokenizers.vocabulary import Vocabulary
 
 SAMPLE = 2000  # texts
 _MOST_UNKNOWN = 0.05  # of the letters
@@ -25,7 +26,7 @@ class Coverage:
     unknown: int
     words: int
     pieces: int
-    is_monolingual: bool
+    vocabulary: Vocabulary
 
     @classmethod
     def of(cls, tokenizer: Tokenizer, sample: Sequence[str]) -> Self:
@@ -39,9 +40,12 @@ class Coverage:
                 unknown += own * (token == vocabulary.unknown_id)
             read = split_words(text[: offsets[-1][1]], False) if offsets else []
             words += sum(map(bool, map(_count_letters, read)))
-        in_ascii = sum(map(str.isascii, vocabulary.spellings)) / len(vocabulary.pieces)
-        is_monolingual = in_ascii > _ONE_LANGUAGE and not TOKENIZERS[vocabulary.style].learned
-        return cls(letters, int(unknown), words, pieces, is_monolingual)
+        return cls(letters, int(unknown), words, pieces, vocabulary)
+
+    @property
+    def is_monolingual(self) -> bool:
+        is_learned = TOKENIZERS[self.vocabulary.style].learned
+        return not is_learned and self.vocabulary.ascii_share > _ONE_LANGUAGE
 
     @property
     def lacks_letters(self) -> bool:
@@ -52,7 +56,7 @@ class Coverage:
         """Why the vocabulary does not cover the texts, if it does not."""
         if self.lacks_letters:
             return f"{self.unknown / self.letters:.0%} of the letters in a sample are unknown to it"
-        return self.cutting if self.is_monolingual and self.has_more_pieces(_MOST_PIECES) else None
+        return self.cutting if self.has_more_pieces(_MOST_PIECES) and self.is_monolingual else None
 
     @property
     def cutting(self) -> str:

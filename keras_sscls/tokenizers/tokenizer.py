@@ -1,14 +1,17 @@
 """Text to token ids in Python. `export/tokenizer/` does the same in a served graph."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from keras_sscls.core import forks
 from keras_sscls.core.words import Span
 from keras_sscls.tokenizers.vocabulary import CHARACTERS_PER_TOKEN, Vocabulary
 
 _CHUNK = 2048  # texts at a time
+_FEW = 8  # texts, which are read before the library's threads have woken
 
 
 @dataclass(frozen=True)
@@ -37,27 +40,28 @@ class Tokenizer:
         before, after = self.vocabulary.special_tokens
         ids: list[np.ndarray] = []
         truncated = [len(text) > self.max_characters for text in texts]
-        for chunk in self._chunks(texts):
-            for found in self.vocabulary.library.encode_batch_fast(chunk, add_special_tokens=False):
-                truncated[len(ids)] |= len(found) > self.max_pieces
-                ids.append(np.array([*before, *found.ids[: self.max_pieces], *after], "int32"))
+        for found in self._encodings(texts, self.vocabulary.library.encode_batch_fast):
+            truncated[len(ids)] |= len(found) > self.max_pieces
+            ids.append(np.array([*before, *found.ids[: self.max_pieces], *after], "int32"))
         return Tokenized(ids, np.array(truncated, dtype=bool))
 
     def offsets(self, texts: Sequence[str]) -> list[list[Span]]:
         """The start and end in characters of each text's tokens, but for the special ones."""
-        return [
-            found.offsets[: self.max_pieces]
-            for chunk in self._chunks(texts)
-            for found in self.vocabulary.library.encode_batch(chunk, add_special_tokens=False)
-        ]
+        found = self._encodings(texts, self.vocabulary.library.encode_batch)
+        return [each.offsets[: self.max_pieces] for each in found]
 
     def without_special(self, values: np.ndarray) -> np.ndarray:
         """Drop the special tokens' entries from the last axis."""
         before, after = map(len, self.vocabulary.special_tokens)
         return values[..., before : values.shape[-1] - after]
 
-    def _chunks(self, texts: Sequence[str]) -> Iterator[list[str]]:
+    def _encodings(self, texts: Sequence[str], in_parallel: Callable[..., Any]) -> Iterator[Any]:
         """Of a bounded length, and with `?` for half a surrogate pair."""
+        library = self.vocabulary.library
         for start in range(0, len(texts), _CHUNK):
-            chunk = texts[start : start + _CHUNK]
-            yield [text[: self.max_characters].encode(errors="replace").decode() for text in chunk]
+            cut = (text[: self.max_characters] for text in texts[start : start + _CHUNK])
+            chunk = [text.encode(errors="replace").decode() for text in cut]
+            if len(chunk) <= _FEW or forks.is_forked():  # a fork would wait for those threads
+                yield from (library.encode(text, add_special_tokens=False) for text in chunk)
+            else:
+                yield from in_parallel(chunk, add_special_tokens=False)

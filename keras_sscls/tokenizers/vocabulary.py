@@ -13,6 +13,7 @@ from keras_sscls.core.words import is_punctuation
 
 PAD, UNKNOWN, START, END, MASK = "[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"
 CHARACTERS_PER_TOKEN = 32  # text beyond `max_tokens` times this is never looked at
+_NO_ID = 2**32 - 1
 
 Step = Mapping[str, Any]  # a normalizer, a pre-tokenizer or a model, as the file states it
 
@@ -49,23 +50,26 @@ class Vocabulary:
 
     @cached_property
     def library(self) -> Any:
-        """The `tokenizers.Tokenizer`."""
+        """The `tokenizers.Tokenizer`, which neither cuts nor pads."""
         import tokenizers
 
         try:
-            return tokenizers.Tokenizer.from_str(self.definition)
+            library = tokenizers.Tokenizer.from_str(self.definition)
         except KeyboardInterrupt:
             raise
         except BaseException as error:  # it raises nothing narrower, and it may panic
             raise SsclsError(f"the tokenizer cannot be read ({first_line(error)}).") from error
+        library.no_truncation()
+        library.no_padding()
+        return library
 
     @cached_property
     def special_tokens(self) -> tuple[list[int], list[int]]:
         """The ids of those before each text, such as [CLS], and of those after it."""
         text = self.library.encode("", add_special_tokens=False)
-        text.pad(1, pad_id=len(self.pieces))
+        text.pad(1, pad_id=_NO_ID)
         ids = self.library.post_process(text).ids
-        middle = ids.index(len(self.pieces))
+        middle = ids.index(_NO_ID)
         return ids[:middle], ids[middle + 1 :]
 
     @property
@@ -111,6 +115,10 @@ class Vocabulary:
             ]
         suffix = self.model.get("end_of_word_suffix") or ""
         return [piece.removesuffix(suffix).replace("▁", " ") for piece in self.pieces]
+
+    @cached_property
+    def ascii_share(self) -> float:
+        return sum(map(str.isascii, self.spellings)) / len(self.pieces)
 
     @cached_property
     def known(self) -> list[bool]:

@@ -8,8 +8,10 @@ from keras_sscls.core import console, interrupts, startup
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.data import readers
 from keras_sscls.data.readers import Data
+from keras_sscls.inference import conversions
 from keras_sscls.inference.classifier import Classifier, load_run
 from keras_sscls.runs import partial
+from keras_sscls.runs.graphs import NoGraphError
 from keras_sscls.runs.run import open_run
 from keras_sscls.training import job as jobs
 from keras_sscls.training import resuming, warm_start
@@ -68,7 +70,7 @@ def train(
             )
             raise
     run = open_run(folder)
-    return load_run(run, run.config.precision)
+    return load_run(run, "auto" if "precision" in run.manifest.automatic else run.config.precision)
 
 
 def train_run(
@@ -118,4 +120,13 @@ def _train_in(
             startup.import_tensorflow()
             from keras_sscls.training import trainer
         trainer.train(job, folder, started, callbacks)
+        _add_graphs(folder)
     return out
+
+
+def _add_graphs(folder: Path) -> None:
+    console.note("writing the ONNX graph")
+    try:
+        conversions.write_graphs(open_run(folder), folder)
+    except NoGraphError as error:
+        console.warn(f"{error}. The run is whole, but only Keras can run it")

@@ -23,7 +23,6 @@ from keras_sscls.runs.run import (
     write_json,
 )
 from keras_sscls.tokenizers.definitions import learned_vocabulary
-from keras_sscls.tokenizers.tokenizer import Tokenizer
 from tests import support
 from tests.support import literature
 from tests.support.explained import AWKWARD
@@ -49,7 +48,7 @@ class FakeEngine(LocalEngine):
     """
 
     def __init__(self, run, precision="auto"):
-        super().__init__(run, Tokenizer(run.vocabulary, run.config.max_tokens))
+        super().__init__(run)
         keywords = [KEYWORDS.get(label, ()) for label in run.manifest.labels]
         self._tells = np.array([[p in own for own in keywords] for p in run.vocabulary.pieces])
 
@@ -62,6 +61,10 @@ class FakeEngine(LocalEngine):
             "known": np.array([np.take(self.run.vocabulary.known, own).sum() for own in ids]),
             "attention": attention,
         }
+
+    def label(self, encoded, sizes):
+        scores = self.score(encoded, sizes)
+        return scores | self.decode(scores, sizes, self.run.temperature)
 
     def score(self, encoded, sizes):
         if not self.description.in_context:

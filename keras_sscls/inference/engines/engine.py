@@ -1,13 +1,16 @@
 """What an engine gives, and what those that run in this process share."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from keras_sscls.core.documents import Document, sentences_of
+from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.predictions import NO_LABEL
+from keras_sscls.registry.tokenizers import build_tokenizer
 from keras_sscls.runs.description import Description
+from keras_sscls.runs.exports import Export
 from keras_sscls.runs.run import Run
 from keras_sscls.tasks.task import Outputs, by_document
 from keras_sscls.tokenizers import coverage
@@ -33,35 +36,48 @@ class Engine:
 
 
 class LocalEngine(Engine):
-    """An engine of a run folder. A subclass runs the stages of `models.graph.Graph` on arrays.
+    """An engine in this process. A subclass runs the stages of `models.graph.Graph` on arrays.
 
-    It is made as `cls(run, precision)`, and its `model` is the run's Keras model.
+    It is made as `cls(source, precision)`.
     """
 
-    model: Any
+    model: Any  # Keras's, in the engine that `in_keras` gives
 
-    def __init__(self, run: Run, tokenizer: Tokenizer) -> None:
-        self.run, self.tokenizer, self.name = run, tokenizer, run.folder
+    def __init__(self, source: Run | Export) -> None:
+        self.source, self.name = source, source.folder
+        self.tokenizer = build_tokenizer(source.vocabulary, source.description.max_tokens)
 
     def encode(self, ids: Sequence[np.ndarray]) -> Outputs:
+        """What the model makes of each sentence alone."""
         raise NotImplementedError
 
-    def score(self, encoded: Outputs, sizes: np.ndarray) -> Outputs:
+    def label(self, encoded: Outputs, sizes: np.ndarray) -> Outputs:
+        """The final numbers, from that of the sentences of documents of these `sizes`."""
         raise NotImplementedError
 
-    def decode(self, scores: Outputs, sizes: np.ndarray, temperature: float) -> Outputs:
+    def in_keras(self, precision: str | None = None) -> "LocalEngine":
+        """Itself, if it is Keras's, or else a new engine of the same weights."""
         raise NotImplementedError
 
     @property
+    def run(self) -> Run:
+        if isinstance(self.source, Export):
+            raise SsclsError(self.source.lack)
+        return self.source
+
+    @run.setter
+    def run(self, run: Run) -> None:
+        self.source = run
+
+    @property
     def description(self) -> Description:
-        return self.run.description
+        return self.source.description
 
     def predict(self, documents: Sequence[Document], explain: bool) -> Outputs:
         texts = sentences_of(documents)
         tokenized = self.tokenizer.encode(texts)
-        encoded = self.encode(tokenized.ids)
-        outputs = self.decoder(documents, tokenized.ids, encoded)(self.run.manifest.temperature)
-        outputs["label_names"] = [self.run.manifest.labels] * len(texts)
+        outputs = self.forward(tokenized.ids, [len(each.sentences) for each in documents])
+        outputs["label_names"] = [self.description.labels] * len(texts)
         outputs["truncated"] = tokenized.truncated
         if not explain:
             return outputs
@@ -71,35 +87,43 @@ class LocalEngine(Engine):
         return outputs | {
             "tokens": [[pieces[token] for token in bare(ids)] for ids in tokenized.ids],
             "offsets": self.tokenizer.offsets(texts),
-            "attention": [bare(weights).tolist() for weights in encoded["attention"]],
+            "attention": [bare(weights).tolist() for weights in outputs["attention"]],
         }
 
-    def decoder(
-        self, documents: Sequence[Document], ids: Sequence[np.ndarray], encoded: Outputs
-    ) -> Callable[[float], Outputs]:
-        """Score these once, and return what gives their outputs at any temperature.
-
-        An empty sentence is left out, so that it changes nothing for its neighbours.
-        """
-        filled = np.array([len(own) > len(self.tokenizer.special_ids) for own in ids])
-        owners = np.repeat(np.arange(len(documents)), [len(d.sentences) for d in documents])
-        sizes = np.bincount(owners[filled], minlength=len(documents)).astype("int32")
-        given = {name: values[filled] for name, values in encoded.items() if name != "attention"}
-        scores = self.score(given, sizes)
-
-        def decode(temperature: float) -> Outputs:
-            outputs = {}
-            for name, values in (scores | self.decode(scores, sizes, temperature)).items():
-                blank = NO_LABEL if name == "label_id" else 0
-                outputs[name] = np.full((len(ids), *values.shape[1:]), blank, values.dtype)
-                outputs[name][filled] = values
-            return outputs
-
-        return decode
+    def forward(self, ids: Sequence[np.ndarray], sizes: Sequence[int]) -> Outputs:
+        """The graph's outputs, for the sentences of documents of these `sizes`."""
+        encoded, filled = self.encode(ids), Filled(ids, sizes, self.tokenizer)
+        return encoded | filled.spread(self.label(filled.select(encoded), filled.sizes))
 
     def coverage_warnings(self, sample: Sequence[str]) -> list[str]:
-        name = self.run.config.vectors or self.run.config.encoder
+        name = self.source.vocabulary_name
         return coverage.vocabulary_warnings(self.tokenizer, sample, name, "Train on it with")
+
+
+class Filled:
+    """The sentences that are not empty, and the `sizes` of their documents.
+
+    An empty one is left out, so that it changes nothing for its neighbours.
+    """
+
+    def __init__(
+        self, ids: Sequence[np.ndarray], sizes: Sequence[int], tokenizer: Tokenizer
+    ) -> None:
+        self._mask = np.array([len(own) for own in ids]) > len(tokenizer.special_ids)
+        owners = np.repeat(np.arange(len(sizes)), sizes)
+        self.sizes = np.bincount(owners[self._mask], minlength=len(sizes)).astype("int32")
+
+    def select(self, encoded: Outputs) -> Outputs:
+        return {name: values[self._mask] for name, values in encoded.items() if name != "attention"}
+
+    def spread(self, selected: Outputs) -> Outputs:
+        """A row for every sentence. That of an empty one has no label, and zeros."""
+        outputs = {}
+        for name, values in selected.items():
+            blank = NO_LABEL if name == "label_id" else 0
+            outputs[name] = np.full((len(self._mask), *values.shape[1:]), blank, values.dtype)
+            outputs[name][self._mask] = values
+        return outputs
 
 
 def _over_sentences(documents: Sequence[Document], outputs: Outputs) -> Outputs:

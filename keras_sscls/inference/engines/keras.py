@@ -1,23 +1,22 @@
 """The engine that runs the prediction graph in Keras, on any of its devices and backends."""
 
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import keras
 import numpy as np
-from scipy.special import softmax
 
-from keras_sscls.core import console, interrupts
+from keras_sscls.core import console, forks, interrupts
+from keras_sscls.core.documents import Document
+from keras_sscls.inference import batches
 from keras_sscls.inference.batches import Batch, FixedShapes, Shapes, own_shapes
-from keras_sscls.inference.engines.engine import LocalEngine
+from keras_sscls.inference.engines.engine import Filled, LocalEngine
 from keras_sscls.models import factory, hardware
 from keras_sscls.models.train_step import LossTermModel
-from keras_sscls.registry.tokenizers import build_tokenizer
 from keras_sscls.runs.run import Run
 from keras_sscls.tasks.task import Outputs
-
-NEAR_TIE = 0.1  # between two probabilities: below it, int8's rounding could change the label
 
 _BATCH_SIZE = 64
 # Below this many tokens, compiling takes longer than it saves. A transformer gains sooner.
@@ -25,58 +24,59 @@ BULK_TOKENS, PACKED_BULK_TOKENS = 30_000, 4_000
 
 
 class KerasEngine(LocalEngine):
-    """Runs the run's saved weights, or else a `model` that is given, in its own precision."""
+    """Runs the run's saved weights, or else a `model` that is given, in its own precision.
+
+    `weights` is the content of their file, where that was read earlier.
+    """
 
     def __init__(
-        self, run: Run, precision: str = "auto", model: LossTermModel | None = None
+        self,
+        run: Run,
+        precision: str = "auto",
+        model: LossTermModel | None = None,
+        weights: bytes | None = None,
     ) -> None:
+        forks.claim_keras()
         if model is None:
             with hardware.detect(precision).building():
-                model = factory.load_model(run)
-        super().__init__(run, build_tokenizer(run.vocabulary, run.config.max_tokens))
+                model = factory.load_model(run, weights)
+        super().__init__(run)
         self.model, self._graph = model, run.parts.task.load()(run, model)
-        self._exact = Batched(self._graph.encode, model)
-        self._int8 = self._quantized() if precision == "int8" else None
+        self._batched = Batched(self._graph.encode, model)
+        self._turn = threading.Lock()
+
+    def in_keras(self, precision: str | None = None) -> Self:
+        forks.claim_keras()
+        return self
+
+    def forward(self, ids: Sequence[np.ndarray], sizes: Sequence[int]) -> Outputs:
+        forks.claim_keras()
+        with self._turn:  # a Keras layer keeps the state of its call in itself
+            return super().forward(ids, sizes)
 
     def encode(
         self, ids: Sequence[np.ndarray], vectors: Sequence[np.ndarray] | None = None
     ) -> Outputs:
         """`vectors` are what a frozen encoder gave for these ids."""
-        if self.run.parts.task.in_context:  # documents share many sentences
-            distinct = {own.tobytes(): own for own in ids}
-            row_of = {key: row for row, key in enumerate(distinct)}
-            encoded = (self._int8 or self._exact).gather(list(distinct.values()))
-            rows = [row_of[own.tobytes()] for own in ids]
-            return {name: values[rows] for name, values in encoded.items()}
-        if not self._int8:
-            return self._exact.gather(ids, vectors)
-        encoded = self._int8.gather(ids)
-        ties = np.flatnonzero(margins(encoded, self.run.manifest.temperature) < NEAR_TIE)
-        for name, values in self._exact.gather([ids[row] for row in ties.tolist()]).items():
-            encoded[name][ties] = values
-        return encoded
+        if self.description.in_context:  # documents share many sentences
+            return batches.once_each(lambda own: batches.gather(self._batched(own), own), ids)
+        return batches.gather(self._batched(ids, vectors), ids)
 
-    def score(self, encoded: Outputs, sizes: np.ndarray) -> Outputs:
-        return _on_arrays(self._graph.score, encoded, sizes)
+    def label(self, encoded: Outputs, sizes: np.ndarray) -> Outputs:
+        return self._decode(
+            _on_arrays(self._graph.score, encoded, sizes), sizes, self.run.temperature
+        )
 
-    def decode(self, scores: Outputs, sizes: np.ndarray, temperature: float) -> Outputs:
-        return _on_arrays(self._graph.decode, scores, sizes, temperature=temperature)
+    def decoder(
+        self, documents: Sequence[Document], ids: Sequence[np.ndarray], encoded: Outputs
+    ) -> Callable[[float], Outputs]:
+        """Score these once, and return what gives their outputs at any temperature."""
+        filled = Filled(ids, [len(each.sentences) for each in documents], self.tokenizer)
+        scores = _on_arrays(self._graph.score, filled.select(encoded), filled.sizes)
+        return lambda temperature: filled.spread(self._decode(scores, filled.sizes, temperature))
 
-    def _quantized(self) -> "Batched | None":
-        if not hasattr(self.model.encoder, "to_int8"):
-            console.warn(f"int8 is for a transformer, and {self.name} has none: it runs in float32")
-            return None
-        with hardware.detect("int8").building():
-            copy = factory.copy_model(self.run, self.model)
-            copy.encoder.to_int8()
-        return Batched(self.run.parts.task.load()(self.run, copy).encode, copy)
-
-
-def margins(encoded: Outputs, temperature: float) -> np.ndarray:
-    """The gap between the two likeliest labels [N], or between DARLM's subnets if that is less."""
-    choices = [encoded["logits"] / temperature]
-    choices += [encoded["choice_logits"]] if "choice_logits" in encoded else []
-    return np.min([np.diff(np.sort(softmax(each, axis=-1)))[:, -1] for each in choices], axis=0)
+    def _decode(self, scores: Outputs, sizes: np.ndarray, temperature: float) -> Outputs:
+        return scores | _on_arrays(self._graph.decode, scores, sizes, temperature=temperature)
 
 
 class Batched:
@@ -93,31 +93,15 @@ class Batched:
         """Each batch with its outputs."""
         lengths, packs = [len(own) for own in ids], self._packs and vectors is None
         if bulk := sum(lengths) >= (PACKED_BULK_TOKENS if packs else BULK_TOKENS):
-            batches = FixedShapes(lengths, _BATCH_SIZE, packs, compiled=self._shapes[packs]).plan()
+            planned = FixedShapes(lengths, _BATCH_SIZE, packs, compiled=self._shapes[packs]).plan()
             forward = self._compiled.predict_on_batch
         else:
-            batches, forward = own_shapes(lengths, _BATCH_SIZE), partial(_on_arrays, self._function)
+            planned, forward = own_shapes(lengths, _BATCH_SIZE), partial(_on_arrays, self._function)
         with console.quietly(not bulk), console.progress("reading", len(ids)) as update:
-            for batch in batches:
+            for batch in planned:
                 interrupts.raise_if_lost()
                 yield batch, forward(batch.inputs(ids, vectors))
                 update(advance=len(batch.members))
-
-    def gather(
-        self, ids: Sequence[np.ndarray], vectors: Sequence[np.ndarray] | None = None
-    ) -> Outputs:
-        """The outputs in the sentences' order. A row of `attention` is as long as its sentence."""
-        gathered: Outputs = {}
-        for batch, outputs in self(ids, vectors):
-            for member, weights in zip(batch.members, outputs.pop("attention", ()), strict=False):
-                if "attention" not in gathered:
-                    gathered["attention"] = np.empty(len(ids), object)
-                gathered["attention"][member] = weights[:, : len(ids[member])]
-            for name, values in outputs.items():
-                if name not in gathered:
-                    gathered[name] = np.empty((len(ids), *values.shape[1:]), "float32")
-                gathered[name][batch.members] = values[: len(batch.members)]
-        return gathered
 
 
 class _Compiled(keras.Model):

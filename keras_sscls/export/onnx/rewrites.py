@@ -1,0 +1,71 @@
+"""What tf2onnx must be taught of Keras's ops: those that it lacks, and faster forms of others."""
+
+from typing import Any
+
+import numpy as np
+from onnx import TensorProto
+from tf2onnx.graph_matcher import GraphMatcher
+from tf2onnx.graph_matcher import OpTypePattern as Op
+
+_SELECTABLE = (TensorProto.FLOAT, TensorProto.INT32, TensorProto.INT64)  # by ONNX Runtime's Where
+
+
+def _fuse_layer_normalization(graph: Any, nodes: list[Any]) -> list[Any]:
+    """Keras writes it in a dozen ops. A form that this misses is only slower."""
+    inputs = Op("*", name="inputs")
+    squares = Op("Mean", inputs=[Op("Square", inputs=[inputs]), Op("Const", name="axes")])
+    variance = Op("Maximum", inputs=[Op("Sub", inputs=[squares, "Square"]), "Const"])
+    root = Op("Rsqrt", inputs=[Op("AddV2", inputs=[variance, Op("Const", name="epsilon")])])
+    scale = Op("Mul", name="scale", inputs=[root, "*"])
+    centre = Op("Mul", inputs=[Op("Neg", inputs=["Mean"]), "Mul"])
+    shift = Op("AddV2", name="shift", inputs=[centre, "*"])
+    scaled = Op("Mul", name="scaled", inputs=["*", scale])
+    whole = Op("AddV2", name="whole", inputs=[scaled, shift])
+    for match in list(GraphMatcher(whole).match_ops(nodes)):
+        node, given = match.get_op("whole"), match.get_op("scaled").input[0]
+        shape, axes = graph.get_shape(given), np.ravel(match.get_op("axes").get_tensor_value())
+        if shape and axes.tolist() in ([-1], [len(shape) - 1]):
+            flat = graph.make_const(f"{node.name}/flat", np.array([-1], "int64")).output[0]
+            gamma, beta = (
+                graph.make_node("Reshape", [match.get_op(each).input[1], flat]).output[0]
+                for each in ("scale", "shift")
+            )
+            node.type, node.skip_conversion = "LayerNormalization", True
+            node.attr.clear()
+            node.set_attr("epsilon", match.get_op("epsilon").get_tensor_value())
+            graph.replace_inputs(node, [given, gamma, beta])
+    return graph.get_nodes()
+
+
+def _keep_where(graph: Any, nodes: list[Any]) -> list[Any]:
+    """tf2onnx would multiply by the mask, and so turn a masked infinity into NaN."""
+    for node in nodes:
+        if node.type == "SelectV2" and graph.get_dtype(node.output[0]) in _SELECTABLE:
+            node.set_attr("handles_nan", True)
+    return nodes
+
+
+def _erfc(graph: Any, node: Any, name: str, arguments: Any) -> None:
+    """erfc(-y) is 1 + erf(y). In GELU y is x / √2, the form that ONNX Runtime fuses."""
+    [inner] = node.inputs
+    if inner.type == "Mul" and [each.type for each in inner.inputs] == ["Neg", "Const"]:
+        negated, factor = inner.inputs
+        divisor = graph.make_const(f"{name}/divisor", 1 / factor.get_tensor_value(as_list=False))
+        positive = graph.make_node("Div", [negated.input[0], divisor.output[0]])
+    else:
+        positive = graph.make_node("Neg", node.input)
+    one = graph.make_const(f"{name}/one", np.float32(1))
+    node.type = "Add"
+    graph.replace_inputs(node, [graph.make_node("Erf", positive.output).output[0], one.output[0]])
+
+
+def _bitcast(graph: Any, node: Any, name: str, arguments: Any) -> None:
+    """Keras's `argmax` reads a float's sign bit, which its sign as an integer has too."""
+    node.type = "Cast"
+    node.attr.clear()
+    node.set_attr("to", graph.get_dtype(node.output[0]))
+    graph.replace_inputs(node, graph.make_node("Sign", node.input).output)
+
+
+REWRITERS = [_fuse_layer_normalization, _keep_where]
+HANDLERS: dict[str, Any] = {"Erfc": (_erfc, []), "Bitcast": (_bitcast, [])}
