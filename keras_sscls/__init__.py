@@ -15,9 +15,8 @@ from keras_sscls.core import install, startup
 startup.set_environment()
 
 # The names of `__init__.pyi` load on first use, because importing TensorFlow takes seconds.
-_get, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
-__getattr__ = install.TENSORFLOW.guard(
+__getattr__, __dir__, __all__ = install.TENSORFLOW.guard(
     "sscls",
-    _get,
+    lazy_loader.attach_stub(__name__, __file__),
     {"encoders", "layers", "losses", "models", "register_encoder", "register_model", "train"},
 )

@@ -7,6 +7,9 @@ from typing import Any, NamedTuple
 
 from keras_sscls.core.errors import SsclsError
 
+# What `lazy_loader` gives a package: its `__getattr__`, `__dir__` and `__all__`.
+Lazy = tuple[Callable[[str], Any], Callable[[], list[str]], list[str]]
+
 ON_WINDOWS = sys.platform == "win32"
 
 # The two distributions own the same files, so to uninstall the light one later would break both.
@@ -37,17 +40,21 @@ class Extra(NamedTuple):
             f"{alone} the full install{where}:{_GET_THE_FULL_ONE}"
         )
 
-    def guard(
-        self, package: str, get: Callable[[str], Any], names: Container[str]
-    ) -> Callable[[str], Any]:
-        """A lazy package's `__getattr__`, in which these `names` require the modules."""
+    def guard(self, package: str, lazy: Lazy, names: Container[str] | None = None) -> Lazy:
+        """Make these `names` of a lazy package, or all, require the modules.
 
-        def guarded(name: str) -> Any:
-            if name in names:
+        Without the modules they are not listed, so that `help` and `import *` still work.
+        """
+        get, _, listed = lazy
+        guarded = [name for name in listed if names is None or name in names]
+        usable = [name for name in listed if name not in guarded] if self.missing() else listed
+
+        def get_or_raise(name: str) -> Any:
+            if name in guarded:
                 self.require(f"{package}.{name}")
             return get(name)
 
-        return guarded
+        return get_or_raise, usable.copy, usable
 
 
 class NotInstalledError(SsclsError, ImportError):

@@ -34,7 +34,7 @@ class Kind:
 
     def load(self) -> Any:
         if self.needs_tensorflow:
-            startup.import_tensorflow(f"running a model with {self.name!r}")
+            startup.import_tensorflow()
         return pkgutil.resolve_name(self.source) if isinstance(self.source, str) else self.source
 
 

@@ -9,5 +9,6 @@ import lazy_loader
 from keras_sscls.core import install
 
 # The names of `__init__.pyi` load on first use, because matplotlib is slow to import.
-_get, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
-__getattr__ = install.PLOTS.guard("sscls.plots", _get, __all__)
+__getattr__, __dir__, __all__ = install.PLOTS.guard(
+    "sscls.plots", lazy_loader.attach_stub(__name__, __file__)
+)
