@@ -15,7 +15,7 @@ from bench_suite import Benchmarks
 
 from keras_sscls.core import machine
 
-BENCHMARKS = ("trec", "sentence", "step", "words", "predict", "mr")
+BENCHMARKS = ("trec", "sentence", "step", "words", "predict", "documents", "install", "mr")
 FEATURES = ("avx2", "avx512f", "avx_vnni", "avx512_vnni", "avx512_bf16", "amx_bf16", "asimddp")
 ROOT = Path(__file__).parents[1]
 TIMED_FILES = (
@@ -58,14 +58,16 @@ def main() -> None:
     for seed in range(given.rounds):
         for benchmark in given.benchmarks:
             kept = folder / f"round-{seed + 1}-{benchmark}.json"
-            if kept.exists() and {*given.backends} <= {*json.loads(kept.read_bytes())["results"]}:
+            if kept.exists() and {*given.backends} <= {*json.loads(kept.read_bytes())["backends"]}:
                 continue
             results = {}
             for name, results[name] in getattr(benchmarks, benchmark)(seed):
                 print(f"round {seed + 1}, {benchmark}, {name}: {results[name]}", file=sys.stderr)
-            kept.write_text(json.dumps({"benchmark": benchmark, "results": results}))
+            record = {"benchmark": benchmark, "backends": given.backends, "results": results}
+            kept.write_text(json.dumps(record))
     records = [json.loads(path.read_bytes()) for path in sorted(folder.glob("round-*.json"))]
-    print(cpu, "", *bench_tables.ratios(records), "", *bench_tables.details(records), sep="\n")
+    tables = bench_tables.training, bench_tables.prediction, bench_tables.details
+    print(cpu, *("\n".join(table(records)) for table in tables), sep="\n\n")
 
 
 if __name__ == "__main__":

@@ -1,7 +1,8 @@
-"""The benchmarks of `bench.py`. Each runs its baselines, and then us on each backend."""
+"""The benchmarks of `bench.py`. Each runs its baselines, and then us."""
 
 import json
 import sys
+import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,10 +18,16 @@ Results = Iterator[tuple[str, dict[str, Any]]]
 
 
 def _run(*command: object, backend: str = "tensorflow") -> dict[str, Any]:
-    seconds, memory, output = measure(*command, env={"KERAS_BACKEND": backend})
+    seconds, memory, output = measure(
+        *command, env={"KERAS_BACKEND": backend, "ORT_DISABLE_TELEMETRY": "1"}
+    )
     last = output.rstrip().rpartition("\n")[2]
     found = json.loads(last) if last.startswith("{") else {}
-    return found | {"seconds": seconds, "memory": memory}
+    return {"seconds": seconds} | found | {"memory": memory}
+
+
+def _loaded(*arguments: object) -> dict[str, Any]:
+    return _run(sys.executable, HERE / "loaded.py", *arguments)
 
 
 def _labels(path: Path) -> list[str]:
@@ -42,6 +49,7 @@ class Benchmarks:
 
     def trec(self, seed: int) -> Results:
         yield from self._fine_tune("trec", seed)
+        yield "its ONNX graph", _loaded("conversion", self._trec_run())
         run, backend = self.folder / "brief", self.backends[0]
         yield (
             f"{backend} 2 epochs",
@@ -61,10 +69,9 @@ class Benchmarks:
         )
 
     def predict(self, seed: int) -> Results:
-        run, checkpoint = self._trec_run(), self.facts["checkpoint"]
+        run, checkpoint = self._trec_run(), self._bare_encoder()
         blocks = json.loads((run / "manifest.json").read_bytes())["encoder"]["num_layers"]
         assert blocks == self.facts["blocks"], "we would run a shorter encoder than the baseline"
-        self._baseline("onnx_encoder", "export", checkpoint, self.folder)
         product = self._baseline("matmul")
         yield "matrix product", product | {"seconds": self.facts["flops"] / product["rate"]}
         for precision in ("float32", "int8"):
@@ -73,22 +80,40 @@ class Benchmarks:
                 f"ONNX Runtime {precision}",
                 self._baseline("onnx_encoder", "run", checkpoint, *files),
             )
-        for backend in self.backends:
-            for precision in dict.fromkeys(["float32", self.facts["precision"], "int8"]):
-                found = self._predict(run, backend, precision)
-                both = (_labels(self.folder / f"{each}.jsonl") for each in ("float32", precision))
-                same = [ours == exact for ours, exact in zip(*both, strict=True)]
-                found["same labels"] = sum(same) / len(same)
-                yield f"{backend} {precision}", found
-                if precision == self.facts["precision"]:
-                    yield backend, found
+        # `auto` and `bfloat16` differ from `float32` only on a CPU that has the instructions.
+        rounded = ["auto", "bfloat16"] * (self.facts["precision"] == "bfloat16")
+        for precision in ("float32", "int8", *rounded):
+            found = self._predict(run, precision)
+            both = (_labels(self.folder / f"{each}.jsonl") for each in ("float32", precision))
+            same = [ours == exact for ours, exact in zip(*both, strict=True)]
+            yield precision, found | {"same labels": sum(same) / len(same)}
 
     def sentence(self, seed: int) -> Results:
-        command = SSCLS, "predict", self._trec_run(), "--text", "Who painted the Night Watch?"
-        _run(*command)  # to warm the disk cache
-        yield "import tensorflow", _run(sys.executable, "-c", "import tensorflow")
-        for backend in self.backends:
-            yield backend, _run(*command, backend=backend)
+        run, splits, checkpoint = self._trec_run(), self.folder / "trec.json", self._bare_encoder()
+        command = SSCLS, "predict", run, "--text", "Who painted the Night Watch?"
+        importing = sys.executable, "-c", "import tensorflow"
+        _run(*command), _run(*importing)  # to warm the disk cache
+        yield "import tensorflow", _run(*importing)
+        yield "command", _run(*command)
+        graph = self.folder / "float32.onnx"
+        yield "ONNX Runtime", self._baseline("onnx_encoder", "sentence", checkpoint, graph, splits)
+        yield "loaded", _loaded("sentence", run, splits)
+
+    def documents(self, seed: int) -> Results:
+        """One epoch over a frozen encoder gives a model that is as fast as any."""
+        if not (run := self.folder / "nicta").exists():
+            assert self.facts
+            self._train(run, "nicta", 0, "--freeze", "--epochs", "1", backend="tensorflow")
+        found = _loaded("documents", run, self.folder / "nicta.json")
+        yield "100 documents of 10", found | {"seconds": found["short"]}
+        yield "one document", found | {"seconds": found["long"]}
+
+    def install(self, seed: int) -> Results:
+        with tempfile.TemporaryDirectory() as home:
+            _run(sys.executable, "-m", "venv", home)
+            found = _run(Path(home, "bin", "pip"), "install", HERE.parent / "lite")
+            blocks = sum(path.lstat().st_blocks for path in Path(home).rglob("*"))
+        yield "light", found | {"megabytes": 512 * blocks / 1e6}
 
     def words(self, seed: int) -> Results:
         run, splits = self.folder / "words", self.folder / "trec.json"
@@ -98,8 +123,7 @@ class Benchmarks:
             theirs = self._baseline("linear", "train", *model, splits)["test"]
             files = self.folder / "texts.txt", self.folder / "linear.jsonl"
             yield name, self._baseline("linear", "predict", *model, *files) | {"test": theirs}
-        for backend in self.backends:
-            yield backend, self._predict(run, backend, "auto") | {"test": test}
+        yield "ours", self._predict(run, "auto") | {"test": test}
 
     def _fine_tune(self, data: str, seed: int) -> Results:
         paths = self.facts["checkpoint"], self.folder / f"{data}.json", self.folder / "finetuned"
@@ -124,9 +148,15 @@ class Benchmarks:
             self._train(run, "trec", 0, backend="tensorflow")
         return run
 
-    def _predict(self, run: Path, backend: str, precision: str) -> dict[str, Any]:
+    def _bare_encoder(self) -> str:
+        """Write the baseline's graphs, and give its checkpoint."""
+        if not (self.folder / "int8.onnx").exists():
+            self._baseline("onnx_encoder", "export", self.facts["checkpoint"], self.folder)
+        return str(self.facts["checkpoint"])
+
+    def _predict(self, run: Path, precision: str) -> dict[str, Any]:
         flags = "--precision", precision, "--out", self.folder / f"{precision}.jsonl"
-        return _run(SSCLS, "predict", run, self.folder / "texts.txt", *flags, backend=backend)
+        return _run(SSCLS, "predict", run, self.folder / "texts.txt", *flags)
 
     def _baseline(self, script: str, *arguments: object) -> dict[str, Any]:
         assert self.facts  # their inputs are written

@@ -9,37 +9,49 @@ from timing import spread
 
 BACKENDS = {"tensorflow": "TensorFlow", "jax": "JAX"}
 # A row's title, its benchmark, its baseline, and what follows the backend in our name.
-_ROWS = (
+_TRAINING = (
     ("`train` on TREC", "trec", "transformers", ""),
     ("that with `--epochs 2`", "trec", "transformers", " 2 epochs"),
     ("`train` on MR", "mr", "transformers", ""),
     ("a `words` train step", "step", "PyTorch", ""),
-    ("`predict`, 50,000 sentences", "predict", "ONNX Runtime float32", ""),
-    ("that in `int8`", "predict", "ONNX Runtime float32", " int8"),
-    ("that in `int8`", "predict", "ONNX Runtime int8", " int8"),
-    ("that in `float32`: useful FLOP/s", "predict", "matrix product", " float32"),
-    ("`predict`, one sentence", "sentence", "import tensorflow", ""),
-    ("`predict` with `words`", "words", "fastText", ""),
-    ("`predict` with `words`", "words", "SVM", ""),
+)
+# Likewise, with our whole name. No backend has a part in these.
+_PREDICTING = (
+    ("one sentence in a loaded process", "sentence", "ONNX Runtime", "loaded"),
+    ("`predict`, one sentence", "sentence", "import tensorflow", "command"),
+    ("`predict`, 50,000 sentences", "predict", "ONNX Runtime float32", "float32"),
+    ("that in `auto`", "predict", "ONNX Runtime float32", "auto"),
+    ("that in `bfloat16`", "predict", "ONNX Runtime float32", "bfloat16"),
+    ("that in `int8`", "predict", "ONNX Runtime float32", "int8"),
+    ("that in `int8`", "predict", "ONNX Runtime int8", "int8"),
+    ("that in `float32`: useful FLOP/s", "predict", "matrix product", "float32"),
+    ("SDLA, one document of 1,000 sentences", "documents", "100 documents of 10", "one document"),
+    ("`predict` with `words`", "words", "fastText", "ours"),
+    ("`predict` with `words`", "words", "SVM", "ours"),
+    ("writing the ONNX graph", "trec", "tensorflow", "its ONNX graph"),
 )
 
 Record = Mapping[str, Any]  # a `benchmark`'s `results` in one round, by system
 
 
-def ratios(records: Sequence[Record]) -> Iterator[str]:
+def training(records: Sequence[Record]) -> Iterator[str]:
     """Our speed over the baseline's. Each ratio is from one round."""
     yield _line("benchmark", "baseline", *BACKENDS.values(), "rounds")
     yield _line(*["---"] * 5)
-    for title, benchmark, baseline, suffix in _ROWS:
-        rounds = [record["results"] for record in records if record["benchmark"] == benchmark]
-        columns = [
-            [(own[name], own[baseline]) for own in rounds if name in own]
-            for name in (backend + suffix for backend in BACKENDS)
-        ]
-        if rounds:
+    for title, benchmark, baseline, suffix in _TRAINING:
+        columns = [_pairs(records, benchmark, name + suffix, baseline) for name in BACKENDS]
+        if any(columns):
             cells = (_ratio(column, benchmark) if column else "" for column in columns)
             counts = dict.fromkeys(str(len(column)) for column in columns if column)
             yield _line(title, baseline, *cells, ", ".join(counts))
+
+
+def prediction(records: Sequence[Record]) -> Iterator[str]:
+    yield _line("benchmark", "baseline", "ours", "rounds")
+    yield _line(*["---"] * 4)
+    for title, benchmark, baseline, name in _PREDICTING:
+        if pairs := _pairs(records, benchmark, name, baseline):
+            yield _line(title, baseline, _ratio(pairs, benchmark), str(len(pairs)))
 
 
 def details(records: Sequence[Record]) -> Iterator[str]:
@@ -49,9 +61,7 @@ def details(records: Sequence[Record]) -> Iterator[str]:
     by_system: dict[str, dict[str, list[Record]]] = defaultdict(lambda: defaultdict(list))
     for record in records:
         for name, found in record["results"].items():
-            repeated = record["benchmark"] == "predict" and name in BACKENDS  # listed by precision
-            if not repeated:
-                by_system[record["benchmark"]][name].append(found)
+            by_system[record["benchmark"]][name].append(found)
     for benchmark, systems in by_system.items():
         for name, rounds in systems.items():
             scores = (
@@ -60,6 +70,13 @@ def details(records: Sequence[Record]) -> Iterator[str]:
             )
             memory = f"{max(own['memory'] for own in rounds):.2f}"
             yield _line(benchmark, name, _pace(rounds, benchmark), memory, *scores)
+
+
+def _pairs(
+    records: Sequence[Record], benchmark: str, name: str, baseline: str
+) -> list[tuple[Record, Record]]:
+    rounds = (record["results"] for record in records if record["benchmark"] == benchmark)
+    return [(own[name], own[baseline]) for own in rounds if {name, baseline} <= own.keys()]
 
 
 def _ratio(pairs: Sequence[tuple[Record, Record]], benchmark: str) -> str:
@@ -78,7 +95,10 @@ def _pace(rounds: Sequence[Record], benchmark: str) -> str:
         return f"{spread([own['rate'] for own in rounds], ',.0f')} sentences/s"
     if "rate" in rounds[0]:
         return f"{spread([own['rate'] / 1e9 for own in rounds], '.0f')} GFLOP/s"
-    return f"{spread([own['seconds'] for own in rounds], '.1f')} s"
+    if "megabytes" in rounds[0]:
+        return f"{spread([own['megabytes'] for own in rounds], '.0f')} MB"
+    unit, scale = ("s", 1) if rounds[0]["seconds"] > 0.1 else ("ms", 1000)
+    return f"{spread([scale * own['seconds'] for own in rounds], '.1f')} {unit}"
 
 
 def _speed(found: Record, benchmark: str) -> float:

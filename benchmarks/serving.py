@@ -64,14 +64,14 @@ def main(run: Path, version: Path, data: str) -> None:
         return [serve(texts[start : start + size]) for start in range(0, len(texts), size)]
 
     predict_all = partial(classifier.predict, documents)
-    predict_all()  # it compiles
+    predict_all()  # it opens a session
     rates = len(sentences) / np.array(
         [(seconds(serve_all), seconds(predict_all)) for _ in range(ROUNDS)]
     )
     ratios = rates[:, 0] / rates[:, 1]
     print(
         f"batches of {size}: {np.median(rates[:, 0]):.0f} sentences/s, "
-        f"{np.median(ratios):.2f} times compiled predict's ({min(ratios):.2f} to {max(ratios):.2f})"
+        f"{np.median(ratios):.2f} times predict's ({min(ratios):.2f} to {max(ratios):.2f})"
     )
 
 

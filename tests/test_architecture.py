@@ -26,8 +26,12 @@ TIERS = [
 TIER_OF = {folder: number for number, tier in enumerate(TIERS, 1) for folder in tier.split()}
 KERAS_TIER, KERAS_ENGINE = 3, "inference/engines/keras.py"
 TENSORFLOW = {"tensorflow", "tensorflow_text", "tensorflow_serving", "jax"}
-# Two documented methods hand their work to a later tier, which they import only when called.
-CALLS_DOWN = {("core/explanations.py", "_repr_html_"), ("inference/classifier.py", "export")}
+# These hand their work to a later tier, which they import only when called.
+CALLS_DOWN = {
+    ("core/explanations.py", "_repr_html_"),
+    ("inference/classifier.py", "export"),
+    ("inference/conversions.py", "write_graphs"),
+}
 
 
 def name_of(path):

@@ -21,7 +21,7 @@ def test_each_ratio_comes_from_one_round():
         return {"benchmark": "mr", "results": results}
 
     step = {"benchmark": "step", "results": {"PyTorch": {"rate": 10}, "jax": {"rate": 25}}}
-    assert list(bench_tables.ratios([timed(30, 10), timed(10, 20), timed(40, 40), step]))[2:] == [
+    assert list(bench_tables.training([timed(30, 10), timed(10, 20), timed(40, 40), step]))[2:] == [
         "| `train` on MR | transformers | 1.00 (0.500 to 3.00) |  | 3 |",
         "| a `words` train step | PyTorch |  | 2.50 | 1 |",
     ]
@@ -33,12 +33,12 @@ def test_a_ratio_states_what_it_cost():
     trained = {"transformers": {"seconds": 3, "test": 0.9}, "jax": {"seconds": 2, "test": 0.88}}
     baselines = ("ONNX Runtime float32", "ONNX Runtime int8", "matrix product")
     predicted = {baseline: {"seconds": 4} for baseline in baselines}
-    predicted["jax int8"] = {"seconds": 2, "same labels": 0.985}
+    predicted["int8"] = {"seconds": 2, "same labels": 0.985}
     records = [
         {"benchmark": "mr", "results": trained},
         {"benchmark": "predict", "results": predicted},
     ]
-    table = "\n".join(bench_tables.ratios(records))
+    table = "\n".join([*bench_tables.training(records), *bench_tables.prediction(records)])
     assert "| 1.50; accuracy -2.0 |" in table
     assert "| 2.00; keeps 98.50% |" in table
 

@@ -2,12 +2,16 @@
 
 python onnx_encoder.py export CHECKPOINT FOLDER
 python onnx_encoder.py run CHECKPOINT FOLDER/float32.onnx|int8.onnx TEXTS.txt
+python onnx_encoder.py sentence CHECKPOINT FOLDER/float32.onnx SPLITS.json
 
 `export` fuses the graph with ONNX Runtime's optimizer for BERT, and is not timed.
 """
 
 import json
+import statistics
 import sys
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -55,21 +59,37 @@ def export(checkpoint: str, folder: str) -> None:
 
 
 def run(checkpoint: str, model: str, texts: str) -> None:
+    encode = _encoder(checkpoint, model)
+    print(json.dumps({"sentences": encode(Path(texts).read_text(encoding="utf-8").splitlines())}))
+
+
+def sentence(checkpoint: str, model: str, splits: str) -> None:
+    encode, times = _encoder(checkpoint, model), []
+    for text, _ in json.loads(Path(splits).read_bytes())["test"]:
+        started = time.perf_counter()
+        encode([text])
+        times.append(time.perf_counter() - started)
+    print(json.dumps({"seconds": statistics.median(times)}))
+
+
+def _encoder(checkpoint: str, model: str) -> Callable[[list[str]], int]:
     tokenizer = tokenizers.Tokenizer.from_file(f"{checkpoint}/tokenizer.json")
     tokenizer.no_padding()
     tokenizer.enable_truncation(MAX_TOKENS)
-    lines = Path(texts).read_text(encoding="utf-8").splitlines()
-    sequences = sorted((found.ids for found in tokenizer.encode_batch(lines)), key=len)
     session = onnxruntime.InferenceSession(model)
-    done = 0
-    for start in range(0, len(sequences), BATCH_SIZE):
-        batch = sequences[start : start + BATCH_SIZE]
-        ids = np.array([own + [0] * (len(batch[-1]) - len(own)) for own in batch])
-        values = dict(zip(INPUTS, (ids, ids > 0, 0 * ids), strict=True))
-        feed = {i.name: values[i.name].astype(i.type[7:-1]) for i in session.get_inputs()}
-        done += len(session.run(None, feed)[0])
-    print(json.dumps({"sentences": done}))
+    dtypes = {each.name: each.type[7:-1] for each in session.get_inputs()}
+
+    def encode(lines: list[str]) -> int:
+        sequences, done = sorted((found.ids for found in tokenizer.encode_batch(lines)), key=len), 0
+        for start in range(0, len(sequences), BATCH_SIZE):
+            batch = sequences[start : start + BATCH_SIZE]
+            ids = np.array([own + [0] * (len(batch[-1]) - len(own)) for own in batch])
+            values = dict(zip(INPUTS, (ids, ids > 0, 0 * ids), strict=True))
+            done += len(session.run(None, {n: values[n].astype(t) for n, t in dtypes.items()})[0])
+        return done
+
+    return encode
 
 
 if __name__ == "__main__":
-    {"export": export, "run": run}[sys.argv[1]](*sys.argv[2:])  # type: ignore[operator]
+    globals()[sys.argv[1]](*sys.argv[2:])

@@ -108,8 +108,8 @@ def reader(tmp_path, monkeypatch, uncompiled, hub):
 
 
 # A page goes on from the runs of those before it in its group.
-GROUPS = ["README", "commands plots training serving", "abstracts"]
-GROUPS += ["data reproduce performance", "extending"]
+GROUPS = ["README onnx", "commands plots training serving", "abstracts"]
+GROUPS += ["data reproduce performance install", "extending"]
 
 
 def page_of(name):

@@ -13,7 +13,8 @@ import tensorflow as tf
 import tensorflow_text
 
 import keras_sscls as sscls
-from keras_sscls.export import deployment, parity, publish, saved_model, session, signatures
+from keras_sscls.export import deployment, parity, probes, publish, saved_model, session, signatures
+from keras_sscls.registry.formats import FORMATS
 from keras_sscls.runs.run import open_run
 from tests import support
 from tests.support.exports import assert_same, write_random_run
@@ -48,7 +49,7 @@ def test_ops_that_the_server_may_lack_are_found_within_functions(function, jit_c
 
 def test_the_parity_check_notices_each_difference(pooled, tmp_path, monkeypatch):
     run, classifier = open_run(pooled), sscls.load(pooled, precision="float32")
-    documents = parity.probes_for(run)
+    documents = probes.probes_for(run)
     expected = classifier.predict(documents)
     assert {(p.status, p.truncated) for p in expected} == {
         ("ok", True),
@@ -91,7 +92,7 @@ def test_the_summary_names_the_labels_added_and_removed(pooled, tmp_path):
         (tmp_path / str(number) / "assets.extra").mkdir(parents=True)
 
     def changes(version):
-        lines = publish.summary(tmp_path / version, description).splitlines()
+        lines = publish.summary(tmp_path / version, FORMATS["savedmodel"], description).splitlines()
         return lines[1 : -len(deployment.instructions(tmp_path, "a pear").splitlines())]
 
     assert changes("2") == []

@@ -8,12 +8,13 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from keras_sscls import __version__
+from keras_sscls import Classifier, __version__
 from keras_sscls.encoders import TransformerEncoder, WordsEncoder
+from keras_sscls.inference.engines.keras import KerasEngine
 from keras_sscls.models import factory
 from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.runs import recipes, weights
-from keras_sscls.runs.run import FORMAT_VERSION, WEIGHTS, Manifest, Run, TokenizerSettings
+from keras_sscls.runs.run import FORMAT_VERSION, WEIGHTS, Manifest, Run, TokenizerSettings, open_run
 from keras_sscls.tokenizers import learning
 from tests import support
 
@@ -63,6 +64,11 @@ def write_random_run(folder, model, encoder, labels=LABELS, columns=("text",), *
         folder / WEIGHTS, weights.by_path(network.weights), run_id="random", labels=len(labels)
     )
     return folder
+
+
+def in_keras(folder, precision="float32"):
+    """Its classifier on the Keras engine, with no conversion."""
+    return Classifier(KerasEngine(open_run(folder), precision))
 
 
 def stub_run(num_labels, vocabulary_size=1, **settings):

@@ -50,7 +50,7 @@ def convert(
 
     def label(given: Outputs) -> Outputs:
         sizes = tf.cast(given["sizes"], tf.int32)
-        scores = graph.score({name: given[name] for name in given.keys() - {"sizes", *free}}, sizes)
+        scores = graph.score({k: v for k, v in given.items() if k not in ("sizes", *free)}, sizes)
         return scores | graph.decode(scores, sizes, given.get("temperature", temperature))
 
     def both(given: Outputs) -> Outputs:

@@ -45,6 +45,14 @@ def _keep_where(graph: Any, nodes: list[Any]) -> list[Any]:
     return nodes
 
 
+def _allow_zero(graph: Any, nodes: list[Any]) -> list[Any]:
+    """To ONNX's Reshape, a size of 0 would mean the size that the input has there."""
+    for node in nodes:
+        if node.type == "Reshape":
+            node.set_attr("allowzero", 1)
+    return nodes
+
+
 def _erfc(graph: Any, node: Any, name: str, arguments: Any) -> None:
     """erfc(-y) is 1 + erf(y). In GELU y is x / √2, the form that ONNX Runtime fuses."""
     [inner] = node.inputs
@@ -67,5 +75,5 @@ def _bitcast(graph: Any, node: Any, name: str, arguments: Any) -> None:
     graph.replace_inputs(node, graph.make_node("Sign", node.input).output)
 
 
-REWRITERS = [_fuse_layer_normalization, _keep_where]
+REWRITERS = [_fuse_layer_normalization, _keep_where, _allow_zero]
 HANDLERS: dict[str, Any] = {"Erfc": (_erfc, []), "Bitcast": (_bitcast, [])}

@@ -3,14 +3,14 @@ import pytest
 import keras_sscls as sscls
 from keras_sscls.inference.engines import keras as keras_engine
 from tests import support
-from tests.support.exports import assert_same, write_random_run
+from tests.support.exports import assert_same, in_keras, write_random_run
 
 TEXTS = [*(text for text, _ in support.topic_rows(6, seed=9)), "", "Жук"]
 
 
 @pytest.mark.parametrize(("model", "encoder"), [("darlm", "bert"), ("sdla", "words")])
 def test_bulk_prediction_agrees_with_one_at_a_time(tmp_path, monkeypatch, model, encoder):
-    classifier = sscls.load(write_random_run(tmp_path, model, encoder), precision="float32")
+    classifier = in_keras(write_random_run(tmp_path, model, encoder))
     given = [TEXTS[:3], TEXTS[1:]] if model == "sdla" else TEXTS
     documents = [
         sscls.Document(str(number), each if model == "sdla" else [each])
