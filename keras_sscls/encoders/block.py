@@ -54,7 +54,8 @@ class TransformerBlock(KernelLayer):
         return norm
 
     def call(self, vectors: Tensor, bias: Tensor, training: bool | None = None) -> Tensor:
-        rows, length, width = ops.shape(vectors)
+        # Read from the bias, which all blocks share, an exported graph finds these only once.
+        (rows, _, _, length), width = ops.shape(bias), vectors.shape[-1]
         flat = ops.reshape(vectors, (-1, width))
         heads = (rows, length, 3, self.num_heads, width // self.num_heads)
         projected = ops.transpose(ops.reshape(self.attention_in(flat), heads), (2, 0, 3, 1, 4))

@@ -106,9 +106,9 @@ class Batch:
 
     def column(self, values: np.ndarray) -> np.ndarray:
         """A value for each member, followed by zeros for the padding rows."""
-        return np.pad(
-            values, [(0, self.shape[0] - len(self.members))] + [(0, 0)] * (values.ndim - 1)
-        )
+        padded = np.zeros((self.shape[0], *values.shape[1:]), values.dtype)
+        padded[: len(values)] = values
+        return padded
 
     def _padded(self, sequences: Sequence[np.ndarray], mask: np.ndarray) -> np.ndarray:
         values = np.concatenate([sequences[member] for member in self.members])

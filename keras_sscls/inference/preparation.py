@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from keras_sscls.core import console
@@ -9,6 +10,7 @@ from keras_sscls.core.documents import Document, has_context
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.data import readers
 from keras_sscls.data.readers import objects
+from keras_sscls.data.readers.cells import as_text
 from keras_sscls.data.readers.options import NO_COLUMN
 from keras_sscls.data.text import splitting
 from keras_sscls.runs.description import Description
@@ -40,14 +42,16 @@ def prepare(texts: Texts, description: Description) -> list[Document]:
         documents = [splitting.split(d, options.heading_table) for d in _documents(texts, options)]
         warn_of_lone_sentences(documents)
         return documents
-    by_columns = text_options(description, id_column=NO_COLUMN)  # a row a text
+    by_columns = partial(text_options, description, id_column=NO_COLUMN)  # a row a text
     if hasattr(texts, "columns"):
-        return _read(texts, by_columns)
+        return _read(texts, by_columns())
     items = _items(texts)
+    if all(isinstance(item, str) for item in items):  # the reader's work would be a tenth of a call
+        return [Document(str(number), [as_text(item)]) for number, item in enumerate(items, 1)]
     if any(isinstance(item, list | tuple) for item in items):
         raise SsclsError("this model labels lone sentences. Give a flat list of texts.")
     are_rows = any(isinstance(item, Mapping) for item in items)
-    return _read(items, by_columns if are_rows else readers.ReadOptions(read_labels=False))
+    return _read(items, by_columns() if are_rows else readers.ReadOptions(read_labels=False))
 
 
 def warn_of_lone_sentences(documents: Sequence[Document]) -> None:

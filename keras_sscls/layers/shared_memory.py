@@ -90,10 +90,11 @@ class SharedMemory(KernelLayer):
         taps = [tap for kernel in kernels for tap in ops.unstack(kernel)]
         products = ops.matmul(inputs, ops.concatenate(taps, axis=-1))
         parts = iter(ops.split(products, len(taps), axis=-1))
-        steps, features = ops.shape(inputs)[1], []
+        features = []
         for window, layer in zip(self.windows, self.convolutions, strict=True):
             same = [[0, 0], [(window - 1) // 2, window // 2], [0, 0]]
-            total = sum(ops.pad(next(parts), same)[:, tap : tap + steps] for tap in range(window))
+            shifts = (slice(tap, tap + 1 - window or None) for tap in range(window))
+            total = sum(ops.pad(next(parts), same)[:, shift] for shift in shifts)
             features.append(total + layer.bias if layer.use_bias else total)
         return ops.concatenate(features, axis=-1)
 

@@ -64,8 +64,7 @@ class Coverage:
         return f"it cuts a word of a sample into {mean:.1f} pieces on average"
 
     def has_more_pieces(self, a_word: float) -> bool:
-        by_chance = 2 * math.sqrt(self.words)  # or a name or two in a short text would do
-        return self.pieces > a_word * self.words + by_chance
+        return self.pieces > _most_pieces(self.words, a_word)
 
 
 def sample_of(texts: Sequence[str]) -> Sequence[str]:
@@ -85,11 +84,26 @@ def vocabulary_warnings(
     tokenizer: Tokenizer, sample: Sequence[str], name: str, advice: str = "Use"
 ) -> list[str]:
     """`name` is what the message calls the encoder, and `advice` starts its way out."""
-    coverage = Coverage.of(tokenizer, sample)
-    if not coverage.fault:
+    if _is_plainly_covered(tokenizer, sample):
+        return []
+    if not (coverage := Coverage.of(tokenizer, sample)).fault:
         return []
     ways = "--encoder multilingual, or " * coverage.is_monolingual + "--encoder words"
     return [f"the vocabulary of {name} does not cover this text: {coverage.fault}. {advice} {ways}"]
+
+
+def _is_plainly_covered(tokenizer: Tokenizer, sample: Sequence[str]) -> bool:
+    """A quick test for the usual case, with too many pieces counted and too few words."""
+    found = tokenizer.encode(sample)
+    ids = [token for own in found.ids for token in tokenizer.without_special(own).tolist()]
+    if found.truncated.any() or tokenizer.vocabulary.unknown_id in ids:
+        return False
+    words = sum(word[0].isalpha() for text in sample for word in text.split())
+    return len(ids) <= _most_pieces(words, _MOST_PIECES)
+
+
+def _most_pieces(words: int, a_word: float) -> float:
+    return a_word * words + 2 * math.sqrt(words)  # or a name or two in a short text would be more
 
 
 def _count_letters(text: str) -> int:

@@ -33,8 +33,8 @@ def read_options(**flags: Any) -> ReadOptions:
 @contextmanager
 def _gc_disabled() -> Iterator[None]:
     """Records hold no cycles, and looking for some in a million of them doubles the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
+    if was_enabled := gc.isenabled():  # or else another thread may be about to enable it
+        gc.disable()
     try:
         yield
     finally:

@@ -1,5 +1,6 @@
 """What tf2onnx must be taught of Keras's ops: those that it lacks, and faster forms of others."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,33 @@ def _fuse_layer_normalization(graph: Any, nodes: list[Any]) -> list[Any]:
     return graph.get_nodes()
 
 
+def _fuse_tensordot(graph: Any, nodes: list[Any]) -> list[Any]:
+    """A dense layer flattens [B, T, D] for its product, which ONNX's MatMul does not need."""
+    flat = Op("Reshape", name="flat")
+    whole = Op("Reshape", name="whole", inputs=[Op("MatMul", name="product", inputs=[flat, "*"]), "*"])
+    for match in list(GraphMatcher(whole).match_ops(nodes)):
+        node, given = match.get_op("whole"), match.get_op("flat").input[0]
+        kernel = match.get_op("product").input[1]
+        before, after = graph.get_shape(given), graph.get_shape(node.output[0])
+        is_tensordot = re.search(r"Tensordot(_\d+)?$", node.name) and before and after
+        if is_tensordot and [before[-1], after[-1]] == graph.get_shape(kernel) and len(before) == len(after):
+            node.type, node.skip_conversion = "MatMul", True
+            node.attr.clear()
+            graph.replace_inputs(node, [given, kernel])
+    return graph.get_nodes()
+
+
+def _plain_argmax(graph: Any, nodes: list[Any]) -> list[Any]:
+    """Keras first tells -0.0 from 0.0, by a Bitcast, which tf2onnx cannot convert."""
+    sign = Op("Less", inputs=[Op("BitwiseAnd", inputs=["Bitcast", "*"]), "*"])
+    is_zero = Op("LogicalAnd", inputs=["Equal", sign])
+    signed = Op("SelectV2", name="signed", inputs=[is_zero, "*", "*"])
+    for match in list(GraphMatcher(signed).match_ops(nodes)):
+        node = match.get_op("signed")
+        graph.replace_all_inputs(node.output[0], node.input[2])
+    return graph.get_nodes()
+
+
 def _keep_where(graph: Any, nodes: list[Any]) -> list[Any]:
     """tf2onnx would multiply by the mask, and so turn a masked infinity into NaN."""
     for node in nodes:
@@ -67,13 +95,5 @@ def _erfc(graph: Any, node: Any, name: str, arguments: Any) -> None:
     graph.replace_inputs(node, [graph.make_node("Erf", positive.output).output[0], one.output[0]])
 
 
-def _bitcast(graph: Any, node: Any, name: str, arguments: Any) -> None:
-    """Keras's `argmax` reads a float's sign bit, which its sign as an integer has too."""
-    node.type = "Cast"
-    node.attr.clear()
-    node.set_attr("to", graph.get_dtype(node.output[0]))
-    graph.replace_inputs(node, graph.make_node("Sign", node.input).output)
-
-
-REWRITERS = [_fuse_layer_normalization, _keep_where, _allow_zero]
-HANDLERS: dict[str, Any] = {"Erfc": (_erfc, []), "Bitcast": (_bitcast, [])}
+REWRITERS = [_fuse_layer_normalization, _fuse_tensordot, _plain_argmax, _keep_where, _allow_zero]
+HANDLERS: dict[str, Any] = {"Erfc": (_erfc, [])}

@@ -110,6 +110,7 @@ class Filled:
         self, ids: Sequence[np.ndarray], sizes: Sequence[int], tokenizer: Tokenizer
     ) -> None:
         self._mask = np.array([len(own) for own in ids]) > len(tokenizer.special_ids)
+        self._has_all = self._mask.all()
         owners = np.repeat(np.arange(len(sizes)), sizes)
         self.sizes = np.bincount(owners[self._mask], minlength=len(sizes)).astype("int32")
 
@@ -118,6 +119,8 @@ class Filled:
 
     def spread(self, selected: Outputs) -> Outputs:
         """A row for every sentence. That of an empty one has no label, and zeros."""
+        if self._has_all:
+            return selected
         outputs = {}
         for name, values in selected.items():
             blank = NO_LABEL if name == "label_id" else 0
