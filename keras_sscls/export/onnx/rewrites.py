@@ -41,13 +41,19 @@ def _fuse_layer_normalization(graph: Any, nodes: list[Any]) -> list[Any]:
 def _fuse_tensordot(graph: Any, nodes: list[Any]) -> list[Any]:
     """A dense layer flattens [B, T, D] for its product, which ONNX's MatMul does not need."""
     flat = Op("Reshape", name="flat")
-    whole = Op("Reshape", name="whole", inputs=[Op("MatMul", name="product", inputs=[flat, "*"]), "*"])
+    whole = Op(
+        "Reshape", name="whole", inputs=[Op("MatMul", name="product", inputs=[flat, "*"]), "*"]
+    )
     for match in list(GraphMatcher(whole).match_ops(nodes)):
         node, given = match.get_op("whole"), match.get_op("flat").input[0]
         kernel = match.get_op("product").input[1]
         before, after = graph.get_shape(given), graph.get_shape(node.output[0])
         is_tensordot = re.search(r"Tensordot(_\d+)?$", node.name) and before and after
-        if is_tensordot and [before[-1], after[-1]] == graph.get_shape(kernel) and len(before) == len(after):
+        if (
+            is_tensordot
+            and [before[-1], after[-1]] == graph.get_shape(kernel)
+            and len(before) == len(after)
+        ):
             node.type, node.skip_conversion = "MatMul", True
             node.attr.clear()
             graph.replace_inputs(node, [given, kernel])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 
@@ -16,13 +17,15 @@ from keras_sscls.runs.graphs import Graphs
 from keras_sscls.runs.run import CONTEXT, INT8, MODEL, WEIGHTS, Run
 from keras_sscls.tasks.task import Outputs
 
+NEAR_TIE = 0.06  # between two probabilities: below it, int8's rounding may change the label
+BFLOAT16_TOKENS = 100_000  # from which a CPU's bfloat16 instructions make up for starting Keras
+
 _BATCH_TOKENS = 512  # a batch's vectors then stay in a core's cache
 _MOST_THREADS = 4  # for one batch, whose products are too small for more
-BFLOAT16_TOKENS = 100_000  # from which a CPU's bfloat16 instructions make up for starting Keras
 
 
 class OnnxEngine(LocalEngine):
-    """A few batches share the cores, for a quick answer. Of many, each has one core to itself.
+    """Runs the `graphs` that are given, or else those of its source.
 
     Raises:
         NoGraphError: For a run that has no graphs, and can be given none.
@@ -34,18 +37,19 @@ class OnnxEngine(LocalEngine):
         if graphs is None:
             graphs = source.graphs if isinstance(source, Export) else conversions.graphs_of(source)
         super().__init__(source)
-        self._graphs, self._precision = graphs, precision
-        name = INT8 if precision == "int8" else MODEL
-        if name not in graphs.contents:
-            console.warn(f"int8 is for a transformer, and {self.name} has none: it runs in float32")
-            name = MODEL
+        self._weights, self._precision = graphs.contents[WEIGHTS], precision
         processor = machine.processor()
-        self._cores, threads = processor.cores, min(processor.cores, _MOST_THREADS)
-        self._quick, self._bulk = Session(graphs, name, threads), Session(graphs, name, 1)
-        self._context = Session(graphs, CONTEXT, threads) if self.description.in_context else None
-        self._quick.open()
+        self._exact = self._first = _Batched(graphs, MODEL, processor.cores)
+        if precision == "int8" and INT8 in graphs.contents:
+            self._first = _Batched(graphs, INT8, processor.cores)
+        elif precision == "int8":
+            console.warn(f"int8 is for a transformer, and {self.name} has none: it runs in float32")
+        self._first.quick.open()
+        self._context = None
+        if self.description.in_context:
+            self._context = Session(graphs, CONTEXT, self._exact.quick.threads)
         self._bfloat16: LocalEngine | None = None
-        self._may_round = (
+        self._may_take_bfloat16 = (
             precision == "auto"
             and processor.has_bfloat16
             and isinstance(source, Run)
@@ -55,21 +59,27 @@ class OnnxEngine(LocalEngine):
 
     def in_keras(self, precision: str | None = None) -> LocalEngine:
         run, precision = self.run, precision or self._precision.replace("int8", "float32")
-        return KERAS.load()(run, precision, weights=self._graphs.contents[WEIGHTS])
+        return KERAS.load()(run, precision, weights=self._weights)
 
     def forward(self, ids: Sequence[np.ndarray], sizes: Sequence[int]) -> Outputs:
-        if self._may_round and sum(map(len, ids)) >= BFLOAT16_TOKENS and forks.can_run_keras():
-            self._bfloat16 = self._bfloat16 or self.in_keras()
-            self._bfloat16.run = self.run  # for its temperature
-            return self._bfloat16.forward(ids, sizes)
-        return super().forward(ids, sizes)
+        may_take = self._may_take_bfloat16 and not forks.is_forked()
+        if not (may_take and sum(map(len, ids)) >= BFLOAT16_TOKENS):
+            return super().forward(ids, sizes)
+        self._bfloat16 = self._bfloat16 or self.in_keras()
+        self._bfloat16.run = self.run  # for its temperature
+        return self._bfloat16.forward(ids, sizes)
 
     def encode(self, ids: Sequence[np.ndarray]) -> Outputs:
-        return batches.once_each(lambda own: batches.gather(self._encode(own), own), ids)
+        """The one graph of a model of lone sentences gives the final numbers too."""
+        outputs = self._first(ids, self._temperature)
+        if self._first is not self._exact and not self._context:
+            ties = np.flatnonzero((margins(outputs) < NEAR_TIE) & (outputs["known"] > 0))
+            for name, values in self._exact([ids[row] for row in ties], self._temperature).items():
+                outputs[name][ties] = values
+        return outputs
 
     def label(self, encoded: Outputs, sizes: np.ndarray) -> Outputs:
-        """The one graph of a model of lone sentences has done all already."""
-        if self._context is None:
+        if not self._context:
             return encoded
         return self._context(encoded | {"sizes": sizes.astype("int64")} | self._temperature)
 
@@ -77,23 +87,43 @@ class OnnxEngine(LocalEngine):
     def _temperature(self) -> Outputs:
         return {"temperature": np.array(self.source.temperature, "float32")}
 
-    def _encode(self, ids: Sequence[np.ndarray]) -> Iterator[tuple[Batch, Outputs]]:
-        planned = batches.of_tokens([len(own) for own in ids], _BATCH_TOKENS)
-        in_bulk = len(planned) >= 4 * self._cores
-        session = self._bulk if in_bulk else self._quick
 
-        def forward(batch: Batch) -> tuple[Batch, Outputs]:
+def margins(outputs: Outputs) -> np.ndarray:
+    """The gap between the two likeliest labels [N], or between DARLM's subnets if that is less."""
+    gaps = np.diff(np.sort(outputs["probabilities"]))[:, -1]
+    if "choice_logits" not in outputs:
+        return gaps
+    return np.minimum(gaps, np.tanh(np.diff(np.sort(outputs["choice_logits"]))[:, -1] / 2))
+
+
+class _Batched:
+    """Runs a graph over sentences of like lengths.
+
+    A few batches share the cores, for a `quick` answer. Of many, each has a core to itself.
+    """
+
+    def __init__(self, graphs: Graphs, name: str, cores: int) -> None:
+        self.quick = Session(graphs, name, min(cores, _MOST_THREADS))
+        self._bulk, self._cores = Session(graphs, name, 1) if cores > 1 else self.quick, cores
+
+    def __call__(self, ids: Sequence[np.ndarray], others: Outputs) -> Outputs:
+        """`others` are the inputs that every batch has."""
+        return batches.once_each(lambda own: batches.gather(self._run(own, others), own), ids)
+
+    def _run(self, ids: Sequence[np.ndarray], others: Outputs) -> Iterator[tuple[Batch, Outputs]]:
+        def forward(session: Session, batch: Batch) -> tuple[Batch, Outputs]:
             given = {name: values.astype("int64") for name, values in batch.inputs(ids).items()}
             tokens = {"input_ids": given["token_ids"], "attention_mask": given["padding_mask"]}
-            return batch, session(tokens | self._temperature)
+            return batch, session(tokens | others)
 
-        if not in_bulk:
-            yield from map(forward, planned)
+        planned = batches.of_tokens([len(own) for own in ids], _BATCH_TOKENS)
+        if len(planned) < 4 * self.quick.threads:
+            yield from map(partial(forward, self.quick), planned)
             return
-        session.open()
+        self._bulk.open()
         with ThreadPoolExecutor(self._cores) as pool, console.progress("reading", len(ids)) as show:
             try:
-                for batch, outputs in pool.map(forward, planned):
+                for batch, outputs in pool.map(partial(forward, self._bulk), planned):
                     interrupts.raise_if_lost()
                     yield batch, outputs
                     show(advance=len(batch.members))

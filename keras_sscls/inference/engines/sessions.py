@@ -20,7 +20,7 @@ class Session:
 
     def __init__(self, graphs: Graphs, name: str, threads: int) -> None:
         self._graph, self._weights = graphs.contents[name], graphs.contents[WEIGHTS]
-        self._threads = threads
+        self.threads = threads
         self._opened: tuple[Any, list[str], list[str]] | None = None
         _ALL.add(self)
 
@@ -34,7 +34,7 @@ class Session:
         if opened := self._opened:
             return opened
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads, options.log_severity_level = self._threads, _FATAL
+        options.intra_op_num_threads, options.log_severity_level = self.threads, _FATAL
         options.enable_mem_pattern = False  # it keeps a plan for every shape that it has seen
         options.add_session_config_entry("session.force_spinning_stop", "1")  # idle between calls
         options.add_session_config_entry(
