@@ -7,12 +7,22 @@ from contextvars import ContextVar
 from rich import progress as bars
 from rich.console import Console
 
+from keras_sscls.core import forks
 from keras_sscls.core.printable import printable_lines
 
-_console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+_console: Console
 _quiet = ContextVar("quiet", default=False)
 _unwarned = ContextVar("unwarned", default=False)
 _record: ContextVar[list[str] | None] = ContextVar("record", default=None)
+
+
+def _open_console() -> None:
+    global _console
+    _console = Console(stderr=True, markup=False, emoji=False, highlight=False, soft_wrap=True)
+
+
+_open_console()
+forks.after_fork(_open_console)  # a thread that is now gone may have held the old one's lock
 
 
 @contextmanager

@@ -66,6 +66,11 @@ class Encoder(keras.layers.Layer):
         """Some that no training step changes."""
         return [] if self.trainable else self.weights
 
+    @property
+    def int8_kernels(self) -> list[Any]:
+        """Those that `int8` may round. Each multiplies a matrix with a row a token."""
+        return []
+
     def word_mask(self, token_ids: Tensor, padding_mask: Tensor) -> Tensor:
         """The tokens that stand for text. Attention falls on these alone."""
         mask = ops.cast(padding_mask, "bool")

@@ -149,6 +149,10 @@ class TransformerEncoder(Encoder):
     def frozen_weights(self) -> list[Any]:
         return self.non_trainable_weights
 
+    @property
+    def int8_kernels(self) -> list[Any]:
+        return [weight for block in self.blocks for weight in block.weights if weight.ndim == 2]
+
     @contextmanager
     def perturbed(self, delta: Tensor, size: float | None = None) -> Iterator[None]:
         """Within, a call adds `delta` [its tokens or packed slots, width] to the blocks' input.

@@ -1,17 +1,17 @@
 """`sscls.train`. It checks all that it can before it imports TensorFlow."""
 
+import gc
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
-from keras_sscls.core import console, interrupts, startup
-from keras_sscls.core.errors import SsclsError
+from keras_sscls.core import console, interrupts, machine, startup
+from keras_sscls.core.errors import SsclsError, first_line
 from keras_sscls.data import readers
 from keras_sscls.data.readers import Data
 from keras_sscls.inference import conversions
 from keras_sscls.inference.classifier import Classifier, load_run
 from keras_sscls.runs import partial
-from keras_sscls.runs.graphs import NoGraphError
 from keras_sscls.runs.run import open_run
 from keras_sscls.training import job as jobs
 from keras_sscls.training import resuming, warm_start
@@ -126,7 +126,12 @@ def _train_in(
 
 def _add_graphs(folder: Path) -> None:
     console.note("writing the ONNX graph")
+    gc.collect()  # the trained model, with its optimizer, makes way for a float32 copy
+    machine.release_freed_memory()
     try:
-        conversions.write_graphs(open_run(folder), folder)
-    except NoGraphError as error:
-        console.warn(f"{error}. The run is whole, but only Keras can run it")
+        with interrupts.unwrapped():
+            conversions.write_graphs(open_run(folder), folder)
+    except OSError:  # such as a full disk, after which --resume does this again
+        raise
+    except Exception as error:  # whatever it is, it must not cost the model
+        console.warn(f"{first_line(error)}. The run is saved with no ONNX graph, and needs Keras")

@@ -48,7 +48,7 @@ LIGHT = {
     "data inspect good.csv --max-tokens 9": (2, "--encoder"),
     "plot run --out a.png": (2, "--text"),
     "train --data good.csv --encoder words": (TRAPPED, ""),
-    "predict run --text hi": (TRAPPED, ""),  # the trap does spring
+    "export run": (TRAPPED, ""),  # the trap does spring
 }
 
 

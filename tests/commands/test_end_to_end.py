@@ -19,7 +19,7 @@ def test_train_tells_the_device_first_and_where_its_scores_come_from(words_run):
     assert any(line.startswith("model darlm") for line in lines)
     assert sum(line.startswith("epoch") for line in lines) == len(support.history_of(words_run))
     assert any(re.search(r"teacher_copies=0.*=", line) for line in lines)  # what followed from it
-    assert re.search(r"\b20 dev\b", lines[-1])  # too few to fit the confidence on
+    assert re.search(r"\b20 dev\b", lines[-2])  # too few to fit the confidence on
     assert re.match(r"dev: .*\b20 sentences", stdout)
     assert "--test" in stdout
     assert "runs/darlm-topics" in stdout
@@ -29,7 +29,7 @@ def test_the_run_folder(words_run):
     assert [path.name for path in words_run.parent.iterdir()] == ["darlm-topics"]
     assert sorted(path.name for path in words_run.iterdir()) == [
         *["config.yaml", "history.csv", "manifest.json", "metrics.json"],
-        *["tokenizer.json", "weights.safetensors"],
+        *["model.json", "model.onnx", "tokenizer.json", "weights.safetensors"],
     ]
     assert len({path.stat().st_mode for path in words_run.iterdir()}) == 1
     manifest = json.loads((words_run / "manifest.json").read_text())

@@ -65,6 +65,11 @@ def test_a_run_names_the_class_that_it_lacks_and_runs_none_of_its_own_files(
     folder = shutil.copytree(own_run, tmp_path / "run")
     for name in ("diverse", "bigru", "code"):
         (folder / f"{name}.py").write_text(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    classifier = sscls.load(folder)
+    assert classifier.explain("a red pear")[0].tokens  # its graph needs no class
+    with pytest.raises(sscls.SsclsError, match="'bigru'"):
+        classifier.model  # noqa: B018
+    (folder / "model.onnx").unlink()
     for flags, name in (([], "'bigru'"), (code[1:], "'diverse'")):
         done = invoke("predict", folder, "--text", "pear", *flags)
         assert (done.exit_code, done.stdout) == (1, "")
@@ -74,6 +79,24 @@ def test_a_run_names_the_class_that_it_lacks_and_runs_none_of_its_own_files(
         sscls.load(folder)
     assert not (tmp_path / "ran").exists()
     assert invoke("train", "--data", "trec", "--model", "diverse").exit_code == 2
+
+
+def test_an_encoder_that_does_not_convert_trains_and_predicts_in_keras(
+    tmp_path, uncompiled, capsys
+):
+    class Special(sscls.encoders.WordsEncoder):
+        def call(self, token_ids, padding_mask, training=None):
+            return keras.ops.erfinv(keras.ops.tanh(super().call(token_ids, padding_mask)))
+
+    with own_registries():
+        sscls.register_encoder("special")(Special)
+        settings = support.QUICK | {"encoder": "special", "model": "pooled", "epochs": 1}
+        classifier = sscls.train(support.topic_rows(40), out=tmp_path, **settings)
+        assert "Erfinv" in support.warnings_in(capsys.readouterr().err)[-1]
+        assert classifier.predict("a pear")[0].status == "ok"
+        assert not list(tmp_path.glob("model.*"))
+        with pytest.raises(sscls.SsclsError, match=r"(?s)does not convert.*Nothing was published"):
+            classifier.export(tmp_path.with_name("unconverted"), format="onnx")
 
 
 def test_a_fault_in_the_file_is_named_by_its_line(own_run, tmp_path):

@@ -89,7 +89,7 @@ def test_a_script_with_no_spaces_and_a_label_with_one_row(tmp_path, capsys):
     assert 0 < support.history_of(tmp_path)[-1]["stability"] <= 1
 
     documents = [Document("1", [text], [label]) for text, label in train]
-    examples = DistilledExamples(classifier.engine, documents, "texts")
+    examples = DistilledExamples(classifier.engine.in_keras(), documents, "texts")
     batch = examples.plan(1)[0][0]
     _, targets, weights = examples.feed(batch, rng)
     real = np.flatnonzero(batch.members < len(train))

@@ -68,6 +68,7 @@ def test_a_frozen_encoder_runs_once_and_does_not_change(tiny_bert, tmp_path, mon
         return call(self, token_ids, *args, **kwargs)
 
     monkeypatch.setattr(TransformerEncoder, "call", counting)
+    counted = keras.callbacks.LambdaCallback(on_train_end=lambda _: monkeypatch.undo())
     table = pd.DataFrame(support.topic_rows(240), columns=["body", "team"])
     classifier = sscls.train(
         table,
@@ -78,6 +79,7 @@ def test_a_frozen_encoder_runs_once_and_does_not_change(tiny_bert, tmp_path, mon
         text_column="body",
         label_column="team",
         out=tmp_path,
+        callbacks=[counted],
         **support.QUICK,
     )
     assert sum(rows_encoded) == 240

@@ -18,6 +18,7 @@ from keras_sscls.tasks.task import Outputs
 
 _OPSET = 18
 _TOKENS = {name: tf.TensorSpec([None, None], tf.int64) for name in ("input_ids", "attention_mask")}
+_OWN = {"Const", "Placeholder"}  # tf2onnx's names for an initializer and an input
 # The others take half a minute, and ONNX Runtime does their work as it loads.
 _OPTIMIZERS = {
     "duplicates": optimizer.MergeDuplicatedNodesOptimizer,
@@ -63,8 +64,7 @@ def convert(
         graphs = {MODEL: first, CONTEXT: _convert(label, encoded | sizes | free, model, places)[0]}
     else:
         graphs = {MODEL: _convert(both, _TOKENS | free, model, places)[0]}
-    kernels = {weight.path for weight in model.encoder.weights}
-    if run.parts.encoder.pretrained and (rounded := int8.quantized(graphs[MODEL], kernels)):
+    if rounded := int8.quantized(graphs[MODEL], {each.path for each in model.encoder.int8_kernels}):
         graphs[INT8] = rounded
     return graphs
 
@@ -122,6 +122,8 @@ def _from_tensorflow(traced: Any) -> onnx.ModelProto:
             custom_rewriter=rewrites.REWRITERS,
             custom_op_handlers=rewrites.HANDLERS,
         )
+    if unknown := sorted({n.type for n in graph.get_nodes() if not onnx.defs.has(n.type)} - _OWN):
+        raise NotImplementedError(f"tf2onnx has no {', '.join(unknown)}")
     return optimizer.optimize_graph(graph, False, _OPTIMIZERS).make_model("")
 
 

@@ -109,13 +109,15 @@ class Filled:
     def __init__(
         self, ids: Sequence[np.ndarray], sizes: Sequence[int], tokenizer: Tokenizer
     ) -> None:
-        self._mask = np.array([len(own) for own in ids]) > len(tokenizer.special_ids)
-        self._has_all = self._mask.all()
-        owners = np.repeat(np.arange(len(sizes)), sizes)
-        self.sizes = np.bincount(owners[self._mask], minlength=len(sizes)).astype("int32")
+        self._mask = [len(own) > len(tokenizer.special_ids) for own in ids]
+        self._has_all, self.sizes = all(self._mask), np.array(sizes, "int32")
+        if not self._has_all:
+            owners = np.repeat(np.arange(len(sizes)), sizes)
+            self.sizes = np.bincount(owners[self._mask], minlength=len(sizes)).astype("int32")
 
     def select(self, encoded: Outputs) -> Outputs:
-        return {name: values[self._mask] for name, values in encoded.items() if name != "attention"}
+        given = {name: values for name, values in encoded.items() if name != "attention"}
+        return given if self._has_all else {name: own[self._mask] for name, own in given.items()}
 
     def spread(self, selected: Outputs) -> Outputs:
         """A row for every sentence. That of an empty one has no label, and zeros."""

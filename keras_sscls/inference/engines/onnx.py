@@ -89,11 +89,13 @@ class OnnxEngine(LocalEngine):
 
 
 def margins(outputs: Outputs) -> np.ndarray:
-    """The gap between the two likeliest labels [N], or between DARLM's subnets if that is less."""
+    """The gap between the two likeliest labels [N], or between two subnets that disagree."""
     gaps = np.diff(np.sort(outputs["probabilities"]))[:, -1]
-    if "choice_logits" not in outputs:
+    if not {"choice_logits", "subnet_logits"} <= outputs.keys():
         return gaps
-    return np.minimum(gaps, np.tanh(np.diff(np.sort(outputs["choice_logits"]))[:, -1] / 2))
+    disagree = np.ptp(outputs["subnet_logits"].argmax(-1), axis=1) > 0
+    choice = np.tanh(np.diff(np.sort(outputs["choice_logits"]))[:, -1] / 2)
+    return np.where(disagree, np.minimum(gaps, choice), gaps)
 
 
 class _Batched:
@@ -108,13 +110,13 @@ class _Batched:
 
     def __call__(self, ids: Sequence[np.ndarray], others: Outputs) -> Outputs:
         """`others` are the inputs that every batch has."""
+        if len(ids) == 1 and len(ids[0]):  # batching would be a tenth of the call
+            return self.quick(_inputs(ids[0][None], np.ones((1, len(ids[0])), "int64")) | others)
         return batches.once_each(lambda own: batches.gather(self._run(own, others), own), ids)
 
     def _run(self, ids: Sequence[np.ndarray], others: Outputs) -> Iterator[tuple[Batch, Outputs]]:
         def forward(session: Session, batch: Batch) -> tuple[Batch, Outputs]:
-            given = {name: values.astype("int64") for name, values in batch.inputs(ids).items()}
-            tokens = {"input_ids": given["token_ids"], "attention_mask": given["padding_mask"]}
-            return batch, session(tokens | others)
+            return batch, session(_inputs(**batch.inputs(ids)) | others)
 
         planned = batches.of_tokens([len(own) for own in ids], _BATCH_TOKENS)
         if len(planned) < 4 * self.quick.threads:
@@ -129,3 +131,7 @@ class _Batched:
                     show(advance=len(batch.members))
             finally:
                 pool.shutdown(cancel_futures=True)
+
+
+def _inputs(token_ids: np.ndarray, padding_mask: np.ndarray) -> Outputs:
+    return {"input_ids": token_ids.astype("int64"), "attention_mask": padding_mask.astype("int64")}

@@ -58,10 +58,14 @@ def test_it_is_close_to_float32_and_the_same_in_any_batch(bert_classifier):
 
 
 def test_a_sure_label_from_an_unsure_choice_of_subnet_is_a_near_tie():
-    outputs = {"probabilities": np.array([[0.05, 0.9, 0.05], [0.5, 0.1, 0.4]])}
-    choices = {"choice_logits": np.log([[0.49, 0.51], [0.9, 0.1]])}
-    assert_allclose(onnx_engine.margins(outputs | choices), [0.02, 0.1])
-    assert_allclose(onnx_engine.margins(outputs), [0.85, 0.1])
+    sure, other = [0.05, 0.9, 0.05], [0.5, 0.1, 0.4]
+    outputs = {"probabilities": np.array([sure, sure, other])}
+    choices = {
+        "choice_logits": np.log([[0.49, 0.51], [0.49, 0.51], [0.9, 0.1]]),
+        "subnet_logits": np.log([[other, sure], [sure, sure], [other, sure]]),
+    }
+    assert_allclose(onnx_engine.margins(outputs | choices), [0.02, 0.85, 0.1])
+    assert_allclose(onnx_engine.margins(outputs), [0.85, 0.85, 0.1])
 
 
 def test_a_near_tie_is_read_again_in_float32(bert_classifier, monkeypatch):
