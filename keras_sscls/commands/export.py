@@ -10,7 +10,7 @@ from keras_sscls.commands import base
 @click.option(
     "--out",
     type=base.path_type("FOLDER"),
-    help="Where the numbered versions go. Default: savedmodels/MODEL-DATA, or onnxmodels/MODEL-DATA.",
+    help="Where the numbered versions go. Default: MODEL-DATA in savedmodels or onnxmodels.",
 )
 @click.option(
     "--format",
