@@ -1,13 +1,18 @@
-"""What a process inherits through `fork`: its libraries' thread pools, without their threads."""
+"""Threads and forks. A fork inherits its libraries' locks and thread pools, but not the threads."""
 
 import os
 import sys
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 from keras_sscls.core.errors import SsclsError
 
 _FIRST_PROCESS = os.getpid()
+_NATIVE_THREADS = Path("/proc/self/task")
 _keras_process: int | None = None  # the one in which Keras's backend was first seen to run
+_turn = threading.RLock()
 
 
 def after_fork(function: Callable[[], object]) -> None:
@@ -35,17 +40,36 @@ def claim_keras() -> None:
     _keras_process = os.getpid()
 
 
-def _see_if_tensorflow_ran() -> None:
+@contextmanager
+def one_at_a_time() -> Iterator[None]:
+    """For importing Keras and for building a model, which two threads cannot do at once."""
+    with _turn:
+        yield
+
+
+def _has_tensorflow_run() -> bool:
     """The program itself may have started it. Its threads can be set only until then."""
-    global _keras_process
-    if _keras_process is None and (tf := sys.modules.get("tensorflow")):
-        threads = tf.config.threading
-        count = threads.get_inter_op_parallelism_threads()
-        try:
-            threads.set_inter_op_parallelism_threads(count + 1)
-            threads.set_inter_op_parallelism_threads(count)
-        except RuntimeError:
-            _keras_process = os.getppid()
+    if not (config := getattr(sys.modules.get("tensorflow"), "config", None)):
+        return False
+    count = config.threading.get_inter_op_parallelism_threads()
+    try:
+        config.threading.set_inter_op_parallelism_threads(count + 1)
+        config.threading.set_inter_op_parallelism_threads(count)
+    except RuntimeError:
+        return True
+    return False
 
 
-after_fork(_see_if_tensorflow_ran)
+def _take_stock() -> None:
+    """In a child. JAX does not tell whether it has run, so as Keras's backend it counts as run."""
+    global _keras_process, _turn
+    was_starting, _turn = not _turn.acquire(blocking=False), threading.RLock()
+    config = getattr(sys.modules.get("keras"), "config", None)
+    if was_starting or (config and config.backend() == "jax") or _has_tensorflow_run():
+        _keras_process = os.getppid()
+
+
+after_fork(_take_stock)
+# This may be imported only after the fork. A TensorFlow that runs has threads of its own.
+if _has_tensorflow_run() and len(list(_NATIVE_THREADS.glob("*"))) == threading.active_count():
+    _keras_process = os.getppid()

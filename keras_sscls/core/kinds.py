@@ -2,10 +2,11 @@
 
 import pkgutil
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
-from keras_sscls.core import startup
+from keras_sscls.core import forks, startup
 from keras_sscls.core.errors import SsclsError, suggestion
 from keras_sscls.core.settings import Settings
 
@@ -33,9 +34,11 @@ class Kind:
     needs_tensorflow: bool = True
 
     def load(self) -> Any:
-        if self.needs_tensorflow:
-            startup.import_tensorflow()
-        return pkgutil.resolve_name(self.source) if isinstance(self.source, str) else self.source
+        with forks.one_at_a_time() if self.needs_tensorflow else nullcontext():
+            if self.needs_tensorflow:
+                startup.import_tensorflow()
+            source = self.source
+            return pkgutil.resolve_name(source) if isinstance(source, str) else source
 
 
 K = TypeVar("K", bound=Kind)

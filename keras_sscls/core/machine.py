@@ -1,6 +1,7 @@
 """What the operating system says of the processor, a GPU and memory."""
 
 import ctypes
+import ctypes.util
 import os
 import platform
 import re
@@ -34,6 +35,12 @@ def processor() -> Processor:
     named = re.search(r"model name\s*: (.*)", info)
     name = named[1] if named else platform.machine()
     return Processor(name, len(os.sched_getaffinity(0)), frozenset(info.split()))
+
+
+def threads_allowed() -> int:
+    """As many as the cores, unless `OMP_NUM_THREADS` says, as it does for NumPy and PyTorch."""
+    asked = os.environ.get("OMP_NUM_THREADS", "")
+    return (int(asked) if asked.isdecimal() else 0) or processor().cores
 
 
 def keep_freed_memory() -> None:
@@ -73,10 +80,12 @@ _CUDA = {
 
 def has_gpu() -> bool:
     """Whether Keras would find a card, as far as that shows without importing it."""
-    if os.environ.get("CUDA_VISIBLE_DEVICES") in _HIDDEN:
+    if os.environ.get("CUDA_VISIBLE_DEVICES") in _HIDDEN or not _driver_lists_a_card():
         return False
-    libraries, _ = _CUDA.get(os.environ.get("KERAS_BACKEND", ""), _CUDA["tensorflow"])
-    return any(metadata.distributions(name=libraries)) and _driver_lists_a_card()
+    # Either backend needs cuDNN: from pip, from conda, or from the system.
+    places = [*(Path(each, "nvidia") for each in sys.path), Path(sys.prefix)]
+    in_python = (any(p.glob(f"{d}lib/libcudnn.so*")) for p in places for d in ("", "*/"))
+    return any(in_python) or bool(ctypes.util.find_library("cudnn"))
 
 
 def why_unused(backend: str) -> str | None:

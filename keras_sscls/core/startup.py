@@ -6,7 +6,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 
-from keras_sscls.core import install, interrupts
+from keras_sscls.core import forks, install, interrupts
 
 _LOG_LEVEL, _SILENT = "TF_CPP_MIN_LOG_LEVEL", "3"
 _STDERR = 2
@@ -32,10 +32,11 @@ def import_tensorflow(purpose: str = "this") -> None:
     In the light install, the error says that `purpose` needs the full one.
     """
     install.TENSORFLOW.require(purpose)
-    if "tensorflow" not in sys.modules:
-        silent = os.environ.get(_LOG_LEVEL) == _SILENT
-        with interrupts.held(), _no_stderr() if silent else nullcontext():
-            importlib.import_module("tensorflow")
+    with forks.one_at_a_time():
+        if "tensorflow" not in sys.modules:
+            silent = os.environ.get(_LOG_LEVEL) == _SILENT
+            with interrupts.held(), _no_stderr() if silent else nullcontext():
+                importlib.import_module("tensorflow")
 
 
 @contextmanager

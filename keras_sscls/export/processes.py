@@ -57,7 +57,7 @@ def _write(writer: str, run: Run, folder: Path, model: Any = None) -> None:
     engine = KERAS.load()
     from keras_sscls.models import hardware
 
-    with hardware.as_served():
+    with forks.one_at_a_time(), hardware.as_served():
         pkgutil.resolve_name(writer)(engine(run, "float32", model), folder)
 
 

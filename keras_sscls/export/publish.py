@@ -20,9 +20,7 @@ def publish(source: LocalEngine, out: Path, kind: FormatKind, quiet: bool) -> Pa
     run = source.run
     try:
         with console.quietly(quiet), hardware.as_served(), versions.draft_in(out) as draft:
-            engine = source.in_keras("float32")
-            if engine is source:  # its precision and its device may be any
-                engine = KerasEngine(run, model=factory.copy_model(run, source.model))
+            engine = KerasEngine(run, model=factory.copy_model(run, source.in_keras().model))
             console.note("writing the graph")
             kind.load()().write(engine, draft)
             version = versions.publish(draft)

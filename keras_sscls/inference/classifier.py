@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
-from keras_sscls.core import console, startup
+from keras_sscls.core import console, forks, startup
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.settings import Config
 from keras_sscls.data import readers
@@ -37,7 +37,8 @@ def load_run(source: Run | Export, precision: str) -> "Classifier":
         try:
             engine = KERAS.load()
         except SsclsError as missing:
-            raise SsclsError(f"{error}, so {missing}") from error
+            way_out = "Or export it with --format onnx, on a machine that has the full install."
+            raise SsclsError(f"{error}, so {missing}\n{way_out}") from error
         if precision not in KERAS.precisions:
             console.warn(f"{error}, so it runs in float32 and not in {precision}")
             precision = "float32"
@@ -55,10 +56,8 @@ class Classifier(Predictor):
     @property
     def model(self) -> Any:
         """The Keras model. From now on it is what predicts, so changes to its weights count."""
-        if not hasattr(self.engine, "model"):
-            engine = self.engine.in_keras()
-            if not hasattr(self.engine, "model"):  # or another thread was quicker
-                self.engine = engine
+        with forks.one_at_a_time():
+            self.engine = self.engine.in_keras()
         return self.engine.model
 
     @property

@@ -20,9 +20,11 @@ def graphs_of(run: Run) -> Graphs:
     except OSError as error:
         raise damaged(path, error) from error
     try:
-        if (own := Graphs.read(run.folder, content)).index.source == source:
+        own, code = Graphs.read(run.folder, content), graphs.code_of(run)
+        is_edited = code and own.index.code not in (None, code)
+        if own.index.source == source and not is_edited:
             return own
-        fault = "its settings were edited"
+        fault = "its settings or its class were edited"
     except ValueError as error:
         fault = str(error)
     cached = graphs.cache_folder(source, content)
@@ -39,9 +41,9 @@ def graphs_of(run: Run) -> Graphs:
     console.note(f"{lack}: converting it, once, into {cached}")
     try:
         return _converted(run, content, cached)
-    except NoGraphError as error:
+    except (NoGraphError, OSError) as error:
         console.note(f"{error}, so Keras runs it")
-        raise
+        raise NoGraphError(lack) from error
 
 
 def write_graphs(run: Run, folder: Path) -> None:

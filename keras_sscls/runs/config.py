@@ -103,6 +103,13 @@ def _fields_of(*kinds: Kind) -> dict[str, FieldInfo]:
     return {key: field for kind in kinds for key, field in kind.settings.model_fields.items()}
 
 
+class _Checked(Config):
+    """The base of the classes that are made for each set of parts, which no name leads to."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return checked, (self.model_dump(),)
+
+
 @cache
 def _config_class(parts: Parts) -> type[Config]:
     """A run states the settings of every built-in kind, and those of a user's only if it has it."""
@@ -114,7 +121,7 @@ def _config_class(parts: Parts) -> type[Config]:
         )
     built_in = (kind for kind in _all_kinds() if not kind.is_custom)
     fields: Any = {key: (f.annotation, f) for key, f in _fields_of(*built_in, *parts).items()}
-    return pydantic.create_model("Config", __base__=Config, **fields)
+    return pydantic.create_model("Config", __base__=_Checked, **fields)
 
 
 def _bad_value(error: pydantic.ValidationError, settings: Mapping[str, Any]) -> SsclsError:

@@ -3,6 +3,7 @@
 The graphs hold no weights. They name places in `weights.safetensors`.
 """
 
+import inspect
 import zlib
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +18,7 @@ from keras_sscls.core.plain_yaml import read_yaml
 from keras_sscls.core.settings import OUTPUTS, PLACES
 from keras_sscls.core.version import __version__
 from keras_sscls.runs.description import Description
-from keras_sscls.runs.run import CONFIG, GRAPHS, INDEX, MODEL, WEIGHTS, Manifest
+from keras_sscls.runs.run import CONFIG, GRAPHS, INDEX, MODEL, WEIGHTS, Manifest, Run
 from keras_sscls.runs.tokenizer_files import TOKENIZER
 
 INTERFACE = 1  # of the graphs' inputs and outputs
@@ -36,6 +37,7 @@ class Index(Description):
         tokenizer: The name of that part.
         temperature: An export's, which is part of its graph. A run's graph takes it as an input.
         source: For a run, a fingerprint of what else they were made from.
+        code: For a run, one of the source of a user's classes, if Python could find that.
     """
 
     interface: int
@@ -43,6 +45,7 @@ class Index(Description):
     tokenizer: str
     temperature: float | None
     source: str | None
+    code: str | None
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,14 @@ def source_of(folder: Path, manifest: Manifest) -> str:
     settings = {key: value for key, value in written if key not in (*PLACES, *OUTPUTS)}
     tokenizer, labels = manifest.tokenizer.fingerprint, len(manifest.labels)
     return files.digest([settings, manifest.encoder, tokenizer, labels, manifest.run_id])
+
+
+def code_of(run: Run) -> str | None:
+    try:
+        sources = [inspect.getsource(kind.load()) for kind in run.parts if kind.is_custom]
+    except (OSError, TypeError):
+        return None
+    return files.digest(sources) if sources else None
 
 
 def cache_folder(source: str, weights: bytes) -> Path:

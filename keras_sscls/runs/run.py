@@ -115,6 +115,10 @@ class Run:
     config: Config
     vocabulary: Vocabulary
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without its `parts`, of which each kind is to exist once."""
+        return Run, (self.folder, self.manifest, self.config, self.vocabulary)
+
     def write(self) -> None:
         files.write_text(self.folder / CONFIG, self.config.to_yaml())
         tokenizer_files.write(self.folder, self.vocabulary)

@@ -40,8 +40,9 @@ class Format1Tokenizer(Tokenizer):
 
     def _ops(self) -> Tokenizer:
         forks.claim_keras()
-        startup.import_tensorflow()
-        self._exact = self._exact or build_served_tokenizer(self.vocabulary, self.max_tokens)
+        with forks.one_at_a_time():
+            startup.import_tensorflow("for this text, the tokenizer of a run of 0.1.0")
+            self._exact = self._exact or build_served_tokenizer(self.vocabulary, self.max_tokens)
         return self._exact
 
 

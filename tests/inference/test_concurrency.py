@@ -1,6 +1,7 @@
 """Threads and forks. Each fork is in a new process, which a hang cannot outlive."""
 
 import os
+import pickle
 import re
 import socket
 import subprocess
@@ -45,6 +46,37 @@ def test_threads_get_the_answers_of_one(words_run, load):
     assert_same(together, list(map(classifier.explain, parts)))
 
 
+@pytest.mark.parametrize("load", [sscls.load, in_keras])
+def test_a_pickled_copy_answers_the_same(words_run, load):
+    classifier = load(words_run)
+    classifier.temperature = 3.0
+    expected = classifier.predict(TEXTS[:9])
+    assert_same(pickle.loads(pickle.dumps(classifier)).predict(TEXTS[:9]), expected)
+
+
+def test_a_thread_that_outlives_the_main_one_predicts_in_bulk(words_run):
+    code = """
+def work():
+    threading.main_thread().join()
+    print(len(classifier.predict(texts)))
+threading.Thread(target=work).start()
+"""
+    assert support.python(FORKING + code, words_run) == "3000\n"
+
+
+@pytest.mark.slow
+def test_threads_may_start_tensorflow_together():
+    old = support.ROOT / "tests" / "release" / "format-1" / "pooled"
+    sscls.load(old)  # so that its graph is in the cache
+    code = """
+from concurrent.futures import ThreadPoolExecutor
+asks = [lambda: classifier.predict("a pear at 5 °C")[0].label] * 3 + [lambda: classifier.model.name]
+print(*ThreadPoolExecutor(4).map(lambda ask: ask(), asks))
+"""
+    *labels, name = support.python(FORKING + code, old).split()
+    assert (labels, name) == ([in_keras(old).predict("a pear at 5 °C")[0].label] * 3, "pooled")
+
+
 def test_a_fork_predicts_and_ends_even_amid_other_calls(bert_classifier):
     code = """
 expected = [classifier.predict(texts[:size]) for size in (1, 3000)]
@@ -70,6 +102,24 @@ in_a_fork(lambda: classifier.predict(texts))
     before, after, *refusals = support.python(FORKING + code, words_run).splitlines()
     assert before == after == "fruit"
     assert ["cannot run in a fork" in line for line in refusals] == [True, True]
+
+
+@pytest.mark.slow
+def test_a_fork_that_is_the_first_to_import_the_package_knows_it_too(words_run):
+    code = """
+        import os, signal, sys, tensorflow as tf
+        tf.ones(2) + 1
+        if os.fork():
+            sys.exit(os.wait()[1])
+        signal.alarm(60)
+        import keras_sscls as sscls
+        try:
+            sscls.load(sys.argv[1]).model
+        except sscls.SsclsError as error:
+            print(error, flush=True)
+        os._exit(0)
+    """
+    assert "cannot run in a fork" in support.python(code, words_run)
 
 
 def test_the_manual_s_service_answers_under_gunicorn_with_preload(words_run, tmp_path):

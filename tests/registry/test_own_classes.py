@@ -81,18 +81,27 @@ def test_a_run_names_the_class_that_it_lacks_and_runs_none_of_its_own_files(
     assert invoke("train", "--data", "trec", "--model", "diverse").exit_code == 2
 
 
+def test_an_edited_class_counts_in_place_of_the_graph(own_run, tmp_path):
+    flags, path = write_examples(tmp_path), tmp_path / "bigru.py"
+    path.write_text(path.read_text().replace("return self.gru(", "return 0 * self.gru("))
+    trained = run("predict", own_run, "--text", "a pear").stdout
+    with own_registries():
+        edited = run("predict", own_run, *flags, "--text", "a pear").stdout
+    assert abs(json.loads(edited)["confidence"] - json.loads(trained)["confidence"]) > 1e-3
+
+
 def test_an_encoder_that_does_not_convert_trains_and_predicts_in_keras(
     tmp_path, uncompiled, capsys
 ):
     class Special(sscls.encoders.WordsEncoder):
         def call(self, token_ids, padding_mask, training=None):
-            return keras.ops.erfinv(keras.ops.tanh(super().call(token_ids, padding_mask)))
+            return keras.ops.expm1(keras.ops.tanh(super().call(token_ids, padding_mask)))
 
     with own_registries():
         sscls.register_encoder("special")(Special)
         settings = support.QUICK | {"encoder": "special", "model": "pooled", "epochs": 1}
         classifier = sscls.train(support.topic_rows(40), out=tmp_path, **settings)
-        assert "Erfinv" in support.warnings_in(capsys.readouterr().err)[-1]
+        assert "Expm1" in support.warnings_in(capsys.readouterr().err)[-1]
         assert classifier.predict("a pear")[0].status == "ok"
         assert not list(tmp_path.glob("model.*"))
         with pytest.raises(sscls.SsclsError, match=r"(?s)does not convert.*Nothing was published"):

@@ -122,7 +122,8 @@ def _from_tensorflow(traced: Any) -> onnx.ModelProto:
             custom_rewriter=rewrites.REWRITERS,
             custom_op_handlers=rewrites.HANDLERS,
         )
-    if unknown := sorted({n.type for n in graph.get_nodes() if not onnx.defs.has(n.type)} - _OWN):
+    ops = {node.type for node in graph.get_nodes()} - _OWN
+    if unknown := sorted(op for op in ops if not onnx.defs.has(op, _OPSET)):
         raise NotImplementedError(f"tf2onnx has no {', '.join(unknown)}")
     return optimizer.optimize_graph(graph, False, _OPTIMIZERS).make_model("")
 

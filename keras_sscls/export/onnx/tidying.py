@@ -59,7 +59,7 @@ def _read_in(graph: GraphProto) -> dict[str, None]:
 
 def _sort(graph: GraphProto) -> None:
     """Keep what its outputs need, in an order that follows from those alone."""
-    makers, sorter, found = {}, graphlib.TopologicalSorter[int](), set()
+    makers, sorter, found = dict[str, int](), graphlib.TopologicalSorter[int](), set()
     for index, node in enumerate(graph.node):
         makers |= dict.fromkeys(node.output, index)
         for body in _bodies(node):

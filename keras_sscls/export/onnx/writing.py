@@ -38,7 +38,8 @@ def write_export(engine: KerasEngine, folder: Path) -> None:
     with _converting():
         made = _graphs(engine, stored, run.temperature, None)
     _save(made, folder)
-    _verify(OnnxEngine(exports.open_model(folder), "float32"), engine)
+    with _converting():
+        _verify(OnnxEngine(exports.open_model(folder), "float32"), engine)
 
 
 def _graphs(
@@ -54,6 +55,7 @@ def _graphs(
         tokenizer=run.vocabulary.style,
         temperature=temperature,
         source=source,
+        code=source and graphs.code_of(run),
     )
     return Graphs(index, contents)
 

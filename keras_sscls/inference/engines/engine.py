@@ -55,7 +55,7 @@ class LocalEngine(Engine):
         """The final numbers, from that of the sentences of documents of these `sizes`."""
         raise NotImplementedError
 
-    def in_keras(self, precision: str | None = None) -> "LocalEngine":
+    def in_keras(self) -> "LocalEngine":
         """Itself, if it is Keras's, or else a new engine of the same weights."""
         raise NotImplementedError
 

@@ -38,14 +38,17 @@ class KerasEngine(LocalEngine):
     ) -> None:
         forks.claim_keras()
         if model is None:
-            with hardware.detect(precision).building():
+            with forks.one_at_a_time(), hardware.detect(precision).building():
                 model = factory.load_model(run, weights)
         super().__init__(run)
         self.model, self._graph = model, run.parts.task.load()(run, model)
         self._batched = Batched(self._graph.encode, model)
         self._turn = threading.Lock()
 
-    def in_keras(self, precision: str | None = None) -> Self:
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.run, "auto", self.model)
+
+    def in_keras(self) -> Self:
         forks.claim_keras()
         return self
 

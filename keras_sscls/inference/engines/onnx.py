@@ -1,8 +1,10 @@
 """The engine that runs the prediction graph in ONNX Runtime, on the CPU and with no Keras."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -11,6 +13,7 @@ from keras_sscls.inference import batches, conversions
 from keras_sscls.inference.batches import Batch
 from keras_sscls.inference.engines.engine import LocalEngine
 from keras_sscls.inference.engines.sessions import Session
+from keras_sscls.inference.streaming import PART_SENTENCES
 from keras_sscls.registry.engines import KERAS
 from keras_sscls.runs.exports import Export
 from keras_sscls.runs.graphs import Graphs
@@ -37,11 +40,11 @@ class OnnxEngine(LocalEngine):
         if graphs is None:
             graphs = source.graphs if isinstance(source, Export) else conversions.graphs_of(source)
         super().__init__(source)
-        self._weights, self._precision = graphs.contents[WEIGHTS], precision
-        processor = machine.processor()
-        self._exact = self._first = _Batched(graphs, MODEL, processor.cores)
+        self._graphs, self._precision = graphs, precision
+        cores = machine.threads_allowed()
+        self._exact = self._first = _Batched(graphs, MODEL, cores)
         if precision == "int8" and INT8 in graphs.contents:
-            self._first = _Batched(graphs, INT8, processor.cores)
+            self._first = _Batched(graphs, INT8, cores)
         elif precision == "int8":
             console.warn(f"int8 is for a transformer, and {self.name} has none: it runs in float32")
         self._first.quick.open()
@@ -51,21 +54,25 @@ class OnnxEngine(LocalEngine):
         self._bfloat16: LocalEngine | None = None
         self._may_take_bfloat16 = (
             precision == "auto"
-            and processor.has_bfloat16
+            and machine.processor().has_bfloat16
             and isinstance(source, Run)
             and source.parts.encoder.pretrained
             and startup.has_tensorflow()
         )
 
-    def in_keras(self, precision: str | None = None) -> LocalEngine:
-        run, precision = self.run, precision or self._precision.replace("int8", "float32")
-        return KERAS.load()(run, precision, weights=self._weights)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.source, self._precision, self._graphs)
+
+    def in_keras(self) -> LocalEngine:
+        run, precision = self.run, self._precision.replace("int8", "float32")
+        return KERAS.load()(run, precision, weights=self._graphs.contents[WEIGHTS])
 
     def forward(self, ids: Sequence[np.ndarray], sizes: Sequence[int]) -> Outputs:
-        may_take = self._may_take_bfloat16 and not forks.is_forked()
-        if not (may_take and sum(map(len, ids)) >= BFLOAT16_TOKENS):
+        is_bulk = len(ids) >= PART_SENTENCES or sum(map(len, ids)) >= BFLOAT16_TOKENS
+        if not (self._may_take_bfloat16 and is_bulk and forks.can_run_keras()):
             return super().forward(ids, sizes)
-        self._bfloat16 = self._bfloat16 or self.in_keras()
+        with forks.one_at_a_time():
+            self._bfloat16 = self._bfloat16 or self.in_keras()
         self._bfloat16.run = self.run  # for its temperature
         return self._bfloat16.forward(ids, sizes)
 
@@ -73,9 +80,10 @@ class OnnxEngine(LocalEngine):
         """The one graph of a model of lone sentences gives the final numbers too."""
         outputs = self._first(ids, self._temperature)
         if self._first is not self._exact and not self._context:
-            ties = np.flatnonzero((margins(outputs) < NEAR_TIE) & (outputs["known"] > 0))
+            ties = np.flatnonzero((margins(outputs) < NEAR_TIE) & (outputs["known"] > 0)).tolist()
             for name, values in self._exact([ids[row] for row in ties], self._temperature).items():
-                outputs[name][ties] = values
+                for row, value in zip(ties, values, strict=True):
+                    outputs[name][row] = value
         return outputs
 
     def label(self, encoded: Outputs, sizes: np.ndarray) -> Outputs:
@@ -119,7 +127,8 @@ class _Batched:
             return batch, session(_inputs(**batch.inputs(ids)) | others)
 
         planned = batches.of_tokens([len(own) for own in ids], _BATCH_TOKENS)
-        if len(planned) < 4 * self.quick.threads:
+        # Once the main thread has ended, Python starts no pool.
+        if len(planned) < 4 * self.quick.threads or not threading.main_thread().is_alive():
             yield from map(partial(forward, self.quick), planned)
             return
         self._bulk.open()

@@ -68,20 +68,22 @@ def test_a_sure_label_from_an_unsure_choice_of_subnet_is_a_near_tie():
     assert_allclose(onnx_engine.margins(outputs), [0.85, 0.85, 0.1])
 
 
-def test_a_near_tie_is_read_again_in_float32(bert_classifier, monkeypatch):
+@pytest.mark.parametrize("ties", [1, 20])
+def test_a_near_tie_is_read_again_in_float32(bert_classifier, monkeypatch, ties):
     exact = bert_classifier.explain(TEXTS)
     quick = sscls.load(bert_classifier.folder, precision="int8")
     monkeypatch.setattr(onnx_engine, "NEAR_TIE", 0)
     rough = quick.explain(TEXTS)
     gaps = onnx_engine.margins(quick.engine.encode(quick.tokenizer.encode(TEXTS).ids))
-    monkeypatch.setattr(onnx_engine, "NEAR_TIE", np.median(gaps))
-    expected = [e if g < np.median(gaps) else r for e, r, g in zip(exact, rough, gaps, strict=True)]
+    limit = np.sort(gaps)[ties - 1 : ties + 1].mean()
+    monkeypatch.setattr(onnx_engine, "NEAR_TIE", limit)
+    expected = [e if g < limit else r for e, r, g in zip(exact, rough, gaps, strict=True)]
     found = quick.explain(TEXTS)
     assert_allclose(probabilities(found), probabilities(expected), rtol=3e-5)
     for ours, theirs in zip(found, expected, strict=True):
         assert_allclose(ours.attention, theirs.attention, atol=2e-6)
     for either in (exact, rough):
-        assert not np.allclose(probabilities(found), probabilities(either), rtol=1e-4, atol=0)
+        assert not np.allclose(probabilities(found), probabilities(either), rtol=3e-5, atol=0)
     assert {weight.dtype for weight in quick.model.weights} == {"float32"}
 
 
