@@ -15,7 +15,7 @@ from keras_sscls.core import install, startup
 startup.set_environment()
 
 # The names of `__init__.pyi` load on first use, because importing TensorFlow takes seconds.
-__getattr__, __dir__, __all__ = install.TENSORFLOW.guard(
+__getattr__, __dir__, __all__ = install.KERAS.guard(
     "sscls",
     lazy_loader.attach_stub(__name__, __file__),
     {"encoders", "layers", "losses", "models", "register_encoder", "register_model", "train"},

@@ -50,6 +50,19 @@ def uncompiled(monkeypatch):
 
 
 @pytest.fixture
+def unconverted(monkeypatch):
+    """For a test of training or of Keras. Its runs get no ONNX graph, which takes seconds."""
+    from keras_sscls.inference import conversions
+    from keras_sscls.runs.graphs import NoGraphError
+
+    def graphs_of(run):
+        raise NoGraphError("this test has no graphs")
+
+    monkeypatch.setattr(conversions, "write_graphs", lambda run, folder: None)
+    monkeypatch.setattr(conversions, "graphs_of", graphs_of)
+
+
+@pytest.fixture
 def write_fake_run(tmp_path_factory):
     """Gives a new run folder. In this test, the fake engine is what opens any."""
     with fake_engine.installed():

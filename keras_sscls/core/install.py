@@ -62,6 +62,7 @@ class NotInstalledError(SsclsError, ImportError):
 
 
 TENSORFLOW = Extra(("tensorflow",))
+KERAS = Extra(("keras",))  # the layers and models run on JAX too
 PLOTS = Extra(("matplotlib", "jinja2", "scipy"))  # of figures, pages and the report
 SENTENCEPIECE = Extra(("sentencepiece",))
 PARQUET = Extra(("pyarrow",), suffice=True)

@@ -68,6 +68,7 @@ def test_sdla_learns_what_only_the_context_tells(classifier):
 
 @pytest.mark.slow
 @pytest.mark.usefixtures("uncompiled")
+@pytest.mark.usefixtures("unconverted")
 def test_darlm_cannot_learn_that(tmp_path):
     settings = support.QUICK | {"batch_size": 256, "epochs": 5}
     alone = sscls.train(TRAIN, test=TEST, model="darlm", encoder="words", out=tmp_path, **settings)
@@ -206,7 +207,7 @@ def test_a_few_dozen_long_documents_get_enough_steps():
 
 
 @pytest.mark.slow
-@pytest.mark.usefixtures("uncompiled")
+@pytest.mark.usefixtures("uncompiled", "unconverted")
 def test_a_frozen_encoder_reads_each_sentence_once(tiny_bert, tmp_path, monkeypatch):
     rows_encoded, call = [], sscls.encoders.TransformerEncoder.call
 
@@ -228,6 +229,7 @@ def test_a_frozen_encoder_reads_each_sentence_once(tiny_bert, tmp_path, monkeypa
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("unconverted")
 def test_fine_tuning_a_transformer_with_masked_tokens(tiny_bert, tmp_path):
     from keras_sscls.encoders import TransformerEncoder
     from keras_sscls.training.examples import DocumentExamples

@@ -12,7 +12,7 @@ import yaml
 import keras_sscls as sscls
 from tests import support
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("unconverted")]
 
 SETTINGS = support.QUICK | {"encoder": "words", "batch_size": 256}
 # For `--code`, which reaches each training. A few steps would spend all their time compiling.

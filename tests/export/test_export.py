@@ -136,6 +136,7 @@ def test_export_refuses_a_wrong_out(pooled, tmp_path):
         ("sdla", "xlm-roberta", {"local_attention": False}),
     ],
 )
+@pytest.mark.usefixtures("unconverted")
 def test_the_other_models_export_their_present_weights_and_temperature_in_float32(
     model, encoder, settings, tmp_path
 ):

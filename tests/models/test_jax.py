@@ -62,7 +62,6 @@ def test_the_layers_the_train_step_and_the_graph():
             "it_fits_and_saves_as_a_keras_model_and_every_weight_moves",
         ],
         "models/test_graph.py": ["each_sentence_is_scored_in_the_oracles_window"],
-        "inference/engines/test_int8.py": ["a_projection_is_a_product_of_rounded_values"],
     }
     chosen = [f"tests/{file}::test_{name}" for file, names in tests.items() for name in names]
     whole = ["tests/test_losses.py", "tests/layers/test_dropout.py"]

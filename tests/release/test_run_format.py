@@ -72,7 +72,7 @@ def test_it_exports_with_the_promised_signatures(folder, tmp_path):
 
 @pytest.mark.slow
 @each_run
-def test_it_is_reported_on_and_trained_further(folder, tmp_path, uncompiled):
+def test_it_is_reported_on_and_trained_further(folder, tmp_path, uncompiled, unconverted):
     old, data = shutil.copytree(folder, tmp_path / "old"), recorded(folder)["test"]
     classifier = sscls.load(old, precision="float32")
     classifier.evaluate(data, report=tmp_path / "report.html")

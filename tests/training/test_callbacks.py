@@ -16,7 +16,7 @@ from keras.callbacks import (
 import keras_sscls as sscls
 from tests import support
 
-pytestmark = pytest.mark.usefixtures("uncompiled")
+pytestmark = pytest.mark.usefixtures("uncompiled", "unconverted")
 
 SETTINGS = {"model": "pooled", "encoder": "words", "teacher_copies": 0, "embedding_size": 4}
 SETTINGS |= {"batch_size": 12, "epochs": 6, "report": False, "precision": "float32"}

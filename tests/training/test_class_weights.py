@@ -11,6 +11,8 @@ from keras_sscls.training.job import prepare
 from keras_sscls.training.settings import configure
 from tests import support
 
+pytestmark = pytest.mark.usefixtures("unconverted")
+
 
 def test_balanced_weights_are_scikit_learns():
     truth = ["a"] * 40 + ["b"] * 9 + ["c"]

@@ -50,7 +50,8 @@ class Training:
         return support.invoke(*self.args, "--out", home / "run", "--resume", *flags)
 
     def assert_repeated_in(self, run):
-        assert sorted(os.listdir(run)) == sorted(FILES)
+        assert sorted(os.listdir(run)) == sorted(os.listdir(self.home / "run"))
+        assert {*FILES, "model.onnx", "model.json"} <= {*os.listdir(run)}
         assert os.listdir(run.parent) == [run.name]
         for name in ("weights.safetensors", "tokenizer.json", "metrics.json"):
             assert (run / name).read_bytes() == (self.home / "run" / name).read_bytes(), name
@@ -332,7 +333,7 @@ def test_damage_to_a_stopped_training_is_named(darlm, tmp_path, name):
 def test_a_full_disk_at_each_write(frozen, tmp_path, monkeypatch):
     home, sync = tmp_path / "home", files.sync
     order = ["config.yaml", "tokenizer.json", "manifest.json", CHECKPOINT, "weights.safetensors"]
-    for name in [*order, "history.csv", "metrics.json"]:
+    for name in [*order, "history.csv", "metrics.json", "model.json"]:
 
         def full(path, name=name):
             if path.name.endswith(name):

@@ -20,6 +20,8 @@ from keras_sscls.training.settings import configure
 from keras_sscls.training.teacher import Teacher
 from tests import support
 
+pytestmark = pytest.mark.usefixtures("unconverted")
+
 PIECES = ["[PAD]", "[UNK]", "a", "pear", "pea", "##rs", "##s", "saw", "sawn", "##ear"]
 SETTINGS = {"encoder": "words", "filters": 16, "units": 16, "embedding_size": 16, "epochs": 3}
 SETTINGS |= {"windows": [2], "report": False, "precision": "float32"}
@@ -89,7 +91,7 @@ def test_a_script_with_no_spaces_and_a_label_with_one_row(tmp_path, capsys):
     assert 0 < support.history_of(tmp_path)[-1]["stability"] <= 1
 
     documents = [Document("1", [text], [label]) for text, label in train]
-    examples = DistilledExamples(classifier.engine.in_keras(), documents, "texts")
+    examples = DistilledExamples(classifier.engine, documents, "texts")
     batch = examples.plan(1)[0][0]
     _, targets, weights = examples.feed(batch, rng)
     real = np.flatnonzero(batch.members < len(train))

@@ -59,6 +59,7 @@ def test_an_interrupted_training_resumes_to_the_same_weights_and_history(tmp_pat
         assert ours | {"seconds": 0} == theirs | {"seconds": 0}
 
 
+@pytest.mark.usefixtures("unconverted")
 def test_a_frozen_encoder_runs_once_and_does_not_change(tiny_bert, tmp_path, monkeypatch):
     rows_encoded, call = [], TransformerEncoder.call
 
@@ -68,7 +69,6 @@ def test_a_frozen_encoder_runs_once_and_does_not_change(tiny_bert, tmp_path, mon
         return call(self, token_ids, *args, **kwargs)
 
     monkeypatch.setattr(TransformerEncoder, "call", counting)
-    counted = keras.callbacks.LambdaCallback(on_train_end=lambda _: monkeypatch.undo())
     table = pd.DataFrame(support.topic_rows(240), columns=["body", "team"])
     classifier = sscls.train(
         table,
@@ -79,7 +79,6 @@ def test_a_frozen_encoder_runs_once_and_does_not_change(tiny_bert, tmp_path, mon
         text_column="body",
         label_column="team",
         out=tmp_path,
-        callbacks=[counted],
         **support.QUICK,
     )
     assert sum(rows_encoded) == 240

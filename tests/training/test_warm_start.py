@@ -16,6 +16,8 @@ from tests import support
 from tests.support import kills
 from tests.support.exports import write_random_run
 
+pytestmark = pytest.mark.usefixtures("unconverted")
+
 OLD_LABELS = ["animal", "fruit", "tool"]
 PLANETS = [(f"{filler} {name}", "earth") for filler in support.FILLERS for name in ("дом", "jazzy")]
 TEXTS = [text for text, _ in support.topic_rows(30, seed=3)]
