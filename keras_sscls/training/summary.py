@@ -51,7 +51,8 @@ def summarize(
             findings = report.examine(engine, on_test or on_dev)
             if found := findings.attention_test:
                 write_json(run.folder / METRICS, metrics | {"attention_test": found})
-                run.noting(attention_beats_random=found["beats_random"]).write_manifest()
+                engine.run = run.noting(attention_beats_random=found["beats_random"])
+                engine.run.write_manifest()
             report.write(run.folder / REPORT, run, findings, warnings, {on_dev.name: on_dev.scores})
     except Exception as error:  # whatever it is, it must not cost the model
         console.warn(

@@ -12,7 +12,7 @@ from keras_sscls.data.readers import Data
 from keras_sscls.inference import conversions
 from keras_sscls.inference.classifier import Classifier, load_run
 from keras_sscls.runs import partial
-from keras_sscls.runs.run import open_run
+from keras_sscls.runs.run import Run, open_run
 from keras_sscls.training import job as jobs
 from keras_sscls.training import resuming, warm_start
 
@@ -119,18 +119,17 @@ def _train_in(
         with interrupts.held():
             startup.import_tensorflow()
             from keras_sscls.training import trainer
-        trainer.train(job, folder, started, callbacks)
-        _add_graphs(folder)
+        _add_graphs(trainer.train(job, folder, started, callbacks))
     return out
 
 
-def _add_graphs(folder: Path) -> None:
+def _add_graphs(run: Run) -> None:
     console.note("writing the ONNX graph")
     gc.collect()  # the trained model, with its optimizer, makes way for a float32 copy
     machine.release_freed_memory()
     try:
         with interrupts.unwrapped():
-            conversions.write_graphs(open_run(folder), folder)
+            conversions.write_graphs(run, run.folder)
     except OSError:  # such as a full disk, after which --resume does this again
         raise
     except Exception as error:  # whatever it is, it must not cost the model

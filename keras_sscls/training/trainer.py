@@ -32,7 +32,7 @@ from keras_sscls.training.summary import summarize
 
 def train(
     job: Job, folder: Path, started: runs.Run | None, callbacks: Iterable[Any] | None
-) -> None:
+) -> runs.Run:
     """Train in `folder`. `started` is the same job as it was begun there, if it was."""
     given, device = keras_callbacks.checked(callbacks), hardware.detect(job.config.precision)
     if started:
@@ -53,6 +53,7 @@ def train(
         test = examples(engine, job.splits.test, "test texts") if job.splits.test else None
         facts = {"best_epoch": history.best_epoch, "epochs": len(history.rows)}
         summarize(engine, dev, test, facts | {"hardware": vars(device)}, warnings)
+    return engine.run
 
 
 def _training_examples(engine: KerasEngine, job: Job, plain: type[Examples]) -> Examples:
