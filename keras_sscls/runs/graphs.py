@@ -58,7 +58,7 @@ class Graphs:
     @classmethod
     def read(cls, folder: Path, weights: bytes) -> Self:
         """Raises `ValueError`, whose message starts with the name of the file at fault."""
-        index, contents = read_index(folder), {WEIGHTS: weights}
+        index, contents = _read_index(folder), {WEIGHTS: weights}
         for name, expected in index.checksums.items():
             if name != WEIGHTS:
                 contents[name] = _bytes_of(folder / name)
@@ -67,7 +67,7 @@ class Graphs:
         return cls(index, contents)
 
 
-def read_index(folder: Path) -> Index:
+def _read_index(folder: Path) -> Index:
     try:
         index = Index.model_validate_json(_bytes_of(folder / INDEX))
     except pydantic.ValidationError as error:

@@ -58,7 +58,7 @@ def train(
 
 def _training_examples(engine: KerasEngine, job: Job, plain: type[Examples]) -> Examples:
     config, documents = engine.run.config, job.splits.train
-    sample, name = coverage.sample_of(sentences_of(documents)), config.vectors or config.encoder
+    sample, name = coverage.sample_of(sentences_of(documents)), engine.run.vocabulary_name
     console.warn(*coverage.vocabulary_warnings(engine.tokenizer, sample, name))
     # A teacher of a small update would know less than the model does.
     if engine.run.manifest.small_update or not count_copies(config, documents):
