@@ -104,11 +104,15 @@ def parts_of(
         part.append(splitting.split(document, headings) if description.in_context else document)
         count += len(part[-1].sentences) or 1
         characters += sum(map(len, part[-1].sentences))
-        if count >= PART_SENTENCES or characters >= _PART_CHARACTERS:
+        if fills_a_part(count, characters):
             yield part
             part, count, characters = [], 0, 0
     if part:
         yield part
+
+
+def fills_a_part(sentences: int, characters: int) -> bool:
+    return sentences >= PART_SENTENCES or characters >= _PART_CHARACTERS
 
 
 def _spooled(records: Iterable[Document]) -> Spool[Document]:

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from keras_sscls.core import console, forks, interrupts, machine, startup
+from keras_sscls.core.documents import Document, sentences_of
 from keras_sscls.inference import batches, conversions
 from keras_sscls.inference.batches import Batch
 from keras_sscls.inference.engines.engine import LocalEngine
 from keras_sscls.inference.engines.sessions import Session
-from keras_sscls.inference.streaming import PART_SENTENCES
+from keras_sscls.inference.streaming import fills_a_part
 from keras_sscls.registry.engines import KERAS
 from keras_sscls.runs.exports import Export
 from keras_sscls.runs.graphs import Graphs
@@ -21,7 +22,6 @@ from keras_sscls.runs.run import CONTEXT, INT8, MODEL, WEIGHTS, Run
 from keras_sscls.tasks.task import Outputs
 
 NEAR_TIE = 0.06  # between two probabilities: below it, int8's rounding may change the label
-BFLOAT16_TOKENS = 100_000  # from which a CPU's bfloat16 instructions make up for starting Keras
 
 _BATCH_TOKENS = 512  # a batch's vectors then stay in a core's cache
 _MOST_THREADS = 4  # for one batch, whose products are too small for more
@@ -67,14 +67,14 @@ class OnnxEngine(LocalEngine):
         run, precision = self.run, self._precision.replace("int8", "float32")
         return KERAS.load()(run, precision, weights=self._graphs.contents[WEIGHTS])
 
-    def forward(self, ids: Sequence[np.ndarray], sizes: Sequence[int]) -> Outputs:
-        is_bulk = len(ids) >= PART_SENTENCES or sum(map(len, ids)) >= BFLOAT16_TOKENS
-        if not (self._may_take_bfloat16 and is_bulk and forks.can_run_keras()):
-            return super().forward(ids, sizes)
+    def predict(self, documents: Sequence[Document], explain: bool) -> Outputs:
+        # On less than a part of a file, bfloat16 cannot make up for starting Keras.
+        if not (self._may_take_bfloat16 and _is_bulk(documents) and forks.can_run_keras()):
+            return super().predict(documents, explain)
         with forks.one_at_a_time():
             self._bfloat16 = self._bfloat16 or self.in_keras()
         self._bfloat16.run = self.run  # for its temperature
-        return self._bfloat16.forward(ids, sizes)
+        return self._bfloat16.predict(documents, explain)
 
     def encode(self, ids: Sequence[np.ndarray]) -> Outputs:
         """The one graph of a model of lone sentences gives the final numbers too."""
@@ -94,6 +94,11 @@ class OnnxEngine(LocalEngine):
     @property
     def _temperature(self) -> Outputs:
         return {"temperature": np.array(self.source.temperature, "float32")}
+
+
+def _is_bulk(documents: Sequence[Document]) -> bool:
+    texts = sentences_of(documents)
+    return fills_a_part(len(texts), sum(map(len, texts)))
 
 
 def margins(outputs: Outputs) -> np.ndarray:

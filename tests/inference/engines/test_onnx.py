@@ -8,7 +8,7 @@ import pytest
 
 import keras_sscls as sscls
 from keras_sscls.core import machine
-from keras_sscls.inference.engines import onnx as onnx_engine
+from keras_sscls.inference import streaming
 from keras_sscls.inference.engines.keras import KerasEngine
 from keras_sscls.inference.engines.onnx import OnnxEngine
 from keras_sscls.runs.run import open_run
@@ -105,7 +105,7 @@ def test_auto_takes_bfloat16_only_for_a_transformer_s_bulk_input(
     bert_classifier, words_run, monkeypatch
 ):
     monkeypatch.setattr(machine, "processor", lambda: CPU._replace(flags=frozenset({"amx_bf16"})))
-    monkeypatch.setattr(onnx_engine, "BFLOAT16_TOKENS", 50)
+    monkeypatch.setattr(streaming, "PART_SENTENCES", 10)
     monkeypatch.setenv("XLA_FLAGS", "--xla_cpu_experimental_onednn_custom_call=false")
 
     def gap(folder, texts):
