@@ -2,8 +2,10 @@
 
 import itertools
 import math
+import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -203,6 +205,21 @@ def of_tokens(lengths: Sequence[int], most: int) -> list[Batch]:
         planned.append(Batch(members, (len(members), width)))
         start += len(members)
     return planned
+
+
+def in_threads(
+    forward: Callable[[Batch], Any], planned: Sequence[Batch], threads: int
+) -> Generator[tuple[Batch, Any], None, None]:
+    """Each batch with its outputs, in order. Closing it cancels those that still wait."""
+    # Once the main thread has ended, Python starts no pool.
+    if threads == 1 or not threading.main_thread().is_alive():
+        yield from zip(planned, map(forward, planned), strict=True)
+        return
+    pool = ThreadPoolExecutor(threads)
+    try:
+        yield from zip(planned, pool.map(forward, planned), strict=True)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def gather(done: Iterable[tuple[Batch, Outputs]], ids: Sequence[np.ndarray]) -> Outputs:

@@ -56,6 +56,12 @@ def detect(precision: str) -> Hardware:
     return Hardware(device, precision, backend)
 
 
+def calls_at_once() -> int:
+    """Of a compiled model. One leaves a CPU's cores idle at times; on JAX, Keras allows no more."""
+    on_cpu = keras.backend.backend() == "tensorflow" and not _tensorflow_gpu()
+    return min(2, machine.threads_allowed()) if on_cpu else 1
+
+
 @contextmanager
 def as_served() -> Iterator[None]:
     """Build and run in float32 on the CPU. A GPU's float32 products are coarser than that."""

@@ -1,9 +1,11 @@
+import time
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keras_sscls.inference.batches import FixedShapes, own_shapes
+from keras_sscls.inference.batches import FixedShapes, in_threads, own_shapes
 
 lengths_lists = st.lists(st.integers(0, 128), min_size=1, max_size=120)
 
@@ -83,3 +85,19 @@ def test_one_long_sentence_does_not_fix_a_padded_stream_at_batches_of_one():
     for lengths in ([10] * 100, [10] * 99 + [100]):
         FixedShapes(lengths, 8, packed=False, compiled=compiled)
     assert len(FixedShapes([100] * 80, 8, packed=False, compiled=compiled).plan()) == 10
+
+
+def test_threads_keep_the_order_and_drop_what_nobody_waits_for():
+    started = []
+
+    def forward(number):
+        started.append(number)
+        time.sleep(0.02 * (number % 2 == 0))
+        return -number
+
+    assert list(in_threads(forward, range(6), 2)) == [(n, -n) for n in range(6)]
+    started.clear()
+    done = in_threads(forward, range(10_000), 2)
+    assert next(done) == (0, 0)
+    done.close()
+    assert len(started) < 10_000

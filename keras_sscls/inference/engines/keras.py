@@ -1,8 +1,9 @@
 """The engine that runs the prediction graph in Keras, on any of its devices and backends."""
 
+import itertools
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from typing import Any, Self
 
 import keras
@@ -95,16 +96,33 @@ class Batched:
     ) -> Iterator[tuple[Batch, Any]]:
         """Each batch with its outputs."""
         lengths, packs = [len(own) for own in ids], self._packs and vectors is None
-        if bulk := sum(lengths) >= (PACKED_BULK_TOKENS if packs else BULK_TOKENS):
-            planned = FixedShapes(lengths, _BATCH_SIZE, packs, compiled=self._shapes[packs]).plan()
-            forward = self._compiled.predict_on_batch
-        else:
-            planned, forward = own_shapes(lengths, _BATCH_SIZE), partial(_on_arrays, self._function)
-        with console.quietly(not bulk), console.progress("reading", len(ids)) as update:
-            for batch in planned:
+        if sum(lengths) < (PACKED_BULK_TOKENS if packs else BULK_TOKENS):
+            for batch in own_shapes(lengths, _BATCH_SIZE):
                 interrupts.raise_if_lost()
-                yield batch, forward(batch.inputs(ids, vectors))
-                update(advance=len(batch.members))
+                yield batch, _on_arrays(self._function, batch.inputs(ids, vectors))
+            return
+
+        def forward(batch: Batch) -> Any:
+            return self._compiled.predict_on_batch(batch.inputs(ids, vectors))
+
+        planned = FixedShapes(lengths, _BATCH_SIZE, packs, compiled=self._shapes[packs]).plan()
+        with (
+            closing(_by_shape(forward, planned)) as done,
+            console.progress("reading", len(ids)) as show,
+        ):
+            for batch, outputs in done:
+                interrupts.raise_if_lost()
+                yield batch, outputs
+                show(advance=len(batch.members))
+
+
+def _by_shape(
+    forward: Callable[[Batch], Any], planned: Sequence[Batch]
+) -> Generator[tuple[Batch, Any], None, None]:
+    """A shape's first batch runs alone, since two threads may not trace a Keras layer."""
+    for _, (first, *rest) in itertools.groupby(planned, lambda batch: batch.shape):
+        yield first, forward(first)
+        yield from batches.in_threads(forward, rest, hardware.calls_at_once())
 
 
 class _Compiled(keras.Model):

@@ -1,8 +1,7 @@
 """The engine that runs the prediction graph in ONNX Runtime, on the CPU and with no Keras."""
 
-import threading
 from collections.abc import Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import partial
 from typing import Any
 
@@ -128,23 +127,20 @@ class _Batched:
         return batches.once_each(lambda own: batches.gather(self._run(own, others), own), ids)
 
     def _run(self, ids: Sequence[np.ndarray], others: Outputs) -> Iterator[tuple[Batch, Outputs]]:
-        def forward(session: Session, batch: Batch) -> tuple[Batch, Outputs]:
-            return batch, session(_inputs(**batch.inputs(ids)) | others)
+        def forward(session: Session, batch: Batch) -> Outputs:
+            return session(_inputs(**batch.inputs(ids)) | others)
 
         planned = batches.of_tokens([len(own) for own in ids], _BATCH_TOKENS)
-        # Once the main thread has ended, Python starts no pool.
-        if len(planned) < 4 * self.quick.threads or not threading.main_thread().is_alive():
-            yield from map(partial(forward, self.quick), planned)
+        if len(planned) < 4 * self.quick.threads:
+            yield from ((batch, forward(self.quick, batch)) for batch in planned)
             return
         self._bulk.open()
-        with ThreadPoolExecutor(self._cores) as pool, console.progress("reading", len(ids)) as show:
-            try:
-                for batch, outputs in pool.map(partial(forward, self._bulk), planned):
-                    interrupts.raise_if_lost()
-                    yield batch, outputs
-                    show(advance=len(batch.members))
-            finally:
-                pool.shutdown(cancel_futures=True)
+        done = batches.in_threads(partial(forward, self._bulk), planned, self._cores)
+        with closing(done), console.progress("reading", len(ids)) as show:
+            for batch, outputs in done:
+                interrupts.raise_if_lost()
+                yield batch, outputs
+                show(advance=len(batch.members))
 
 
 def _inputs(token_ids: np.ndarray, padding_mask: np.ndarray) -> Outputs:
