@@ -19,7 +19,7 @@ from keras_sscls.models.train_step import LossTermModel
 from keras_sscls.runs.run import Run
 from keras_sscls.tasks.task import Outputs
 
-_BATCH_SIZE = 64
+BATCH_SIZE = 64
 # Below this many tokens, compiling takes longer than it saves. A transformer gains sooner.
 BULK_TOKENS, PACKED_BULK_TOKENS = 30_000, 4_000
 
@@ -97,7 +97,7 @@ class Batched:
         """Each batch with its outputs."""
         lengths, packs = [len(own) for own in ids], self._packs and vectors is None
         if sum(lengths) < (PACKED_BULK_TOKENS if packs else BULK_TOKENS):
-            for batch in own_shapes(lengths, _BATCH_SIZE):
+            for batch in own_shapes(lengths, BATCH_SIZE):
                 interrupts.raise_if_lost()
                 yield batch, _on_arrays(self._function, batch.inputs(ids, vectors))
             return
@@ -105,7 +105,7 @@ class Batched:
         def forward(batch: Batch) -> Any:
             return self._compiled.predict_on_batch(batch.inputs(ids, vectors))
 
-        planned = FixedShapes(lengths, _BATCH_SIZE, packs, compiled=self._shapes[packs]).plan()
+        planned = FixedShapes(lengths, BATCH_SIZE, packs, compiled=self._shapes[packs]).plan()
         with (
             closing(_by_shape(forward, planned)) as done,
             console.progress("reading", len(ids)) as show,

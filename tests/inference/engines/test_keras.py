@@ -19,5 +19,5 @@ def test_bulk_prediction_agrees_with_one_at_a_time(tmp_path, monkeypatch, model,
     alone = [classifier.explain([document])[0] for document in documents]
     monkeypatch.setattr(keras_engine, "BULK_TOKENS", 0)
     monkeypatch.setattr(keras_engine, "PACKED_BULK_TOKENS", 0)
-    monkeypatch.setattr(keras_engine, "_BATCH_SIZE", 2)  # so that threads share the batches
+    monkeypatch.setattr(keras_engine, "BATCH_SIZE", 2)  # so that threads share the batches
     assert_same(list(classifier.explain(documents)), alone)
