@@ -77,7 +77,7 @@ def test_it_resumes_after_a_stop_and_shares_its_run(tmp_path):
     second = reproduce(tmp_path, write_plan(tmp_path, "looks", show=show, **grid))
     assert len(second.stderr.splitlines()) == 1  # which names the run, and no training follows
     looked = only_run(tmp_path, "looks")[0]
-    words, weights = sscls.load(folder).explain([test[1][0]])[0].words()
+    words, weights = sscls.load(folder, precision="float32").explain([test[1][0]])[0].words()
     heatmap = looked["examples"]["2"]["heatmap"]
     assert heatmap["words"] == words
     assert heatmap["rows"][1][1] == pytest.approx(weights[1], abs=1e-4)
