@@ -6,10 +6,13 @@ import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
+
+from keras_sscls.core import console, interrupts
 
 SPARE = 1.5  # the members that a packed batch has room for, as a multiple of the mean
 SHORTEST_ROW = 64  # tokens; shorter rows pack badly, and longer ones make attention dear
@@ -220,6 +223,17 @@ def in_threads(
         yield from zip(planned, pool.map(forward, planned), strict=True)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def with_progress(
+    done: Generator[tuple[Batch, Any], None, None], sentences: int
+) -> Iterator[tuple[Batch, Any]]:
+    """The same, under a progress bar. An interrupt closes `done`."""
+    with closing(done), console.progress("reading", sentences) as show:
+        for batch, outputs in done:
+            interrupts.raise_if_lost()
+            yield batch, outputs
+            show(advance=len(batch.members))
 
 
 def gather(done: Iterable[tuple[Batch, Outputs]], ids: Sequence[np.ndarray]) -> Outputs:

@@ -3,13 +3,12 @@
 import itertools
 import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
-from contextlib import closing
 from typing import Any, Self
 
 import keras
 import numpy as np
 
-from keras_sscls.core import console, forks, interrupts
+from keras_sscls.core import forks, interrupts
 from keras_sscls.core.documents import Document
 from keras_sscls.inference import batches
 from keras_sscls.inference.batches import Batch, FixedShapes, Shapes, own_shapes
@@ -106,14 +105,7 @@ class Batched:
             return self._compiled.predict_on_batch(batch.inputs(ids, vectors))
 
         planned = FixedShapes(lengths, BATCH_SIZE, packs, compiled=self._shapes[packs]).plan()
-        with (
-            closing(_by_shape(forward, planned)) as done,
-            console.progress("reading", len(ids)) as show,
-        ):
-            for batch, outputs in done:
-                interrupts.raise_if_lost()
-                yield batch, outputs
-                show(advance=len(batch.members))
+        yield from batches.with_progress(_by_shape(forward, planned), len(ids))
 
 
 def _by_shape(

@@ -1,13 +1,12 @@
 """The engine that runs the prediction graph in ONNX Runtime, on the CPU and with no Keras."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from keras_sscls.core import console, forks, interrupts, machine, startup
+from keras_sscls.core import console, forks, machine, startup
 from keras_sscls.core.documents import Document, sentences_of
 from keras_sscls.inference import batches, conversions
 from keras_sscls.inference.batches import Batch
@@ -136,11 +135,7 @@ class _Batched:
             return
         self._bulk.open()
         done = batches.in_threads(partial(forward, self._bulk), planned, self._cores)
-        with closing(done), console.progress("reading", len(ids)) as show:
-            for batch, outputs in done:
-                interrupts.raise_if_lost()
-                yield batch, outputs
-                show(advance=len(batch.members))
+        yield from batches.with_progress(done, len(ids))
 
 
 def _inputs(token_ids: np.ndarray, padding_mask: np.ndarray) -> Outputs:
