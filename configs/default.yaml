@@ -1,13 +1,16 @@
 # Every setting, with its default. Change one with --set KEY=VALUE, or several with --config FILE.
-# sdla.yaml overrides these for `model: sdla`, words.yaml for `encoder: words`, and taught.yaml
-# where `words` is distilled: with no sdla, vectors or `teacher_copies: 0`, on data that is not huge.
+# no-probe.yaml overrides these for a model with no `probe`, sdla.yaml for `model: sdla`, words.yaml
+# for `encoder: words`, and taught.yaml where `words` is distilled: with no sdla, vectors or
+# `teacher_copies: 0`, on data that is not huge.
 # A comment beside a setting says what it does. One above it says why, from scores on dev data.
 
 # Data
 data: []                      # a built-in dataset, or files
 dev: null                     # the data that chooses the epoch; null: part of `data`
 test: null                    # data to score at the end
-dev_fraction: 0.1             # how much of `data` that part is
+dev_fraction: 0.1             # how much of `data` that part is; 0: none
+# The dev part is then worth more than the time of a second training.
+refit_rows: 2000              # up to this many sentences, train again with that part too
 format: null                  # these eight are the flags of the same names; null: guess
 encoding: null
 sheet: null
@@ -18,9 +21,9 @@ several_labels: null
 headings: null
 
 # Encoder
-# e5-half costs what minilm does, beats it on sentiment (84.5 to 79.4 on a sample of MR), and is
-# within a point or better elsewhere. All of e5-small-v2 may gain a point, at half the speed.
-# Unless it is stated, text that is not English gets multilingual, or else words.
+# e5-half costs what minilm does, and beats it on sentiment (84.5 to 79.4 on a sample of MR), but
+# loses on intents. All of e5-small-v2 may gain a point, at half the speed. Unless it is stated,
+# English gets the one of the two whose probe scores better, and other text multilingual or words.
 encoder: e5-half              # e5-half, minilm, multilingual, words, hf://OWNER/NAME or a folder
 vectors: null                 # words: start the embeddings from a file of vectors, or from minilm's
 freeze: false                 # freeze all the pretrained weights
@@ -44,6 +47,7 @@ teacher_copies: 0             # words, not sdla: augmented samples for each text
 
 # Model
 model: null                   # darlm, arlm, pooled or sdla; null: sdla for documents, or else darlm
+probe: true                   # not sdla: start from a logistic regression on the frozen encoder
 windows: [1, 2, 3]            # the shared memory's convolutions
 filters: 100                  # for each window
 batch_norm: true
@@ -81,19 +85,18 @@ document_window: 32           # sdla: a document with more sentences goes in win
 init: null                    # an earlier run to warm-start from
 class_weight: null            # balanced, or weights by label, as {bug: 3}; null: all count alike
 epochs: null                  # null: enough for min_steps, from min_epochs to max_epochs
-# This gives TREC 4 epochs and MR 2. Fewer cost accuracy on TREC; twice as many gain 0.3 at most.
-min_steps: 500
+min_steps: 150
 min_epochs: 2
 max_epochs: 20
+ample_rows: 1000              # a label; each tenfold fewer adds 2 to min_epochs; null: none
 stop_on: accuracy             # the dev score that chooses the epoch: accuracy or macro_f1
-patience: 5                   # stop after this many epochs with no better dev score; null: never
+patience: null                # stop after this many epochs with no better dev score; null: never
 # A small dev set can favour an early epoch by chance. 0.02 is about two standard errors of TREC's.
-dev_margin: 0.02              # keep the last epoch that is less than this below the best on dev
+dev_margin: 0.02              # keep the last epoch that is less than this below the best on dev, or 3 texts
 batch_size: 32                # sentences; for sdla, documents or windows
 batch_tokens: 1600            # long texts go fewer to a batch, to about this; null: no limit; not sdla
 optimizer: adamw              # adamw or rmsprop
-# With a lower rate, the head underfits data with many labels.
-learning_rate: 3.0e-3
+learning_rate: 1.0e-3
 # Neither half nor double gained. wide.yaml has that of an encoder of BERT-base's size.
 encoder_learning_rate: 1.5e-4 # null: learning_rate
 schedule: linear              # after the warm-up: linear (to zero) or constant
@@ -104,6 +107,7 @@ weight_decay: 0.01
 adversarial: 0.0              # the size of a fine-tuned transformer's adversarial perturbation
 clip_norm: 1.0                # the largest gradient norm of each module; null: no limit
 report: true                  # write report.html, with its test of the attention
+baselines: true               # score a TF-IDF SVM and the frozen encoder's probe on the same splits
 tensorboard: false            # write logs for TensorBoard in the run's folder
 seed: 0
 precision: auto               # auto, float32 or bfloat16

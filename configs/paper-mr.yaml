@@ -15,6 +15,7 @@ clip_norm: null
 
 # The same in all four of the paper's recipes
 encoder: words
+probe: false
 teacher_copies: 0
 min_texts: 1
 embedding_size: 300

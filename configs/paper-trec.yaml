@@ -14,6 +14,7 @@ clip_norm: 0.05
 
 # The same in all four of the paper's recipes
 encoder: words
+probe: false
 teacher_copies: 0
 min_texts: 1
 embedding_size: 300

@@ -1,5 +1,7 @@
 # The defaults that differ for the `words` encoder, which is not pretrained.
 encoder: words
+# Its vectors are no sentence encoder's, and give a probe nothing to start from.
+probe: false
 # Random embeddings overfit a small training set.
 encoder_dropout: 0.5
 # Masking tokens did not help.

@@ -3,7 +3,7 @@ about: >-
   Within a pair, the models have the same seed, encoder, batches and training settings.
 differs: >-
   The paper does not name its significance test, and has no pooled head. "Paper's
-  recipe" is the set-up of table 1, "fine-tuned" is our default, and "frozen" is that with
+  recipe" is the set-up of table 1, "fine-tuned" is our default less its probe, and "frozen" is that with
   `--encoder minilm --freeze`.
 minutes: 120
 seeds: 3
@@ -15,5 +15,5 @@ variants:
   pooled: {model: pooled}
 corpora:
   TREC, paper's recipe: {config: paper-trec, settings: {vectors: minilm}}
-  TREC, fine-tuned: {settings: {data: trec, report: true}}
-  SST-5, frozen: {settings: {data: sst5, encoder: minilm, freeze: true}}
+  TREC, fine-tuned: {settings: {data: trec, report: true, probe: false}}
+  SST-5, frozen: {settings: {data: sst5, encoder: minilm, freeze: true, probe: false}}

@@ -28,8 +28,9 @@ from keras_sscls.data.datasets.repeats import Fingerprint, Placed
 from keras_sscls.data.readers import opening
 from keras_sscls.data.text import splitting
 from keras_sscls.inference import preparation, streaming
+from keras_sscls.inference.abstention import Thresholds
 from keras_sscls.inference.classifier import load
-from keras_sscls.inference.predictor import Predictor, check_min_confidence
+from keras_sscls.inference.predictor import Predictor
 from keras_sscls.runs.description import Description
 from keras_sscls.runs.exports import open_model
 from keras_sscls.runs.run import FILES, GRAPHS, INDEX
@@ -50,6 +51,7 @@ class LabelFiles(beam.PTransform):
         run: A run folder that every worker can reach, on any of Beam's file systems.
         precision: `auto`, `float32`, `bfloat16` or `int8`.
         min_confidence: Below this, a sentence gets no label.
+        max_novelty: Nor above this.
         **read_options: The flags of a command that reads a file, such as `encoding`.
 
     Returns:
@@ -66,14 +68,21 @@ class LabelFiles(beam.PTransform):
     """
 
     def __init__(
-        self, run: Any, *, precision: str = "auto", min_confidence: float = 0.0, **read_options: Any
+        self,
+        run: Any,
+        *,
+        precision: str = "auto",
+        min_confidence: float = 0.0,
+        max_novelty: float = 1.0,
+        **read_options: Any,
     ) -> None:
         super().__init__()
-        check_min_confidence(min_confidence)
+        thresholds = Thresholds(min_confidence, max_novelty)
         with _local_folder(str(run)) as folder:
             self._description = open_model(folder).description
+        thresholds.check(self._description, run)
         self._options = preparation.text_options(self._description, **read_options)
-        self._handler = _RunHandler(str(run), precision, min_confidence)
+        self._handler = _RunHandler(str(run), precision, thresholds)
 
     def expand(self, names: Any) -> Any:
         surveyed = (
@@ -149,8 +158,8 @@ def _parts(file: Any, description: Description, options: readers.ReadOptions) ->
 class _Model:
     """A worker's classifier. Its threads take turns, since one of them can use every core."""
 
-    def __init__(self, classifier: Predictor, min_confidence: float) -> None:
-        self._classifier, self._min_confidence = classifier, min_confidence
+    def __init__(self, classifier: Predictor, thresholds: Thresholds) -> None:
+        self._classifier, self._thresholds = classifier, thresholds
         self._turn = threading.Lock()
         self._is_new = True
 
@@ -158,7 +167,7 @@ class _Model:
         with self._turn, console.quietly():
             # Counted here, because Beam drops what is counted while a worker is set up.
             is_new, self._is_new = self._is_new, False
-            predictions = self._classifier.label_sentences(documents, False, self._min_confidence)
+            predictions = self._thresholds.apply(self._classifier.label_sentences(documents))
         _count(
             model_loads=int(is_new),
             sentences=sum(p.status != "empty" for p in predictions),
@@ -171,10 +180,10 @@ class _Model:
 class _RunHandler(ModelHandler):
     """Turns a `Part` into the lines that `predict` gives. Beam loads the model once a worker."""
 
-    def __init__(self, run: str, precision: str, min_confidence: float) -> None:
+    def __init__(self, run: str, precision: str, thresholds: Thresholds) -> None:
         super().__init__()
         self._code = {path.name: path.read_bytes() for path in code.LOADED}  # a worker lacks them
-        self._run, self._precision, self._min_confidence = run, precision, min_confidence
+        self._run, self._precision, self._thresholds = run, precision, thresholds
 
     def load_model(self) -> _Model:
         if not code.LOADED:
@@ -183,7 +192,7 @@ class _RunHandler(ModelHandler):
                     Path(scratch, name).write_bytes(source)
                 code.load(*(Path(scratch, name) for name in self._code))
         with _local_folder(self._run) as folder:
-            return _Model(load(folder, precision=self._precision), self._min_confidence)
+            return _Model(load(folder, precision=self._precision), self._thresholds)
 
     def batch_elements_kwargs(self) -> dict[str, int]:
         return {"min_batch_size": 1, "max_batch_size": 1}  # a part is a batch already

@@ -165,6 +165,14 @@ min_confidence_option = click.option(
     help="Give no label below this confidence. `evaluate` shows what each P gains.",
 )
 
+max_novelty_option = click.option(
+    "--max-novelty",
+    metavar="P",
+    type=click.FloatRange(0, 1),
+    default=1.0,
+    help="Give off-topic texts no label. 0.95 keeps about 95% of those that are in scope.",
+)
+
 code_option = click.option(
     "--code",
     type=Value("FILE.py"),

@@ -19,6 +19,7 @@ from keras_sscls.core.errors import SsclsError
 )
 @click.option("--overwrite", is_flag=True, help="Replace an earlier job's output.")
 @base.min_confidence_option
+@base.max_novelty_option
 @base.code_option
 @base.precision_option(int8=True)
 @base.reading_options

@@ -17,6 +17,11 @@ from keras_sscls.core.errors import SsclsError, listing
     multiple=True,
     help="A labelled file, or a dataset's test split. May repeat.",
 )
+@click.option(
+    "--off-topic",
+    type=base.FILE,
+    help="Texts that no label fits. Shows how many of them each --max-novelty catches.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.option(
     "--report", type=base.path_type("FILE"), help="Also write an .html report on this data."
@@ -32,6 +37,7 @@ from keras_sscls.core.errors import SsclsError, listing
 def evaluate(
     folder: Path,
     data: tuple[str, ...],
+    off_topic: str | None,
     as_json: bool,
     report: Path | None,
     against: Path | None,
@@ -44,12 +50,14 @@ def evaluate(
     Examples:
       sscls evaluate runs/darlm-trec --data trec --json
       sscls evaluate runs/tickets --data new.csv --report new.html
+      sscls evaluate runs/tickets --data new.csv --off-topic other.txt
       sscls evaluate runs/june --against runs/may --data held-out.csv &&
         sscls export runs/june --out savedmodels/tickets
     """
     from keras_sscls.commands import output
     from keras_sscls.core import console, files
     from keras_sscls.data import datasets
+    from keras_sscls.evaluation.off_topic import read_off_topic
     from keras_sscls.inference import preparation
     from keras_sscls.inference.classifier import load_run
     from keras_sscls.runs.outputs import check_output
@@ -58,7 +66,7 @@ def evaluate(
 
     if report:
         files.check_page_name(report)
-        check_output(report, [*data, reading["headings"]], "--report")
+        check_output(report, [*data, off_topic, reading["headings"]], "--report")
     run, old_run = open_run(folder), open_run(against) if against else None
     ours = run.description
     with console.recorded():  # the report has the reader's warnings too
@@ -74,7 +82,9 @@ def evaluate(
                     f"and is scored on the same text as {folder}"
                 )
         documents, name = datasets.read_test(data, options, ours.labels), datasets.name_of(data)
-        scores = load_run(run, precision).evaluate(documents, report=report, name=name)
+        others = None if off_topic is None else read_off_topic(off_topic, run, reading)
+        classifier = load_run(run, precision)
+        scores = classifier.evaluate(documents, off_topic=others, report=report, name=name)
     if report:
         console.note(f"wrote {report}")
     if old_run is None:

@@ -21,6 +21,7 @@ from keras_sscls.core.printable import printable, printable_json, printable_line
 from keras_sscls.data.writers.review import Review
 from keras_sscls.plots import wording
 from keras_sscls.plots.heatmap import heatmap_of
+from keras_sscls.runs.description import Description
 
 Scores = Mapping[str, Any]
 
@@ -96,6 +97,36 @@ def model_line(scores: Scores) -> str:
     )
 
 
+def print_training_scores(metrics: Scores, train_size: int) -> None:
+    """From `metrics.json`: each split's, above its baselines'."""
+
+    def print_baselines(split: str, how: str = "") -> None:
+        for name, own in wording.baselines_on(metrics.get("baselines", {}), split).items():
+            sample = f", fitted on {own['fitted_on']:,} rows" * (own["fitted_on"] < train_size)
+            click.echo(f"      baseline {own['accuracy']:.1%}: {name}{how}{sample}")
+
+    dev, test, refit = metrics["dev"], metrics["test"], metrics.get("refit")
+    if dev:
+        meaning = "before the refit on all the data" if refit else "on the data used for tuning"
+        click.echo(f"dev:  {score_line(dev)}, {meaning}")
+        print_baselines("dev")
+    if test:
+        click.echo(f"test: {score_line(test)}")
+        print_baselines("test")
+    if line := model_line(test or dev or {}):
+        click.echo(f"      {line}")
+    if not dev:
+        click.echo("There is no dev data, so confidence is not calibrated, and novelty is null.")
+    if dev and not test:
+        verdict = "are only a guide" if refit else "run high"
+        click.echo(
+            f"There is no test data, so these scores {verdict}. --test FILE gives a fair one."
+        )
+    elif not test:
+        click.echo("Nor is there test data, so the model has no score. --test FILE gives one.")
+        print_baselines("folds", ", cross-validated")
+
+
 def print_scores(scores: Scores) -> None:
     click.echo(f"{score_line(scores)}; calibration error {scores['ece']:.3f}")
     if line := wording.seen_in_training(scores):
@@ -117,6 +148,22 @@ def print_scores(scores: Scores) -> None:
         for row in scores["coverage"]
     )
     print_table(("--min-confidence", "coverage", "accuracy on those"), kept, range(3))
+    _print_off_topic(scores)
+
+
+def _print_off_topic(scores: Scores) -> None:
+    if not (found := scores.get("off_topic")):
+        return
+    click.echo(f"\n{found['texts']:,} off-topic texts; AUROC of novelty {found['auroc']:.3f}")
+    rows = (
+        (
+            f"{row['max_novelty']:g}",
+            *map(wording.rate, (row["caught"], row["kept"], row["accuracy"])),
+        )
+        for row in found["thresholds"]
+    )
+    headers = ("--max-novelty", "off-topic caught", "others kept", "accuracy on those")
+    print_table(headers, rows, range(4))
 
 
 def print_comparison(new: Scores, old: Scores) -> None:
@@ -136,6 +183,7 @@ def print_comparison(new: Scores, old: Scores) -> None:
     for name, scores in (("old", old), ("new", new)):
         if line := wording.seen_in_training(scores):
             click.echo(f"{name}: {line}")
+    _print_off_topic(new)
 
 
 def print_documents(rows: Iterable[Mapping[str, Any]], review: Review) -> None:
@@ -148,19 +196,25 @@ def print_documents(rows: Iterable[Mapping[str, Any]], review: Review) -> None:
     _print_pages(("document", "label", "text"), lines)
 
 
-def print_predictions(predictions: Iterable[Prediction], in_context: bool, attention: bool) -> None:
+def print_predictions(
+    predictions: Iterable[Prediction], description: Description, attention: bool
+) -> None:
+    in_context = description.in_context
     columns: dict[str, Callable[[Any], object]] = {}
     if in_context:
         columns = {"document": lambda p: p.id, "sentence": lambda p: p.index + 1}
     columns |= {
         "label": lambda p: p.label or f"({p.status})",
         "confidence": lambda p: f"{p.confidence:.1%}",
-        "text": lambda p: p.text,
     }
+    if description.novelty_texts:
+        columns["novelty"] = lambda p: "" if p.novelty is None else f"{p.novelty:.2f}"
+    columns["text"] = lambda p: p.text
     if attention:
         columns["most attended"] = _top_sentences if in_context else _top_words
     rows = ([cell(prediction) for cell in columns.values()] for prediction in predictions)
-    _print_pages(list(columns), rows, numbers=[1, 3] if in_context else [1])
+    numbers = [i for i, name in enumerate(columns) if name in ("sentence", "confidence", "novelty")]
+    _print_pages(list(columns), rows, numbers)
 
 
 def _print_pages(

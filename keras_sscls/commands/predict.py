@@ -19,6 +19,7 @@ from keras_sscls.core.errors import SsclsError
     help="A .jsonl file; or .csv, .tsv, .xlsx or .parquet, which keep the input's columns.",
 )
 @base.min_confidence_option
+@base.max_novelty_option
 @click.option(
     "--attention",
     is_flag=True,
@@ -51,6 +52,7 @@ def predict(
     texts: tuple[str, ...],
     out: Path | None,
     min_confidence: float,
+    max_novelty: float,
     attention: bool,
     by_document: bool,
     only: str | None,
@@ -68,6 +70,7 @@ def predict(
       sscls predict runs/darlm-trec --text "Who painted the Night Watch?"
       sscls predict runs/sdla-nicta --text "Falls are common. We enrolled 80 patients."
       sscls predict runs/tickets new.xlsx --min-confidence 0.8 --out labelled.xlsx
+      sscls predict runs/tickets inbox.csv --max-novelty 0.95 --out labelled.csv
       sscls predict runs/mine pubmed.nbib scopus.ris --by-document --out review.xlsx
       cat questions.txt | sscls predict runs/darlm-trec -
       sscls predict http://localhost:8501/v1/models/darlm-trec questions.txt
@@ -89,6 +92,7 @@ def predict(
     from keras_sscls.data import datasets, readers, writers
     from keras_sscls.data.writers import labelled, review
     from keras_sscls.inference import preparation, streaming
+    from keras_sscls.inference.abstention import Thresholds
     from keras_sscls.inference.classifier import Client, load_run
     from keras_sscls.inference.predictor import Tally
     from keras_sscls.registry.engines import choose_engine
@@ -107,9 +111,11 @@ def predict(
         raise click.UsageError("A table file has no room for --attention. Write a .jsonl file.")
     opened = click.get_current_context().with_resource
     target = opened(Client(model, **asking)) if served else open_model(Path(model))
-    description = target.description
+    description, thresholds = target.description, Thresholds(min_confidence, max_novelty)
+    name = target.url if isinstance(target, Client) else target.folder
+    thresholds.check(description, name)
     if attention:
-        description.require_attention(target.url if isinstance(target, Client) else target.folder)
+        description.require_attention(name)
     options = preparation.text_options(description, **reading)
     of_headings = options.heading_table.labels if by_document else ()
     wanted = None if only is None else review.find_labels(only, description.labels, of_headings)
@@ -118,7 +124,7 @@ def predict(
         streams.append(readers.stream(texts, readers.ReadOptions(read_labels=False)))
     inputs = streaming.Inputs(streams, description, options.heading_table)
     predictor = target if isinstance(target, Client) else load_run(target, precision)
-    tally = Tally(predictor, attention, min_confidence)
+    tally = Tally(predictor, attention, thresholds)
     layouts = [stream.layout for stream in streams]
     on_terminal, table = not out and sys.stdout.isatty(), None
     if by_document:
@@ -143,15 +149,15 @@ def predict(
         if out and as_table:
             table = labelled.gather(out, layouts, results)
         elif on_terminal:
-            output.print_predictions(predictions, description.in_context, attention)
+            output.print_predictions(predictions, description, attention)
         else:
             output.write_json_lines((each.to_dict() for each in predictions), out, "predictions")
     if table is not None:
         writers.write(table)
         console.note(f"wrote {len(table):,} rows to {out}")
     sys.stdout.flush()
-    if tally.unsure:
-        console.note(
-            f"{tally.unsure:,} of {tally.total:,} texts are below --min-confidence: no label"
-        )
+    left_out = {"below --min-confidence": tally.unsure, "above --max-novelty": tally.off_topic}
+    for reason, count in left_out.items():
+        if count:
+            console.note(f"{count:,} of {tally.total:,} texts are {reason}: no label")
     tally.warn()

@@ -60,7 +60,7 @@ class _Models(click.Choice[str]):
     "--encoder",
     type=base.ENCODER,
     help="e5-half, minilm, multilingual, words, hf://OWNER/NAME[@REVISION], a folder, or one "
-    "that --code registers. Default: e5-half (for sdla, minilm) if the text is English.",
+    "that --code registers. Default: chosen by the language, and for English by a quick trial.",
 )
 @click.option(
     "--vectors", type=base.VECTORS, help="Start `words` from a file of vectors, or minilm's."
@@ -128,13 +128,7 @@ def _report(folder: Path) -> None:
 
     run = open_run(folder)
     metrics = run.metrics()
-    click.echo(f"dev:  {output.score_line(metrics['dev'])}, on the data used for tuning")
-    if metrics["test"]:
-        click.echo(f"test: {output.score_line(metrics['test'])}")
-    if line := output.model_line(metrics["test"] or metrics["dev"]):
-        click.echo(f"      {line}")
-    if not metrics["test"]:
-        click.echo("There is no test data, so these scores run high. --test FILE gives a fair one.")
+    output.print_training_scores(metrics, sum(run.manifest.label_counts))
     if run.manifest.attention_beats_random is False:
         click.echo("Its attention did not do clearly better than random in the report's test.")
     output.say(f"saved epoch {metrics['best_epoch']} of {metrics['epochs']} to {folder}")

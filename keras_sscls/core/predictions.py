@@ -20,9 +20,12 @@ class Prediction:
         label: The likeliest label, or SDLA's on the likeliest path; `None` unless `ok`.
         confidence: That label's probability.
         probabilities: Each label's probability.
-        status: `ok`; `empty` where the text has no token; or `abstained`, below a `min_confidence`
-            or where no token is known but punctuation. Then all labels are equally likely.
+        status: `ok`; `empty` where the text has no token; or `abstained`: below a `min_confidence`,
+            above a `max_novelty`, or where no token is known but punctuation. In that last case
+            all labels are equally likely.
         truncated: Whether the model read only the start of the text.
+        novelty: From 0 to 1, the share of held-out, in-scope texts that look more familiar.
+            `None` for an empty text, and for a run that has no such data.
         start, end: Its offsets in the running text that it was split from, if it was.
         heading: The author's heading that it stood under in that text, if any.
         article: For a sentence of an abstract, the article's title, year, ids and file.
@@ -36,6 +39,7 @@ class Prediction:
     probabilities: dict[str, float]
     status: Literal["ok", "abstained", "empty"]
     truncated: bool
+    novelty: float | None = field(default=None, kw_only=True)
     start: int | None = field(default=None, kw_only=True)
     end: int | None = field(default=None, kw_only=True)
     heading: str | None = field(default=None, kw_only=True)
@@ -44,6 +48,7 @@ class Prediction:
     def to_dict(self) -> dict[str, Any]:
         """The fields of a line of `sscls predict`."""
         line = {f.name: getattr(self, f.name) for f in fields(Prediction) if not f.kw_only}
+        line["novelty"] = self.novelty
         if self.start is not None:
             line |= {"start": self.start, "end": self.end}
         if self.start is not None or self.article:
@@ -56,5 +61,5 @@ def label_of(tag: int, labels: Sequence[str]) -> str | None:
 
 
 def is_unknown(prediction: Prediction) -> bool:
-    """Whether it abstained for want of a known token, and not of confidence."""
+    """Whether it abstained for want of a known token, and not by a threshold."""
     return prediction.status == "abstained" and len(set(prediction.probabilities.values())) == 1

@@ -11,7 +11,14 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import pydantic
 import yaml
-from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+)
 
 
 def listed(value: object) -> object:
@@ -32,7 +39,7 @@ ClassWeight = Annotated[
 
 # The settings that name a file or folder, and those that only say how to read the data.
 PLACES = ("data", "dev", "test", "encoder", "vectors", "init", "headings")
-OUTPUTS = ("report", "tensorboard")  # these change what is written, and not the model
+OUTPUTS = ("report", "baselines", "tensorboard")  # these change what is written, and not the model
 READING = (
     "format",
     "encoding",
@@ -77,7 +84,8 @@ class Config(Settings):
     data: Names
     dev: str | None
     test: str | None
-    dev_fraction: Annotated[float, Field(gt=0, lt=1)]
+    dev_fraction: Fraction
+    refit_rows: NonNegativeInt = 0
     format: str | None
     encoding: str | None
     sheet: str | None
@@ -100,6 +108,7 @@ class Config(Settings):
     min_steps: Annotated[PositiveInt, Unless("epochs")]
     min_epochs: Annotated[PositiveInt, Unless("epochs")]
     max_epochs: Annotated[PositiveInt, Unless("epochs")]
+    ample_rows: Annotated[PositiveInt | None, Unless("epochs")] = None
     stop_on: Literal["accuracy", "macro_f1"]
     patience: PositiveInt | None
     dev_margin: Fraction
@@ -113,6 +122,7 @@ class Config(Settings):
     weight_decay: NonNegativeFloat
     clip_norm: PositiveFloat | None
     report: bool
+    baselines: bool = False
     tensorboard: bool
     seed: Annotated[int, Field(ge=0, lt=2**31)]
     precision: Literal["auto", "float32", "bfloat16"]

@@ -10,6 +10,7 @@ from keras_sscls.core.errors import listing
 from keras_sscls.data import datasets, readers
 from keras_sscls.data.corpus import places_of
 from keras_sscls.data.datasets import audit, overlap
+from keras_sscls.evaluation.off_topic import off_topic_scores, read_off_topic
 from keras_sscls.inference import preparation
 from keras_sscls.inference.engines.engine import LocalEngine
 from keras_sscls.runs.outputs import check_output
@@ -20,6 +21,7 @@ from keras_sscls.tokenizers import coverage
 def evaluate(
     engine: LocalEngine,
     data: readers.Data,
+    off_topic: readers.Data | None,
     page: str | Path | None,
     name: str | None,
     flags: Mapping[str, Any],
@@ -30,9 +32,10 @@ def evaluate(
     sources = data if isinstance(data, list | tuple) and readers.are_files(data) else [data]
     if page is not None:
         files.check_page_name(Path(page))
-        check_output(Path(page), sources, "report")
+        check_output(Path(page), [*sources, off_topic], "report")
     with console.recorded() as warnings:
         documents = datasets.read_test(sources, options, labels)
+        others = None if off_topic is None else read_off_topic(off_topic, run, flags)
         unseen, seen = _unseen_labels(run, documents), _seen_in_training(run, documents)
         if run.description.in_context:
             preparation.warn_of_lone_sentences(documents)
@@ -43,6 +46,8 @@ def evaluate(
         preparation.warn_of_unknown(scores["abstained"], total, " and count as wrong")
         console.warn(*engine.coverage_warnings(coverage.sample_of(sentences_of(documents))))
     scores |= {"unseen_labels": unseen, "seen_in_training": seen}
+    if others:
+        scores["off_topic"] = off_topic_scores(engine, documents, outputs, others)
     if page is not None:
         from keras_sscls.evaluation import report  # matplotlib is slow to import
 

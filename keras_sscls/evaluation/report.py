@@ -12,7 +12,8 @@ from keras_sscls import plots
 from keras_sscls.core import console, files
 from keras_sscls.core.documents import Document
 from keras_sscls.core.settings import PLACES, Config
-from keras_sscls.evaluation import deletion, mistakes
+from keras_sscls.evaluation import deletion
+from keras_sscls.evaluation.mistakes import Mistake, most_confident
 from keras_sscls.inference.engines.engine import LocalEngine
 from keras_sscls.inference.predictor import Predictor
 from keras_sscls.plots import pages
@@ -29,12 +30,13 @@ _PATH_START = re.compile(r"""(?<![^\s'"(=])(?=/|\.\./)""")
 
 @dataclass(frozen=True)
 class Split:
-    """Labelled documents, what the model said of them, and its scores."""
+    """Labelled documents, what the model said of them, its scores, and any `mistakes` found."""
 
     name: str
     documents: Sequence[Document]
     outputs: Outputs
     scores: dict[str, Any]
+    mistakes: list[Mistake] | None = None
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Findings:
     """All in a report that needs the model. `attention_test` is `None` where there can be none."""
 
     split: Split
-    mistakes: list[mistakes.Mistake]
+    mistakes: list[Mistake]
     attention_test: dict[str, Any] | None
 
 
@@ -51,8 +53,13 @@ def examine(engine: LocalEngine, split: Split) -> Findings:
     with console.quietly(), console.unwarned():
         attends = engine.description.attends
         test = deletion.measure(predictor, split.documents, width) if attends else None
-        wrong = mistakes.most_confident(predictor, split.documents, split.outputs)
-        return Findings(split, wrong, test)
+    wrong = find_mistakes(engine, split) if split.mistakes is None else split.mistakes
+    return Findings(split, wrong, test)
+
+
+def find_mistakes(engine: LocalEngine, split: Split) -> list[Mistake]:
+    with console.quietly(), console.unwarned():
+        return most_confident(Predictor(engine), split.documents, split.outputs)
 
 
 def write(
@@ -62,7 +69,10 @@ def write(
     warnings: Sequence[str],
     others: Mapping[str, Mapping[str, Any]] | None = None,
 ) -> None:
-    """`others` are the scores of further splits, by name, for the first table alone."""
+    """`others` are the scores of further splits, by name, for the first table alone.
+
+    A training gives them, and its report shows its baselines too.
+    """
     split, history, metrics = findings.split, run.history(), run.metrics()
     folder = Path(partial.out_of(run.folder.resolve()).name)
     counts = run.manifest.label_counts  # in training, or the baseline would know the answers
@@ -79,6 +89,7 @@ def write(
         metrics=metrics,
         split=split,
         splits={split.name: split.scores, **(others or {})},
+        linear={} if others is None else metrics["baselines"],
         commonest=majority,
         baseline=scores.constant_scores(majority, split.scores),
         per_label=by_support[:_MOST_LABELS],

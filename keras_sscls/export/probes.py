@@ -12,6 +12,7 @@ from keras_sscls.core.predictions import Prediction
 from keras_sscls.runs.run import Run
 
 _TOLERANCE = 1e-4
+_TOLERANCES = {"novelty": 0.02}  # a rank, which is steep where held-out texts lie close together
 _SENTENCES = [
     "Where is my order?",
     "We enrolled 120 patients (mean age 54.3 yrs; p < 0.001).",
@@ -69,6 +70,8 @@ def _differences(served: Any, expected: Any, field: str) -> Iterator[str]:
         for one, other in zip(served, expected, strict=True):
             yield from _differences(one, other, field)
     elif served != expected and not (
-        isinstance(served, float) and math.isclose(served, expected, abs_tol=_TOLERANCE)
+        isinstance(served, float)
+        and isinstance(expected, float)
+        and math.isclose(served, expected, abs_tol=_TOLERANCES.get(field, _TOLERANCE))
     ):
         yield f"{field} {served!r:.60} where Keras gives {expected!r:.60}"

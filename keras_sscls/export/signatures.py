@@ -84,6 +84,8 @@ class SentenceSignatures(Signatures):
         real = ids.row_lengths() > self._special
         sizes = tf.cast(real, tf.int32)
         answers, outputs = self._predict(tf.ragged.boolean_mask(ids, real), sizes, real)
+        if "novelty" in outputs:
+            answers["novelty"] = tf.where(real, outputs["novelty"], 1.0)
         return answers | {"truncated": truncated}, outputs
 
     def _explain(self, text: tf.Tensor, outputs: Outputs) -> Outputs:

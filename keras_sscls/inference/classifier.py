@@ -101,6 +101,7 @@ class Classifier(Predictor):
         self,
         data: readers.Data,
         *,
+        off_topic: readers.Data | None = None,
         report: str | Path | None = None,
         name: str | None = None,
         **read_options: Any,
@@ -109,6 +110,7 @@ class Classifier(Predictor):
 
         Args:
             data: What `sscls.train` takes as `data`.
+            off_topic: Texts that no label fits, to score `novelty` on. They need no labels.
             report: An HTML file to write, like the run's own `report.html`.
             name: What that report calls the data.
             **read_options: The flags of a command that reads a file, such as `text_column`.
@@ -118,7 +120,7 @@ class Classifier(Predictor):
         """
         from keras_sscls.evaluation.evaluate import evaluate
 
-        return evaluate(self.engine, data, report, name, read_options)
+        return evaluate(self.engine, data, off_topic, report, name, read_options)
 
     def export(
         self, out: str | Path | None = None, *, format: str = "savedmodel", quiet: bool = False

@@ -2,15 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from numbers import Real
 from typing import Any
 
 from keras_sscls.core import console
 from keras_sscls.core.documents import Document
-from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.explanations import Explanations
 from keras_sscls.core.predictions import Prediction, is_unknown
 from keras_sscls.inference import preparation
+from keras_sscls.inference.abstention import NOVEL, Thresholds, drift_warnings
 from keras_sscls.inference.engines.engine import Engine
 from keras_sscls.inference.preparation import Texts
 from keras_sscls.registry.tasks import TASKS
@@ -34,44 +33,40 @@ class Predictor:
         """The labels, in the order of the probabilities."""
         return list(self.description.labels)
 
-    def predict(self, texts: Texts, *, min_confidence: float = 0.0) -> list[Any]:
+    def predict(
+        self, texts: Texts, *, min_confidence: float = 0.0, max_novelty: float = 1.0
+    ) -> list[Any]:
         """Label texts, in order.
 
         For `sdla` an item is a document (running text, a list of sentences or a `Document`)
         and gives a list of `Prediction`. For the other models each text, or each sentence of
         a `Document`, gives one `Prediction`. A DataFrame is read as a table file is.
 
-        Below `min_confidence` a prediction has no label, and keeps its probabilities. Nor has
-        one of a text with no known token.
+        Below `min_confidence` or above `max_novelty` a prediction has no label, and keeps its
+        probabilities. Nor has one of a text with no known token.
         """
-        return self._answer(texts, False, min_confidence)
+        return self._answer(texts, False, Thresholds(min_confidence, max_novelty))
 
-    def explain(self, texts: Texts, *, min_confidence: float = 0.0) -> list[Any]:
+    def explain(
+        self, texts: Texts, *, min_confidence: float = 0.0, max_novelty: float = 1.0
+    ) -> list[Any]:
         """Like `predict`, with attention: an `Explanation`, or SDLA's `ContextExplanation`."""
         self.description.require_attention(self.engine.name)
-        return self._answer(texts, True, min_confidence)
+        return self._answer(texts, True, Thresholds(min_confidence, max_novelty))
 
-    def label_sentences(
-        self, documents: Sequence[Document], explain: bool = False, min_confidence: float = 0.0
-    ) -> list[Any]:
+    def label_sentences(self, documents: Sequence[Document], explain: bool = False) -> list[Any]:
         """A prediction for each sentence of documents that are ready, with no warning."""
-        check_min_confidence(min_confidence)
         if not any(document.sentences for document in documents):
             return []
         outputs = self.engine.predict(documents, explain)
         predictions = TASKS[self.description.task].records(documents, outputs, explain)
         if explain and self.description.attention_beats_random is False:
             predictions = [replace(each, doubted=True) for each in predictions]
-        return [
-            replace(each, label=None, status="abstained")
-            if each.status == "ok" and each.confidence < min_confidence
-            else each
-            for each in predictions
-        ]
+        return predictions
 
-    def _answer(self, texts: Texts, explain: bool, min_confidence: float) -> list[Any]:
+    def _answer(self, texts: Texts, explain: bool, thresholds: Thresholds) -> list[Any]:
         documents = preparation.prepare(texts, self.description)
-        tally = Tally(self, explain, min_confidence)
+        tally = Tally(self, explain, thresholds)
         predictions = tally.label(documents)
         tally.warn()
         kind = Explanations if explain else list
@@ -83,17 +78,21 @@ class Predictor:
 class Tally:
     """Labels an input part by part, and keeps what the user should hear of at its end."""
 
-    def __init__(self, predictor: Predictor, explain: bool, min_confidence: float) -> None:
-        self._predictor, self._options = predictor, (explain, min_confidence)
-        self.total = self.unsure = self._unknown = self._cut = 0
+    def __init__(self, predictor: Predictor, explain: bool, thresholds: Thresholds) -> None:
+        thresholds.check(predictor.description, predictor.engine.name)
+        self._predictor, self._explain, self._thresholds = predictor, explain, thresholds
+        self.total = self.unsure = self.off_topic = self._unknown = self._cut = 0
+        self._novel = self._with_novelty = 0
         self._sample: list[str] = []
         self._stride = 1
 
     def label(self, documents: Sequence[Document]) -> list[Prediction]:
-        predictions = self._predictor.label_sentences(documents, *self._options)
-        unknown = sum(map(is_unknown, predictions))
-        self._unknown += unknown
-        self.unsure += sum(each.status == "abstained" for each in predictions) - unknown
+        predictions = self._predictor.label_sentences(documents, self._explain)
+        self._unknown += sum(map(is_unknown, predictions))
+        self.unsure += sum(map(self._thresholds.is_unsure, predictions))
+        self.off_topic += sum(map(self._thresholds.is_off_topic, predictions))
+        novel = [each.novelty > NOVEL for each in predictions if each.novelty is not None]
+        self._novel, self._with_novelty = self._novel + sum(novel), self._with_novelty + len(novel)
         self._cut += sum(each.truncated for each in predictions)
         # Every so many texts of the whole input, whose length is not known yet.
         sampled = predictions[-self.total % self._stride :: self._stride]
@@ -101,14 +100,11 @@ class Tally:
         while len(self._sample) > coverage.SAMPLE:
             self._sample, self._stride = self._sample[::2], 2 * self._stride
         self.total += len(predictions)
-        return predictions
+        return self._thresholds.apply(predictions)
 
     def warn(self) -> None:
         preparation.warn_of_cuts(self._cut, self.total, self._predictor.description.max_tokens)
         preparation.warn_of_unknown(self._unknown, self.total)
         console.warn(*self._predictor.engine.coverage_warnings(self._sample))
-
-
-def check_min_confidence(value: float) -> None:
-    if not (isinstance(value, Real) and 0 <= value <= 1):
-        raise SsclsError(f"the least confidence is {value!r}. Give one from 0 to 1, such as 0.8.")
+        held_out = self._predictor.description.novelty_texts
+        console.warn(*drift_warnings(self._novel, self._with_novelty, held_out))

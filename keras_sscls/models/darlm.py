@@ -8,6 +8,7 @@ from keras_sscls import losses
 from keras_sscls.encoders import Encoder
 from keras_sscls.layers import AttentionSubnet, ExampleDiscriminator, SharedMemory
 from keras_sscls.layers.dropout import HashedDropout
+from keras_sscls.layers.linear_probe import LinearProbe
 from keras_sscls.layers.masking import Tensor
 from keras_sscls.models.sentence_model import MemoryModel, kernel_initializer, label_layer
 from keras_sscls.models.train_step import Outputs
@@ -32,6 +33,7 @@ class DARLM(MemoryModel):
         discriminator_weight: The weight of equation 14.
         detach: Whether to stop the gradient through Φ and the discriminator's targets.
         connected: Whether the second subnet starts from the first one's context and LSTM state.
+        probe: Whether a `LinearProbe`, under each subnet's attention, adds to that subnet's logits.
 
     Outputs:
         probabilities, logits: Those of the chosen subnet [B, K].
@@ -70,6 +72,7 @@ class DARLM(MemoryModel):
         discriminator_weight: float = 1.0,
         detach: bool = False,
         connected: bool = True,
+        probe: bool = False,
         **kwargs: Any,
     ) -> None:
         initializer = kernel_initializer(init_range)
@@ -84,28 +87,37 @@ class DARLM(MemoryModel):
         self.hidden_dropout = HashedDropout(dropout, name="hidden_dropout")
         self.labels_1 = label_layer(num_labels, init_range, "labels_1")
         self.labels_2 = label_layer(num_labels, init_range, "labels_2")
+        self.probe = LinearProbe(num_labels, name="probe") if probe else None
         self.discriminator = ExampleDiscriminator(
             units, initializer, dtype="float32", name="discriminator"
         )
         super().__init__(encoder, **kwargs)
 
-    def attend(self, memory: Tensor, mask: Tensor) -> Outputs:
+    def attend(self, memory: Tensor, mask: Tensor, vectors: Tensor, token_ids: Tensor) -> Outputs:
         hidden_1, attention_1, state = self.subnet_1(memory, mask=mask)
         hidden_2, attention_2, _ = self.subnet_2(
             memory, state if self.connected else None, mask=mask
         )
         logits_1 = self.labels_1(self.hidden_dropout(hidden_1))
         logits_2 = self.labels_2(self.hidden_dropout(hidden_2))
+        attention = ops.concatenate([attention_1, attention_2], axis=1)
+        if self.probe:
+            added = self.probe(vectors, token_ids, attention)
+            logits_1, logits_2 = logits_1 + added[:, 0], logits_2 + added[:, 1]
         choice_logits = self.discriminator([hidden_1, hidden_2])
         choice = ops.argmax(choice_logits, axis=-1)
         chosen_logits = ops.where(ops.expand_dims(ops.equal(choice, 0), -1), logits_1, logits_2)
         return {
             "logits": chosen_logits,
             "subnet": choice + 1,
-            "attention": ops.concatenate([attention_1, attention_2], axis=1),
+            "attention": attention,
             "subnet_logits": ops.stack([logits_1, logits_2], axis=1),
             "choice_logits": choice_logits,
         }
+
+    def weights_beside_probe(self) -> list[Any]:
+        layers = self.subnet_1.score, self.subnet_2.score, self.labels_1, self.labels_2
+        return [weight for layer in layers for weight in layer.weights]
 
     def loss_terms(
         self, labels: Tensor, outputs: Outputs, sample_weight: Tensor = None

@@ -10,8 +10,10 @@ from keras import ops
 
 from keras_sscls.core.predictions import NO_LABEL
 from keras_sscls.layers.masking import Tensor
+from keras_sscls.models.novelty import distances, novelty_of
 from keras_sscls.models.train_step import LossTermModel, Outputs
 from keras_sscls.runs.run import Run
+from keras_sscls.runs.scope import Scope
 
 Shapes = Mapping[str, Sequence[Any]]
 
@@ -39,6 +41,7 @@ class Graph:
 
     def __init__(self, run: Run, model: LossTermModel, loop: Any = _python_loop) -> None:
         self.model, self._config, self._loop = model, run.config, loop
+        self.scope = run.scope
         self._known = ops.convert_to_tensor(run.vocabulary.known, "int32")
         self._num_labels = len(run.manifest.labels)
 
@@ -132,11 +135,22 @@ class Graph:
 class SentenceGraph(Graph):
     """One label for a lone sentence. It passes on `attention` [S, subnets or hops, T]."""
 
+    def score(self, encoded: Outputs, sizes: Tensor) -> Outputs:
+        """With `novelty`, if the run has a summary of its texts."""
+        scores = {name: values for name, values in encoded.items() if name != "vectors"}
+        if self.scope is None:
+            return scores
+        scope = Scope(*map(ops.convert_to_tensor, self.scope))
+        novelty = novelty_of(distances(encoded["vectors"], scope), scope)
+        return scores | {"novelty": ops.where(encoded["known"] > 0, novelty, 1.0)}
+
     def _encode(self, tokens: Outputs) -> Outputs:
-        return {name: values for name, values in self.model(tokens).items() if name in _READ}
+        outputs = self.model(tokens)
+        read = {name: values for name, values in outputs.items() if name in _READ}
+        return read | {"vectors": outputs["sentence_vector"]}
 
     def _encoded_shapes(self, longest: Tensor) -> Shapes:
-        return {
+        return {"vectors": [self.model.encoder.width]} | {
             name: [longest if size is None else size for size in output.shape[1:]]
             for name, output in self.model.output.items()
             if name in _READ

@@ -1,9 +1,11 @@
 from typing import Any
 
 import keras
+from keras import ops
 
 from keras_sscls.encoders import Encoder
 from keras_sscls.layers.dropout import HashedDropout
+from keras_sscls.layers.linear_probe import LinearProbe
 from keras_sscls.layers.masking import Tensor
 from keras_sscls.layers.sentence_vectors import TokenPooling
 from keras_sscls.models.sentence_model import SentenceModel, label_layer
@@ -20,6 +22,7 @@ class Pooled(SentenceModel):
         pooling: The `mean` of the real tokens, or the first token (`cls`).
         dropout: The dropout rate on the pooled vector.
         init_range: That of `DARLM`.
+        probe: Whether a `LinearProbe`, over all the words alike, adds to the logits.
 
     Outputs:
         probabilities, logits: [B, K].
@@ -39,13 +42,22 @@ class Pooled(SentenceModel):
         pooling: str = "mean",
         dropout: float = 0.1,
         init_range: float | None = None,
+        probe: bool = False,
         **kwargs: Any,
     ) -> None:
         self.pooling = TokenPooling(pooling, name="pooling")
         self.hidden_dropout = HashedDropout(dropout, name="hidden_dropout")
         self.labels = label_layer(num_labels, init_range, "labels")
+        self.probe = LinearProbe(num_labels, name="probe") if probe else None
         super().__init__(encoder, **kwargs)
 
     def head(self, vectors: Tensor, token_ids: Tensor, padding_mask: Tensor) -> Outputs:
         pooled = self.pooling(vectors, padding_mask)
-        return {"logits": self.labels(self.hidden_dropout(pooled))}
+        logits = self.labels(self.hidden_dropout(pooled))
+        if self.probe:
+            words = ops.cast(self.encoder.word_mask(token_ids, padding_mask), "float32")
+            logits += self.probe(vectors, token_ids, ops.expand_dims(words, 1))[:, 0]
+        return {"logits": logits}
+
+    def weights_beside_probe(self) -> list[Any]:
+        return list(self.labels.weights)

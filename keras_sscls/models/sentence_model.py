@@ -8,6 +8,7 @@ from keras import ops
 from keras_sscls import losses
 from keras_sscls.encoders import Encoder
 from keras_sscls.layers import SharedMemory
+from keras_sscls.layers.linear_probe import LinearProbe, unit_mean
 from keras_sscls.layers.masking import Tensor
 from keras_sscls.layers.packing import PackedRows
 from keras_sscls.models.train_step import LossTermModel, Outputs
@@ -21,10 +22,15 @@ class SentenceModel(LossTermModel):
     `token_vectors` [B, T, D], what a frozen encoder gave for these tokens.
 
     A subclass makes its layers, then calls this constructor, and defines `head`. The loss is
-    the cross-entropy of its `logits`, unless it names other terms.
+    the cross-entropy of its `logits`, unless it names other terms. Beside the head's outputs
+    are `probabilities`, and `sentence_vector` [B, D]: the mean of the words' vectors, at length 1.
+
+    Attributes:
+        probe: A layer that adds to the logits, and that a training can fit before its first step.
     """
 
     term_names: tuple[str, ...] = ("loss_c1",)
+    probe: LinearProbe | None = None
 
     def __init__(self, encoder: Encoder, **kwargs: Any) -> None:
         self.encoder = encoder
@@ -33,24 +39,32 @@ class SentenceModel(LossTermModel):
             for name in ("token_ids", "padding_mask")
         }
         tokens = inputs["token_ids"], inputs["padding_mask"]
-        outputs = _with_probabilities(self.head(encoder(*tokens), *tokens))
+        outputs = self._forward_from(encoder(*tokens), *tokens)
         super().__init__(inputs=inputs, outputs=outputs, **kwargs)
 
     def head(self, vectors: Tensor, token_ids: Tensor, padding_mask: Tensor) -> Outputs:
         """The outputs, from the encoder's vectors [B, T, D]. One is `logits` [B, K]."""
         raise NotImplementedError
 
+    def weights_beside_probe(self) -> list[Any]:
+        """With these at 0, its attention is uniform and its logits are the `probe`'s alone."""
+        return []
+
     def forward_packed(self, token_ids: Tensor, padding_mask: Tensor, packing: Tensor) -> Outputs:
         vectors = self.encoder(token_ids, padding_mask, packing=packing)
-        return self.head(vectors, token_ids, padding_mask)
+        return self._forward_from(vectors, token_ids, padding_mask)
+
+    def _forward_from(self, vectors: Tensor, token_ids: Tensor, padding_mask: Tensor) -> Outputs:
+        outputs = self.head(vectors, token_ids, padding_mask)
+        return _completed(outputs, vectors, self.encoder.word_mask(token_ids, padding_mask))
 
     def call(self, inputs: Any, training: bool | None = None, mask: Any = None) -> Outputs:
         if not isinstance(inputs, dict) or inputs.keys().isdisjoint({"packing", "token_vectors"}):
             return dict(super().call(inputs, training=training))
         tokens = inputs["token_ids"], inputs["padding_mask"]
         if "packing" in inputs:
-            return _with_probabilities(self.forward_packed(*tokens, inputs["packing"]))
-        return _with_probabilities(self.head(inputs["token_vectors"], *tokens))
+            return self.forward_packed(*tokens, inputs["packing"])
+        return self._forward_from(inputs["token_vectors"], *tokens)
 
     def loss_terms(
         self, labels: Tensor, outputs: Outputs, sample_weight: Tensor = None
@@ -64,13 +78,16 @@ class MemoryModel(SentenceModel):
 
     memory: SharedMemory
 
-    def attend(self, memory: Tensor, mask: Tensor) -> Outputs:
-        """The outputs, with `attention`, from either form of `AttentionSubnet`'s memory."""
+    def attend(self, memory: Tensor, mask: Tensor, vectors: Tensor, token_ids: Tensor) -> Outputs:
+        """The outputs, with `attention`, from either form of `AttentionSubnet`'s memory.
+
+        The encoder's `vectors` and the `token_ids` are for the probe, and have the same form.
+        """
         raise NotImplementedError
 
     def head(self, vectors: Tensor, token_ids: Tensor, padding_mask: Tensor) -> Outputs:
         mask = self.encoder.word_mask(token_ids, padding_mask)
-        return self.attend(self.memory(vectors, mask=mask), mask)
+        return self.attend(self.memory(vectors, mask=mask), mask, vectors, token_ids)
 
     def forward_packed(self, token_ids: Tensor, padding_mask: Tensor, packing: Tensor) -> Outputs:
         """The head stays on the packed rows too, unless a window would reach the next sentence.
@@ -84,10 +101,10 @@ class MemoryModel(SentenceModel):
         is_word = rows.pack(self.encoder.word_mask(token_ids, padding_mask))
         vectors = self.encoder(token_ids, padding_mask, packing=packing, unpack=False)
         memory = self.memory(vectors, mask=is_word)
-        outputs = self.attend(
-            ops.reshape(memory, (-1, memory.shape[-1])),
-            ops.logical_and(rows.members(), ops.reshape(is_word, (1, -1))),
-        )
+        memory, vectors = (ops.reshape(each, (-1, each.shape[-1])) for each in (memory, vectors))
+        mask = ops.logical_and(rows.members(), ops.reshape(is_word, (1, -1)))
+        outputs = self.attend(memory, mask, vectors, ops.reshape(rows.pack(token_ids), (-1,)))
+        outputs = _completed(outputs, vectors, mask)
         by_token = ops.transpose(ops.sum(outputs["attention"], axis=0))
         return outputs | {"attention": ops.swapaxes(rows.unpack(by_token), 1, 2)}
 
@@ -107,8 +124,12 @@ def label_layer(num_labels: int, init_range: float | None, name: str) -> keras.l
     )
 
 
-def _with_probabilities(outputs: Outputs) -> Outputs:
+def _completed(outputs: Outputs, vectors: Tensor, mask: Tensor) -> Outputs:
     if not (isinstance(outputs, dict) and "logits" in outputs):
         raise ValueError("A model's `head` must return a dict that has `logits`.")
     logits = ops.cast(outputs["logits"], "float32")  # under any precision
-    return outputs | {"logits": logits, "probabilities": ops.softmax(logits)}
+    return outputs | {
+        "logits": logits,
+        "probabilities": ops.softmax(logits),
+        "sentence_vector": ops.squeeze(unit_mean(vectors, ops.expand_dims(mask, 1)), 1),
+    }

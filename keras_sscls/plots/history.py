@@ -29,16 +29,19 @@ _MAX_MARKERS = 20
 
 def history_figure(history: History, best_epoch: int | None = None) -> Picture:
     """Draw each weighted loss term and the dev scores of `classifier.history`."""
-    figure, (losses, scores) = chart("The training's losses and dev scores, by epoch", 2)
+    on_dev = _columns(history, _SCORES)
+    title = f"The training's losses{' and dev scores' * bool(on_dev)}, by epoch"
+    figure, (losses, *others) = chart(title, 2 if on_dev else 1)
     terms = _columns(history, _TERMS)
     _draw(losses, {**_columns(history, {"loss": "total"}), **(terms if len(terms) > 1 else {})})
-    _draw(scores, _columns(history, _SCORES))
-    if best_epoch:
-        scores.axvline(best_epoch, color=colours.GREY, ls=":", label="the epoch kept")
     losses.set_ylabel("training loss")
-    scores.set_ylabel("score on dev data")
-    scores.yaxis.set_major_formatter(as_percent)
-    for axes in (losses, scores):
+    for scores in others:
+        _draw(scores, on_dev)
+        if best_epoch:
+            scores.axvline(best_epoch, color=colours.GREY, ls=":", label="the epoch kept")
+        scores.set_ylabel("score on dev data")
+        scores.yaxis.set_major_formatter(as_percent)
+    for axes in (losses, *others):
         axes.legend(fontsize=9)
     return figure
 

@@ -29,7 +29,7 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.globals |= {"colours": colours, "wording": wording}
-_TEMPLATES.filters |= {"clip": printable, "rate": "{:.1%}".format, "number": "{:,}".format}
+_TEMPLATES.filters |= {"clip": printable, "rate": wording.rate, "number": "{:,}".format}
 
 
 def render(template: str, **values: Any) -> str:

@@ -7,6 +7,7 @@ from keras_sscls.core.printable import printable
 
 LONGEST_LABEL = 60  # characters
 
+_BASELINES = {"probe": "logistic regression on the frozen encoder", "tf_idf": "TF-IDF SVM"}
 CAUTION = (
     "Caution: in its report's test, this model's attention did not do clearly better than "
     "random. Do not read the shading as its reasons."
@@ -19,6 +20,15 @@ def seen_in_training(scores: Mapping[str, Any]) -> str:
         return ""
     verdict = "This is no test" if 2 * seen > scores["sentences"] else "These scores run high"
     return f"{verdict}: the model was trained or tuned on {seen:,} of the sentences."
+
+
+def baselines_on(baselines: Mapping[str, Mapping[str, Any]], split: str) -> dict[str, Any]:
+    """The scores of each that has some on `dev`, `test` or `folds`, by what to call it."""
+    return {_BASELINES[key]: own[split] for key, own in baselines.items() if split in own}
+
+
+def rate(share: float | None) -> str:
+    return "" if share is None else f"{share:.1%}"
 
 
 def percent(share: float) -> str:

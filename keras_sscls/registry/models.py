@@ -40,6 +40,7 @@ class _MemorySettings(Settings):
     units: _Size
     dropout: Fraction
     init_range: PositiveFloat | None
+    probe: _Switch = False
 
 
 class DARLMSettings(_MemorySettings):
@@ -60,6 +61,7 @@ class PooledSettings(Settings):
     pooling: _Pooling
     dropout: Fraction
     init_range: PositiveFloat | None
+    probe: _Switch = False
 
 
 class SDLASettings(Settings):

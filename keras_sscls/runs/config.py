@@ -37,6 +37,10 @@ class Parts(NamedTuple):
         """The settings of every run, and those of these parts."""
         return Config.model_fields | _fields_of(*self)
 
+    def probes(self, settings: Config | Mapping[str, Any]) -> bool:
+        """Whether the model starts from a linear probe."""
+        return "probe" in self.model.settings.model_fields and bool(dict(settings)["probe"])
+
     @property
     def can_distil(self) -> bool:
         return bool(self.encoder.teacher_recipe) and not self.task.in_context

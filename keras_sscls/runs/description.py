@@ -21,6 +21,7 @@ class Description(pydantic.BaseModel):
         text_columns, label_column, id_column: The columns that it was trained on.
         headings: The table of headings that it was trained with, if not the built-in one.
         attention_beats_random: The verdict of its report's test, if that was run.
+        novelty_texts: How many held-out texts its novelty was calibrated on. At 0 it gives none.
         max_sentences, max_document_bytes: Where an export of `sdla` cuts a document.
         package_version: The keras-sscls that wrote this.
     """
@@ -36,6 +37,7 @@ class Description(pydantic.BaseModel):
     id_column: str | None
     headings: dict[str, str] | None = None
     attention_beats_random: bool | None = None
+    novelty_texts: int = 0
     max_sentences: int = 1000
     max_document_bytes: int = 500_000
     package_version: str = __version__
@@ -52,6 +54,15 @@ class Description(pydantic.BaseModel):
     def in_context(self) -> bool:
         """Whether it reads documents, and not lone sentences."""
         return TASKS[self.task].in_context
+
+    def require_novelty(self, name: object) -> None:
+        if self.in_context:
+            raise SsclsError(f"{name} reads documents, and only a lone sentence has a novelty.")
+        if not self.novelty_texts:
+            raise SsclsError(
+                f"{name} gives no novelty: it had no dev data or too few texts, or is of release "
+                "0.1.0. Train it again, with --dev FILE or a dev_fraction above 0."
+            )
 
     def require_attention(self, name: object) -> None:
         """`name` is what the message calls the model."""

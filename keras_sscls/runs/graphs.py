@@ -87,7 +87,8 @@ def source_of(folder: Path, manifest: Manifest) -> str:
     written = read_yaml(folder / CONFIG).items()
     settings = {key: value for key, value in written if key not in (*PLACES, *OUTPUTS)}
     tokenizer, labels = manifest.tokenizer.fingerprint, len(manifest.labels)
-    return files.digest([settings, manifest.encoder, tokenizer, labels, manifest.run_id])
+    scope = manifest.scope and manifest.scope.crc32
+    return files.digest([settings, manifest.encoder, tokenizer, labels, manifest.run_id, scope])
 
 
 def code_of(run: Run) -> str | None:

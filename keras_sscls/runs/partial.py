@@ -21,10 +21,12 @@ from keras_sscls.runs.tokenizer_files import PIECES
 
 RUNS = Path("runs")
 CHECKPOINT = "checkpoint.safetensors"
+# For a refit: the weights before the first step, and those that the dev data was scored with.
+START, TUNED = "start.safetensors", "tuned.safetensors"
 _MAY_REPLACE = ".overwrite"  # marks a training that began with --overwrite, for its --resume
 _REPLACED = ".replaced"
-_FINISHED = (*run.FILES, *run.GRAPHS, run.INDEX, PIECES, run.REPORT, run.TENSORBOARD)
-_OWN = (*_FINISHED, CHECKPOINT, _MAY_REPLACE, _REPLACED)
+_FINISHED = (*run.FILES, run.SCOPE, *run.GRAPHS, run.INDEX, PIECES, run.REPORT, run.TENSORBOARD)
+_OWN = (*_FINISHED, CHECKPOINT, START, TUNED, _MAY_REPLACE, _REPLACED)
 
 
 class TakenError(SsclsError):

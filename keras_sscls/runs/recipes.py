@@ -59,15 +59,16 @@ def overlay(recipe: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, An
 
 def with_defaults(settings: Mapping[str, Any]) -> dict[str, Any]:
     """Lay `settings` over the defaults of their parts."""
-    defaults = dict(_built_in("default"))
-    model = Parts.of(settings).model
-    defaults |= _built_in(model.recipe)
-    parts = Parts.of(defaults | dict(model.defaults) | dict(settings))
+    common, model = dict(_built_in("default")), Parts.of(settings).model
+    defaults = dict(_built_in(model.recipe))
+    parts = Parts.of(common | defaults | dict(model.defaults) | dict(settings))
     defaults |= _built_in(parts.encoder.recipe)
     own = {**model.defaults, **parts.encoder.defaults, **settings}
     if parts.can_distil and not own.get("vectors") and own.get("teacher_copies") != 0:
         defaults |= _built_in(parts.encoder.teacher_recipe)
-    return defaults | own
+    if not parts.probes(common | defaults | own):
+        common |= _built_in("no-probe")
+    return common | defaults | own
 
 
 def resolve(settings: Mapping[str, Any]) -> Config:

@@ -2,8 +2,9 @@
 
 import csv
 import json
+import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
@@ -22,6 +23,7 @@ from keras_sscls.registry.tokenizers import TOKENIZERS
 from keras_sscls.runs import tokenizer_files
 from keras_sscls.runs.config import Parts, checked
 from keras_sscls.runs.description import Description
+from keras_sscls.runs.scope import Scope, ScopeFacts
 from keras_sscls.runs.tokenizer_files import TOKENIZER, TokenizerSettings
 from keras_sscls.tokenizers.vocabulary import CHARACTERS_PER_TOKEN, Vocabulary
 
@@ -32,6 +34,7 @@ CONFIG = "config.yaml"
 WEIGHTS = "weights.safetensors"
 METRICS = "metrics.json"
 HISTORY = "history.csv"
+SCOPE = "scope.safetensors"  # in a run that gives novelty
 FILES = (MANIFEST, CONFIG, TOKENIZER, WEIGHTS, METRICS, HISTORY)
 # The ONNX graphs and their index, which a run may lack.
 MODEL, INT8, CONTEXT, INDEX = "model.onnx", "model.int8.onnx", "context.onnx", "model.json"
@@ -66,6 +69,9 @@ class Manifest(pydantic.BaseModel):
         automatic: The settings that the training chose, and not the user.
         text_hashes: Of the train and dev texts that it, or a run before that, has seen.
         checkpoint: The `hf://OWNER/NAME@COMMIT` that it, or a run before that, started from.
+        held_none_out: Whether it, or a run before that, trained on all of its `data`.
+        baselines: The scores of two linear models, as in `metrics.json`.
+        scope: What tells its `scope.safetensors`, if it has one.
     """
 
     format_version: int
@@ -90,6 +96,9 @@ class Manifest(pydantic.BaseModel):
     automatic: list[str]
     text_hashes: Annotated[str, pydantic.Field(pattern="^([A-Za-z0-9+/]{8})*$")] = ""
     checkpoint: str | None = None
+    held_none_out: bool = False
+    baselines: dict[str, dict[str, Any]] = {}
+    scope: ScopeFacts | None = None
 
     @pydantic.field_validator("labels")
     @classmethod
@@ -102,7 +111,7 @@ class Manifest(pydantic.BaseModel):
 class _Metrics(pydantic.BaseModel):
     best_epoch: int
     epochs: int
-    dev: dict[str, Any]
+    dev: dict[str, Any] | None
     test: dict[str, Any] | None
 
 
@@ -114,10 +123,11 @@ class Run:
     manifest: Manifest
     config: Config
     vocabulary: Vocabulary
+    scope: Scope | None = field(default=None, compare=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Without its `parts`, of which each kind is to exist once."""
-        return Run, (self.folder, self.manifest, self.config, self.vocabulary)
+        return Run, (self.folder, self.manifest, self.config, self.vocabulary, self.scope)
 
     def write(self) -> None:
         files.write_text(self.folder / CONFIG, self.config.to_yaml())
@@ -125,6 +135,10 @@ class Run:
         self.write_manifest()
 
     def write_manifest(self) -> None:
+        """With the scope that it names."""
+        if self.scope:
+            with files.replacing(self.folder / SCOPE) as scratch:
+                scratch.write_bytes(self.scope.to_bytes())
         write_json(self.folder / MANIFEST, self.manifest.model_dump())
 
     def metrics(self) -> dict[str, Any]:
@@ -142,13 +156,18 @@ class Run:
             rows = [{k: float(v) for k, v in row.items()} for row in csv.DictReader(lines)]
         except (OSError, ValueError, TypeError, csv.Error) as error:
             raise damaged(path, error) from error
-        if not (rows and {"epoch", "loss", "dev_accuracy"} <= rows[0].keys()):
+        if not (rows and {"epoch", "loss"} <= rows[0].keys()):
             raise damaged(path, ValueError("it lacks its epochs or a column"))
         return rows
 
     def noting(self, **found: Any) -> "Run":
         """The run, with these fields of its manifest changed."""
         return replace(self, manifest=self.manifest.model_copy(update=found))
+
+    def with_scope(self, scope: Scope, held_out: int) -> "Run":
+        """`held_out` counts the texts that it was calibrated on."""
+        facts = ScopeFacts(held_out=held_out, crc32=zlib.crc32(scope.to_bytes()))
+        return replace(self.noting(scope=facts), scope=scope)
 
     @property
     def temperature(self) -> float:
@@ -178,6 +197,7 @@ class Run:
             id_column=manifest.id_column or config.id_column,
             headings=manifest.headings,
             attention_beats_random=manifest.attention_beats_random,
+            novelty_texts=manifest.scope.held_out if manifest.scope else 0,
         )
 
 
@@ -211,7 +231,8 @@ def open_run(folder: Path) -> Run:
         raise SsclsError(f"{folder} {cause}. Give the folder that `sscls train` wrote.")
     manifest = read_manifest(folder)
     vocabulary = read_vocabulary(folder, manifest)
-    return Run(folder, manifest, _read_config(folder / CONFIG, manifest), vocabulary)
+    config = _read_config(folder / CONFIG, manifest)
+    return Run(folder, manifest, config, vocabulary, _read_scope(folder / SCOPE, manifest))
 
 
 def only_predicts(folder: Path) -> str:
@@ -271,6 +292,15 @@ def read_vocabulary(folder: Path, manifest: Manifest) -> Vocabulary:
     path = tokenizer_files.path_in(folder, style)
     try:
         return tokenizer_files.read(path, manifest.tokenizer, "frame_ids" in manifest.encoder)
+    except (OSError, ValueError) as error:
+        raise damaged(path, error) from error
+
+
+def _read_scope(path: Path, manifest: Manifest) -> Scope | None:
+    if not manifest.scope:
+        return None
+    try:
+        return Scope.from_bytes(path.read_bytes(), manifest.scope.crc32)
     except (OSError, ValueError) as error:
         raise damaged(path, error) from error
 

@@ -49,7 +49,8 @@ class Task(Kind):
     def records(self, documents: Sequence[Document], outputs: Outputs, explain: bool) -> list[Any]:
         """A `Prediction` for each sentence, or else an explanation."""
         sentences = ((d, index) for d in documents for index in range(len(d.sentences)))
-        rows = zip(*(as_list(outputs[name]) for name in ANSWER), strict=True)
+        novelty = outputs.get("novelty", [None] * len(outputs["label_id"]))
+        rows = zip(*(as_list(outputs[name]) for name in ANSWER), as_list(novelty), strict=True)
         predictions = [_prediction(*own, *row) for own, row in zip(sentences, rows, strict=True)]
         return self.explanations(predictions, documents, outputs) if explain else predictions
 
@@ -77,6 +78,7 @@ def _prediction(
     confidence: float,
     probabilities: Sequence[float],
     truncated: bool,
+    novelty: float | None,
 ) -> Prediction:
     start, end = document.offsets[index] if document.offsets else (None, None)
     heading = document.headings[index] if document.headings else None
@@ -89,6 +91,7 @@ def _prediction(
         probabilities=dict(zip(labels, probabilities, strict=True)),
         status="ok" if label_id != NO_LABEL else "abstained" if any(probabilities) else "empty",
         truncated=truncated,
+        novelty=novelty if any(probabilities) else None,
         start=start,
         end=end,
         heading=heading.text if heading else None,

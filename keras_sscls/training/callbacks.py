@@ -118,4 +118,4 @@ class Callbacks:
 def _logs_of(row: Mapping[str, float]) -> dict[str, float]:
     logs = {name: value for name, value in row.items() if name != "epoch"}
     logs |= {f"val_{name[4:]}": row[name] for name in row if name.startswith("dev_")}
-    return logs | {"val_loss": row["dev_log_loss"]}
+    return logs | {"val_loss": logs["val_log_loss"]} if "val_log_loss" in logs else logs

@@ -9,7 +9,7 @@ from keras_sscls.core.errors import SsclsError, listing
 from keras_sscls.core.settings import Config
 from keras_sscls.data import datasets, readers
 from keras_sscls.data.corpus import Layout
-from keras_sscls.data.datasets import audit
+from keras_sscls.data.datasets import audit, overlap
 from keras_sscls.data.datasets.selection import Selection
 from keras_sscls.data.datasets.splits import Splits, hold_out
 from keras_sscls.registry.models import default_model
@@ -17,6 +17,7 @@ from keras_sscls.runs.config import Parts
 from keras_sscls.training.warm_start import WarmStart
 
 _LEAST_ABSTRACTS, _FEW_ABSTRACTS = 20, 200
+_ENOUGH_UNSEEN = 100  # dev texts
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,16 @@ class TrainingData:
     """A training's `splits`, and the `model` that they call for.
 
     Attributes:
+        holds_out: Whether the dev split is a part of `data`.
+        dev_is_seen: Whether the run of a warm start was trained on some of that part.
         labels: Those of the training split, and of the run of a warm start.
         layout, headings: The first file's columns, and any table of headings. The run keeps both.
         warnings: What the user should know of the data.
     """
 
     splits: Splits
+    holds_out: bool
+    dev_is_seen: bool
     model: str
     labels: list[str]
     layout: Layout
@@ -70,21 +75,43 @@ def read(
             task.check(held_out[split], corpus, "leave it out")
     warnings = [note for corpus in corpora for note in corpus.notes]
     warnings += audit.warnings(train, held_out)
-    if "dev" not in held_out:
-        train, held_out["dev"] = hold_out(train, config.dev_fraction)
-        if not held_out["dev"]:
+    holds_out, dev_is_seen = "dev" not in held_out and config.dev_fraction > 0, False
+    if holds_out:
+        train, dev = hold_out(train, config.dev_fraction)
+        if not dev:
             raise _nothing_to_tune_on(train, first.name)
-    splits = Splits(train, held_out["dev"], held_out.get("test", []))
+        train, held_out["dev"], dev_is_seen = _without_seen(train, dev, start)
+    if dev_is_seen:
+        warnings.append(
+            "the run of --init was trained on some of the dev texts, so the dev scores run high, "
+            "and confidence and novelty keep its calibration; give new texts with --dev FILE"
+        )
+    splits = Splits(train, held_out.get("dev", []), held_out.get("test", []))
     if unseen := sorted(set(labels_of(splits.dev + splits.test)) - set(labels)):
         warnings.append(f"labels that the training data lacks count as wrong: {listing(unseen)}")
     warnings += start.warnings(train) if start else []
     headings = None if options.headings is None else dict(options.headings)
-    return TrainingData(splits, model, labels, first.layout, headings, warnings)
+    return TrainingData(
+        splits, holds_out, dev_is_seen, model, labels, first.layout, headings, warnings
+    )
 
 
 def source_of(config: Config, split: str) -> str | None:
     """What holds the dev or test split: the setting of that name, or a built-in dataset."""
     return getattr(config, split) or next(filter(datasets.find, config.data), None)
+
+
+def _without_seen(
+    train: list[Document], dev: list[Document], start: WarmStart | None
+) -> tuple[list[Document], list[Document], bool]:
+    """Move to train the dev texts that a warm start has learned, and say if some had to stay."""
+    if not (start and start.run.manifest.held_none_out):
+        return train, dev, False
+    seen = overlap.among(dev, start.run.manifest.text_hashes)
+    if len(dev) - len(seen) < min(len(dev) / 2, _ENOUGH_UNSEEN):
+        return train, dev, True
+    moved = set(map(id, seen))
+    return train + seen, [document for document in dev if id(document) not in moved], False
 
 
 def _built_in_instead() -> str:
@@ -117,5 +144,5 @@ def _nothing_to_tune_on(train: Sequence[Document], name: str) -> SsclsError:
         )
     return SsclsError(
         f"{name} has one text a label, which leaves none to tune on. "
-        "Add rows, or check --label-column."
+        "Add rows, check --label-column, or use --set dev_fraction=0."
     )

@@ -29,8 +29,8 @@ class DistilledExamples(SentenceExamples):
             f"a linear teacher labels {self._copies} augmented samples of each text an epoch"
         )
         self._pieces = engine.run.vocabulary.spellings
-        self._all_tokens = np.concatenate(self._ids)
-        self._teacher = Teacher(self._pieces, self._ids, self._targets, len(self._labels))
+        self._all_tokens = np.concatenate(self.ids)
+        self._teacher = Teacher(self._pieces, self.ids, self.targets, len(self._labels))
 
     def start_embeddings(self) -> None:
         """Add to the encoder's embeddings the teacher's evidence, a direction for each label."""
@@ -50,13 +50,13 @@ class DistilledExamples(SentenceExamples):
     def feed(self, batch: Batch, rng: np.random.Generator) -> Feed:
         texts, is_real = batch.members % len(self), batch.members < len(self)
         sequences = [
-            self._ids[text] if real else self._augmented(self._ids[text], rng)
+            self.ids[text] if real else self._augmented(self.ids[text], rng)
             for text, real in zip(texts, is_real, strict=True)
         ]
         targets = self._teacher.probabilities(sequences)
-        truth = self._targets[texts[is_real], None] == np.arange(len(self._labels))
+        truth = self.targets[texts[is_real], None] == np.arange(len(self._labels))
         targets[is_real] = (targets[is_real] + truth) / 2
-        targets *= self._class_weights
+        targets *= self.class_weights
         weights = targets.sum(axis=1)
         own = replace(batch, members=np.arange(len(texts)))
         return (

@@ -25,6 +25,7 @@ from keras_sscls.training.warm_start import WarmStart, find_start
 
 _MOST_AUGMENTED = 200_000  # samples in an epoch: large data needs fewer copies, and in the end none
 _WIDE = 768  # the width from which `wide.yaml` applies
+MOST_PROBE_LABELS = 1000  # its regression holds a probability of each for every row
 _MOST_TEACHER_LABELS = 500  # it fits one SVM for each
 
 
@@ -35,13 +36,15 @@ class Job(data.TrainingData):
     Attributes:
         pretrained: What its encoder, or its whole model, starts from, if anything.
         notes: What the user should know of its settings.
-        chose_encoder: Whether the data's language decided that, and not the user or a default.
+        chose_encoder: Whether the data decided that, and not the user or a default.
+        rival: An encoder that takes its place if a linear probe scores better on that.
     """
 
     config: Config
     pretrained: Checkpoint | Vectors | WarmStart | None
     notes: list[str]
     chose_encoder: bool
+    rival: str | None
 
     @cached_property
     def data_fingerprint(self) -> dict[str, str]:
@@ -57,8 +60,21 @@ class Job(data.TrainingData):
             "small_update": bool(old and self.labels == old.labels and size < old.train_size),
             "start_temperature": old.temperature if old else 1.0,
             "text_hashes": overlap.pack(seen, old.text_hashes if old else ""),
+            "held_none_out": not self.splits.dev or bool(old and old.held_none_out),
             "checkpoint": old.checkpoint if old else getattr(self.pretrained, "address", None),
         }
+
+    @property
+    def is_small(self) -> bool:
+        """Whether its dev data is part of `data`, and worth a refit."""
+        sentences = len(sentences_of([*self.splits.train, *self.splits.dev]))
+        return self.holds_out and sentences <= self.config.refit_rows
+
+    @property
+    def trained_on_dev(self) -> Run | None:
+        """The run of a warm start, if it has learned some of the dev texts."""
+        start = self.pretrained
+        return start.run if self.dev_is_seen and isinstance(start, WarmStart) else None
 
     @cached_property
     def start_fingerprint(self) -> str | None:
@@ -92,6 +108,11 @@ def prepare(
     if not start:  # the data has a part in which defaults apply
         own["model"] = found.model
         config = settings.configure(stated, own)
+        has_many_labels = len(found.labels) > MOST_PROBE_LABELS
+        if has_many_labels and "probe" not in asked and Parts.of(config).probes(config):
+            notes.append(f"over {MOST_PROBE_LABELS:,} labels are too many for a linear probe")
+            own["probe"] = False
+            config = settings.configure(stated, own)
         if not encoder_in(asked):
             choice = language.choose_encoder(config, found.splits.train, started)
         if choice.reason:
@@ -118,6 +139,7 @@ def prepare(
         pretrained=pretrained,
         notes=notes,
         chose_encoder=bool(choice.reason),
+        rival=choice.rival if Parts.of(config).probes(config) else None,
     )
 
 

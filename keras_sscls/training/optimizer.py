@@ -16,11 +16,13 @@ def fit_batch_size(config: Config, mean_length: float) -> int:
     return max(1, round(config.batch_tokens / mean_length))
 
 
-def count_epochs(config: Config, examples: int, batch_size: int) -> int:
-    """`epochs` if it is set; or else enough for `min_steps`, so small data gets more."""
+def count_epochs(config: Config, examples: int, batch_size: int, labels: int) -> int:
+    """`epochs` if it is set; or else enough for `min_steps`, and more with few rows a label."""
     steps_per_epoch = math.ceil(examples / batch_size)
-    enough = math.ceil(config.min_steps / steps_per_epoch)
-    return config.epochs or min(max(enough, config.min_epochs), config.max_epochs)
+    enough, least = math.ceil(config.min_steps / steps_per_epoch), config.min_epochs
+    if config.ample_rows:
+        least += max(round(2 * math.log10(config.ample_rows * labels / examples)), 0)
+    return config.epochs or min(max(enough, least), config.max_epochs)
 
 
 def learning_rate(config: Config, step: int, steps: int) -> float:

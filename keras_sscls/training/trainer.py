@@ -1,6 +1,6 @@
 """From a checked job to the files of a run."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 import keras
 
 from keras_sscls.core import console, files
-from keras_sscls.core.documents import count_labels, sentences_of
+from keras_sscls.core.documents import Document, count_labels, sentences_of
 from keras_sscls.core.settings import OUTPUTS, PLACES
 from keras_sscls.core.version import __version__
 from keras_sscls.inference.engines.keras import KerasEngine
@@ -20,14 +20,15 @@ from keras_sscls.runs import run as runs
 from keras_sscls.tokenizers import coverage
 from keras_sscls.tokenizers.vocabulary import Vocabulary
 from keras_sscls.training import callbacks as keras_callbacks
-from keras_sscls.training import resuming, state
+from keras_sscls.training import encoder_choice, linear_start, refit, resuming, state
+from keras_sscls.training.calibrating import calibrate, carry_scope
 from keras_sscls.training.distillation import DistilledExamples
 from keras_sscls.training.epochs import EpochLoop
 from keras_sscls.training.examples import DocumentExamples, Examples, SentenceExamples
 from keras_sscls.training.job import Job, count_copies
 from keras_sscls.training.optimizer import count_epochs
 from keras_sscls.training.start import start_model
-from keras_sscls.training.summary import summarize
+from keras_sscls.training.summary import summarize, with_mistakes
 
 
 def train(
@@ -38,31 +39,73 @@ def train(
     if started:
         resuming.check_same_machine(started, device.backend, device.precision)
     with console.recorded() as warnings:
+        with device.building():
+            job = encoder_choice.choose(job)
         _announce(job, device)
         run, model = _build(job, folder, started, device)
-        engine = KerasEngine(run, model=model)
-        examples = DocumentExamples if run.parts.task.in_context else SentenceExamples
-        on_train = _training_examples(engine, job, examples)
-        dev = examples(engine, job.splits.dev, "dev texts")
-        run = _with_epochs(run, on_train.epoch_size, on_train.batch_size)
+        engine, is_new = KerasEngine(run, model=model), not partial.has_checkpoint(folder)
+        if job.is_small and given:
+            console.note("with callbacks there is no refit, so the dev data is not trained on")
+        elif job.is_small and is_new:
+            refit.save_start(engine)
+        refits = refit.has_start(engine) and not given
+
+        _check_coverage(engine, job.splits.train)
+        on_train = _training_examples(engine, job.splits.train)
+        held_out = {
+            name: _plain_examples(engine, split, f"{name} texts")
+            for name, split in (("dev", job.splits.dev), ("test", job.splits.test))
+            if split
+        }
+        if is_new:
+            linear_start.begin(engine, job, on_train, held_out, refits)
+        if refits:
+            on_train.leave_room_for(held_out["dev"])
+        run = _with_epochs(engine.run, on_train.epoch_size, on_train.batch_size)
         run = engine.run = run if run.manifest.run_id else _with_id(run)
         partial.clear_scratch(folder)
         run.write()
-        history = EpochLoop(model, run, on_train, dev, given).run()
+        history = EpochLoop(model, run, on_train, held_out.get("dev"), given, refits).run()
 
-        test = examples(engine, job.splits.test, "test texts") if job.splits.test else None
-        facts = {"best_epoch": history.best_epoch, "epochs": len(history.rows)}
-        summarize(engine, dev, test, facts | {"hardware": vars(device)}, warnings)
+        on_dev, test = None, held_out.get("test")
+        if "dev" in held_out:
+            on_dev = calibrate(engine, on_train, held_out["dev"], job.trained_on_dev)
+        if on_dev and refits:
+            on_dev = with_mistakes(engine, on_dev) if run.config.report and not test else on_dev
+            _refit(engine, job, on_train, history.best_epoch)
+        facts = {"best_epoch": history.best_epoch, "epochs": len(history.rows), "refit": refits}
+        summarize(engine, on_train, on_dev, test, facts | {"hardware": vars(device)}, warnings)
     return engine.run
 
 
-def _training_examples(engine: KerasEngine, job: Job, plain: type[Examples]) -> Examples:
-    config, documents = engine.run.config, job.splits.train
+def _refit(engine: KerasEngine, job: Job, first: Examples, epochs: int) -> None:
+    documents = [*job.splits.train, *job.splits.dev]
+    console.note(f"training again on all {len(sentences_of(documents)):,} sentences, dev's too")
+    refit.go_back(engine)
+    with console.quietly(), console.unwarned():  # all of that has been said of the two parts
+        examples = _training_examples(engine, documents)
+        examples.shapes = first.shapes
+        linear_start.begin(engine, job, examples)
+    refit.train_again(engine, examples, epochs)
+    carry_scope(engine, examples, engine.run)
+    engine.run = engine.run.noting(held_none_out=True)
+
+
+def _plain_examples(engine: KerasEngine, documents: Sequence[Document], kind: str) -> Examples:
+    examples = DocumentExamples if engine.description.in_context else SentenceExamples
+    return examples(engine, documents, kind)
+
+
+def _check_coverage(engine: KerasEngine, documents: Sequence[Document]) -> None:
     sample, name = coverage.sample_of(sentences_of(documents)), engine.run.vocabulary_name
     console.warn(*coverage.vocabulary_warnings(engine.tokenizer, sample, name))
+
+
+def _training_examples(engine: KerasEngine, documents: Sequence[Document]) -> Examples:
+    config = engine.run.config
     # A teacher of a small update would know less than the model does.
     if engine.run.manifest.small_update or not count_copies(config, documents):
-        return plain(engine, documents, "training texts")
+        return _plain_examples(engine, documents, "training texts")
     distilled = DistilledExamples(engine, documents, "training texts")
     if not (config.vectors or config.freeze):
         distilled.start_embeddings()  # a checkpoint's weights then replace them
@@ -93,7 +136,7 @@ def _build(
         if started and partial.has_checkpoint(folder):
             model = factory.rebuild_model(started)
             state.load_model(started, model)  # now, as a frozen encoder runs before the loop
-            return replace(started, config=config), model
+            return replace(started.noting(scope=None), config=config, scope=None), model
         pieces, model = start_model(job)
     return runs.Run(folder, _manifest(job, pieces, model, device), config, pieces), model
 
@@ -103,7 +146,7 @@ def _with_epochs(run: runs.Run, examples: int, batch_size: int) -> runs.Run:
         console.note(
             f"long texts: {batch_size} a batch, for batch_tokens {run.config.batch_tokens}"
         )
-    epochs = count_epochs(run.config, examples, batch_size)
+    epochs = count_epochs(run.config, examples, batch_size, len(run.manifest.labels))
     return replace(run, config=run.config.model_copy(update={"epochs": epochs}))
 
 

@@ -29,6 +29,7 @@ class WarmStart:
     def configure(self, asked: Mapping[str, Any]) -> Config:
         """The run's settings under the user's, who may not change its architecture."""
         inherited = self.run.config.model_dump(exclude=_NOT_INHERITED, exclude_unset=True)
+        inherited["probe"] = self.run.config.probe  # an older run has none, and does not say so
         if isinstance(inherited["class_weight"], dict):
             del inherited["class_weight"]
         for key in ("model", "encoder", "vectors"):  # first, as other settings' faults may follow

@@ -14,7 +14,7 @@ from keras_sscls.data.writers.table import Column, Table, suffixes
 _INDEX, _TEXT = ("sentence_index", "int64"), ("sentence_text", "string")
 _HEADING = ("heading", "string")
 _LABEL, _CONFIDENCE = ("predicted_label", "string"), ("predicted_confidence", "float64")
-_TRUNCATED = ("truncated", "bool")
+_TRUNCATED, _NOVELTY = ("truncated", "bool"), ("novelty", "float64")
 _ARTICLE = [(name, "int64" if name == "year" else "string") for name in ("id", *Article._fields)]
 
 
@@ -33,6 +33,8 @@ def gather(
             values[_TRUNCATED] = prediction.truncated
             if prediction.status != "empty":
                 values[_CONFIDENCE] = prediction.confidence
+            if prediction.novelty is not None:
+                values[_NOVELTY] = prediction.novelty
             if len(predictions) > 1 or prediction.start is not None or prediction.article:
                 values |= {_INDEX: prediction.index, _TEXT: prediction.text}
             if prediction.heading or prediction.article:
@@ -69,7 +71,8 @@ def _put_ours_last(table: Table) -> None:
     of_article = [key for key in _ARTICLE if table.columns.pop(key, None)]
     ours = [key for key in (_INDEX, _TEXT, _HEADING) if key in table.columns]
     ours += [_LABEL, _CONFIDENCE]
-    for key in (*ours, _TRUNCATED):
+    last = [_TRUNCATED, *[_NOVELTY] * (_NOVELTY in table.columns)]
+    for key in (*ours, *last):
         table.columns.pop(key, None)
     taken = {str(key).casefold() for key in table.columns}
     suffix = next(s for s in suffixes() if taken.isdisjoint(name + s for name, _ in ours))
@@ -86,5 +89,5 @@ def _put_ours_last(table: Table) -> None:
     for name, kind in of_article:  # an export has a title of its own, but another may lack one
         table.columns[name, kind] = Column(free(f"article_{name}") if name in taken else name, kind)
     table.columns |= {key: Column(key[0] + suffix, key[1]) for key in ours}
-    # Tweets have such a column, which must not rename the label's.
-    table.columns[_TRUNCATED] = Column(free(_TRUNCATED[0]), _TRUNCATED[1])
+    # An input's own column of such a name, as tweets have, must not rename the label's.
+    table.columns |= {key: Column(free(key[0]), key[1]) for key in last}

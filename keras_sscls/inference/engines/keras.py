@@ -66,17 +66,19 @@ class KerasEngine(LocalEngine):
         return batches.gather(self._batched(ids, vectors), ids)
 
     def label(self, encoded: Outputs, sizes: np.ndarray) -> Outputs:
-        return self._decode(
-            _on_arrays(self._graph.score, encoded, sizes), sizes, self.run.temperature
-        )
+        return self._decode(self._score(encoded, sizes), sizes, self.run.temperature)
 
     def decoder(
         self, documents: Sequence[Document], ids: Sequence[np.ndarray], encoded: Outputs
     ) -> Callable[[float], Outputs]:
         """Score these once, and return what gives their outputs at any temperature."""
         filled = Filled(ids, [len(each.sentences) for each in documents], self.tokenizer)
-        scores = _on_arrays(self._graph.score, filled.select(encoded), filled.sizes)
+        scores = self._score(filled.select(encoded), filled.sizes)
         return lambda temperature: filled.spread(self._decode(scores, filled.sizes, temperature))
+
+    def _score(self, encoded: Outputs, sizes: np.ndarray) -> Outputs:
+        self._graph.scope = self.run.scope  # a training gives the run one as it ends
+        return _on_arrays(self._graph.score, encoded, sizes)
 
     def _decode(self, scores: Outputs, sizes: np.ndarray, temperature: float) -> Outputs:
         return scores | _on_arrays(self._graph.decode, scores, sizes, temperature=temperature)

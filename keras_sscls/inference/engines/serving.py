@@ -168,7 +168,7 @@ def outputs_of(
         columns["label_id"].append(
             own["label_names"].index(own["label"]) if own["label"] else NO_LABEL
         )
-        for name, value in own.items():
+        for name, value in ({"novelty": None} | dict(own)).items():
             columns[name].append(value)
     return dict(columns)
 

@@ -1,0 +1,55 @@
+"""How well novelty tells off-topic texts from those in scope."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from keras_sscls.core import console
+from keras_sscls.core.documents import Document
+from keras_sscls.core.errors import SsclsError
+from keras_sscls.data import datasets, readers
+from keras_sscls.inference import preparation
+from keras_sscls.inference.engines.engine import LocalEngine
+from keras_sscls.runs.run import Run
+from keras_sscls.tasks.task import Outputs
+
+_THRESHOLDS = (0.8, 0.9, 0.95, 0.99)
+
+
+def read_off_topic(data: readers.Data, run: Run, flags: Mapping[str, Any]) -> list[Document]:
+    """As `predict` reads its input, less the rows with no text."""
+    run.description.require_novelty(run.folder)
+    corpus = datasets.read(data, preparation.text_options(run.description, **flags), "test")
+    console.warn(*corpus.notes)
+    if documents := [document for document in corpus.records if document.has_text]:
+        return documents
+    raise SsclsError(f"{corpus.name} has no text. Give some that none of the labels fits.")
+
+
+def off_topic_scores(
+    engine: LocalEngine, in_scope: Sequence[Document], outputs: Outputs, others: Sequence[Document]
+) -> dict[str, Any]:
+    """`off_topic` of `evaluate --json`. `outputs` are those of the labelled documents."""
+    targets = engine.run.parts.task.targets(in_scope, engine.description.labels)
+    is_right = (outputs["label_id"] == targets) & (targets >= 0)
+    own, theirs = _novelty(outputs), _novelty(engine.predict(others, explain=False))
+    below, up_to = (np.searchsorted(np.sort(own), theirs, side) for side in ("left", "right"))
+    return {
+        "texts": len(theirs),
+        "auroc": float(np.mean(below + up_to) / (2 * len(own))),
+        "thresholds": [
+            {
+                "max_novelty": most,
+                "caught": float(np.mean(theirs > most)),
+                "kept": float(np.mean(kept := own <= most)),
+                "accuracy": float(is_right[kept].mean()) if kept.any() else None,
+            }
+            for most in _THRESHOLDS
+        ],
+    }
+
+
+def _novelty(outputs: Outputs) -> np.ndarray:
+    """A text that gets no label counts as turned away."""
+    return np.where(outputs["label_id"] < 0, 1.0, outputs["novelty"]).astype("float64")

@@ -1,0 +1,67 @@
+"""The encoder for English data, where the user names none: the one whose probe scores best."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from keras_sscls.core import machine
+from keras_sscls.core.documents import sentences_of
+from keras_sscls.inference import batches
+from keras_sscls.inference.engines.keras import Batched
+from keras_sscls.models import Pooled, factory
+from keras_sscls.pretrained.checkpoint import Checkpoint
+from keras_sscls.pretrained.sources import DownloadError
+from keras_sscls.registry.tokenizers import build_tokenizer
+from keras_sscls.runs.config import Parts
+from keras_sscls.training import regression
+from keras_sscls.training.job import Job
+from keras_sscls.training.sampling import sample_rows
+
+_ROWS, _MOST_LABELS, _CHARACTERS = 1000, 100, 100_000
+
+
+def choose(job: Job) -> Job:
+    """The job with the better of its encoder and its `rival`. A tie keeps its own."""
+    if not job.rival:
+        return job
+    own = job.config.encoder
+    try:
+        rival = Checkpoint(job.rival).with_weights()
+    except DownloadError:
+        return _noting(job, f"kept --encoder {own}, since {job.rival} could not be downloaded")
+    other = replace(job, config=job.config.model_copy(update={"encoder": job.rival}))
+    other = replace(other, pretrained=rival, chose_encoder=True)
+    texts, targets = _sample(job)
+    ours, theirs = (_probe_accuracy(each, texts, targets) for each in (job, other))
+    machine.release_freed_memory()
+    chosen = other if theirs > ours else job
+    return _noting(
+        chosen,
+        f"chose --encoder {chosen.config.encoder}, since a linear probe on {len(texts):,} rows "
+        f"scores {ours:.1%} with {own} and {theirs:.1%} with {job.rival} (cross-validated)",
+    )
+
+
+def _sample(job: Job) -> tuple[list[str], np.ndarray]:
+    """Of the commonest labels, so that each has some rows."""
+    texts, config = sentences_of(job.splits.train), job.config
+    targets = Parts.of(config).task.targets(job.splits.train, job.labels)
+    commonest = np.argsort(-np.bincount(targets), kind="stable")[:_MOST_LABELS]
+    pool = np.flatnonzero(np.isin(targets, commonest))
+    length = np.mean([min(len(texts[row]), 4 * config.max_tokens) for row in pool])
+    rows = pool[sample_rows(targets[pool], min(_ROWS, int(_CHARACTERS / length)), 3, config.seed)]
+    return [texts[row] for row in rows], np.unique(targets[rows], return_inverse=True)[1]
+
+
+def _probe_accuracy(job: Job, texts: list[str], targets: np.ndarray) -> float:
+    assert isinstance(job.pretrained, Checkpoint)
+    pieces = job.pretrained.vocabulary
+    model = Pooled(factory.start_encoder(job.config, pieces, job.pretrained), len(job.labels))
+    ids = build_tokenizer(pieces, job.config.max_tokens).encode(texts).ids
+    read = Batched(lambda tokens: {"vectors": model(tokens)["sentence_vector"]}, model)
+    vectors, no_tokens = batches.gather(read(ids), ids)["vectors"], np.zeros((len(ids), 0))
+    return regression.cross_validate(regression.Rows(vectors, no_tokens, targets), False)
+
+
+def _noting(job: Job, note: str) -> Job:
+    return replace(job, notes=[note, *job.notes])

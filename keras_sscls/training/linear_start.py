@@ -1,0 +1,89 @@
+"""What comes before the first step: the linear baselines, and a model that starts as one."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from functools import cache, partial
+
+import numpy as np
+
+from keras_sscls.core import console
+from keras_sscls.inference.engines.keras import KerasEngine
+from keras_sscls.layers.linear_probe import LinearProbe
+from keras_sscls.training import baselines, regression
+from keras_sscls.training.examples import Examples
+from keras_sscls.training.job import MOST_PROBE_LABELS, Job
+from keras_sscls.training.regression import Rows
+from keras_sscls.training.sampling import sample_rows
+from keras_sscls.training.warm_start import WarmStart
+
+_ROWS, _ROWS_PER_LABEL, _MOST_ROWS = 5000, 100, 20_000  # a linear model gains little from more
+_TRIAL_ROWS = 1500
+
+
+def begin(
+    engine: KerasEngine,
+    job: Job,
+    train: Examples,
+    held_out: Mapping[str, Examples] | None = None,
+    refits: bool = False,
+) -> None:
+    """Fit the model's probe, and note in the run how the baselines score on the `held_out` splits.
+
+    A warm start keeps its probe, unless it has new labels.
+    """
+    config, model, labels = engine.run.config, engine.model, len(set(train.targets))
+    old = job.pretrained.run.manifest if isinstance(job.pretrained, WarmStart) else None
+    probe = getattr(model, "probe", None)
+    fits = isinstance(probe, LinearProbe) and probe.built and not (old and old.labels == job.labels)
+    per_label = max(min(_ROWS_PER_LABEL, _MOST_ROWS // labels), 1)
+    rows, seed = sample_rows(train.targets, _ROWS, per_label, config.seed), config.seed
+    vectors = cache(partial(train.sentence_vectors, rows))
+    if fits and not old:
+        for weight in model.weights_beside_probe():
+            weight.assign(np.zeros(weight.shape))
+    if fits and labels > 1:
+        _fit_probe(engine, train, rows, vectors())
+    if held_out is None or not config.baselines or labels < 2:
+        return
+    if labels > MOST_PROBE_LABELS:
+        return console.note(f"no baselines: they are too slow with {labels:,} labels")
+    found = {}
+    if engine.run.parts.encoder.pretrained:
+        found["probe"] = baselines.of_probe(train, rows, vectors(), held_out, refits)
+    else:
+        console.note(f"no probe among the baselines, since {config.encoder} is not pretrained")
+    found["tf_idf"] = baselines.of_tf_idf(train, held_out, refits, seed)
+    engine.run = engine.run.noting(baselines=found)
+
+
+def _fit_probe(
+    engine: KerasEngine, examples: Examples, rows: np.ndarray, vectors: np.ndarray
+) -> None:
+    """Fit the model's probe to these `rows`, with their `vectors`, and to the labels' names."""
+    model, run, tokenizer = engine.model, engine.run, engine.tokenizer
+
+    def counts(ids: list[np.ndarray]) -> np.ndarray:
+        words = [tokenizer.without_special(own) for own in ids]
+        return regression.count_tokens(words, model.probe.buckets)
+
+    real = Rows(vectors, counts([examples.ids[row] for row in rows]), examples.targets[rows])
+    # The tokens help where wording decides the label, and harm where meaning does.
+    trial = real.take(sample_rows(real.targets, _TRIAL_ROWS, 1, run.config.seed))
+    with_tokens = regression.cross_validate(trial, True) >= regression.cross_validate(trial, False)
+
+    names = list(map(as_words, run.manifest.labels))
+    sharing = Counter(names)
+    if named := [label for label, name in enumerate(names) if name and sharing[name] == 1]:
+        ids = list(tokenizer.encode([names[label] for label in named]).ids)
+        extra = Rows(engine.encode(ids)["vectors"], counts(ids), np.array(named))
+        real = Rows(*map(np.concatenate, zip(real, extra, strict=True)))
+    for name, value in regression.fit(real, examples.class_weights, with_tokens)._asdict().items():
+        getattr(model.probe, name).assign(value)
+
+
+def as_words(label: str) -> str:
+    """`card_arrival` or `CardArrival` as "card arrival". A code such as `C12` has none."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|[_/:.|>-]", " ", label).lower()
+    words = [word for word in spaced.split() if not re.search(r"\d", word)]
+    return " ".join(word for word in words if len(word) > 1 or not word.isascii())

@@ -1,0 +1,74 @@
+"""Fitting a run's `Scope`: summaries of its training texts, calibrated on held-out ones."""
+
+import numpy as np
+from keras import ops
+
+from keras_sscls.models.novelty import distances
+from keras_sscls.runs.scope import Scope
+from keras_sscls.training.examples import Examples
+from keras_sscls.training.sampling import sample_rows
+
+MIN_TEXTS = 3  # distinct ones in a centroid: a single text can be recovered from its vector
+
+_ROWS, _ROWS_PER_LABEL = 2000, 20
+_TEXTS_PER_DIRECTION = 4  # so that the directions do not span the texts' own vectors
+_SHRINKAGE = 0.4  # of the covariance, towards a sphere
+_MOST_KNOTS = 199
+_DECIMALS = 4  # knots that differ by less are one
+
+
+def summarize_texts(examples: Examples, seed: int) -> Scope | None:
+    """Of the encoder as it now is, and not yet calibrated. `None` if the texts are too few."""
+    rows = sample_rows(examples.targets, _ROWS, _ROWS_PER_LABEL, seed)
+    distinct = np.array([*{examples.ids[row].tobytes(): row for row in rows}.values()])
+    vectors = examples.sentence_vectors(distinct)
+    has_words = vectors.any(axis=1)
+    if has_words.sum() < MIN_TEXTS:
+        return None
+    return summarize(vectors[has_words], examples.targets[distinct[has_words]])
+
+
+def summarize(vectors: np.ndarray, targets: np.ndarray) -> Scope:
+    groups = _groups(vectors, targets)
+    centroids = _means(vectors, groups)
+    residuals = (vectors - centroids[groups]).astype("float64")
+    variances, directions = np.linalg.eigh(residuals.T @ residuals / len(residuals))
+    floor = max(_SHRINKAGE * variances.mean(), 1e-12)
+    variances[: -max(len(vectors) // _TEXTS_PER_DIRECTION, 1)] = 0
+    scales = np.sqrt(floor / (floor + (1 - _SHRINKAGE) * variances.clip(0)))
+    whitening = ((directions * scales) @ directions.T).astype("float32")
+    return Scope(whitening, centroids @ whitening, *np.zeros((2, 0), "float32"))
+
+
+def calibrated(scope: Scope, held_out: np.ndarray) -> Scope:
+    """The i-th nearest of n held-out vectors has the share i / (n + 1), as a new one would.
+
+    Novelty reaches 1 a standard deviation past the farthest.
+    """
+    arrays = Scope(*map(ops.convert_to_tensor, scope))
+    found = ops.convert_to_numpy(distances(ops.convert_to_tensor(held_out), arrays))
+    shares = np.linspace(0, 1, min(len(found), _MOST_KNOTS) + 2)
+    inner = np.quantile(found, shares[1:-1], method="weibull")
+    last = found.max() + max(found.std() if len(found) > 1 else found.max(), 10 ** (1 - _DECIMALS))
+    knots = np.round([0, *inner.clip(10**-_DECIMALS), last], _DECIMALS)
+    knots, first = np.unique(knots, return_index=True)
+    return scope._replace(knots=knots.astype("float32"), shares=shares[first].astype("float32"))
+
+
+def _groups(vectors: np.ndarray, targets: np.ndarray) -> np.ndarray:
+    """A group for each label. The texts of one with too few join the nearest group."""
+    is_rare = np.bincount(targets)[targets] < MIN_TEXTS
+    if is_rare.all():
+        return np.zeros(len(targets), int)
+    groups = np.zeros(len(targets), int)
+    groups[~is_rare] = np.unique(targets[~is_rare], return_inverse=True)[1]
+    centroids = _means(vectors[~is_rare], groups[~is_rare])
+    closeness = 2 * vectors[is_rare] @ centroids.T - np.square(centroids).sum(axis=1)
+    groups[is_rare] = closeness.argmax(axis=1)
+    return groups
+
+
+def _means(vectors: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    totals = np.zeros((groups.max() + 1, vectors.shape[1]), "float32")
+    np.add.at(totals, groups, vectors)
+    return (totals / np.bincount(groups)[:, None]).astype("float32")

@@ -1,0 +1,90 @@
+"""The logistic regression on a frozen encoder from which a `LinearProbe` starts."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import normalize
+
+from keras_sscls.training.sampling import folds_of
+
+_MIN_TEXTS = 3  # a rarer token gets no weight, so that one text's names leave no trace
+_LABELS_PER_COST, _COSTS = 15, (1, 10)
+_FOLDS = 3
+
+
+class ProbeWeights(NamedTuple):
+    """Those of `LinearProbe`, by name."""
+
+    kernel: np.ndarray
+    bias: np.ndarray
+    token_kernel: np.ndarray
+    idf: np.ndarray
+
+
+class Rows(NamedTuple):
+    """Unit sentence vectors [N, D], token counts by bucket [N, buckets], and label ids [N]."""
+
+    vectors: np.ndarray
+    counts: np.ndarray
+    targets: np.ndarray
+
+    def take(self, rows: np.ndarray) -> "Rows":
+        return Rows(*(each[rows] for each in self))
+
+
+def count_tokens(ids: Sequence[np.ndarray], buckets: int) -> np.ndarray:
+    counts = np.zeros((len(ids), buckets), "uint16")
+    for row, own in zip(counts, ids, strict=True):
+        np.add.at(row, own % buckets, 1)
+    return counts
+
+
+def fit(rows: Rows, class_weights: np.ndarray, with_tokens: bool) -> ProbeWeights:
+    """A label with no row gets a logit of about 0, and so loses to the likeliest of the others."""
+    # So that one cost suits every encoder: the vectors of some all lie in a narrow cone.
+    centre = rows.vectors.mean(axis=0)
+    spread = max(float(np.sqrt(rows.vectors.var(axis=0).sum())), 1e-3)
+    texts = np.count_nonzero(rows.counts, axis=0)
+    used = (texts >= _MIN_TEXTS) & with_tokens
+    idf = (used * (1 + np.log((1 + len(rows.counts)) / (1 + texts)))).astype("float32")
+    features = np.hstack([(rows.vectors - centre) / spread, _tf_idf(rows.counts, idf)])
+    # A weak fit leaves the encoder more to learn. Many labels need larger logits to be told apart.
+    cost = np.clip(len(class_weights) / _LABELS_PER_COST, *_COSTS)
+    model = fitted(LogisticRegression(C=cost), features, rows.targets, class_weights[rows.targets])
+
+    sides = np.array([[-0.5], [0.5]]) if len(model.classes_) == 2 else 1
+    weights = np.zeros((len(class_weights), features.shape[1] + 1), "float32")
+    weights[model.classes_] = sides * np.c_[model.coef_, model.intercept_]
+    kernel = weights[:, : len(centre)].T / spread
+    token_kernel = np.zeros((len(idf), len(class_weights)), "float32")
+    token_kernel[used] = weights[:, len(centre) : -1].T
+    return ProbeWeights(kernel, weights[:, -1] - centre @ kernel, token_kernel, idf)
+
+
+def cross_validate(rows: Rows, with_tokens: bool) -> float:
+    """The accuracy of `fit` on held-out folds; 0 if no label has two rows."""
+    alike, right = np.ones(rows.targets.max() + 1), []
+    for held_out in folds_of(rows.targets, _FOLDS):
+        weights, own = fit(rows.take(~held_out), alike, with_tokens), rows.take(held_out)
+        of_tokens = _tf_idf(own.counts, weights.idf) @ weights.token_kernel[weights.idf > 0]
+        logits = own.vectors @ weights.kernel + of_tokens + weights.bias
+        right += list(logits.argmax(axis=1) == own.targets)
+    return float(np.mean(right or 0))
+
+
+def fitted(model: Any, features: Any, targets: np.ndarray, weights: Any = None) -> Any:
+    """A scikit-learn classifier, with no word of its last digits or of how many labels it has."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        warnings.filterwarnings("ignore", "The number of unique classes")
+        return model.fit(features, targets, sample_weight=weights)
+
+
+def _tf_idf(counts: np.ndarray, idf: np.ndarray) -> np.ndarray:
+    """Of the buckets whose IDF is not 0."""
+    weighted = counts[:, idf > 0] * idf[idf > 0]
+    return normalize(weighted) if weighted.size else weighted
