@@ -1,7 +1,7 @@
 title: The defaults, beside a pooled head
 about: >-
-  `sscls train --data NAME`, and `--model pooled` on the same encoder, which reads each sentence alone.
-  Time and peak memory are those of the whole command.
+  `sscls train --data NAME`, and a plain head on the same encoder, which reads each sentence alone:
+  `--model pooled --set probe=false`. Time and peak memory are those of the whole command.
 differs: >-
   DARLM fine-tunes `e5-half`, where its paper has GloVe. SDLA fine-tunes MiniLM, where its paper has a frozen
   BERT-base that was pretrained on PubMed. The splits of SUBJ and MR are our own.
@@ -11,7 +11,7 @@ settings: {report: true}
 variants:
   DARLM: {model: darlm}
   SDLA: {model: sdla}
-  pooled: {model: pooled}
+  pooled: {model: pooled, probe: false}
 corpora:
   TREC:
     settings: {data: trec}

@@ -18,6 +18,8 @@ from keras_sscls.training.job import Job
 from keras_sscls.training.sampling import sample_rows
 
 _ROWS, _MOST_LABELS, _CHARACTERS = 1000, 100, 100_000
+# With more rows, fine-tuning decides more than the probe does, and the default gains more from it.
+_MANY_ROWS, _LEAD = 2000, 0.02
 
 
 def choose(job: Job) -> Job:
@@ -34,11 +36,13 @@ def choose(job: Job) -> Job:
     texts, targets = _sample(job)
     ours, theirs = (_probe_accuracy(each, texts, targets) for each in (job, other))
     machine.release_freed_memory()
-    chosen = other if theirs > ours else job
+    lead = _LEAD * (len(sentences_of(job.splits.train)) > _MANY_ROWS)
+    chosen = other if theirs > ours + lead else job
+    aside = "; on this much data, so small a lead does not last" * (ours < theirs <= ours + lead)
     return _noting(
         chosen,
         f"chose --encoder {chosen.config.encoder}, since a linear probe on {len(texts):,} rows "
-        f"scores {ours:.1%} with {own} and {theirs:.1%} with {job.rival} (cross-validated)",
+        f"scores {ours:.1%} with {own} and {theirs:.1%} with {job.rival} (cross-validated){aside}",
     )
 
 
@@ -59,8 +63,7 @@ def _probe_accuracy(job: Job, texts: list[str], targets: np.ndarray) -> float:
     model = Pooled(factory.start_encoder(job.config, pieces, job.pretrained), len(job.labels))
     ids = build_tokenizer(pieces, job.config.max_tokens).encode(texts).ids
     read = Batched(lambda tokens: {"vectors": model(tokens)["sentence_vector"]}, model)
-    vectors, no_tokens = batches.gather(read(ids), ids)["vectors"], np.zeros((len(ids), 0))
-    return regression.cross_validate(regression.Rows(vectors, no_tokens, targets), False)
+    return regression.cross_validate(batches.gather(read(ids), ids)["vectors"], targets)
 
 
 def _noting(job: Job, note: str) -> Job:

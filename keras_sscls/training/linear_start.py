@@ -18,7 +18,6 @@ from keras_sscls.training.sampling import sample_rows
 from keras_sscls.training.warm_start import WarmStart
 
 _ROWS, _ROWS_PER_LABEL, _MOST_ROWS = 5000, 100, 20_000  # a linear model gains little from more
-_TRIAL_ROWS = 1500
 
 
 def begin(
@@ -68,17 +67,13 @@ def _fit_probe(
         return regression.count_tokens(words, model.probe.buckets)
 
     real = Rows(vectors, counts([examples.ids[row] for row in rows]), examples.targets[rows])
-    # The tokens help where wording decides the label, and harm where meaning does.
-    trial = real.take(sample_rows(real.targets, _TRIAL_ROWS, 1, run.config.seed))
-    with_tokens = regression.cross_validate(trial, True) >= regression.cross_validate(trial, False)
-
     names = list(map(as_words, run.manifest.labels))
     sharing = Counter(names)
     if named := [label for label, name in enumerate(names) if name and sharing[name] == 1]:
         ids = list(tokenizer.encode([names[label] for label in named]).ids)
         extra = Rows(engine.encode(ids)["vectors"], counts(ids), np.array(named))
         real = Rows(*map(np.concatenate, zip(real, extra, strict=True)))
-    for name, value in regression.fit(real, examples.class_weights, with_tokens)._asdict().items():
+    for name, value in regression.fit(real, examples.class_weights)._asdict().items():
         getattr(model.probe, name).assign(value)
 
 

@@ -32,9 +32,6 @@ class Rows(NamedTuple):
     counts: np.ndarray
     targets: np.ndarray
 
-    def take(self, rows: np.ndarray) -> "Rows":
-        return Rows(*(each[rows] for each in self))
-
 
 def count_tokens(ids: Sequence[np.ndarray], buckets: int) -> np.ndarray:
     counts = np.zeros((len(ids), buckets), "uint16")
@@ -43,17 +40,18 @@ def count_tokens(ids: Sequence[np.ndarray], buckets: int) -> np.ndarray:
     return counts
 
 
-def fit(rows: Rows, class_weights: np.ndarray, with_tokens: bool) -> ProbeWeights:
+def fit(rows: Rows, class_weights: np.ndarray) -> ProbeWeights:
     """A label with no row gets a logit of about 0, and so loses to the likeliest of the others."""
     # So that one cost suits every encoder: the vectors of some all lie in a narrow cone.
     centre = rows.vectors.mean(axis=0)
     spread = max(float(np.sqrt(rows.vectors.var(axis=0).sum())), 1e-3)
     texts = np.count_nonzero(rows.counts, axis=0)
-    used = (texts >= _MIN_TEXTS) & with_tokens
+    used = texts >= _MIN_TEXTS
     idf = (used * (1 + np.log((1 + len(rows.counts)) / (1 + texts)))).astype("float32")
-    features = np.hstack([(rows.vectors - centre) / spread, _tf_idf(rows.counts, idf)])
     # A weak fit leaves the encoder more to learn. Many labels need larger logits to be told apart.
     cost = np.clip(len(class_weights) / _LABELS_PER_COST, *_COSTS)
+    damping = float(cost**-0.5)  # the tokens keep a cost of 1, or they would outvote the meaning
+    features = np.hstack([(rows.vectors - centre) / spread, damping * _tf_idf(rows.counts, idf)])
     model = fitted(LogisticRegression(C=cost), features, rows.targets, class_weights[rows.targets])
 
     sides = np.array([[-0.5], [0.5]]) if len(model.classes_) == 2 else 1
@@ -61,18 +59,18 @@ def fit(rows: Rows, class_weights: np.ndarray, with_tokens: bool) -> ProbeWeight
     weights[model.classes_] = sides * np.c_[model.coef_, model.intercept_]
     kernel = weights[:, : len(centre)].T / spread
     token_kernel = np.zeros((len(idf), len(class_weights)), "float32")
-    token_kernel[used] = weights[:, len(centre) : -1].T
+    token_kernel[used] = damping * weights[:, len(centre) : -1].T
     return ProbeWeights(kernel, weights[:, -1] - centre @ kernel, token_kernel, idf)
 
 
-def cross_validate(rows: Rows, with_tokens: bool) -> float:
-    """The accuracy of `fit` on held-out folds; 0 if no label has two rows."""
-    alike, right = np.ones(rows.targets.max() + 1), []
-    for held_out in folds_of(rows.targets, _FOLDS):
-        weights, own = fit(rows.take(~held_out), alike, with_tokens), rows.take(held_out)
-        of_tokens = _tf_idf(own.counts, weights.idf) @ weights.token_kernel[weights.idf > 0]
-        logits = own.vectors @ weights.kernel + of_tokens + weights.bias
-        right += list(logits.argmax(axis=1) == own.targets)
+def cross_validate(vectors: np.ndarray, targets: np.ndarray) -> float:
+    """The accuracy of `fit` with no tokens, on held-out folds; 0 if no label has two rows."""
+    alike, right = np.ones(targets.max() + 1), []
+    for held_out in folds_of(targets, _FOLDS):
+        rest = ~held_out
+        weights = fit(Rows(vectors[rest], np.zeros((rest.sum(), 0)), targets[rest]), alike)
+        logits = vectors[held_out] @ weights.kernel + weights.bias
+        right += list(logits.argmax(axis=1) == targets[held_out])
     return float(np.mean(right or 0))
 
 

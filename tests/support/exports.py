@@ -15,6 +15,7 @@ from keras_sscls.models import factory
 from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.runs import recipes, weights
 from keras_sscls.runs.run import FORMAT_VERSION, WEIGHTS, Manifest, Run, TokenizerSettings, open_run
+from keras_sscls.runs.scope import Scope
 from keras_sscls.tokenizers import learning
 from tests import support
 
@@ -59,11 +60,19 @@ def write_random_run(folder, model, encoder, labels=LABELS, columns=("text",), *
         automatic=[],
         **dict.fromkeys(["attention_beats_random", "id_column", "headings", "start_fingerprint"]),
     )
-    Run(folder, manifest, config, vocabulary).write()
+    run = Run(folder, manifest, config, vocabulary)
+    (run if run.description.in_context else run.with_scope(random_scope(rng), 40)).write()
     weights.save(
         folder / WEIGHTS, weights.by_path(network.weights), run_id="random", labels=len(labels)
     )
     return folder
+
+
+def random_scope(rng):
+    """Its knots span the distances of any unit vector."""
+    whitening, centroids = rng.normal(0, 0.2, (12, 12)), rng.normal(0, 0.2, (4, 12))
+    arrays = whitening, centroids, [0, 0.3, 0.8, 4], [0, 0.2, 0.7, 1]
+    return Scope(*(np.array(each, "float32") for each in arrays))
 
 
 def in_keras(folder, precision="float32"):
@@ -75,6 +84,7 @@ def stub_run(num_labels, vocabulary_size=1, **settings):
     """As much of a run as a prediction graph reads. Every token but id 0 is known."""
     return SimpleNamespace(
         config=SimpleNamespace(**settings),
+        scope=None,
         manifest=SimpleNamespace(labels=range(num_labels)),
         vocabulary=SimpleNamespace(known=[index > 0 for index in range(vocabulary_size)]),
     )

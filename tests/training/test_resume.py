@@ -105,8 +105,27 @@ def frozen(tmp_path_factory):
     return record(root, "--data", data, "--model=pooled", "--freeze", *support.set_flags(settings))
 
 
+@pytest.fixture(scope="module")
+def refitted(tmp_path_factory):
+    """A fifth of its labels are wrong, so a model that has seen the dev data scores higher."""
+    root = tmp_path_factory.mktemp("refitted")
+    rows = [(text, ROWS[i - 1][1] if i % 5 == 0 else label) for i, (text, label) in enumerate(ROWS)]
+    bert = support.write_checkpoint(root / "bert", layers=1)
+    settings = support.TUNED | {"encoder": bert, "epochs": 2, "refit_rows": 60, "baselines": True}
+    flags = ["--data", support.write_csv(root / "rows.csv", rows), "--model=pooled"]
+    return record(root, *flags, *support.set_flags(settings))
+
+
 def copy(moment, tmp_path):
     return shutil.copytree(moment, tmp_path / moment.name)
+
+
+def test_a_kill_after_the_refit_scores_the_dev_data_with_the_model_before_it(refitted, tmp_path):
+    home = copy(refitted.before_writing("metrics.json"), tmp_path)
+    assert (home / "run.partial" / "tuned.safetensors").exists()
+    done = refitted.resume(home)
+    assert done.exit_code == 0, done.stderr
+    refitted.assert_repeated_in(home / "run")
 
 
 def test_a_kill_at_any_moment_from_the_last_epoch_to_the_end_of_publishing(darlm, tmp_path):
