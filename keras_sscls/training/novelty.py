@@ -10,7 +10,7 @@ from keras_sscls.training.sampling import sample_rows
 
 MIN_TEXTS = 3  # distinct ones in a centroid: a single text can be recovered from its vector
 
-_ROWS, _ROWS_PER_LABEL = 2000, 20
+_ROWS, _ROWS_PER_LABEL = 1000, 20
 _TEXTS_PER_DIRECTION = 4  # so that the directions do not span the texts' own vectors
 _SHRINKAGE = 0.4  # of the covariance, towards a sphere
 _MOST_KNOTS = 199

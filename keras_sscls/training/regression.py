@@ -8,11 +8,13 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
+from threadpoolctl import threadpool_limits
 
 from keras_sscls.training.sampling import folds_of
 
 _MIN_TEXTS = 3  # a rarer token gets no weight, so that one text's names leave no trace
 _LABELS_PER_COST, _COSTS = 15, (1, 10)
+_COST_BY_ROWS = 100  # the most that the cost times the rows of a label may be
 _FOLDS = 3
 
 
@@ -48,9 +50,8 @@ def fit(rows: Rows, class_weights: np.ndarray) -> ProbeWeights:
     texts = np.count_nonzero(rows.counts, axis=0)
     used = texts >= _MIN_TEXTS
     idf = (used * (1 + np.log((1 + len(rows.counts)) / (1 + texts)))).astype("float32")
-    # A weak fit leaves the encoder more to learn. Many labels need larger logits to be told apart.
-    cost = np.clip(len(class_weights) / _LABELS_PER_COST, *_COSTS)
-    damping = float(cost**-0.5)  # the tokens keep a cost of 1, or they would outvote the meaning
+    cost = _cost(len(rows.targets), len(class_weights))
+    damping = max(cost, 1) ** -0.5  # the tokens' cost is at most 1, or they outvote the meaning
     features = np.hstack([(rows.vectors - centre) / spread, damping * _tf_idf(rows.counts, idf)])
     model = fitted(LogisticRegression(C=cost), features, rows.targets, class_weights[rows.targets])
 
@@ -76,10 +77,19 @@ def cross_validate(vectors: np.ndarray, targets: np.ndarray) -> float:
 
 def fitted(model: Any, features: Any, targets: np.ndarray, weights: Any = None) -> Any:
     """A scikit-learn classifier, with no word of its last digits or of how many labels it has."""
-    with warnings.catch_warnings():
+    # The thread pools of NumPy, SciPy and scikit-learn get in one another's way.
+    with warnings.catch_warnings(), threadpool_limits(1):
         warnings.simplefilter("ignore", ConvergenceWarning)
         warnings.filterwarnings("ignore", "The number of unique classes")
         return model.fit(features, targets, sample_weight=weights)
+
+
+def _cost(rows: int, labels: int) -> float:
+    """The regression's C. It is low, since a close fit leaves the encoder no loss to learn from.
+
+    Many labels need larger logits to be told apart, and many rows are better left to the encoder.
+    """
+    return float(min(np.clip(labels / _LABELS_PER_COST, *_COSTS), _COST_BY_ROWS * labels / rows))
 
 
 def _tf_idf(counts: np.ndarray, idf: np.ndarray) -> np.ndarray:
