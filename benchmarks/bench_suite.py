@@ -50,11 +50,6 @@ class Benchmarks:
     def trec(self, seed: int) -> Results:
         yield from self._fine_tune("trec", seed)
         yield "its ONNX graph", _loaded("conversion", self._trec_run())
-        run, backend = self.folder / "brief", self.backends[0]
-        yield (
-            f"{backend} 2 epochs",
-            self._train(run, "trec", seed, "--epochs", "2", backend=backend),
-        )
 
     def mr(self, seed: int) -> Results:
         return self._fine_tune("mr", seed)
@@ -136,10 +131,10 @@ class Benchmarks:
             )
 
     def _train(
-        self, run: Path, data: str, seed: int, *more: str, backend: str, encoder: str = ENCODER
+        self, run: Path, data: str, seed: int, backend: str, encoder: str = ENCODER
     ) -> dict[str, Any]:
         flags = "--data", data, "--encoder", encoder, "--seed", seed, "--out", run, "--overwrite"
-        found = _run(SSCLS, "train", *flags, *more, backend=backend)
+        found = _run(SSCLS, "train", *flags, backend=backend)
         metrics = json.loads((run / "metrics.json").read_bytes())
         return found | {split: metrics[split]["accuracy"] for split in ("dev", "test")}
 

@@ -8,14 +8,13 @@ from typing import Any
 from timing import spread
 
 BACKENDS = {"tensorflow": "TensorFlow", "jax": "JAX"}
-# A row's title, its benchmark, its baseline, and what follows the backend in our name.
+# A row's title, its benchmark and its baseline.
 _TRAINING = (
-    ("`train` on TREC", "trec", "transformers", ""),
-    ("that with `--epochs 2`", "trec", "transformers", " 2 epochs"),
-    ("`train` on MR", "mr", "transformers", ""),
-    ("a `words` train step", "step", "PyTorch", ""),
+    ("`train` on TREC", "trec", "transformers"),
+    ("`train` on MR", "mr", "transformers"),
+    ("a `words` train step", "step", "PyTorch"),
 )
-# Likewise, with our whole name. No backend has a part in these.
+# Likewise, with our name. No backend has a part in these.
 _PREDICTING = (
     ("one sentence in a loaded process", "sentence", "ONNX Runtime", "loaded"),
     ("`predict`, one sentence", "sentence", "import tensorflow", "command"),
@@ -38,8 +37,8 @@ def training(records: Sequence[Record]) -> Iterator[str]:
     """Our speed over the baseline's. Each ratio is from one round."""
     yield _line("benchmark", "baseline", *BACKENDS.values(), "rounds")
     yield _line(*["---"] * 5)
-    for title, benchmark, baseline, suffix in _TRAINING:
-        columns = [_pairs(records, benchmark, name + suffix, baseline) for name in BACKENDS]
+    for title, benchmark, baseline in _TRAINING:
+        columns = [_pairs(records, benchmark, name, baseline) for name in BACKENDS]
         if any(columns):
             cells = (_ratio(column, benchmark) if column else "" for column in columns)
             counts = dict.fromkeys(str(len(column)) for column in columns if column)
