@@ -10,8 +10,9 @@ def distances(vectors: Tensor, scope: Scope) -> Tensor:
     """The squared Mahalanobis distance [S] to the nearest centroid (Lee et al., 2018)."""
     points = ops.matmul(vectors, scope.whitening)
     products = ops.matmul(points, ops.transpose(scope.centroids))
-    nearest = ops.min(ops.sum(ops.square(scope.centroids), axis=-1) - 2 * products, axis=-1)
-    return ops.sum(ops.square(points), axis=-1) + nearest
+    rest = ops.sum(ops.square(scope.centroids), axis=-1) - 2 * products
+    # Without `initial`, Keras refuses a batch of no sentence.
+    return ops.sum(ops.square(points), axis=-1) + ops.min(rest, axis=-1, initial=1e9)
 
 
 def novelty_of(distance: Tensor, scope: Scope) -> Tensor:

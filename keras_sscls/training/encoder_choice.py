@@ -17,7 +17,7 @@ from keras_sscls.training import regression
 from keras_sscls.training.job import Job
 from keras_sscls.training.sampling import sample_rows
 
-_ROWS, _MOST_LABELS, _CHARACTERS = 1000, 100, 100_000
+_ROWS, _MOST_LABELS, _CHARACTERS = 1000, 100, 250_000
 # With more rows, fine-tuning decides more than the probe does, and the default gains more from it.
 _MANY_ROWS, _LEAD = 2000, 0.02
 

@@ -12,7 +12,17 @@ from keras_sscls.commands import main, output
 from tests import support
 from tests.support import run
 
-FIELDS = ["id", "index", "text", "label", "confidence", "probabilities", "status", "truncated"]
+FIELDS = [
+    "id",
+    "index",
+    "text",
+    "label",
+    "confidence",
+    "probabilities",
+    "status",
+    "truncated",
+    "novelty",
+]
 
 
 def test_evaluate(fake_run, tmp_path):

@@ -202,7 +202,7 @@ def test_a_few_dozen_long_documents_get_enough_steps():
     documents = [sscls.Document("1", ["A."] * 200, ["tool"] * 200)] * 30
     windows = DocumentExamples(engine, documents, "texts").epoch_size
     assert windows == 30 * 7
-    steps = count_epochs(config, windows, config.batch_size) * windows / config.batch_size
+    steps = count_epochs(config, windows, config.batch_size, 3) * windows / config.batch_size
     assert steps >= config.min_steps
 
 

@@ -29,7 +29,7 @@ def test_the_run_folder(words_run):
     assert [path.name for path in words_run.parent.iterdir()] == ["darlm-topics"]
     assert sorted(path.name for path in words_run.iterdir()) == [
         *["config.yaml", "history.csv", "manifest.json", "metrics.json"],
-        *["model.json", "model.onnx", "tokenizer.json", "weights.safetensors"],
+        *["model.json", "model.onnx", "scope.safetensors", "tokenizer.json", "weights.safetensors"],
     ]
     assert len({path.stat().st_mode for path in words_run.iterdir()}) == 1
     manifest = json.loads((words_run / "manifest.json").read_text())

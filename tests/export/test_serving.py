@@ -77,7 +77,7 @@ def either(request):
 def test_the_signatures_of_sentences(sentences):
     outputs = sentences.servable.run("explain", ["my old hammer", "", "pear " * 30])
     assert {name: values.shape for name, values in outputs.items()} == {
-        **dict.fromkeys(["label", "confidence", "truncated", "subnet"], (3,)),
+        **dict.fromkeys(["label", "confidence", "truncated", "novelty", "subnet"], (3,)),
         **dict.fromkeys(["probabilities", "label_names"], (3, 3)),
         **{"tokens": (3, 22), "offsets": (3, 22, 2), "attention": (3, 2, 22)},
         "subnet_probabilities": (3, 2, 3),

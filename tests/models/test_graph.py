@@ -117,12 +117,14 @@ class Shapes:
     """A model whose logits are its batch's shape, and whose attention is its token ids."""
 
     def __init__(self):
+        self.encoder = SimpleNamespace(width=2)
         shapes = {"logits": (None, 2), "attention": (None, 1, None)}
         self.output = {name: SimpleNamespace(shape=shape) for name, shape in shapes.items()}
 
     def __call__(self, tokens):
         ids = tokens["token_ids"]
-        return {"logits": ops.array([list(ids.shape)] * len(ids)), "attention": ids[:, None]}
+        shapes = ops.array([list(ids.shape)] * len(ids))
+        return {"logits": shapes, "sentence_vector": shapes, "attention": ids[:, None]}
 
 
 def test_no_sentence_is_padded_to_twice_its_length_and_a_group_is_bounded():

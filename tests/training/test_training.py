@@ -81,7 +81,7 @@ def test_a_frozen_encoder_runs_once_and_does_not_change(tiny_bert, tmp_path, mon
         out=tmp_path,
         **support.QUICK,
     )
-    assert sum(rows_encoded) == 240
+    assert sum(rows_encoded) == 240 + 3  # and the labels' names
     pretrained = TransformerEncoder.from_checkpoint(tiny_bert).get_weights()
     for before, after in zip(pretrained, classifier.model.encoder.get_weights(), strict=True):
         assert_array_equal(before, after)
