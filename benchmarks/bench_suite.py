@@ -131,10 +131,10 @@ class Benchmarks:
             )
 
     def _train(
-        self, run: Path, data: str, seed: int, backend: str, encoder: str = ENCODER
+        self, run: Path, data: str, seed: int, *more: str, backend: str, encoder: str = ENCODER
     ) -> dict[str, Any]:
         flags = "--data", data, "--encoder", encoder, "--seed", seed, "--out", run, "--overwrite"
-        found = _run(SSCLS, "train", *flags, backend=backend)
+        found = _run(SSCLS, "train", *flags, *more, backend=backend)
         metrics = json.loads((run / "metrics.json").read_bytes())
         return found | {split: metrics[split]["accuracy"] for split in ("dev", "test")}
 

@@ -30,10 +30,15 @@ def read_off_topic(data: readers.Data, run: Run, flags: Mapping[str, Any]) -> li
 def off_topic_scores(
     engine: LocalEngine, in_scope: Sequence[Document], outputs: Outputs, others: Sequence[Document]
 ) -> dict[str, Any]:
-    """`off_topic` of `evaluate --json`. `outputs` are those of the labelled documents."""
+    """`off_topic` of `evaluate --json`. `outputs` are those of the labelled documents.
+
+    One whose label the run lacks is not in its scope, and is left out.
+    """
     targets = engine.run.parts.task.targets(in_scope, engine.description.labels)
-    is_right = (outputs["label_id"] == targets) & (targets >= 0)
-    own, theirs = _novelty(outputs), _novelty(engine.predict(others, explain=False))
+    if not (known := targets >= 0).any():
+        raise SsclsError("no row of the data has one of the run's labels. Give some in its scope.")
+    is_right, own = (outputs["label_id"] == targets)[known], _novelty(outputs)[known]
+    theirs = _novelty(engine.predict(others, explain=False))
     below, up_to = (np.searchsorted(np.sort(own), theirs, side) for side in ("left", "right"))
     return {
         "texts": len(theirs),

@@ -5,7 +5,6 @@ from keras import ops
 
 from keras_sscls.layers.masking import Shape, Tensor
 
-_MOST_BUCKETS, _MOST_TABLE_WEIGHTS = 4096, 2**20
 _TINY = 1e-12
 
 
@@ -29,10 +28,11 @@ class LinearProbe(keras.layers.Layer):
         Logits [B, R, K], in float32.
     """
 
+    buckets = 4096
+
     def __init__(self, num_labels: int, **kwargs: Any) -> None:
         super().__init__(**kwargs | {"dtype": "float32"})
         self.num_labels = num_labels
-        self.buckets = min(_MOST_BUCKETS, _MOST_TABLE_WEIGHTS // num_labels)
 
     def build(self, vectors_shape: Shape) -> None:
         def zeros(name: str, *shape: int | None, trainable: bool = True) -> Any:

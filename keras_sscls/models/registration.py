@@ -42,6 +42,8 @@ def register_model(
 
     def register(cls: Class) -> Class:
         kind = _derive(MODELS, ModelKind(name, cls), (SentenceModel, SDLA), defaults)
+        if "probe" in kind.settings.model_fields and _has_own_head(cls):
+            kind = replace(kind, defaults={"probe": False, **kind.defaults})
         MODELS[name] = kind if attends is None else replace(kind, attends=attends)
         return cls
 
@@ -83,6 +85,11 @@ def register_encoder(
 
     _check_name(ENCODERS, name)
     return register
+
+
+def _has_own_head(cls: Any) -> bool:
+    """Which need not call the probe of the model that it extends."""
+    return issubclass(cls, SentenceModel) and not cls.head.__module__.startswith("keras_sscls.")
 
 
 def _check_name(registry: Registry[K], name: object) -> None:

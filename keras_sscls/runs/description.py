@@ -60,8 +60,9 @@ class Description(pydantic.BaseModel):
             raise SsclsError(f"{name} reads documents, and only a lone sentence has a novelty.")
         if not self.novelty_texts:
             raise SsclsError(
-                f"{name} gives no novelty: it had no dev data or too few texts, or is of release "
-                "0.1.0. Train it again, with --dev FILE or a dev_fraction above 0."
+                f"{name} gives no novelty: it had no held-out texts or too few others, or is of "
+                "release 0.1.0. Train it again: with the default dev split and no --init, or "
+                "with --dev FILE."
             )
 
     def require_attention(self, name: object) -> None:

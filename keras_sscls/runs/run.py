@@ -23,7 +23,7 @@ from keras_sscls.registry.tokenizers import TOKENIZERS
 from keras_sscls.runs import tokenizer_files
 from keras_sscls.runs.config import Parts, checked
 from keras_sscls.runs.description import Description
-from keras_sscls.runs.scope import Scope, ScopeFacts
+from keras_sscls.runs.scope import Scale, Scope, ScopeFacts
 from keras_sscls.runs.tokenizer_files import TOKENIZER, TokenizerSettings
 from keras_sscls.tokenizers.vocabulary import CHARACTERS_PER_TOKEN, Vocabulary
 
@@ -46,6 +46,7 @@ PARTIAL = ".partial"  # ends the name of a folder whose training is not finished
 
 TEMPERATURES = (0.01, 100)
 Temperature = Annotated[float, pydantic.Field(ge=TEMPERATURES[0], le=TEMPERATURES[1])]
+_Hashes = Annotated[str, pydantic.Field(pattern="^([A-Za-z0-9+/]{8})*$")]
 # No mapping, since Keras reads one as an object to import.
 _Scalar = StrictBool | StrictInt | StrictFloat | StrictStr | None
 Plain = _Scalar | list[_Scalar]
@@ -70,6 +71,8 @@ class Manifest(pydantic.BaseModel):
         text_hashes: Of the train and dev texts that it, or a run before that, has seen.
         checkpoint: The `hf://OWNER/NAME@COMMIT` that it, or a run before that, started from.
         held_none_out: Whether it, or a run before that, trained on all of its `data`.
+        learned_dev: The hashes of the held-out texts that the run of `--init` was trained on.
+        start_scale: That run's scale of novelty, if those texts leave this one no other.
         baselines: The scores of two linear models, as in `metrics.json`.
         scope: What tells its `scope.safetensors`, if it has one.
     """
@@ -94,9 +97,11 @@ class Manifest(pydantic.BaseModel):
     small_update: bool
     backend: str
     automatic: list[str]
-    text_hashes: Annotated[str, pydantic.Field(pattern="^([A-Za-z0-9+/]{8})*$")] = ""
+    text_hashes: _Hashes = ""
     checkpoint: str | None = None
     held_none_out: bool = False
+    learned_dev: _Hashes = ""
+    start_scale: Scale | None = None
     baselines: dict[str, dict[str, Any]] = {}
     scope: ScopeFacts | None = None
 
@@ -168,6 +173,13 @@ class Run:
         """`held_out` counts the texts that it was calibrated on."""
         facts = ScopeFacts(held_out=held_out, crc32=zlib.crc32(scope.to_bytes()))
         return replace(self.noting(scope=facts), scope=scope)
+
+    @property
+    def scale(self) -> Scale | None:
+        if not self.scope:
+            return None
+        knots, shares = self.scope.knots.tolist(), self.scope.shares.tolist()
+        return Scale(held_out=self.description.novelty_texts, knots=knots, shares=shares)
 
     @property
     def temperature(self) -> float:

@@ -15,6 +15,14 @@ class ScopeFacts(pydantic.BaseModel):
     crc32: int
 
 
+class Scale(pydantic.BaseModel):
+    """The calibration of a `Scope` alone, which a model much like its own can take over."""
+
+    held_out: pydantic.PositiveInt
+    knots: list[float]
+    shares: list[float]
+
+
 class Scope(NamedTuple):
     """Float32 arrays. None holds a text, or the vector of one.
 

@@ -23,6 +23,7 @@ _FOLDS, _MOST_FOLDED = 5, 2000
 _LONGEST = 2000  # characters of a text
 _CHARACTERS, _LABEL_CHARACTERS = 3_000_000, 100_000_000  # in all, and times the labels
 _MOST_FEATURES = 100_000
+_PROBE_COST = 100.0
 
 
 def of_tf_idf(train: Examples, held_out: Mapping[str, Examples], refits: bool, seed: int) -> Scores:
@@ -105,5 +106,5 @@ def _svm(texts: np.ndarray, labels: np.ndarray, others: np.ndarray) -> np.ndarra
 
 
 def _regression(vectors: np.ndarray, labels: np.ndarray, others: np.ndarray) -> np.ndarray:
-    probe = fitted(LogisticRegression(C=100, max_iter=300), normalize(vectors), labels)
+    probe = fitted(LogisticRegression(max_iter=300), normalize(vectors), labels, _PROBE_COST)
     return np.asarray(probe.predict(normalize(others)))

@@ -26,7 +26,8 @@ class TrainingData:
 
     Attributes:
         holds_out: Whether the dev split is a part of `data`.
-        dev_is_seen: Whether the run of a warm start was trained on some of that part.
+        learned_dev: The hashes of that part's texts that the run of a warm start was trained on.
+            They go to the training split, unless that leaves too few: then `dev_is_seen`.
         labels: Those of the training split, and of the run of a warm start.
         layout, headings: The first file's columns, and any table of headings. The run keeps both.
         warnings: What the user should know of the data.
@@ -34,6 +35,7 @@ class TrainingData:
 
     splits: Splits
     holds_out: bool
+    learned_dev: str
     dev_is_seen: bool
     model: str
     labels: list[str]
@@ -76,15 +78,20 @@ def read(
     warnings = [note for corpus in corpora for note in corpus.notes]
     warnings += audit.warnings(train, held_out)
     holds_out, dev_is_seen = "dev" not in held_out and config.dev_fraction > 0, False
+    seen: list[Document] = []
     if holds_out:
         train, dev = hold_out(train, config.dev_fraction)
         if not dev:
             raise _nothing_to_tune_on(train, first.name)
-        train, held_out["dev"], dev_is_seen = _without_seen(train, dev, start)
+        seen = overlap.among(dev, start.learned) if start else []
+        dev_is_seen = len(dev) - len(seen) < min(len(dev) / 2, _ENOUGH_UNSEEN)
+        moved = set() if dev_is_seen else set(map(id, seen))
+        train += [document for document in dev if id(document) in moved]
+        held_out["dev"] = [document for document in dev if id(document) not in moved]
     if dev_is_seen:
         warnings.append(
             "the run of --init was trained on some of the dev texts, so the dev scores run high, "
-            "and confidence and novelty keep its calibration; give new texts with --dev FILE"
+            "and confidence and novelty are not calibrated anew; give new texts with --dev FILE"
         )
     splits = Splits(train, held_out.get("dev", []), held_out.get("test", []))
     if unseen := sorted(set(labels_of(splits.dev + splits.test)) - set(labels)):
@@ -92,26 +99,21 @@ def read(
     warnings += start.warnings(train) if start else []
     headings = None if options.headings is None else dict(options.headings)
     return TrainingData(
-        splits, holds_out, dev_is_seen, model, labels, first.layout, headings, warnings
+        splits,
+        holds_out,
+        overlap.pack(seen),
+        dev_is_seen,
+        model,
+        labels,
+        first.layout,
+        headings,
+        warnings,
     )
 
 
 def source_of(config: Config, split: str) -> str | None:
     """What holds the dev or test split: the setting of that name, or a built-in dataset."""
     return getattr(config, split) or next(filter(datasets.find, config.data), None)
-
-
-def _without_seen(
-    train: list[Document], dev: list[Document], start: WarmStart | None
-) -> tuple[list[Document], list[Document], bool]:
-    """Move to train the dev texts that a warm start has learned, and say if some had to stay."""
-    if not (start and start.run.manifest.held_none_out):
-        return train, dev, False
-    seen = overlap.among(dev, start.run.manifest.text_hashes)
-    if len(dev) - len(seen) < min(len(dev) / 2, _ENOUGH_UNSEEN):
-        return train, dev, True
-    moved = set(map(id, seen))
-    return train + seen, [document for document in dev if id(document) not in moved], False
 
 
 def _built_in_instead() -> str:

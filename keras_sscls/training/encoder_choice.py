@@ -26,14 +26,15 @@ def choose(job: Job) -> Job:
     """The job with the better of its encoder and its `rival`. A tie keeps its own."""
     if not job.rival:
         return job
-    own = job.config.encoder
+    own, (texts, targets) = job.config.encoder, _sample(job)
+    if len(set(targets)) == len(targets):
+        return _noting(job, f"kept --encoder {own}: to try another, a label needs two rows")
     try:
         rival = Checkpoint(job.rival).with_weights()
     except DownloadError:
         return _noting(job, f"kept --encoder {own}, since {job.rival} could not be downloaded")
     other = replace(job, config=job.config.model_copy(update={"encoder": job.rival}))
     other = replace(other, pretrained=rival, chose_encoder=True)
-    texts, targets = _sample(job)
     ours, theirs = (_probe_accuracy(each, texts, targets) for each in (job, other))
     machine.release_freed_memory()
     lead = _LEAD * (len(sentences_of(job.splits.train)) > _MANY_ROWS)
@@ -48,8 +49,9 @@ def choose(job: Job) -> Job:
 
 def _sample(job: Job) -> tuple[list[str], np.ndarray]:
     """Of the commonest labels, so that each has some rows."""
-    texts, config = sentences_of(job.splits.train), job.config
-    targets = Parts.of(config).task.targets(job.splits.train, job.labels)
+    documents = [*job.splits.train, *(job.splits.dev if job.is_small else ())]
+    texts, config = sentences_of(documents), job.config
+    targets = Parts.of(config).task.targets(documents, job.labels)
     commonest = np.argsort(-np.bincount(targets), kind="stable")[:_MOST_LABELS]
     pool = np.flatnonzero(np.isin(targets, commonest))
     length = np.mean([min(len(texts[row]), 4 * config.max_tokens) for row in pool])

@@ -53,7 +53,8 @@ class Job(data.TrainingData):
     @property
     def lineage(self) -> dict[str, Any]:
         """The fields of its manifest in which the run of a warm start has a part."""
-        old = self.pretrained.run.manifest if isinstance(self.pretrained, WarmStart) else None
+        start = self.pretrained.run if isinstance(self.pretrained, WarmStart) else None
+        old = start.manifest if start else None
         size, seen = len(sentences_of(self.splits.train)), [*self.splits.train, *self.splits.dev]
         return {
             "train_size": max(size, old.train_size if old else 0),
@@ -61,6 +62,8 @@ class Job(data.TrainingData):
             "start_temperature": old.temperature if old else 1.0,
             "text_hashes": overlap.pack(seen, old.text_hashes if old else ""),
             "held_none_out": not self.splits.dev or bool(old and old.held_none_out),
+            "learned_dev": self.learned_dev,
+            "start_scale": start.scale if start and self.dev_is_seen else None,
             "checkpoint": old.checkpoint if old else getattr(self.pretrained, "address", None),
         }
 
@@ -69,12 +72,6 @@ class Job(data.TrainingData):
         """Whether its dev data is part of `data`, and worth a refit."""
         sentences = len(sentences_of([*self.splits.train, *self.splits.dev]))
         return self.holds_out and sentences <= self.config.refit_rows
-
-    @property
-    def trained_on_dev(self) -> Run | None:
-        """The run of a warm start, if it has learned some of the dev texts."""
-        start = self.pretrained
-        return start.run if self.dev_is_seen and isinstance(start, WarmStart) else None
 
     @cached_property
     def start_fingerprint(self) -> str | None:

@@ -49,7 +49,7 @@ def choose_encoder(config: Config, train: Sequence[Document], started: Sequence[
 
 
 def _by_coverage(english: str, sample: Sequence[str]) -> Choice:
-    """No weights are fetched but those of the choice."""
+    """It fetches no weights but those of its choice."""
     try:
         checkpoint = Checkpoint(english)
         default, covered = Choice(None, None, checkpoint, _RIVAL), _coverage(checkpoint, sample)

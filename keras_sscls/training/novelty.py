@@ -29,7 +29,11 @@ def summarize_texts(examples: Examples, seed: int) -> Scope | None:
 
 
 def summarize(vectors: np.ndarray, targets: np.ndarray) -> Scope:
-    groups = _groups(vectors, targets)
+    """A label with too few texts is left out, or if all are such, they count as one."""
+    is_common = np.bincount(targets)[targets] >= MIN_TEXTS
+    groups = np.zeros(len(targets), int)
+    if is_common.any():
+        vectors, groups = vectors[is_common], np.unique(targets[is_common], return_inverse=True)[1]
     centroids = _means(vectors, groups)
     residuals = (vectors - centroids[groups]).astype("float64")
     variances, directions = np.linalg.eigh(residuals.T @ residuals / len(residuals))
@@ -53,19 +57,6 @@ def calibrated(scope: Scope, held_out: np.ndarray) -> Scope:
     knots = np.round([0, *inner.clip(10**-_DECIMALS), last], _DECIMALS)
     knots, first = np.unique(knots, return_index=True)
     return scope._replace(knots=knots.astype("float32"), shares=shares[first].astype("float32"))
-
-
-def _groups(vectors: np.ndarray, targets: np.ndarray) -> np.ndarray:
-    """A group for each label. The texts of one with too few join the nearest group."""
-    is_rare = np.bincount(targets)[targets] < MIN_TEXTS
-    if is_rare.all():
-        return np.zeros(len(targets), int)
-    groups = np.zeros(len(targets), int)
-    groups[~is_rare] = np.unique(targets[~is_rare], return_inverse=True)[1]
-    centroids = _means(vectors[~is_rare], groups[~is_rare])
-    closeness = 2 * vectors[is_rare] @ centroids.T - np.square(centroids).sum(axis=1)
-    groups[is_rare] = closeness.argmax(axis=1)
-    return groups
 
 
 def _means(vectors: np.ndarray, groups: np.ndarray) -> np.ndarray:

@@ -12,7 +12,8 @@ from threadpoolctl import threadpool_limits
 
 from keras_sscls.training.sampling import folds_of
 
-_MIN_TEXTS = 3  # a rarer token gets no weight, so that one text's names leave no trace
+_MIN_TEXTS = 3  # distinct ones: a rarer token gets no weight, so one text's names leave no trace
+_MOST_TOKEN_WEIGHTS = 2**20  # with many labels, only the commonest tokens get any
 _LABELS_PER_COST, _COSTS = 15, (1, 10)
 _COST_BY_ROWS = 100  # the most that the cost times the rows of a label may be
 _FOLDS = 3
@@ -47,13 +48,15 @@ def fit(rows: Rows, class_weights: np.ndarray) -> ProbeWeights:
     # So that one cost suits every encoder: the vectors of some all lie in a narrow cone.
     centre = rows.vectors.mean(axis=0)
     spread = max(float(np.sqrt(rows.vectors.var(axis=0).sum())), 1e-3)
-    texts = np.count_nonzero(rows.counts, axis=0)
+    distinct = rows.counts[[*{row.tobytes(): i for i, row in enumerate(rows.counts)}.values()]]
+    texts = np.count_nonzero(distinct, axis=0)
     used = texts >= _MIN_TEXTS
-    idf = (used * (1 + np.log((1 + len(rows.counts)) / (1 + texts)))).astype("float32")
+    used[np.argsort(-texts, kind="stable")[_MOST_TOKEN_WEIGHTS // len(class_weights) :]] = False
+    idf = (used * (1 + np.log((1 + len(distinct)) / (1 + texts)))).astype("float32")
     cost = _cost(len(rows.targets), len(class_weights))
     damping = max(cost, 1) ** -0.5  # the tokens' cost is at most 1, or they outvote the meaning
     features = np.hstack([(rows.vectors - centre) / spread, damping * _tf_idf(rows.counts, idf)])
-    model = fitted(LogisticRegression(C=cost), features, rows.targets, class_weights[rows.targets])
+    model = fitted(LogisticRegression(), features, rows.targets, cost * class_weights[rows.targets])
 
     sides = np.array([[-0.5], [0.5]]) if len(model.classes_) == 2 else 1
     weights = np.zeros((len(class_weights), features.shape[1] + 1), "float32")
@@ -65,18 +68,21 @@ def fit(rows: Rows, class_weights: np.ndarray) -> ProbeWeights:
 
 
 def cross_validate(vectors: np.ndarray, targets: np.ndarray) -> float:
-    """The accuracy of `fit` with no tokens, on held-out folds; 0 if no label has two rows."""
+    """The accuracy of `fit` with no tokens, on held-out folds. Some label must have two rows."""
     alike, right = np.ones(targets.max() + 1), []
     for held_out in folds_of(targets, _FOLDS):
         rest = ~held_out
         weights = fit(Rows(vectors[rest], np.zeros((rest.sum(), 0)), targets[rest]), alike)
         logits = vectors[held_out] @ weights.kernel + weights.bias
         right += list(logits.argmax(axis=1) == targets[held_out])
-    return float(np.mean(right or 0))
+    return float(np.mean(right))
 
 
 def fitted(model: Any, features: Any, targets: np.ndarray, weights: Any = None) -> Any:
-    """A scikit-learn classifier, with no word of its last digits or of how many labels it has."""
+    """A scikit-learn classifier, with no word of its last digits or of how many labels it has.
+
+    A factor of the `weights` acts as its C, an argument that scikit-learn 1.10 deprecates.
+    """
     # The thread pools of NumPy, SciPy and scikit-learn get in one another's way.
     with warnings.catch_warnings(), threadpool_limits(1):
         warnings.simplefilter("ignore", ConvergenceWarning)

@@ -69,7 +69,7 @@ def train(
 
         on_dev, test = None, held_out.get("test")
         if "dev" in held_out:
-            on_dev = calibrate(engine, on_train, held_out["dev"], job.trained_on_dev)
+            on_dev = calibrate(engine, on_train, held_out["dev"], job.dev_is_seen)
         if on_dev and refits:
             on_dev = with_mistakes(engine, on_dev) if run.config.report and not test else on_dev
             _refit(engine, job, on_train, history.best_epoch)
@@ -87,7 +87,7 @@ def _refit(engine: KerasEngine, job: Job, first: Examples, epochs: int) -> None:
         examples.shapes = first.shapes
         linear_start.begin(engine, job, examples)
     refit.train_again(engine, examples, epochs)
-    carry_scope(engine, examples, engine.run)
+    carry_scope(engine, examples, engine.run.scale)
     engine.run = engine.run.noting(held_none_out=True)
 
 

@@ -21,10 +21,13 @@ _NOT_INHERITED = {"data", "dev", "test", "init", "epochs", "precision", *OUTPUTS
 
 @dataclass(frozen=True)
 class WarmStart:
-    """The run to start from, and the fingerprint of its model."""
+    """The run to start from, the fingerprint of its model, and `learned`: the hashes of its
+    texts, if it was trained on some that the dev split of its data would hold out.
+    """
 
     run: Run
     fingerprint: str | None
+    learned: str
 
     def configure(self, asked: Mapping[str, Any]) -> Config:
         """The run's settings under the user's, who may not change its architecture."""
@@ -72,10 +75,11 @@ def find_start(name: str, started: Sequence[Run]) -> WarmStart:
     for run in () if Path(name).exists() else started:
         has_model = partial.has_checkpoint(run.folder) or (run.folder / METRICS).exists()
         if has_model and run.config.init == os.path.abspath(name):
-            return WarmStart(run, run.manifest.start_fingerprint)
+            return WarmStart(run, run.manifest.start_fingerprint, run.manifest.learned_dev)
     run = open_run(Path(name))
     stored = weights.read(run.folder / WEIGHTS, run.manifest.run_id)
-    return WarmStart(run, digest([stored.checksum, run.manifest.labels]))
+    learned = run.manifest.text_hashes if run.manifest.held_none_out else ""
+    return WarmStart(run, digest([stored.checksum, run.manifest.labels]), learned)
 
 
 def check_apart(init: str | None, out: Path) -> None:

@@ -97,6 +97,7 @@ def reader(tmp_path, monkeypatch, uncompiled, hub):
     for name in ("tickets", "new"):
         pd.read_csv(f"{name}.csv").to_excel(f"{name}.xlsx", index=False)
     Path("messages.txt").write_text("Where is my parcel?\nI was charged twice\n")
+    Path("spam.txt").write_text("You have won a cruise\n")
     for name, kind in (("pubmed.nbib", "medline"), ("embase.ris", "ris"), ("scopus.csv", "csv")):
         literature.write(Path(name), kind, literature.papers(30))
     Path("baseline").mkdir()

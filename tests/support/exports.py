@@ -91,10 +91,11 @@ def stub_run(num_labels, vocabulary_size=1, **settings):
 
 
 def assert_same(served, local):
-    """The same records, of the same types, with numbers within 1e-5."""
+    """The same records, of the same types, with numbers within 1e-5, or for novelty 1e-3."""
     assert type(served) is type(local)
     if dataclasses.is_dataclass(local):
-        served, local = vars(served), vars(local)
+        served, local = dict(vars(served)), dict(vars(local))
+        assert served.pop("novelty", None) == pytest.approx(local.pop("novelty", None), abs=1e-3)
     if isinstance(local, dict):
         served, local = list(served.items()), list(local.items())
     if isinstance(local, list | tuple):

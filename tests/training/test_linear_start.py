@@ -52,7 +52,7 @@ def test_the_weights_give_scikit_learns_probabilities_and_none_to_a_rare_token(l
     fitted = regression.fit(regression.Rows(vectors, counts, targets), class_weights)
 
     centred = vectors - vectors.mean(axis=0)
-    bags = TfidfTransformer().fit_transform(counts[:, :8]).toarray()
+    bags = TfidfTransformer().fit(np.unique(counts, axis=0)[:, :8]).transform(counts[:, :8]).toarray()
     features = np.c_[centred / np.sqrt((centred**2).sum(axis=1).mean()), bags]
     oracle = LogisticRegression().fit(features, targets, class_weights[targets])
     logits = vectors @ fitted.kernel + normalize(counts * fitted.idf) @ fitted.token_kernel
@@ -60,6 +60,12 @@ def test_the_weights_give_scikit_learns_probabilities_and_none_to_a_rare_token(l
     np.testing.assert_allclose(found, oracle.predict_proba(features), atol=2e-3)
     assert fitted.idf[8] == 0
     assert not fitted.token_kernel[8].any()
+
+
+def test_copies_of_a_text_count_once_for_its_tokens():
+    counts = np.array([[1, 1, 0]] * 3 + [[1, 0, 1], [1, 0, 2], [1, 0, 3]])
+    rows = regression.Rows(np.eye(6), counts, np.arange(6) // 3)
+    assert (regression.fit(rows, np.ones(2)).idf > 0).tolist() == [True, False, True]
 
 
 @pytest.mark.parametrize(
@@ -196,6 +202,12 @@ def test_with_no_download_of_the_rival_the_default_stays(hub, tmp_path):
     job = encoder_choice.choose(prepare(None, {}, {"data": support.topic_rows(30)}))
     assert job.config.encoder == "e5-half"
     assert "minilm could not be downloaded" in job.notes[0]
+
+
+def test_with_one_row_a_label_no_score_is_claimed(hub, tmp_path):
+    hub.add_alias("e5-half", write_checkpoint(tmp_path / "e5", layers=6))
+    job = encoder_choice.choose(prepare(None, {"dev_fraction": 0}, {"data": support.topic_rows(3)}))
+    assert job.notes[0] == "kept --encoder e5-half: to try another, a label needs two rows"
 
 
 def test_too_many_labels_get_no_probe_and_a_note(tiny_bert):

@@ -52,3 +52,9 @@ def test_no_summary_gives_away_a_texts_vector(targets):
     centroids = scope.centroids @ np.linalg.inv(scope.whitening)
     assert (normalize(centroids) @ vectors.T).max() < 0.75  # that of a mean of three is 0.58
     assert np.linalg.matrix_rank(np.eye(64) - scope.whitening, tol=1e-4) == 1
+
+
+def test_a_rare_labels_text_has_no_part_in_the_summaries():
+    vectors, targets = draw(np.random.default_rng(0), 15, 64)
+    with_rare = novelty.summarize(np.r_[vectors, -vectors[:1]], np.r_[targets, 3])
+    assert with_rare.to_bytes() == novelty.summarize(vectors, targets).to_bytes()

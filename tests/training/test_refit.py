@@ -1,6 +1,7 @@
 """Small data wastes no row: by a refit, or with no dev data at all."""
 
 import os
+import shutil
 
 import keras
 import numpy as np
@@ -88,6 +89,35 @@ def test_a_warm_start_is_not_calibrated_on_texts_that_the_refit_learned(train, c
     assert again.temperature == old.temperature
     ours, theirs = (load_file(each.folder / "scope.safetensors") for each in (again, old))
     assert ours["knots"].tolist() == theirs["knots"].tolist()
+
+
+class Stop(keras.callbacks.Callback):
+    def on_epoch_end(self, epoch, logs=None):
+        raise KeyboardInterrupt
+
+
+@pytest.mark.parametrize("more", [0, 200])
+def test_such_a_warm_start_resumes_alike_once_its_run_is_gone(train, more):
+    rows, start = [*ROWS, *support.topic_rows(more, seed=5)], train("old").folder
+    settings = {
+        "init": start,
+        "epochs": 2,
+        "precision": "float32",
+        "report": False,
+        "refit_rows": 0,
+    }
+    whole = train("whole", rows, **settings)
+    with pytest.raises(KeyboardInterrupt):
+        train("resumed", rows, callbacks=[Stop()], **settings)
+    shutil.rmtree(start)
+    resumed = train("resumed", rows, resume=True, **settings)
+    assert resumed.predict("my saw") == whole.predict("my saw")
+    assert whole.predict("my saw")[0].novelty is not None
+
+
+def test_dev_rows_of_an_unknown_label_do_not_calibrate_novelty(train):
+    dev = [*support.topic_rows(9, seed=1), ("zq jx", "other")]
+    assert train("run", dev=dev).description.novelty_texts == 9
 
 
 def test_a_warm_start_with_a_new_label_fits_the_probe_anew(train):
