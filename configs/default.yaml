@@ -88,7 +88,7 @@ epochs: null                  # null: enough for min_steps, from min_epochs to m
 min_steps: 150
 min_epochs: 2
 max_epochs: 20
-ample_rows: 1000              # a label; each tenfold fewer adds 2 to min_epochs; null: none
+ample_rows: 1000              # a label; each tenfold fewer adds 2 epochs; null: min_steps alone
 stop_on: accuracy             # the dev score that chooses the epoch: accuracy or macro_f1
 patience: null                # stop after this many epochs with no better dev score; null: never
 # A small dev set can favour an early epoch by chance. 0.02 is about two standard errors of TREC's.

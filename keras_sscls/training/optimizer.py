@@ -8,6 +8,8 @@ from keras_sscls.core.settings import Config
 from keras_sscls.models.train_step import LossTermModel
 from keras_sscls.runs.config import in_effect
 
+_ROWS_PER_EPOCH = 8  # more epochs on a few dozen rows lose what the probe had
+
 
 def fit_batch_size(config: Config, mean_length: float) -> int:
     """`batch_size`, or fewer sentences where they would hold more than `batch_tokens`."""
@@ -22,6 +24,7 @@ def count_epochs(config: Config, examples: int, batch_size: int, labels: int) ->
     enough, least = math.ceil(config.min_steps / steps_per_epoch), config.min_epochs
     if config.ample_rows:
         least += max(round(2 * math.log10(config.ample_rows * labels / examples)), 0)
+        enough = min(enough, examples // _ROWS_PER_EPOCH)
     return config.epochs or min(max(enough, least), config.max_epochs)
 
 

@@ -16,6 +16,7 @@ _MIN_TEXTS = 3  # distinct ones: a rarer token gets no weight, so one text's nam
 _MOST_TOKEN_WEIGHTS = 2**20  # with many labels, only the commonest tokens get any
 _LABELS_PER_COST, _COSTS = 15, (1, 10)
 _COST_BY_ROWS = 100  # the most that the cost times the rows of a label may be
+_FEW_ROWS = 200
 _FOLDS = 3
 
 
@@ -54,7 +55,8 @@ def fit(rows: Rows, class_weights: np.ndarray) -> ProbeWeights:
     used[np.argsort(-texts, kind="stable")[_MOST_TOKEN_WEIGHTS // len(class_weights) :]] = False
     idf = (used * (1 + np.log((1 + len(distinct)) / (1 + texts)))).astype("float32")
     cost = _cost(len(rows.targets), len(class_weights))
-    damping = max(cost, 1) ** -0.5  # the tokens' cost is at most 1, or they outvote the meaning
+    # The tokens' own cost is at most 1, or they outvote the meaning. In few rows they are noise.
+    damping = (min(cost, 1, len(rows.targets) / _FEW_ROWS) / cost) ** 0.5
     features = np.hstack([(rows.vectors - centre) / spread, damping * _tf_idf(rows.counts, idf)])
     model = fitted(LogisticRegression(), features, rows.targets, cost * class_weights[rows.targets])
 
@@ -93,9 +95,11 @@ def fitted(model: Any, features: Any, targets: np.ndarray, weights: Any = None) 
 def _cost(rows: int, labels: int) -> float:
     """The regression's C. It is low, since a close fit leaves the encoder no loss to learn from.
 
-    Many labels need larger logits to be told apart, and many rows are better left to the encoder.
+    Many labels need larger logits to be told apart, and few rows can teach the encoder little.
+    Many rows are better left to it.
     """
-    return float(min(np.clip(labels / _LABELS_PER_COST, *_COSTS), _COST_BY_ROWS * labels / rows))
+    wanted = np.clip(max(labels / _LABELS_PER_COST, _FEW_ROWS / rows), *_COSTS)
+    return float(min(wanted, _COST_BY_ROWS * labels / rows))
 
 
 def _tf_idf(counts: np.ndarray, idf: np.ndarray) -> np.ndarray:

@@ -52,9 +52,11 @@ def test_the_weights_give_scikit_learns_probabilities_and_none_to_a_rare_token(l
     fitted = regression.fit(regression.Rows(vectors, counts, targets), class_weights)
 
     centred = vectors - vectors.mean(axis=0)
-    bags = TfidfTransformer().fit(np.unique(counts, axis=0)[:, :8]).transform(counts[:, :8]).toarray()
-    features = np.c_[centred / np.sqrt((centred**2).sum(axis=1).mean()), bags]
-    oracle = LogisticRegression().fit(features, targets, class_weights[targets])
+    bags = (
+        TfidfTransformer().fit(np.unique(counts, axis=0)[:, :8]).transform(counts[:, :8]).toarray()
+    )
+    features = np.c_[centred / np.sqrt((centred**2).sum(axis=1).mean()), 0.2 * bags]
+    oracle = LogisticRegression().fit(features, targets, 5 * class_weights[targets])  # 200 / rows
     logits = vectors @ fitted.kernel + normalize(counts * fitted.idf) @ fitted.token_kernel
     found = softmax(logits + fitted.bias, axis=1)
     np.testing.assert_allclose(found, oracle.predict_proba(features), atol=2e-3)

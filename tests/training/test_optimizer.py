@@ -17,6 +17,7 @@ def test_small_data_gets_more_epochs():
 def test_few_rows_a_label_get_more_epochs_from_a_probe():
     sizes = (1500, 15_000, 150_000, 1_500_000)
     assert [count_epochs(configure({}, {}), size, 32, 150) for size in sizes] == [6, 4, 2, 2]
+    assert [count_epochs(configure({}, {}), size, 32, 2) for size in (20, 80, 200)] == [6, 10, 20]
     assert count_epochs(configure({}, {"probe": False}), 15_000, 32, 150) == 2
 
 
