@@ -12,7 +12,7 @@ MIN_TEXTS = 3  # distinct ones in a centroid: a single text can be recovered fro
 
 _ROWS, _ROWS_PER_LABEL = 1000, 20
 _TEXTS_PER_DIRECTION = 4  # so that the directions do not span the texts' own vectors
-_SHRINKAGE = 0.4  # of the covariance, towards a sphere
+_SHRINKAGE = 0.7  # of the covariance, towards a sphere
 _MOST_KNOTS = 199
 _DECIMALS = 4  # knots that differ by less are one
 

@@ -102,8 +102,8 @@ def noisy_rows(count, seed):
 def test_before_any_step_a_model_is_its_probe_under_a_uniform_attention(
     model, tiny_bert, tmp_path, uncompiled, unconverted
 ):
-    rows, test = support.topic_rows(60), support.topic_rows(30, seed=1)
-    settings = UNTRAINED | {"model": model, "encoder": tiny_bert, "batch_size": 64, "hops": 2}
+    rows, test = support.topic_rows(150), support.topic_rows(30, seed=1)
+    settings = UNTRAINED | {"model": model, "encoder": tiny_bert, "batch_size": 256, "hops": 2}
     classifier = sscls.train(rows, test=test, out=tmp_path / "run", **settings)
     assert classifier.metrics["test"]["accuracy"] > 0.8  # a random head has a third
 

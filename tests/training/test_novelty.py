@@ -20,7 +20,7 @@ def test_the_distance_is_mahalanobiss_to_the_nearest_label():
     rng = np.random.default_rng(0)
     (vectors, targets), others = draw(rng, 90), draw(rng, 20)[0][:, ::-1].copy()
     means = np.array([vectors[targets == label].mean(axis=0) for label in range(3)])
-    covariance = shrunk_covariance(np.cov((vectors - means[targets]).T, bias=True), 0.4)
+    covariance = shrunk_covariance(np.cov((vectors - means[targets]).T, bias=True), 0.7)
     expected = cdist(others, means, "mahalanobis", VI=np.linalg.inv(covariance)).min(axis=1) ** 2
     ratios = np.asarray(distances(others, novelty.summarize(vectors, targets))) / expected
     np.testing.assert_allclose(ratios, ratios[0], rtol=1e-3)
