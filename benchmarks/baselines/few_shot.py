@@ -1,37 +1,28 @@
 """SetFit, with the 20 pairs a row and the one epoch of its paper.
 
-python few_shot.py CHECKPOINT TRAIN.csv TEST.csv [--precision bfloat16]
+python few_shot.py CHECKPOINT TRAIN.csv TEST.csv
 
 Both tables have the columns `text` and `label`. Install `setfit` beside requirements.txt.
 """
 
-import argparse
 import json
+import sys
 import tempfile
 
 from datasets import Dataset
 from setfit import SetFitModel, Trainer, TrainingArguments
-from torch import autocast
 
 PAIRS = 20
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    for name in ("checkpoint", "train", "test"):
-        parser.add_argument(name)
-    parser.add_argument("--precision", choices=["float32", "bfloat16"], default="float32")
-    given = parser.parse_args()
-    train, test = map(Dataset.from_csv, (given.train, given.test))
+    model = SetFitModel.from_pretrained(sys.argv[1])
+    train, test = map(Dataset.from_csv, sys.argv[2:])
     with tempfile.TemporaryDirectory() as scratch:
         arguments = TrainingArguments(scratch, num_iterations=PAIRS, save_strategy="no", seed=0)
-        trainer = Trainer(SetFitModel.from_pretrained(given.checkpoint), arguments, train)
-        texts, labels = list(train["text"]), list(train["label"])
-        # With its cache, every step would read the weights as they were at the first.
-        with autocast("cpu", enabled=given.precision == "bfloat16", cache_enabled=False):
-            trainer.train_embeddings(texts, labels, args=arguments)
-        trainer.train_classifier(texts, labels, args=arguments)
-    print(json.dumps(trainer.evaluate(test)))
+        Trainer(model, arguments, train).train()
+    pairs = zip(model.predict(list(test["text"])), test["label"], strict=True)
+    print(json.dumps({"test": sum(int(guess == label) for guess, label in pairs) / len(test)}))
 
 
 if __name__ == "__main__":

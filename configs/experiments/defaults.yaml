@@ -3,7 +3,7 @@ about: >-
   `sscls train --data NAME`, and a plain head on the same encoder, which reads each sentence alone:
   `--model pooled --set probe=false`. Time and peak memory are those of the whole command.
 differs: >-
-  DARLM fine-tunes `e5-half`, where its paper has GloVe. SDLA fine-tunes MiniLM, where its paper has a frozen
+  DARLM fine-tunes `e5-half`, where its paper has GloVe. It is named here, which saves the 5 s of choosing it. SDLA fine-tunes MiniLM, where its paper has a frozen
   BERT-base that was pretrained on PubMed. The splits of SUBJ and MR are our own.
 minutes: 150
 scores: [accuracy, dev_accuracy, minutes, gigabytes]
