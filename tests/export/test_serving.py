@@ -85,6 +85,7 @@ def test_the_signatures_of_sentences(sentences):
     assert outputs["tokens"][0, :4].tolist() == [b"my", b"old", b"hammer", b""]
     assert [name.decode() for name in outputs["label_names"][1]] == LABELS
     assert outputs["truncated"].tolist() == [False, False, True]
+    assert outputs.pop("novelty")[1] == 1
     assert not any(values[1].any() for k, values in outputs.items() if values.dtype != object)
     assert outputs["label"][1] == b""
     assert_allclose(outputs["attention"][0, :, :3].sum(-1), 1, atol=1e-5)
