@@ -91,7 +91,8 @@ def test_the_signatures_of_sentences(sentences):
     assert_allclose(outputs["attention"][0, :, :3].sum(-1), 1, atol=1e-5)
     assert not outputs["attention"][0, :, 3:].any()
     plain = sentences.servable.run("serving_default", ["a"])
-    assert set(plain) == {"label", "confidence", "probabilities", "label_names", "truncated"}
+    answers = {"label", "confidence", "probabilities", "label_names", "truncated", "novelty"}
+    assert set(plain) == answers
 
 
 @pytest.mark.slow
