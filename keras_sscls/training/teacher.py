@@ -4,14 +4,14 @@ A network that starts from random embeddings learns its training texts by heart,
 short of such an SVM on new ones. It does not if it must also agree with the SVM on augmented ones.
 """
 
-import warnings
 from collections.abc import Sequence
 
 import numpy as np
 from scipy import sparse, special
-from sklearn.exceptions import ConvergenceWarning
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.svm import LinearSVC
+
+from keras_sscls.training.regression import fitted
 
 _CHARACTER_GRAMS = (2, 5)
 _COST = 0.5  # the SVM's C
@@ -45,11 +45,7 @@ class Teacher:
         self._idfs = [_idf(block) for block in blocks]
         features, lengths = self._features(blocks)
         self._usual = [max(np.median(each), 1) for each in lengths]
-        svm = LinearSVC(C=_COST, random_state=0)
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore", ConvergenceWarning)
-            warnings.simplefilter("ignore", UserWarning)  # of many labels with few texts each
-            svm.fit(features, targets)
+        svm = fitted(LinearSVC(C=_COST, random_state=0), features, targets)
         sides = np.array([[-1], [1]]) if len(svm.classes_) == 2 else np.ones((1, 1))
         self._weights = np.ascontiguousarray((sides * svm.coef_).T, "float32")
         self._biases, self._known = sides[:, 0] * svm.intercept_, svm.classes_
