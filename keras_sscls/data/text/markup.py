@@ -1,0 +1,126 @@
+"""HTML as the text that it shows. `export/markup.py` does the same in a served graph.
+
+The patterns are for both, so they keep to what Python's `re` and RE2 share.
+"""
+
+import html
+import re
+from collections.abc import Mapping
+from html.entities import html5
+
+from lxml import etree
+
+UNSHOWN = ("script", "style", "title", "template", "xml")
+CELLS = ("td", "th")
+BLOCKS = (
+    *("address", "article", "aside", "blockquote", "br", "caption", "center", "dd"),
+    *("details", "div", "dl", "dt", "fieldset", "figcaption", "figure", "footer", "form", "h[1-6]"),
+    *("header", "hr", "li", "main", "nav", "ol", "option", "p", "pre", "section", "summary"),
+    *("table", "tr", "ul"),
+)
+_OTHERS = (
+    *(
+        "a",
+        "abbr",
+        "b",
+        "body",
+        "code",
+        "del",
+        "em",
+        "font",
+        "head",
+        "html",
+        "i",
+        "img",
+        "ins",
+        "mark",
+    ),
+    *("meta", "o:p", "s", "small", "span", "strong", "sub", "sup", "tbody", "u"),
+)
+_NAME = f"(?:{'|'.join((*UNSHOWN, *CELLS, *BLOCKS, *_OTHERS))})"
+_OPENING = rf"<{_NAME}(?:[ \t\r\n/][^<>]*)?>"
+# A subject may stand on the line before.
+_START = "\\A(?:[^\n`]*\n)?[ \t\r\n\N{BOM}]*"
+
+OPENING, CLOSING, BREAK = f"(?i){_OPENING}", f"(?i)</{_NAME} ?>", "(?i)<(?:br ?/?|p)>"
+STARTS_WITH_TAG = f"(?i){_START}{_OPENING}"
+IS_PAGE = (
+    rf"(?i){_START}(?:<\?xml[^<>]*>[ \t\r\n]*)?(?:<!doctype html|(?:{_OPENING}[ \t\r\n]*){{2}})"
+)
+CODE = r"""`|(?:return|=>?) ?[("']{0,2} ?<[a-zA-Z]|\(["']<"""
+ENTITY = "&(?:[a-zA-Z][a-zA-Z0-9]{1,31}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});"
+SPACES = "[ \t\r\n\f\xa0]+"
+
+_BLOCK, _SPACES = re.compile("|".join(BLOCKS)), re.compile(SPACES)
+_HIDING = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+
+
+def without_markup(text: str) -> str:
+    """What a text shows if it is HTML. Any other has its entities read, unless it holds code."""
+    if "<" in text and is_html(text):
+        return shown_text(text)
+    return text if "&" not in text or "`" in text else re.sub(ENTITY, _character, text)
+
+
+def is_html(text: str) -> bool:
+    """It takes more than a lone tag. Beside code, the text must also start with one."""
+    if re.search(IS_PAGE, text):
+        return True
+    is_closed = re.search(CLOSING, text) and re.search(OPENING, text)
+    if not (is_closed or len(re.findall(BREAK, text)) > 1):
+        return False
+    return bool(re.search(STARTS_WITH_TAG, text) or not re.search(CODE, text))
+
+
+def shown_text(page: str) -> str:
+    """A line for each block. Those of a quoted message start with `>`, as in plain mail."""
+    shown = _Shown()
+    parser = etree.HTMLParser(target=shown, encoding="utf-8", huge_tree=True)  # type: ignore[call-overload]
+    parser.feed(b"<body>" + page.removeprefix("\N{BOM}").encode(errors="replace"))
+    return str(parser.close())
+
+
+def escaped(text: str) -> str:
+    """What `without_markup` reads as this very text."""
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace("`", "&#96;")
+
+
+def _character(entity: re.Match[str]) -> str:
+    return html.unescape(entity[0]) if "#" in entity[0] else html5.get(entity[0][1:], entity[0])
+
+
+class _Shown:
+    """Takes the parser's events. A tree would end at its limit of depth, and at `</html>`."""
+
+    def __init__(self) -> None:
+        self._open = [(False, False)]  # whether each element is hidden, and quoted
+        self._lines: list[str] = []
+        self._line: list[str] = []
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        self._part(tag)
+        hidden, quoted = self._open[-1]
+        hidden |= tag in UNSHOWN or "hidden" in attributes
+        hidden |= bool(_HIDING.search(attributes.get("style", "")))
+        cites = attributes.get("type") == "cite" or "gmail_quote" in attributes.get("class", "")
+        self._open.append((hidden, quoted or (tag == "blockquote" and cites)))
+
+    def end(self, tag: str) -> None:
+        self._part(tag)
+        self._open.pop()
+
+    def data(self, text: str) -> None:
+        if not self._open[-1][0]:
+            self._line.append(text)
+
+    def close(self) -> str:
+        self._part("br")
+        return "\n".join(self._lines)
+
+    def _part(self, tag: str) -> None:
+        if tag in CELLS:
+            self.data(" ")
+        elif _BLOCK.fullmatch(tag):
+            if line := _SPACES.sub(" ", "".join(self._line)).strip(" "):
+                self._lines.append(f"> {line}" if self._open[-1][1] else line)
+            self._line = []
