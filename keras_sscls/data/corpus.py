@@ -18,6 +18,7 @@ class Layout:
         columns: Each one's name, which is unique, with its header as the source has it.
         text, label, document: Those that gave the text and the labels, and that joined rows.
         types: Each one's Arrow type, if the source states it.
+        class_names: For each that holds class numbers, the names that the source gives them.
         is_export: Whether the source is a literature export, whose records are articles.
         margin: The number of empty columns before the first.
         hidden_columns, hidden_rows: Those that a sheet hides, by name and by place.
@@ -28,6 +29,7 @@ class Layout:
     label: str | None = None
     document: str | None = None
     types: Mapping[str, Any] = field(default_factory=dict)
+    class_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
     is_export: bool = False
     margin: int = 0
     hidden_columns: set[str] = field(default_factory=set)

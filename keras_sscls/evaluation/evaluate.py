@@ -1,6 +1,7 @@
 """Scoring a run on labelled data."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +30,7 @@ def evaluate(
     """The work of `Classifier.evaluate`. `page` is the report to write, if any."""
     run, labels = engine.run, engine.description.labels
     options = preparation.read_options(run.description, **flags)
+    options = replace(options, learned_numbers=run.manifest.format_version == 1)
     sources = data if isinstance(data, list | tuple) and readers.are_files(data) else [data]
     if page is not None:
         files.check_page_name(Path(page))

@@ -34,7 +34,7 @@ def read(data: readers.Data, options: readers.ReadOptions, split: str | None = N
         splits = dataset.load()
         records = getattr(splits, split) if split else splits.train + splits.dev + splits.test
         return Corpus(str(data), "built-in", records)
-    return readers.read(data, options)
+    return readers.read(data, replace(options, split=split) if split else options)
 
 
 def scan(data: str, options: readers.ReadOptions) -> Corpus | Stream:
@@ -43,10 +43,10 @@ def scan(data: str, options: readers.ReadOptions) -> Corpus | Stream:
 
 
 def stream(data: str, options: readers.ReadOptions) -> Stream:
-    """The records to label: of a built-in dataset, its test split."""
+    """The records to label: of a built-in dataset or a folder of splits, its test split."""
     if _resolve(data):
         return Stream(data, "built-in", _with_rows(read(data, options, "test").records))
-    return readers.stream(data, options)
+    return readers.stream(data, replace(options, split="test"))
 
 
 def read_test(

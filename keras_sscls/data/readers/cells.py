@@ -1,10 +1,13 @@
 """A table's rows and cells, from a file or from Python, and a cell as text, a list or a number."""
 
+import ast
 import datetime
+import json
 import math
 import numbers
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -15,6 +18,8 @@ NamedRow = tuple[str, Values]  # with its place, such as "line 7"
 
 SAMPLE_ROWS = 1000
 LIST_LITERAL = re.compile(r"\s*\[['\"].*['\"]\]\s*", re.DOTALL)  # as pandas writes one to CSV
+_WRITTEN = re.compile(r"""\s*(\[\s*)?\{\s*["'}]|\s*\[\s*(["'\]]|\d+\s*[,\]])""")
+_LONGEST_LITERAL = 10_000  # characters: Python's own parser can run out of memory
 _TIMES = datetime.date | datetime.time | datetime.timedelta
 _NA_VALUES = ("NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null", "None")
 
@@ -68,6 +73,17 @@ class ArrowTime:
         return self.text
 
 
+@dataclass(frozen=True)
+class NamedClass:
+    """The class of this `number` among a source's `names`. As text, it is its name."""
+
+    number: int
+    names: tuple[str, ...]
+
+    def __str__(self) -> str:
+        return self.names[self.number]
+
+
 def as_text(value: Any) -> str:
     if isinstance(value, str):
         if type(value) is str and value.isascii():
@@ -83,9 +99,10 @@ def as_text(value: Any) -> str:
         return "true" if value else "false"
     if isinstance(value, float) and (math.isnan(value) or value.is_integer()):
         return "" if math.isnan(value) else str(int(value))  # Excel's 3, and pandas'
-    if isinstance(value, numbers.Number | _TIMES | ArrowTime):
+    if isinstance(value, numbers.Number | _TIMES | ArrowTime | NamedClass):
         return str(value)
-    raise ValueError(f"found {repr(value)[:40]} where text belongs. Give a string.")
+    hint = ", or name one within it, as in COLUMN.KEY" if isinstance(value, Mapping) else ""
+    raise ValueError(f"found {repr(value)[:40]} where text belongs. Give a string{hint}.")
 
 
 def cell_text(row: Values, column: str | None) -> str:
@@ -106,6 +123,17 @@ def as_list(value: Any) -> list[Any] | None:
         return None
     is_list = isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1  # NumPy's too
     return list(value) if is_list else None
+
+
+def decoded(value: Any) -> Any:
+    """The object or list that a cell spells, in JSON or as Python prints it; or else the cell."""
+    if isinstance(value, str) and _WRITTEN.match(value):
+        with suppress(ValueError, RecursionError):
+            return json.loads(value)
+        with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            literal = ast.literal_eval(value.strip()) if len(value) < _LONGEST_LITERAL else None
+            return literal if isinstance(literal, dict | list) else value
+    return value
 
 
 def as_number(value: Any) -> float | None:

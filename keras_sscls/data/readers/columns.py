@@ -2,20 +2,14 @@
 
 import re
 from collections.abc import Sequence
-from statistics import fmean
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from keras_sscls.core.errors import SsclsError, quoted
-from keras_sscls.data.readers import labels, names
-from keras_sscls.data.readers.cells import SAMPLE_ROWS, Values, as_number, as_text, cell_text
+from keras_sscls.data.readers import labels, names, nested, profile
+from keras_sscls.data.readers.cells import Values, cell_text
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.options import NO_COLUMN
-
-_LONG_LABEL = 25  # characters
-_PROSE = 3  # words
-_FEW_ROWS = 20  # in which no label need repeat
-# Two letters of a script with no spaces count as a word.
-_WORD = re.compile(r"[\u0e00-\u109f\u1780-\u17ff\u3040-\u9fff]{2}|\S*[^\W\d_]\S*")
+from keras_sscls.data.readers.tools import Tool
 
 
 class Columns(NamedTuple):
@@ -28,23 +22,26 @@ class Columns(NamedTuple):
     split: names.SentenceColumns | None  # if these rows are sentences that `predict` wrote
 
 
-def choose_columns(source: Source, rows: Sequence[Values]) -> Columns:
+def choose_columns(source: Source, rows: Sequence[Values], tool: Tool) -> Columns:
     options, columns = source.options, list(source.layout.columns)
     apart = (options.id_column or options.remembered_id) == NO_COLUMN
     label_column = options.label_column if options.read_labels else None
     for name in (*options.text_column, label_column, None if apart else options.id_column):
         if name and not names.find_all(columns, [name]):
-            raise SsclsError(
-                f"{source.name} has no column {name!r}. Its columns are {quoted(columns)}."
-            )
+            found = quoted(nested.with_paths(columns, rows))
+            raise SsclsError(f"{source.name} has no column {name!r}. Its columns are {found}.")
     label = names.find(columns, options.label_column, options.remembered_label)
     text = names.find_all(columns, options.text_column or options.remembered_text)
     split = names.sentence_columns(columns)
     if split and split.text and not options.text_column:
         text = [split.text]
     guessed_text, guessed_label = not text, not label
-    text = text or _infer_text(source, [c for c in columns if c != label], rows)
-    label = label or _infer_label(source, [c for c in columns if c not in text], rows)
+    texts = [column for column in tool.text_columns(rows) if column != label]
+    if not text and texts and not names.has_text(texts, options):
+        text = [_only_text(source, profile.prose(texts, rows))]
+    text = text or _infer_text(source, texts or [c for c in columns if c != label], rows)
+    offered = tool.label_columns(rows, text)
+    label = label or _infer_label(source, [c for c in columns if c not in text], rows, offered)
     others = [column for column in columns if column not in (*text, label)]
 
     def named_like(pattern: re.Pattern[str]) -> str | None:
@@ -63,12 +60,12 @@ def choose_columns(source: Source, rows: Sequence[Values]) -> Columns:
         document = split.id
     spare = [c for c in others if c != document and not names.PREDICTED.match(c)]
     if guessed_text and options.remembered_text:
-        _check_text(source, text[0], spare, rows)
+        _check_text(source, text[0], [c for c in spare if c in (texts or spare)], rows)
     if guessed_label and label and options.remembered_label and options.read_labels:
-        _check_label(source, label, spare, rows)
+        _check_label(source, label, [c for c in spare if c in (offered or spare)], rows)
     headers = source.layout.columns
     unnamed = (c for c in others if names.PANDAS_INDEX.fullmatch(names.normalize(headers[c])))
-    index = next((column for column in unnamed if not _has_words(column, rows)), None)
+    index = next((column for column in unnamed if not profile.has_words(column, rows)), None)
     order = split.index if split else named_like(names.ORDER)
     return Columns(text, label, document, names.find(columns, "id"), order, index, split)
 
@@ -81,29 +78,41 @@ def _infer_text(source: Source, columns: Sequence[str], rows: Sequence[Values]) 
         named.remove("sentences")  # rows of both kinds, as in the output of `data convert`
     if not own:
         named += [c for c in names.ending_in(columns, names.TEXT) if c not in named]
-    likely = [column for column in named if _has_words(column, rows)] or named
+    likely = [column for column in named if profile.has_words(column, rows)] or named
     main = names.among(likely, names.MAIN_TEXT)
     if len(likely) > 1 and not (len(main) == 1 and main[0] in own):
-        raise SsclsError(
-            f"{source.name} has {len(likely)} columns that may hold the text: {quoted(likely)}.\n"
-            "Name the one to read with --text-column, or repeat that flag to join several."
-        )
-    if not likely or (likely[0] not in own and not main and _is_short(likely[0], columns, rows)):
+        _only_text(source, likely)
+    if not likely or (
+        likely[0] not in own and not main and profile.is_short(likely[0], columns, rows)
+    ):
         raise _no_text_column(source, columns, rows)
     [text] = main or likely
     if passed := [column for column in likely if column != text]:
         source.note(f"the text is {text!r} and not {quoted(passed)}; --text-column names others")
-    elif not main or (not own and _is_short(text, columns, rows)):
+    elif not main or (not own and profile.is_short(text, columns, rows)):
         source.note(f"the text is {text!r}; --text-column names another column")
     return [text]
 
 
-def _infer_label(source: Source, columns: Sequence[str], rows: Sequence[Values]) -> str | None:
-    exact = names.among(columns, names.LABEL)
+def _only_text(source: Source, likely: Sequence[str]) -> str:
+    if len(likely) > 1:
+        raise SsclsError(
+            f"{source.name} has {len(likely)} columns that may hold the text: {quoted(likely)}.\n"
+            "Name the one to read with --text-column, or repeat that flag to join several."
+        )
+    return likely[0]
+
+
+def _infer_label(
+    source: Source, columns: Sequence[str], rows: Sequence[Values], offered: Sequence[str]
+) -> str | None:
+    """`offered` has those that the file's tool puts labels in, whatever their names."""
+    exact = list(offered) or names.among(columns, names.LABEL)
     named = exact or names.like_labels(columns)
-    likely = [column for column in named if _sample(column, rows)] or named
+    likely = [column for column in named if profile.sample(column, rows)] or named
     own = sorted(names.among(likely, names.OWN_LABEL), key=len)
-    label = own[0] if own else likely[0] if len(likely) == 1 else None
+    usual = names.among(likely, names.LABEL) or likely
+    label = own[0] if own else usual[0] if len(usual) == 1 else None
     passed = [column for column in likely if column not in (label, *own)]
     if source.options.read_labels and likely:
         if not label:
@@ -123,9 +132,8 @@ def _no_text_column(source: Source, columns: Sequence[str], rows: Sequence[Value
         hint += f" If there is no header, give numbers: {_headerless_flags(source, rows)}."
     if source.format == "tsv" and len(columns) == 2:
         hint += " For documents as LABEL<tab>SENTENCE, pass --format label-tab."
-    return SsclsError(
-        f"{source.name} has no `text` column. Its columns are {quoted(columns)}.\n{hint}"
-    )
+    found = quoted(nested.with_paths(columns, rows))
+    return SsclsError(f"{source.name} has no `text` column. Its columns are {found}.\n{hint}")
 
 
 def _headerless_flags(source: Source, rows: Sequence[Values]) -> str:
@@ -133,10 +141,17 @@ def _headerless_flags(source: Source, rows: Sequence[Values]) -> str:
     layout = source.layout
     numbers = {name: number for number, name in enumerate(layout.columns, layout.margin + 1)}
     rows = [layout.columns, *rows]
-    distinct = {column: set(_sample(column, rows)) for column in numbers}
-    text = max(numbers, key=lambda c: (sum(map(_words, distinct[c])), sum(map(len, distinct[c]))))
-    rest = [column for column in numbers if column != text and _could_be_labels(column, rows)]
-    label = min(rest, key=lambda c: (len(distinct[c]), not _has_words(c, rows)), default=None)
+    distinct = {column: set(profile.sample(column, rows)) for column in numbers}
+    text = max(
+        numbers,
+        key=lambda c: (sum(map(profile.count_words, distinct[c])), sum(map(len, distinct[c]))),
+    )
+    rest = [
+        column for column in numbers if column != text and profile.could_be_labels(column, rows)
+    ]
+    label = min(
+        rest, key=lambda c: (len(distinct[c]), not profile.has_words(c, rows)), default=None
+    )
     labelled = f" --label-column {numbers[label]}" if label and source.options.read_labels else ""
     return f"--text-column {numbers[text]}{labelled}"
 
@@ -152,8 +167,8 @@ def _check_text(source: Source, text: str, others: Sequence[str], rows: Sequence
         column
         for column in others
         if names.find_all(wanted, [column])
-        or (column in named and _has_words(column, rows))
-        or (_could_be_text(column, text, rows) and not names.among([column], names.LABEL))
+        or (column in named and profile.has_words(column, rows))
+        or (profile.could_be_text(column, text, rows) and not names.among([column], names.LABEL))
     ]
     is_part = len(missing) < len(wanted) and not names.among([text], names.OWN_TEXT)
     if rivals or is_part:
@@ -170,13 +185,15 @@ def _check_label(source: Source, label: str, others: Sequence[str], rows: Sequen
     known = set(map(labels.key_of, source.options.known_labels))
 
     def is_known(column: str) -> bool:
-        return not known.isdisjoint(map(labels.key_of, _sample(column, rows)))
+        return not known.isdisjoint(map(labels.key_of, profile.sample(column, rows)))
 
     is_new = not is_known(label) and label != "labels"  # whose cells are lists
     own, named = names.among(others, names.OWN_LABEL), names.among(others, names.LABEL)
-    filled = [column for column in others if column not in own and _sample(column, rows)]
+    filled = [column for column in others if column not in own and profile.sample(column, rows)]
     rivals = [
-        c for c in filled if c in named or is_known(c) or (is_new and _could_be_labels(c, rows))
+        c
+        for c in filled
+        if c in named or is_known(c) or (is_new and profile.could_be_labels(c, rows))
     ]
     if rivals:
         raise SsclsError(
@@ -184,53 +201,3 @@ def _check_label(source: Source, label: str, others: Sequence[str], rows: Sequen
             f"trained on. The labels may be in {quoted([label, *rivals])}.\n"
             "Name the one to read with --label-column."
         )
-
-
-def _sample(column: str, rows: Sequence[Values]) -> list[str]:
-    """A sample of its values, less the empty ones."""
-    spread = rows[:: len(rows) // SAMPLE_ROWS + 1]
-    cells = (row[column] for row in spread if row.get(column) is not None)
-    return [text for cell in cells if (text := _as_str(cell).strip())]
-
-
-def _has_words(column: str, rows: Sequence[Values]) -> bool:
-    return any(as_number(text) is None for text in _sample(column, rows))
-
-
-def _is_short(column: str, columns: Sequence[str], rows: Sequence[Values]) -> bool:
-    """Whether it looks like labels beside a text, as `question` does in a file with no header."""
-    lengths = {c: _mean_length(_sample(c, rows)) for c in columns}
-    return lengths[column] < min(_LONG_LABEL, max(lengths.values()) / 2)
-
-
-def _could_be_text(column: str, text: str, rows: Sequence[Values]) -> bool:
-    """Whether it holds sentences as `text` does, and not names, dates or a few categories."""
-    if not any(isinstance(row.get(column), str) for row in rows):
-        return False
-    own, other = _sample(column, rows), _sample(text, rows)
-    if _mean_length(own) < _LONG_LABEL and len(set(own)) < len(set(other)) / 4:
-        return False
-    words, other_words = (fmean([*map(_words, texts)] or [0]) for texts in (own, other))
-    return words >= _PROSE or (words > 1 and words > other_words / 2)
-
-
-def _could_be_labels(column: str, rows: Sequence[Values]) -> bool:
-    """Whether its values are short, differ, and repeat."""
-    texts = _sample(column, rows)
-    repeat = len(texts) < _FEW_ROWS or len(set(texts)) <= len(texts) / 2
-    return len(set(texts)) > 1 and repeat and _mean_length(texts) < 2 * _LONG_LABEL
-
-
-def _words(text: str) -> int:
-    return len(_WORD.findall(text[:200]))
-
-
-def _mean_length(texts: Sequence[str]) -> float:
-    return fmean([len(text) for text in texts] or [0])
-
-
-def _as_str(cell: Any) -> str:
-    try:
-        return as_text(cell)
-    except ValueError:  # a list or an object
-        return str(cell)

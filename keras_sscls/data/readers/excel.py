@@ -21,6 +21,7 @@ from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.sheet_metadata import Cell, Metadata
 
 _DAMAGE = (calamine.CalamineError, zipfile.BadZipFile, zlib.error, etree.LxmlError)
+_WORKBOOK_PARTS = ("[content_types].xml", "xl/", "xl\\", "content.xml")
 _LONGEST_GAP = 1000  # empty rows that are kept between two with values
 
 
@@ -72,6 +73,12 @@ def _load(source: Source, file: IO[bytes]) -> list[_Sheet]:
 
 def _archive(source: Source, file: IO[bytes]) -> zipfile.ZipFile:
     packed_bytes, archive = file.seek(0, io.SEEK_END), zipfile.ZipFile(file)
+    parts = archive.namelist()
+    if not any(part.lower().startswith(_WORKBOOK_PARTS) for part in parts):
+        raise SsclsError(
+            f"{source.name} is a ZIP archive: unpack it, and give the file or folder within. "
+            f"It holds {listing(parts, 3)}."
+        )
     if sum(part.file_size for part in archive.infolist()) > limits.unpacked_bytes(packed_bytes):
         raise source.too_large(packed_bytes)
     if damaged := archive.testzip():  # which also holds each part to its stated size

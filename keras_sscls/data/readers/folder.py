@@ -1,16 +1,20 @@
-"""A folder with a folder of text files for each label, or with text files and no labels."""
+"""A folder with a folder of texts or emails for each label, or with such files and no labels."""
 
-from collections import Counter
+import itertools
+import re
+from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from keras_sscls.core import limits
 from keras_sscls.core.documents import Document, Row
 from keras_sscls.core.errors import SsclsError, listing
-from keras_sscls.data.readers import opening
-from keras_sscls.data.readers.opening import Source
+from keras_sscls.data.readers import mail, opening
+from keras_sscls.data.readers.opening import Source, suffix_of
 
-_TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".eml")
+_TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".eml", ".mbox")
+_PLACES = re.compile(r"^[\d,]+ | \(line .*\)$")  # the count and the lines of one file's note
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -28,6 +32,10 @@ def read(source: Source) -> Iterator[Document]:
             )
         files, others = files + own, others + passed
     names = [str(path.relative_to(root)) for path in others]
+    if outlook := next((p for p in others if suffix_of(p.name) in mail.OUTLOOK_SUFFIXES), None):
+        if not files:
+            raise SsclsError(f"{outlook} is an Outlook file. {mail.OUTLOOK_HINT}")
+        source.note(mail.OUTLOOK_HINT.removesuffix("."))
     if not files:
         found = f", but {listing(names, 3)}" if names else ""
         raise SsclsError(
@@ -38,31 +46,50 @@ def read(source: Source) -> Iterator[Document]:
     return _documents(source, root, files)
 
 
+def text_files(root: Path) -> Iterator[Path]:
+    """Those that `read` takes."""
+    files, others = _entries(root)
+    folders = [path for path in others if path.is_dir()]
+    return (path for folder in folders for path in _entries(folder)[0]) if folders else iter(files)
+
+
 def _entries(folder: Path) -> tuple[list[Path], list[Path]]:
     """Its text files, and all else that is not hidden."""
     files: list[Path] = []
     others: list[Path] = []
     for path in sorted(folder.iterdir()):
         if not path.name.startswith((".", "__MACOSX")):
-            suffix = Path(path.name.lower().strip().removesuffix(".gz")).suffix
-            (files if path.is_file() and suffix in _TEXT_SUFFIXES else others).append(path)
+            is_text = path.is_file() and suffix_of(path.name) in _TEXT_SUFFIXES
+            (files if is_text else others).append(path)
     return files, others
 
 
 def _documents(source: Source, root: Path, files: list[Path]) -> Iterator[Document]:
-    notes: Counter[str] = Counter()
-    for number, path in enumerate(files):
-        own = opening.open_file(path, source.options)
-        with own.text() as file:
-            text = file.read(limits.RECORD_CHARACTERS + 1).removeprefix("\ufeff")
-        if len(text) > limits.RECORD_CHARACTERS:
-            raise own.too_long("line 1")
-        text = text.strip()
-        notes.update(note.removeprefix(f"{own.name}: ") for note in own.notes)
-        within = path.relative_to(root)
-        name, label = within.as_posix(), "".join(within.parts[:-1])
-        values = {"id": name, "text": text} | ({"label": label} if label else {})
+    notes: dict[str, list[str]] = defaultdict(list)
+    numbers = itertools.count()
+    for path in files:
+        own, within = opening.open_file(path, source.options), path.relative_to(root)
+        label = "".join(within.parts[:-1])
         labels = [label] if label and source.options.read_labels else None
-        yield Document(name, [text], labels, rows=(Row(number, name, values),), running=True)
-    for note, count in notes.items():
-        source.note(f"{count:,} file(s) {note}")
+        for document in _read_file(own):
+            name = (within.parent / document.id).as_posix()
+            values = {"id": name, **document.meta, "text": document.sentences[0]}
+            row = Row(next(numbers), name, values | ({"label": label} if label else {}))
+            yield replace(document, id=name, labels=labels, rows=(row,))
+        for note in own.notes:
+            notes[_PLACES.sub("", note.removeprefix(f"{own.name}: "))].append(within.as_posix())
+    for note, names in notes.items():
+        source.note(f"in {len(names):,} file(s) ({listing(names, 3)}): {note}")
+
+
+def _read_file(source: Source) -> Iterator[Document]:
+    suffix = suffix_of(source.name)
+    if suffix == ".mbox" or (not suffix and mail.is_mailbox(source)):
+        return mail.read_mailbox(source)
+    if suffix == ".eml":
+        return mail.read_message(source)
+    with source.text() as file:
+        text = file.read(limits.RECORD_CHARACTERS + 1).removeprefix("\ufeff")
+    if len(text) > limits.RECORD_CHARACTERS:
+        raise source.too_long("line 1")
+    return iter([Document(Path(source.name).name, [text.strip()], running=True)])

@@ -5,7 +5,6 @@ A format is a module with a `read(source)` that gives documents, and a row of `R
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 from typing import NamedTuple
 
 from keras_sscls.core.documents import Document
@@ -17,10 +16,12 @@ from keras_sscls.data.readers import (
     fasttext,
     json_values,
     label_tab,
+    mail,
     parquet,
     plain_text,
+    rasa,
 )
-from keras_sscls.data.readers.opening import Source
+from keras_sscls.data.readers.opening import Source, suffix_of
 from keras_sscls.data.text import wrapping
 
 
@@ -58,6 +59,9 @@ READERS = {
     "jsonl": Format(json_values.read, [".jsonl", ".ndjson"]),
     "parquet": Format(parquet.read, [".parquet"], magic=(b"PAR1\x15",)),
     "fasttext": Format(fasttext.read),
+    "rasa": Format(rasa.read, [".yml", ".yaml"]),
+    "eml": Format(mail.read_message, [".eml"]),
+    "mbox": Format(mail.read_mailbox, [".mbox", ".mbx"]),
     "label-tab": Format(label_tab.read),
     "lines": Format(plain_text.read_lines, [".txt", ".text", ""], aliases=["txt"], sniff=True),
     "paragraphs": Format(plain_text.read_paragraphs),
@@ -75,6 +79,7 @@ _MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)", re.IGNO
 # Exports that have no reader. Read as lines or as a table, they would pass for data.
 _AS_RIS = "Export it as RIS."
 _UNSUPPORTED = (
+    (r"\A\s*## intent:\S", "Rasa's Markdown", "Convert it with `rasa data convert nlu -f yaml`."),
     (r"\A\s*FN .*\nVR \d", "Web of Science's plain text", _AS_RIS),
     (r"\A\s*%0 \w.*\n%\w ", "EndNote's tagged text", _AS_RIS),
     (r"\A(?:[^\",\n]*\n){0,5}@\w+\s*\{[^\s,]*,\s*\n\s*\w+\s*=", "BibTeX", _AS_RIS),
@@ -97,6 +102,13 @@ _UNSUPPORTED = (
 )
 
 
+def read(source: Source) -> Iterator[Document]:
+    """In the format that the options name, or else in the one that is detected."""
+    named = source.options.format
+    source.format = resolve(named) if named else detect(source)
+    return READERS[source.format].read(source)
+
+
 def resolve(name: str) -> str:
     """The format that `--format` names."""
     name = name.lower()
@@ -111,13 +123,14 @@ def resolve(name: str) -> str:
 def detect(source: Source) -> str:
     """By the content where that tells, or else by the file's ending."""
     start = source.first_bytes
+    mail.refuse_outlook(source)
     for name, each in READERS.items():
         if start.startswith(each.magic):
             return name
-    suffix = Path(Path(source.name).name.lower().strip().removesuffix(".gz").strip()).suffix
+    suffix = suffix_of(source.name)
     named = next((name for name, each in READERS.items() if suffix in each.suffixes), None)
     source.format = named or "lines"
-    if pubmed_xml.matches(source):
+    if named not in ("eml", "mbox") and pubmed_xml.matches(source):
         return "pubmed-xml"
     if named and not READERS[named].sniff:
         return named
@@ -126,14 +139,22 @@ def detect(source: Source) -> str:
             f"{source.name} is HTML, or XML that is not PubMed's. "
             "Save a table as CSV or .xlsx, and export references as RIS."
         )
+    if mail.is_mailbox(source):
+        return "mbox"
+    if suffix not in (".txt", ".text") and mail.is_message(source):
+        return "eml"
     if json_values.matches(source):
         return "json" if b"[" in start.partition(b'"')[0] else "jsonl"
     sample = "".join(source.sample)
     if tagged := _tagged(sample.lstrip(), _PREFACE if named not in ("csv", "tsv") else 0):
         return tagged
     _refuse_unsupported(source.name, sample)
+    if named == "csv" and fasttext.starts(source) and not source.options.text_by_number:
+        return "fasttext"
     if named and named not in ("tsv", "lines"):
         return named
+    if rasa.matches(source):
+        return "rasa"
     if fasttext.matches(source):
         return "fasttext"
     if label_tab.matches(source) and not source.options.text_by_number:

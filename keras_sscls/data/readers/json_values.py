@@ -8,7 +8,7 @@ from typing import IO, Any
 
 from keras_sscls.core import limits
 from keras_sscls.core.documents import Document
-from keras_sscls.data.readers import names, rows
+from keras_sscls.data.readers import names, rasa, rows
 from keras_sscls.data.readers.cells import JsonFloat, NamedRow
 from keras_sscls.data.readers.opening import Source
 
@@ -45,12 +45,14 @@ def _records_within(source: Source, whole: Any) -> list[Any] | None:
     """The records of a file that is one object: as pandas writes it, or around one array."""
     if not isinstance(whole, dict) or not whole:
         return None
+    if (examples := rasa.records_within(source, whole)) is not None:
+        return examples
     parts = list(whole.values())
     arrays = [k for k, v in whole.items() if isinstance(v, list) and v and isinstance(v[0], dict)]
     arrays = [
         key for key in arrays if names.has_text(list(whole[key][0]), source.options)
     ] or arrays
-    if len(arrays) == 1 and "text" not in whole:
+    if len(arrays) == 1 and "text" not in whole and not isinstance(whole.get("data"), dict):
         source.note(f"read the records under {arrays[0]!r}")
         return list(whole[arrays[0]])
     if {"columns", "data"} <= whole.keys() <= {"columns", "index", "data"}:

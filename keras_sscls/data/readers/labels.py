@@ -9,17 +9,22 @@ from dataclasses import replace
 from keras_sscls.core.documents import Document, labels_of
 from keras_sscls.core.errors import listing
 from keras_sscls.data.corpus import Corpus, places_of
+from keras_sscls.data.readers import class_numbers
 from keras_sscls.data.readers.cells import LIST_LITERAL
 from keras_sscls.data.readers.opening import Source
 
-_SEPARATOR = re.compile(r"[,;|+\n]")
+HASH = re.compile(r"#(?![#\s]|$)")  # doccano's separator, but not the end of C#
+_SEPARATORS = (re.compile(r"[,;|+\n]"), HASH)
 _WHOLE_FLOAT = re.compile(r"(0|-?[1-9]\d*)\.0+")  # pandas' 3, in a column with NaNs
 
 _HINT = "A text has one: pass --several-labels first, skip, or join to count the set as one."
 
 
 def one_of(source: Source, labels: Sequence[str]) -> str:
-    """The one label of a text that lists these; empty for none."""
+    """The one label of a text that lists these; empty for none.
+
+    Every format's several labels come here, from a list in a cell or from `normalize`.
+    """
     labels = list({key_of(label): label for label in labels if label.strip()}.values())
     rule = source.options.several_labels
     if len(labels) < 2 or rule == "first":
@@ -33,7 +38,11 @@ def normalize(source: Source, corpus: Corpus) -> None:
     """Resolve cells that seem to hold several labels, and give each label one spelling."""
     typed = set(labels_of(corpus.records))
     keys = set(map(key_of, typed))
-    several = {label: parts for label in typed if (parts := _parts(label, keys))}
+    several = {label: parts for label in typed if (parts := _parts(source, label, keys))}
+    lone = {label: parts[0] for label, parts in several.items() if len(parts) == 1}  # as ["a"]
+    if unlisted := {k: v for k, v in lone.items() if k not in source.options.known_labels}:
+        _rename(corpus, unlisted)
+        several = {label: parts for label, parts in several.items() if label not in unlisted}
     if several and source.options.several_labels:
         _rename(corpus, {label: one_of(source, parts) for label, parts in several.items()})
     elif several:
@@ -42,6 +51,7 @@ def normalize(source: Source, corpus: Corpus) -> None:
             f"{listing(map(repr, sorted(several)), 3)} may be several labels ({places_of(rows)}), "
             "and each such cell counts as one; --several-labels first, skip or join says otherwise"
         )
+    class_numbers.respell([corpus], source.options.known_labels, source.options.learned_numbers)
     unify([corpus])
     for alike in _look_alikes(set(labels_of(corpus.records))):
         source.note(f"labels that look alike count as different: {listing(map(repr, alike))}")
@@ -52,6 +62,7 @@ def unify(corpora: Sequence[Corpus], known: Sequence[str] = ()) -> None:
 
     Its spelling is that in `known`, or else the whole number, or else the commonest.
     """
+    class_numbers.respell(corpora, known)
     counts = [Counter(labels_of(corpus.records)) for corpus in corpora]
     stripped: Counter[str] = Counter()
     for label, count in sum(counts, Counter()).items():
@@ -78,12 +89,16 @@ def key_of(label: str) -> str:
     return whole[1] if whole else unicodedata.normalize("NFC", label.strip()).lower()
 
 
-def _parts(label: str, keys: set[str]) -> list[str]:
-    """The labels in a cell: if it is a written list, or if each also stands alone."""
+def _parts(source: Source, label: str, keys: set[str]) -> list[str]:
+    """The labels in a cell: a written list, its tool's joined ones, or those that stand alone."""
     if LIST_LITERAL.fullmatch(label):
         return [part.strip(" []'\"") for part in label.split(",")]
-    parts = _SEPARATOR.split(label)
-    return parts if len(parts) > 1 and keys.issuperset(map(key_of, parts)) else []
+    if source.label_separator and "://" not in label:
+        parts = source.label_separator.split(label)
+        if len(parts) > 1 and all(part and part == part.strip() for part in parts):
+            return parts
+    splits = (separator.split(label) for separator in _SEPARATORS)
+    return next((p for p in splits if len(p) > 1 and keys.issuperset(map(key_of, p))), [])
 
 
 def _rename(corpus: Corpus, names: Mapping[str, str]) -> None:

@@ -11,7 +11,7 @@ from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError, suggestion
 from keras_sscls.core.settings import READING
 from keras_sscls.data.corpus import Corpus, Stream
-from keras_sscls.data.readers import folder, formats, labels, objects, opening
+from keras_sscls.data.readers import folder, formats, labels, objects, opening, shards
 from keras_sscls.data.readers.cells import cell_text
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.options import NO_COLUMN, ReadOptions
@@ -87,17 +87,16 @@ def _open(
         source = Source("the data", options, format="python")
         return source, objects.read(source, data)
     if not isinstance(data, Source) and data != "-" and Path(data).is_dir():
-        source = Source(str(data), options, format="folder")
-        return source, folder.read(source)
-    named = options.format and formats.resolve(options.format)
+        source = Source(str(data), options, format="folder", streams=streams)
+        return source, (shards if shards.matches(Path(data)) else folder).read(source)
     if isinstance(data, Source):
         source = data
     elif data == "-":
         source = opening.open_standard_input(options)
     else:
         source = opening.open_file(Path(data), options)
-    source.format, source.streams = named or formats.detect(source), streams
-    return source, formats.READERS[source.format].read(source)
+    source.streams = streams
+    return source, formats.read(source)
 
 
 def _read_headings(path: Path) -> dict[str, str]:

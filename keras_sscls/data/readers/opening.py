@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import re
 import shutil
 import sys
 import tempfile
@@ -35,6 +36,7 @@ class Source:
         format: The name of its reader.
         stated_encoding: For a kind of input that has one.
         streams: Whether its columns must be inferred from its first rows, and not from all.
+        label_separator: What its tool writes between the labels of one cell.
         notes, layout, damaged, ends_mid_line: What its reader finds out.
     """
 
@@ -44,6 +46,7 @@ class Source:
     format: str = ""
     stated_encoding: str | None = None
     streams: bool = False
+    label_separator: re.Pattern[str] | None = None
     notes: list[str] = field(default_factory=list)
     layout: Layout = field(default_factory=Layout)
     damaged: list[str] = field(default_factory=list)
@@ -128,16 +131,9 @@ class Source:
 
     @cached_property
     def _detected(self) -> str:
-        import chardet  # slow to import, and a text that is typed has no use for it
-
         with self.open() as file:
             content = file.read()
-        encoding = chardet.detect(
-            content,
-            max_bytes=len(content) or 1,
-            prefer_superset=True,
-            encoding_era=chardet.EncodingEra.MODERN_WEB,
-        )["encoding"]
+        encoding = detect_encoding(content)
         if encoding is None:
             raise SsclsError(f"{self.name} is not text. Save it as CSV, or pass --encoding.")
         if not (encoding.lower().startswith("utf-8") or content.isascii()):
@@ -156,6 +152,23 @@ class Source:
                 except UnicodeError:  # UTF-16 has errors that no escape stands for
                     pass
         return ""
+
+
+def detect_encoding(content: bytes) -> str | None:
+    """`None` for what is no text."""
+    import chardet  # slow to import, and a text that is typed has no use for it
+
+    return chardet.detect(
+        content,
+        max_bytes=len(content) or 1,
+        prefer_superset=True,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+    )["encoding"]
+
+
+def suffix_of(name: str) -> str:
+    """A file's ending in lower case, before any `.gz`."""
+    return Path(Path(name).name.lower().strip().removesuffix(".gz").strip()).suffix
 
 
 def open_file(path: Path, options: ReadOptions) -> Source:

@@ -25,6 +25,8 @@ class ReadOptions:
         remembered_text, remembered_label, remembered_id: A run's own columns, tried before
             the usual names.
         known_labels: That run's labels.
+        learned_numbers: Whether that run, as all of format 1, read no names of numbered classes.
+        split: Which to read of a folder of shards that has several: train, dev or test.
     """
 
     format: str | None = None
@@ -42,6 +44,8 @@ class ReadOptions:
     remembered_label: str | None = None
     remembered_id: str | None = None
     known_labels: Sequence[str] = ()
+    learned_numbers: bool = False
+    split: str = "train"
 
     def __post_init__(self) -> None:
         one = isinstance(self.text_column, str | int)

@@ -1,6 +1,7 @@
 """Parquet files."""
 
 import datetime
+import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -9,7 +10,7 @@ from typing import Any
 from keras_sscls.core import install
 from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError, first_line
-from keras_sscls.data.readers import rows
+from keras_sscls.data.readers import nested, rows
 from keras_sscls.data.readers.cells import ArrowTime, NamedRow
 from keras_sscls.data.readers.opening import Source
 
@@ -31,6 +32,7 @@ def _rows(source: Source) -> Iterator[NamedRow]:
             names = schema.names
             source.layout.columns = {name: name for name in names}
             source.layout.types = dict(zip(names, schema.types, strict=True))
+            source.layout.class_names = _class_names(schema.metadata or {})
             table = pyarrow.parquet.ParquetFile(file, buffer_size=1_000_000, pre_buffer=False)
             batches = table.iter_batches(_BATCH, use_threads=False)
             records = (row for b in batches for row in zip(*map(_values, b.columns), strict=True))
@@ -41,6 +43,19 @@ def _rows(source: Source) -> Iterator[NamedRow]:
             f"{source.name} is no Parquet file that can be read ({first_line(error)}). "
             "Get it again, or save it as CSV."
         ) from error
+
+
+def _class_names(metadata: dict[bytes, bytes]) -> dict[str, list[str]]:
+    """Of each column that Hugging Face calls a `ClassLabel`, or a list of them."""
+    try:
+        features = nested.value_at(json.loads(metadata[b"huggingface"]), "info.features")
+    except (KeyError, ValueError, RecursionError):
+        return {}
+    found = {
+        column: nested.value_at(feature, "names") or nested.value_at(feature, "feature.names")
+        for column, feature in (features.items() if isinstance(features, dict) else ())
+    }
+    return {column: list(map(str, own)) for column, own in found.items() if isinstance(own, list)}
 
 
 def _values(array: Any) -> list[Any]:

@@ -13,7 +13,7 @@ from keras_sscls.core import limits
 from keras_sscls.core.documents import Document, Row, labels_of, sentences_of
 from keras_sscls.core.spool import Spool
 from keras_sscls.data.literature import articles, table
-from keras_sscls.data.readers import cells, labels
+from keras_sscls.data.readers import cells, label_cells, labels, nested, tools
 from keras_sscls.data.readers.cells import SAMPLE_ROWS, NamedRow, as_list, as_text, cell_text
 from keras_sscls.data.readers.columns import Columns, choose_columns
 from keras_sscls.data.readers.opening import Source
@@ -42,11 +42,37 @@ def to_documents(source: Source, rows: Iterable[NamedRow]) -> Iterator[Document]
         return table.to_documents(source, export, itertools.chain(first, rows))
     if not layout.columns:
         return iter(())
-    columns = choose_columns(source, [values for _, values in first])
+    tool = tools.recognize(source, [values for _, values in first[:SAMPLE_ROWS]])
+    first, rows = _widened(source, tool, first, rows)
+    columns = choose_columns(source, [values for _, values in first], tool)
     layout.text, layout.document = columns.text, columns.document
     layout.label = columns.label if source.options.read_labels else None
+    if layout.label:  # then `first` has every row
+        source.label_separator = source.label_separator or tool.separator
+        first = tool.labelled(first, layout.label)
+        first = label_cells.decode(source, first, layout.label, columns.text[0])
     documents = _documents(source, columns, itertools.chain(first, rows))
     return _grouped(source, columns, documents) if columns.document or columns.split else documents
+
+
+def _widened(
+    source: Source, tool: tools.Tool, first: list[NamedRow], rest: Iterator[NamedRow]
+) -> tuple[list[NamedRow], Iterator[NamedRow]]:
+    """The rows, with a column for each nested value that the tool or a dotted path names."""
+    columns = source.layout.columns
+    paths = nested.named_paths(source.options, list(columns), [values for _, values in first])
+
+    def widen(row: NamedRow) -> NamedRow:
+        place, values = row
+        added = tool.added(values)
+        if paths:
+            added = {**added, **{path: nested.value_at(values, path) for path in paths}}
+        if not added:
+            return row
+        columns.update({name: name for name in added if name not in columns})
+        return place, {**values, **added}
+
+    return list(map(widen, first)), map(widen, rest)
 
 
 def _keys_of(rows: Iterable[NamedRow]) -> dict[str, str]:
