@@ -18,13 +18,13 @@ _NEXT_LABEL = re.compile(r"[,;](?=__label__)")
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 _OPEN_QUOTE = re.compile(r'"__label__|(?:__label__[^\s"]+\s*)++"')
 # The cell of the labels, and that of the text, for each delimiter.
-_CELLS = [
-    re.compile(
-        rf'\s*(?:"(__label__[^"]*)"|((?:[ ,;]?__label__[^\s{d}]+)++)){space}{d}(.*)',
-        re.DOTALL,
+_CELLS = {
+    d: re.compile(
+        rf'\s*(?:"(__label__[^"]*)"|((?:[ ,;]?__label__[^\s{d}]+)++)){space}{d}(.*)', re.DOTALL
     )
     for d, space in (("\t", ""), (",", " ?"), (";", " ?"))
-]
+}
+_MOSTLY = 0.8
 
 
 def read(source: Source) -> Iterator[Document]:
@@ -42,12 +42,17 @@ def matches(source: Source) -> bool:
 
 
 def _rows(source: Source) -> Iterator[NamedRow]:
-    # A label may have a comma in it, so a comma delimits only if it does so on every line.
-    sample = [line for line in source.sample if _START.match(line)]
-    cells = next((each for each in _CELLS if all(map(each.match, sample))), _CELLS[0])
+    # A label may have a comma in it, so a comma delimits only if it does so on most lines.
+    sample = [line.strip() for line in source.sample if _START.match(line)]
+    counts = {d: sum(bool(cells.match(line)) for line in sample) for d, cells in _CELLS.items()}
+    delimiter = next((d for d in counts if counts[d] >= _MOSTLY * len(sample)), "\t")
+    # A spreadsheet saves its empty columns and rows too.
+    padding = delimiter if all(line.endswith(delimiter) for line in sample) else ""
     for number, record in _records(source, source.lines()):
-        if split := cells.match(record):
-            record = f"{split[1] or split[2]} {_unquoted(split[3])}"
+        if not record.strip(delimiter):
+            continue
+        if split := _CELLS[delimiter].match(record):
+            record = f"{split[1] or split[2]} {_unquoted(split[3].rstrip(padding))}"
         elif _START.match(record):
             head, quote, rest = record.partition('"')
             record = head + _unquoted(quote + rest) if not head or "\n" in record else record

@@ -77,7 +77,9 @@ def _messages(source: Source) -> Iterator[tuple[str, str, bytes]]:
     """Each one's id, place and bytes. Python's `mailbox` takes neither a pipe nor a gzip file."""
     name, count, first, content = Path(source.name).name, 0, 0, bytearray()
     with source.open() as file:
-        for number, line in enumerate(iter(lambda: file.readline(limits.UNPACKED_BYTES), b""), 1):
+        blocks = iter(lambda: file.readline(limits.UNPACKED_BYTES), b"")
+        lines = (line for block in blocks for line in block.splitlines(True))  # at a lone CR too
+        for number, line in enumerate(lines, start=1):
             if _SEPARATOR.match(line) if count else b"From " in line:
                 if count:
                     yield f"{name}#{count}", f"line {first}", bytes(content)

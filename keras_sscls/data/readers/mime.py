@@ -23,6 +23,7 @@ _USUAL_HEADERS = {*_COLUMNS.values(), "to", "received", "content-type", "mime-ve
 # Mail that names one of these is written in its superset, as browsers assume too.
 _SUPERSETS = {"iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949"}
 _SUPERSETS |= {"shift_jis": "cp932"}
+_TRANSFER = "content-transfer-encoding"
 _UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _NO_BODY = "have no text part, so only their subject is read"
 _DAMAGED = "are damaged or cut off, so some of their text may be missing"
@@ -48,7 +49,7 @@ def parse(content: bytes, encoding: str | None = None) -> Mail:
             return Mail(text, dict.fromkeys(_COLUMNS, ""), None)
         headers = {column: _header(message, name, encoding) for column, name in _COLUMNS.items()}
         body, parts = _body(message, encoding), list(message.walk())
-    except (RecursionError, ValueError):  # parts within parts, or a parameter that is no text
+    except (RecursionError, TypeError, ValueError):  # deep nesting, or a garbled parameter
         return Mail("", dict.fromkeys(_COLUMNS, ""), _DAMAGED)
     with suppress(ValueError, OverflowError):
         headers["date"] = email.utils.parsedate_to_datetime(headers["date"]).isoformat()
@@ -109,6 +110,8 @@ def _text(part: Any, encoding: str | None) -> str:
     lacks_parts = part.get_content_maintype() == "multipart"  # its boundary is missing
     if not (_is_text(part) or lacks_parts):
         return ""
+    if transfer := str(part.get(_TRANSFER, "")).split():  # Python takes "base64 " for no encoding
+        part.replace_header(_TRANSFER, transfer[0].strip('";'))
     text = _decode(part.get_payload(decode=True) or b"", part.get_content_charset(), encoding)
     if lacks_parts and re.search(r"(?im)^content-type:", text):
         return ""

@@ -75,6 +75,10 @@ def test_a_charset_may_be_wrong(text_of, text, written, named):
     assert text_of(content.encode(written)) == text
 
 
+def test_a_transfer_encoding_may_be_untidy(text_of):
+    assert text_of(b"Subject: Hi\nContent-Transfer-Encoding: BASE64 \n\ncGVhcg==") == "Hi\n\npear"
+
+
 def test_subjects(text_of):
     assert text_of(b"Subject: =?iso-8859-1?Q?caf=E9?=\n =?utf-8?B?IOKCrA==?=\n\nx") == "café €\n\nx"
     raw = "Subject: Re: café\nContent-Type: text/plain; charset=latin-1\n\nx"
@@ -139,12 +143,20 @@ def test_no_damage_ends_in_a_traceback(reading, data):
     json.dumps(document.to_dict(), ensure_ascii=False).encode()
 
 
+def test_a_message_that_cannot_be_parsed_spoils_no_other(reading):
+    garbled = "Content-Type: text/plain; name*0=a; name*=b\n\nx"
+    corpus = reading(f"From -\n{garbled}\nFrom -\nSubject: Hi\n\ny\n", "a.mbox")
+    assert pairs(corpus) == [("", None), ("Hi\n\ny", None)]
+    assert "damaged" in corpus.notes[0]
+
+
 def test_a_bare_text_stays_whole(text_of):
     assert text_of(b"Note: it broke\nagain\n") == "Note: it broke\nagain"
 
 
-@pytest.mark.parametrize("name", ["in.mbox", "in.mbox.gz", "Inbox"])
-@pytest.mark.parametrize("line_end", [b"\n", b"\r\n"])
+@pytest.mark.parametrize(
+    ("name", "line_end"), [("in.mbox", b"\r"), ("in.mbox.gz", b"\n"), ("Inbox", b"\r\n")]
+)
 def test_a_mailbox_has_a_row_a_message(reading, tmp_path, name, line_end):
     bodies = ["a\n\nFrom me, on Mon Jan 5 10:00:00 2026", "> b\n\nFrom here on"]
     content = as_mbox(tmp_path / "box", [message(body=body) for body in bodies])

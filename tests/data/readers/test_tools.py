@@ -190,6 +190,17 @@ def test_a_file_about_one_label_has_two_classes(reading, known, other):
         assert pairs(corpus) == [("p", "A"), ("q", other), ("r", None)]
 
 
+def test_an_answer_that_was_edited(reading):
+    assert pairs(reading(lines([asked("p", "A", "Accept")]), "a.jsonl")) == [("p", "A")]
+    with pytest.raises(SsclsError, match="line 1: the answer is 'yes'"):
+        reading(lines([asked("p", "A", "yes")]), "a.jsonl")
+
+
+def test_label_studios_header_may_be_retyped(reading):
+    header, body = EXPORTS["studio.csv"].split("\n", 1)
+    assert pairs(reading(f"{header.replace('_', ' ').title()}\n{body}")) == ROWS
+
+
 def test_a_column_named_answer_does_not_make_a_file_prodigys(reading):
     rows = [("p", "a", "accept"), ("q", "b", "reject")]
     assert pairs(reading(as_table(rows, ("text", "label", "answer")))) == [("p", "a"), ("q", "b")]
@@ -334,6 +345,7 @@ def test_fasttexts_lines_from_a_csv_writer(reading, rows, delimiter, quoting, na
     ("content", "expected"),
     [
         ("__label__a,b x\n__label__c y\n", [("x", "a,b"), ("y", "c")]),
+        ('__label__a,"x, y",\n,,\n__label__b,z,\n', [("x, y", "a"), ("z", "b")]),
         ("__label__1 , x\n__label__2 , y\n", [("x", "1"), ("y", "2")]),
         ('__label__a "x\n__label__b "y"\n', [('"x', "a"), ('"y"', "b")]),
         ('__label__a "x\n\ny"\n"__label__b p, q"\n', [("x\n\ny", "a"), ("p, q", "b")]),

@@ -1,6 +1,8 @@
 """Label Studio's exports: JSON has a record a task; JSON-MIN, CSV and TSV a row an annotation."""
 
+import itertools
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 from keras_sscls.data.readers import names, profile
@@ -10,8 +12,8 @@ from keras_sscls.data.readers.tools.tool import Answer, Tool, grouped, majority
 
 _ANNOTATIONS = ("annotations", "completions")  # the second before version 1.0
 _OF_TASK = {*_ANNOTATIONS, "predictions", "total_annotations"}
-_OF_ROW = {"annotation_id", "annotator", "lead_time"}
-_BOOKKEEPING = _OF_ROW | {"id", "created_at", "updated_at", "agreement", "history", "state"}
+_OF_ROW = frozenset({"annotationid", "annotator", "leadtime"})  # normalized, as are the next
+_BOOKKEEPING = _OF_ROW | {"id", "createdat", "updatedat", "agreement", "history", "state"}
 
 
 class LabelStudioTasks(Tool):
@@ -57,27 +59,22 @@ class LabelStudioTable(Tool):
     """The imported fields and the annotators' stand side by side, under any names."""
 
     def matches(self, rows: Sequence[Values]) -> bool:
-        return _OF_ROW.issubset(self.columns)
+        return _OF_ROW.issubset(map(names.normalize, self.columns))
 
     def text_columns(self, rows: Sequence[Values]) -> list[str]:
         def is_nested(column: str) -> bool:
             return any(isinstance(decoded(row.get(column)), Mapping) for row in rows)
 
-        return [c for c in self.columns if c not in _BOOKKEEPING and not is_nested(c)]
+        return [column for column in self._fields if not is_nested(column)]
 
     def label_columns(self, rows: Sequence[Values], text: Sequence[str]) -> list[str]:
-        columns = self.columns
-        own = [
-            c for c in columns if c not in (*_BOOKKEEPING, *text) and not names.PREDICTED.match(c)
-        ]
+        own = [c for c in self._fields if c not in text and not names.PREDICTED.match(c)]
         own = [c for c in own if any(_choices(row.get(c)) for row in rows)]
-        if (
-            self.source.format in ("json", "jsonl")
-            and "id" in columns[: columns.index("annotator")]
-        ):
-            # JSON-MIN writes the imported fields, the id, and then the annotators' fields.
-            own = [c for c in own if c in columns[columns.index("id") :]] or own
-        unannotated = [row for row in rows if not _is_annotated(row)]
+        # JSON-MIN writes the imported fields, the id, and then the annotators' fields.
+        after_id = list(itertools.dropwhile(lambda column: column != "id", self.columns))
+        if self.source.format in ("json", "jsonl") and "annotator" in after_id:
+            own = [column for column in own if column in after_id] or own
+        unannotated = [row for row in rows if not self._is_annotated(row)]
         own = [c for c in own if not any(cell_text(row, c) for row in unannotated)] or own
         return [column for column in own if profile.could_be_labels(column, rows)] or own
 
@@ -87,17 +84,27 @@ class LabelStudioTable(Tool):
         is_named = bool(self.source.options.label_column)  # and so may be an imported field
 
         def decide(task: list[Values]) -> Answer | None:
-            return majority(_choices(r.get(column)) for r in task if is_named or _is_annotated(r))
+            annotated = task if is_named else filter(self._is_annotated, task)
+            return majority(_choices(row.get(column)) for row in annotated)
+
+        key = [names.find(self.columns, "id"), *self.source.layout.text]
 
         def task_of(values: Values) -> tuple[str, ...]:  # two projects' exports may share ids
-            marks = tuple(cell_text(values, c) for c in ("id", *self.source.layout.text))
+            marks = tuple(cell_text(values, c) for c in key)
             return marks if marks[0] else ()
 
         return self.settled(grouped(rows, task_of), column, decide)
 
+    @property
+    def _fields(self) -> list[str]:
+        return [c for c in self.columns if names.normalize(c) not in _BOOKKEEPING]
 
-def _is_annotated(row: Values) -> bool:
-    return any(cell_text(row, column) for column in _OF_ROW)
+    @cached_property
+    def _of_annotation(self) -> list[str]:
+        return names.among(self.columns, _OF_ROW)
+
+    def _is_annotated(self, row: Values) -> bool:
+        return any(cell_text(row, column) for column in self._of_annotation)
 
 
 def _objects(value: Any) -> Iterator[Values]:

@@ -21,7 +21,7 @@ class Prodigy(Tool):
             return False
         if any(map(_MARK.fullmatch, self.columns)):
             return True
-        answers = {cell_text(row, "answer") for row in rows}
+        answers = set(map(_answer, rows))
         is_likely = self.source.format in ("json", "jsonl") or "accept" in self.columns
         return is_likely and answers <= _ANSWERS
 
@@ -31,13 +31,17 @@ class Prodigy(Tool):
     def labelled(self, rows: list[NamedRow], column: str) -> list[NamedRow]:
         if column not in _LABELS:
             return rows
+        for place, values in rows:
+            if (answer := _answer(values)) and answer not in _ANSWERS:
+                cause = f"the answer is {answer!r}. Prodigy's are accept, reject and ignore."
+                raise self.source.error(place, cause)
         asked = {cell_text(values, "label") for _, values in rows} - {""}
         other = ""
         if len(asked) == 1 and "accept" not in self.columns:
             other = label_cells.opposite(self.source, *asked)
         if other:
             self.source.note(f"it asks only about {min(asked)!r}, so a rejected text is {other!r}")
-        elif count := sum(cell_text(values, "answer") != "accept" for _, values in rows):
+        elif count := sum(_answer(values) != "accept" for _, values in rows):
             self.source.note(f"{count:,} row(s) were not accepted, and so give no label")
 
         def text_of(values: Values) -> tuple[str, ...]:
@@ -52,7 +56,7 @@ class Prodigy(Tool):
         answers: list[Answer] = []
         votes: dict[str, int] = {}  # for each label, its accepts less its rejects
         for row in rows:
-            answer, label = cell_text(row, "answer"), cell_text(row, "label")
+            answer, label = _answer(row), cell_text(row, "label")
             if as_list(decoded(row.get("accept"))) is not None:
                 answers += [self._chosen(row)] * (answer == "accept")
             elif label and answer in ("accept", "reject"):
@@ -72,3 +76,7 @@ class Prodigy(Tool):
         known = self.source.options.known_labels
         ids = map(str, decoded(row["accept"]))
         return [each if each in known else texts.get(each) or each for each in ids]
+
+
+def _answer(row: Values) -> str:
+    return cell_text(row, "answer").lower()
