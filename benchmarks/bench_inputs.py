@@ -36,7 +36,7 @@ def main() -> None:
     (folder / "texts.txt").write_text("\n".join(texts) + "\n", encoding="utf-8")
 
     checkpoint = Checkpoint(job.config.encoder)
-    tokenized = build_tokenizer(checkpoint.vocabulary, job.config.max_tokens).encode(texts)
+    tokenized = build_tokenizer(checkpoint.vocabulary, job.config.window_tokens).encode(texts)
     encoder = TransformerEncoder.from_checkpoint(checkpoint).get_config()
     facts = {
         "checkpoint": str(checkpoint.folder),

@@ -19,6 +19,7 @@ label_column: null
 id_column: null
 several_labels: null
 headings: null
+clean_up: [html, quotes]      # read HTML as the text that it shows, and drop quoted replies
 
 # Encoder
 # e5-half costs what minilm does, and beats it on sentiment (84.5 to 79.4 on a sample of MR), but
@@ -32,7 +33,8 @@ freeze_tables: true           # freeze a transformer's token and position embedd
 # One block of six saves time and keeps a full fine-tune's accuracy. Two cost accuracy on MR.
 freeze_blocks: 0.17           # and this share of its blocks, from the bottom; never the last
 encoder_depth: 1.0            # the share of a transformer's blocks to keep, from the bottom
-max_tokens: 128               # a longer text is truncated
+max_tokens: null              # the most that the encoder reads at once; null: 64, 128 or 256, by the data
+token_limit: null             # where a text is cut; null: at max_tokens if that is stated, or else at 8192
 encoder_dropout: 0.1
 # Masking 0.15 gained on none of DARLM's four corpora.
 token_dropout: 0.0            # the share of tokens masked in training; none from a frozen transformer
@@ -84,6 +86,8 @@ document_window: 32           # sdla: a document with more sentences goes in win
 # Training
 init: null                    # an earlier run to warm-start from
 class_weight: null            # balanced, or weights by label, as {bug: 3}; null: all count alike
+# With none, small talk before a request costs a CLINC model two thirds of its accuracy.
+distractors: 0.1              # not sdla: the share of the texts that an epoch also reads in a letter; more if few
 epochs: null                  # null: enough for min_steps, from min_epochs to max_epochs
 min_steps: 150
 min_epochs: 2

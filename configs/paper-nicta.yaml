@@ -3,6 +3,8 @@
 data: nicta
 
 # The same in both of the paper's recipes
+clean_up: null
+max_tokens: 128
 model: sdla
 encoder: minilm
 freeze: true

@@ -15,6 +15,9 @@ clip_norm: 0.05
 # The same in all four of the paper's recipes
 encoder: words
 probe: false
+clean_up: null
+max_tokens: 128
+distractors: 0.0
 teacher_copies: 0
 min_texts: 1
 embedding_size: 300

@@ -1,5 +1,6 @@
 # The defaults that differ for the `sdla` model. They were chosen on NICTA's dev data.
 model: sdla
+clean_up: [html]              # a sentence of a document quotes no message
 # SDLA gains nothing from e5-half, and this is the smaller download.
 encoder: minilm
 freeze_blocks: 0.0

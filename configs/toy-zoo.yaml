@@ -1,6 +1,9 @@
 # Toy Zoo (DARLM, section 4.2). Its label is a position, so it needs position embeddings.
 data: toy-zoo
 encoder: words
+clean_up: null
+max_tokens: 128
+distractors: 0.0
 teacher_copies: 0
 min_texts: 1
 positions: true

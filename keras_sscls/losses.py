@@ -14,6 +14,7 @@ __all__ = [
     "weighted_mean",
 ]
 
+_LEAST_SHARE = 1e-4
 _EDGE = 1e-6  # the Beta density is infinite at 0 for a < 1, and at 1 for b < 1
 
 
@@ -47,6 +48,14 @@ def entropy(logits: Tensor) -> Tensor:
     """Equation 15: H(softmax(logits))."""
     log_probabilities = ops.log_softmax(logits)
     return -ops.sum(ops.exp(log_probabilities) * log_probabilities, axis=-1)
+
+
+def distraction_loss(attention: Tensor, distractors: Tensor) -> Tensor:
+    """-log of the share of the `attention` [B, R, T] that is off the `distractors` [B, T]."""
+    wasted = ops.sum(attention * ops.expand_dims(distractors, 1), axis=-1)
+    return -ops.mean(
+        ops.log(ops.maximum(1 - wasted, 0) + _LEAST_SHARE) - math.log1p(_LEAST_SHARE), axis=-1
+    )
 
 
 def weighted_mean(values: Tensor, weights: Tensor | None) -> Tensor:

@@ -92,7 +92,9 @@ def sscls(tmp_path):
 
 def labelled_files():
     table, header = saving.as_table(ROWS).encode(), ("text", "label")
+    intents = "".join(f"- intent: {label}\n  examples: |\n    - {text}\n" for text, label in ROWS)
     return {
+        "nlu.yml": f"nlu:\n{intents}".encode(),
         "a.csv": table,
         "a.csv.gz": gzip.compress(table),
         "a.tsv": saving.as_table(ROWS, delimiter="\t").encode(),
@@ -119,6 +121,10 @@ def test_the_wheel_reads_trains_predicts_and_exports(sscls, tmp_path, tiny_bert)
     for kind in ("lines", "paragraphs"):
         lines = converted("a.txt", b"A pear.\n\nA saw.\n", "--format", kind)
         assert [line["sentences"] for line in lines] == [["A pear."], ["A saw."]]
+    message = b"From: ann@example.com\nSubject: Fruit\n\nA pear.\n"
+    for name, start in (("a.eml", b""), ("a.mbox", b"From ann Mon May  4 09:15:00 2026\n")):
+        [line] = converted(name, start + message)
+        assert line["sentences"] == ["Fruit\n\nA pear."]
     for kind, write in literature.WRITERS.items():
         name, papers = "export.csv" if kind == "csv" else "export.txt", literature.papers(2)
         lines = converted(name, write(papers).encode())

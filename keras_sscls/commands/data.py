@@ -175,6 +175,7 @@ def _encoder_warnings(
     documents: Sequence["Document"], encoder: str, max_tokens: int | None
 ) -> list[str]:
     from keras_sscls.core.documents import sentences_of
+    from keras_sscls.data.text.clean_up import cleaned_documents
     from keras_sscls.pretrained.checkpoint import Checkpoint
     from keras_sscls.registry.encoders import encoder_kind
     from keras_sscls.registry.tokenizers import build_tokenizer
@@ -184,11 +185,11 @@ def _encoder_warnings(
     config = recipes.resolve(
         {"encoder": encoder} | ({"max_tokens": max_tokens} if max_tokens else {})
     )
-    kind = encoder_kind(encoder)
+    kind, documents = encoder_kind(encoder), cleaned_documents(documents, config.clean_up)
     name = kind.checkpoint_under(config)
     pieces = Checkpoint(name).vocabulary if name else learning.learn_under(config, documents)
     pieces = pieces if kind.pretrained else pieces.without_special_tokens()
-    tokenizer = build_tokenizer(pieces, config.max_tokens)
+    tokenizer = build_tokenizer(pieces, config.text_tokens)
     sample = coverage.sample_of(sentences_of(documents))
     return [
         *coverage.cut_warnings(tokenizer, sample),

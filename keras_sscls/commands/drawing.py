@@ -11,7 +11,6 @@ from keras_sscls.core import console, files
 from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.data import datasets, readers
-from keras_sscls.data.text import splitting
 from keras_sscls.inference import preparation
 from keras_sscls.inference.classifier import load_run
 from keras_sscls.plots import attention, document, pages, wording, words
@@ -111,11 +110,12 @@ class Drawing:
 
     def _documents(self) -> tuple[list[Any], list[Any]]:
         """With their labels, where all of a document's are known."""
+        description = self.run.description
         options = replace(
-            preparation.read_options(self.run.description, **self.reading), partly_labelled=True
+            preparation.read_options(description, **self.reading), partly_labelled=True
         )
         first = self._first(self._read(options), _FEW, "documents")
-        documents = [splitting.split(each, options.heading_table) for each in first]
+        documents = [preparation.split(each, description, options.heading_table) for each in first]
         return documents, [each.labels for each in documents]
 
     def _sentences(self, usual_limit: int) -> tuple[list[Any], list[Any]]:

@@ -66,7 +66,9 @@ class _Models(click.Choice[str]):
     "--vectors", type=base.VECTORS, help="Start `words` from a file of vectors, or minilm's."
 )
 @click.option("--freeze", is_flag=True, default=None, help="Freeze the pretrained encoder.")
-@click.option("--max-tokens", metavar="N", type=int, help="Cut texts here. Default: 128.")
+@click.option(
+    "--max-tokens", metavar="N", type=int, help="Cut texts here. Default: read them whole."
+)
 @click.option(
     "--init",
     type=base.Value("RUN"),

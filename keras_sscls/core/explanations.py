@@ -23,7 +23,8 @@ class Explanation(Prediction, _Drawn):
 
     Attributes:
         tokens: The subword tokens that the model read.
-        offsets: Each token's start and end in `text`.
+        read_text: The text after the run's clean-up, which most often is `text` itself.
+        offsets: Each token's start and end in that.
         attention: For each subnet (DARLM) or hop (ARLM), a weight a token.
         subnet: The subnet that gave the label: 1 or 2, and 0 for an empty sentence.
         answers: For DARLM, each subnet's own label and its probability.
@@ -35,6 +36,7 @@ class Explanation(Prediction, _Drawn):
     attention: list[list[float]]
     subnet: int
     answers: list[tuple[str, float]]
+    read_text: str = field(kw_only=True)
     doubted: bool = field(default=False, kw_only=True)
 
     def to_dict(self) -> dict[str, Any]:
@@ -44,12 +46,12 @@ class Explanation(Prediction, _Drawn):
 
     def words(self) -> tuple[list[str], list[list[float]]]:
         """The words as they were typed, and for each subnet or hop a weight a word."""
-        groups = group_tokens(self.text, self.offsets)
+        groups = group_tokens(self.read_text, self.offsets)
         weights = [[sum(row[i] for i in word.tokens) for word in groups] for row in self.attention]
-        return [self.text[word.start : word.end] for word in groups], weights
+        return [self.read_text[word.start : word.end] for word in groups], weights
 
     def word_offsets(self) -> list[tuple[int, int]]:
-        return [(word.start, word.end) for word in group_tokens(self.text, self.offsets)]
+        return [(word.start, word.end) for word in group_tokens(self.read_text, self.offsets)]
 
 
 @dataclass(frozen=True)
@@ -60,12 +62,13 @@ class ContextExplanation(Prediction, _Drawn):
         nearby: The weight on each sentence that the model read with this one, by `index`.
         nearby_window: The probability that each of those lies in its learned window, M_a.
         document_size: The number of sentences in its document.
-        doubted: As for an `Explanation`.
+        read_text, doubted: As for an `Explanation`.
     """
 
     nearby: dict[int, float]
     nearby_window: dict[int, float]
     document_size: int
+    read_text: str = field(kw_only=True)
     doubted: bool = field(default=False, kw_only=True)
 
     @property

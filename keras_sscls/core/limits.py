@@ -1,6 +1,8 @@
 """The most that an input may hold. `docs/reference/data.md` states each of these."""
 
 RECORD_CHARACTERS = 10_000_000  # in a line, a row, a JSON object or a file of a folder
+TEXT_TOKENS = 8192  # that a model reads of one text, unless its run says otherwise
+TEXT_CHARACTERS = 131_072
 DOCUMENT_SENTENCES = 100_000
 NESTING = 100  # levels of JSON
 LABELS = 10_000

@@ -20,6 +20,10 @@ from pydantic import (
     PositiveInt,
 )
 
+from keras_sscls.core import limits
+
+WINDOW_SIZES = (64, 128, 256)  # of which the data chooses `max_tokens`
+
 
 def listed(value: object) -> object:
     if isinstance(value, tuple):
@@ -33,6 +37,7 @@ def _named_by_text(value: object) -> object:
 
 Names = Annotated[list[str], BeforeValidator(listed)]
 Fraction = Annotated[float, Field(ge=0, lt=1)]
+CleanUp = Literal["html", "quotes"]
 ClassWeight = Annotated[
     Literal["balanced"] | dict[str, PositiveFloat] | None, BeforeValidator(_named_by_text)
 ]
@@ -98,7 +103,9 @@ class Config(Settings):
     model: str | None
     encoder: str
     freeze: bool
-    max_tokens: Annotated[int, Field(ge=3, le=4096)]
+    clean_up: Annotated[list[CleanUp] | None, BeforeValidator(listed)] = None
+    max_tokens: Annotated[int, Field(ge=3, le=4096)] | None
+    token_limit: Annotated[int, Field(ge=3, le=limits.TEXT_TOKENS)] | None = None
     encoder_dropout: Fraction
     token_dropout: Fraction
 
@@ -136,6 +143,16 @@ class Config(Settings):
         """`MODEL-DATA`."""
         stem = Path(self.data[0].removesuffix(".gz")).stem if self.data else "data"
         return f"{self.model}-" + (re.sub(r"[^\w.-]+", "-", stem).strip("-") or "data")
+
+    @property
+    def window_tokens(self) -> int:
+        """The most that the encoder reads at once. Until the data is read, its upper bound."""
+        return self.max_tokens or WINDOW_SIZES[-1]
+
+    @property
+    def text_tokens(self) -> int:
+        """Where a text is cut."""
+        return self.token_limit or self.max_tokens or limits.TEXT_TOKENS
 
     @property
     def reading(self) -> dict[str, Any]:

@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from dataclasses import astuple
 from typing import TYPE_CHECKING, Any, Self
 
 import keras
@@ -6,7 +7,9 @@ from keras import ops
 
 from keras_sscls.encoders.arguments import given_to, parameters_of
 from keras_sscls.layers.masking import Tensor
+from keras_sscls.layers.windowed_rows import WindowedRows
 from keras_sscls.tokenizers.vocabulary import Vocabulary
+from keras_sscls.tokenizers.windows import TokenWindows
 
 if TYPE_CHECKING:
     from keras_sscls.core.settings import Config
@@ -28,10 +31,14 @@ class Encoder(keras.layers.Layer):
 
     Attributes:
         packs: Whether `call` also takes `packing`, as `TransformerEncoder` does.
+        reads_any_length: Whether a long text needs no windows, as its cost is linear.
+        token_windows: If set, `call` is given a long text as these, a row for each.
         arguments: Those that it was made with.
     """
 
     packs = False
+    reads_any_length = False
+    token_windows: TokenWindows | None = None
     arguments: dict[str, Any]
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
@@ -42,6 +49,13 @@ class Encoder(keras.layers.Layer):
     def __init__(self, width: int, special_ids: Sequence[int] = (), **kwargs: Any) -> None:
         super().__init__(**kwargs)
         self.width, self.special_ids = width, tuple(special_ids)
+
+    def __call__(self, token_ids: Tensor, padding_mask: Tensor, *args: Any, **kwargs: Any) -> Any:
+        is_packed = kwargs.get("packing", next(iter(args), None)) is not None
+        if not self.token_windows or is_packed or keras.backend.is_keras_tensor(token_ids):
+            return super().__call__(token_ids, padding_mask, *args, **kwargs)
+        rows = WindowedRows(padding_mask, self.token_windows)
+        return rows.join(super().__call__(rows.split(token_ids), rows.mask, *args, **kwargs))
 
     @classmethod
     def from_settings(
@@ -90,4 +104,12 @@ class Encoder(keras.layers.Layer):
         return keras.KerasTensor((*token_ids.shape, self.width), self.compute_dtype)
 
     def get_config(self) -> dict[str, Any]:
-        return super().get_config() | self.arguments
+        windows = {"token_windows": astuple(self.token_windows)} if self.token_windows else {}
+        return super().get_config() | self.arguments | windows
+
+    @classmethod
+    def from_config(cls, config: dict[str, Any]) -> Self:
+        windows = config.get("token_windows")
+        encoder = super().from_config({k: v for k, v in config.items() if k != "token_windows"})
+        encoder.token_windows = TokenWindows(*windows) if windows else None
+        return encoder

@@ -34,7 +34,7 @@ class TransformerEncoder(Encoder):
         num_layers: The number of blocks.
         num_heads: The attention heads in a block.
         intermediate_size: The size of a block's feed-forward layer.
-        max_positions: The most tokens in a sentence.
+        max_positions: The most tokens in a sentence, or in a window of one.
         approximate_gelu: Whether GELU is the tanh form, and not the exact one.
         frame_ids: The ids of the special tokens, [CLS] and [SEP].
         dropout: The dropout rate. A frozen encoder uses none.
@@ -186,8 +186,13 @@ class TransformerEncoder(Encoder):
             return self._encode(token_ids, positions, visible, training)
 
         rows = PackedRows(packing, ops.shape(token_ids))
-        visible = ops.equal(ops.expand_dims(rows.sentences, 1), ops.expand_dims(rows.sentences, 2))
-        vectors = self._encode(rows.pack(token_ids), rows.positions, visible, training)
+        opens = rows.positions
+        if self.token_windows and not self.special_ids:
+            opens = opens % self.token_windows.size
+        windows = ops.cumsum(ops.cast(ops.equal(opens, 0), "int32"), axis=1)
+        visible = ops.equal(ops.expand_dims(windows, 1), ops.expand_dims(windows, 2))
+        positions = ops.sum(ops.tril(ops.cast(visible, "int32"), -1), axis=-1)
+        vectors = self._encode(rows.pack(token_ids), positions, visible, training)
         return rows.unpack(vectors) if unpack else vectors
 
     def _load(self, checkpoint: "Checkpoint") -> None:

@@ -34,6 +34,8 @@ class WordsEncoder(Encoder):
     ```
     """
 
+    reads_any_length = True
+
     def __init__(
         self,
         vocabulary_size: int,
@@ -62,7 +64,7 @@ class WordsEncoder(Encoder):
             vocabulary_size=len(vocabulary.pieces),
             width=config.embedding_size if table is None else table.shape[1],
             # Frozen position and pair vectors would stay noise.
-            max_positions=config.max_tokens if config.positions and not config.freeze else 0,
+            max_positions=config.window_tokens if config.positions and not config.freeze else 0,
             pair_buckets=0 if config.freeze else config.pair_buckets,
             dropout=config.encoder_dropout,
             **kwargs,

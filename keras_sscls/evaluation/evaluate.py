@@ -11,6 +11,7 @@ from keras_sscls.core.errors import listing
 from keras_sscls.data import datasets, readers
 from keras_sscls.data.corpus import places_of
 from keras_sscls.data.datasets import audit, overlap
+from keras_sscls.data.text.clean_up import cleaned
 from keras_sscls.evaluation.off_topic import off_topic_scores, read_off_topic
 from keras_sscls.inference import preparation
 from keras_sscls.inference.engines.engine import LocalEngine
@@ -44,9 +45,12 @@ def evaluate(
         outputs = engine.predict(documents, explain=False)
         scores = run.parts.task.scores(documents, outputs, labels)
         total = scores["sentences"]
-        preparation.warn_of_cuts(outputs["truncated"].sum(), total, run.config.max_tokens)
+        preparation.warn_of_cuts(outputs["truncated"].sum(), total, run.description)
+        texts = sentences_of(documents)
+        preparation.warn_of_html(preparation.count_html(texts, run.description), total)
         preparation.warn_of_unknown(scores["abstained"], total, " and count as wrong")
-        console.warn(*engine.coverage_warnings(coverage.sample_of(sentences_of(documents))))
+        sample = cleaned(coverage.sample_of(texts), run.config.clean_up)
+        console.warn(*engine.coverage_warnings(sample))
     scores |= {"unseen_labels": unseen, "seen_in_training": seen}
     if others:
         scores["off_topic"] = off_topic_scores(engine, documents, outputs, others)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from keras_sscls.core.documents import Document, labels_of
 from keras_sscls.core.predictions import NO_LABEL
 from keras_sscls.core.printable import printable
+from keras_sscls.data.text.clean_up import cleaned
 from keras_sscls.inference.predictor import Predictor
 from keras_sscls.plots.document_view import DocumentView, Line
 from keras_sscls.plots.heatmap import Heatmap, heatmap_of
@@ -54,7 +55,7 @@ def _wrong(documents: Sequence[Document], outputs: Outputs, labels: Sequence[str
 def _in_texts(wrong: Sequence[_Wrong], predictor: Predictor) -> Iterator[Mistake]:
     texts = [each.document.sentences[each.sentence] for each in wrong]
     explanations: Sequence[Any] = predictor.explain(texts) if predictor.description.attends else ()
-    size = 0
+    size, read = 0, cleaned(texts, predictor.description.clean_up)
     for number, (document, sentence, truth, label, confidence) in enumerate(wrong):
         view = Heatmap(label, confidence, False, [], [], [], truth=truth)
         if explanations and explanations[number].tokens:
@@ -63,7 +64,7 @@ def _in_texts(wrong: Sequence[_Wrong], predictor: Predictor) -> Iterator[Mistake
         size += len(view.rows) * (_WORD_BYTES * len(view.words) + len(typed))
         if number and size > _MOST_BYTES:
             return
-        yield Mistake(_place(document, sentence), printable(texts[number], _LONGEST), view)
+        yield Mistake(_place(document, sentence), printable(read[number], _LONGEST), view)
 
 
 def _in_documents(wrong: Sequence[_Wrong], predictor: Predictor) -> Iterator[Mistake]:
@@ -87,7 +88,7 @@ def _in_documents(wrong: Sequence[_Wrong], predictor: Predictor) -> Iterator[Mis
 
 def _line(answer: Any, truth: str) -> Line:
     weights = getattr(answer, "nearby", {}), getattr(answer, "nearby_window", {})
-    text = printable(answer.text, _LONGEST)
+    text = printable(getattr(answer, "read_text", answer.text), _LONGEST)
     return Line(answer.index, text, answer.label, answer.confidence, *weights, truth)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.predictions import Prediction
+from keras_sscls.data.text.clean_up import cleaned_documents
 from keras_sscls.export import probes, processes, saved_model, session
 from keras_sscls.export.signatures import names_of
 from keras_sscls.inference.engines.engine import LocalEngine
@@ -44,7 +45,8 @@ def predictions_of(
     run: Run, documents: Sequence[Document], answer: Sequence[Row], explain: bool
 ) -> list[Prediction]:
     """From a row for each document. For a model of lone sentences, each is of one."""
-    outputs = outputs_of(answer[: len(documents)], documents, run.description)
+    read = cleaned_documents(documents, run.description.clean_up)
+    outputs = outputs_of(answer[: len(documents)], read, run.description)
     return run.parts.task.records(documents, outputs, explain)
 
 

@@ -26,6 +26,7 @@ _SENTENCES = [
     "🛸?!",
     "5 µm², ein Trenn\N{SOFT HYPHEN}strich, \N{FULLWIDTH LATIN CAPITAL LETTER E}, cafe\u0301",
     "ΣΟΦΟΣ σοφός, [SEP] <s> !!!!! \u0645\u06cc\N{ZERO WIDTH NON-JOINER}\u0631\u0648\u0645",
+    '<div dir="ltr"><style>p {}</style><p>Caf&eacute; <b>bill</b>s &lt; 5&#8364;<br>Hi</p></div>',
     "",
     " \t\N{ZERO WIDTH SPACE} ",
     'A "line\r\nbreak",\ta tab and \x00 a NUL',
@@ -40,8 +41,8 @@ def probes_for(run: Run) -> list[Document]:
     def words(count: int) -> str:
         return "".join(rng.choices(pieces, k=count))
 
-    limit = run.config.max_tokens
-    sentences = [*_SENTENCES, *(words(count) for count in (1, 5, 20, limit // 2, 2 * limit))]
+    size = run.config.window_tokens  # a text of twice that is cut, or read in windows
+    sentences = [*_SENTENCES, *(words(count) for count in (1, 5, 20, size // 2, 2 * size))]
     groups = [[sentence] for sentence in sentences]
     if run.description.in_context:
         several_windows = min(2 * run.config.document_window + 3, run.description.max_sentences)

@@ -5,6 +5,7 @@ from typing import Any
 
 import tensorflow as tf
 
+from keras_sscls.export.markup import without_markup
 from keras_sscls.inference.engines.keras import KerasEngine
 from keras_sscls.registry.tokenizers import build_served_tokenizer
 from keras_sscls.runs.run import Run
@@ -34,7 +35,7 @@ class Signatures:
 
     def __init__(self, engine: KerasEngine) -> None:
         self._run = engine.run
-        self._tokenizer = build_served_tokenizer(self._run.vocabulary, self._run.config.max_tokens)
+        self._tokenizer = build_served_tokenizer(self._run.vocabulary, self._run.config.text_tokens)
         self._special = len(self._tokenizer.special_ids)
         loop = partial(tf.while_loop, parallel_iterations=1)  # so that memory holds one group
         self._graph = engine.run.parts.task.load()(engine.run, engine.model, loop)
@@ -45,7 +46,7 @@ class Signatures:
 
     def explain(self, text: tf.Tensor) -> Outputs:
         answers, outputs = self._traced(text)
-        return answers | self._explain(text, outputs)
+        return answers | self._explain(outputs)
 
     def describe(self, text: tf.Tensor) -> Outputs:
         """It takes rows like the others, or a batching server could not run it."""
@@ -55,9 +56,15 @@ class Signatures:
         """The outputs of `serving_default`, and the graph's own."""
         raise NotImplementedError
 
-    def _explain(self, text: tf.Tensor, outputs: Outputs) -> Outputs:
+    def _explain(self, outputs: Outputs) -> Outputs:
         """The outputs that `explain` adds."""
         raise NotImplementedError
+
+    def _tokenize(self, text: tf.Tensor) -> tuple[tf.Tensor, tf.RaggedTensor, tf.Tensor]:
+        """The strings after their clean-up, their token ids, and whether each was cut."""
+        text, is_cut = without_markup(text) if self._run.description.reads_html else (text, False)
+        ids, truncated = self._tokenizer(text)
+        return text, ids, truncated | is_cut
 
     def _predict(
         self, ids: tf.RaggedTensor, sizes: tf.Tensor, real: tf.Tensor
@@ -80,27 +87,29 @@ class SentenceSignatures(Signatures):
     """A string is a sentence."""
 
     def _label(self, text: tf.Tensor) -> tuple[Outputs, Outputs]:
-        ids, truncated = self._tokenizer(text)
+        text, ids, truncated = self._tokenize(text)
         real = ids.row_lengths() > self._special
         sizes = tf.cast(real, tf.int32)
         answers, outputs = self._predict(tf.ragged.boolean_mask(ids, real), sizes, real)
         if "novelty" in outputs:
             answers["novelty"] = tf.where(real, outputs["novelty"], 1.0)
-        return answers | {"truncated": truncated}, outputs
+        return answers | {"truncated": truncated}, outputs | {"read_text": text}
 
-    def _explain(self, text: tf.Tensor, outputs: Outputs) -> Outputs:
-        ids, offsets = self._tokenizer.with_offsets(text)
+    def _explain(self, outputs: Outputs) -> Outputs:
+        ids, offsets = self._tokenizer.with_offsets(outputs["read_text"])
         width = _longest(ids.row_lengths())
         pieces = tf.gather(tf.constant(self._run.vocabulary.pieces), ids)
         # [CLS] goes, and so does [SEP], which would stand in a shorter text's padding.
         attention = tf.pad(outputs["attention"], [[0, 0], [0, 0], [0, 1]])
         attention = attention[:, :, len(self._run.vocabulary.special_tokens[0]) :][:, :, :width]
         is_token = tf.sequence_mask(ids.row_lengths(), width)[:, None]
+        passed_on = {"subnet", "subnet_probabilities"}
+        passed_on |= {"read_text"} if self._run.description.reads_html else set()
         return {
             "tokens": pieces.to_tensor("", shape=tf.stack([-1, width])),
             "offsets": offsets.to_tensor(shape=tf.stack([-1, width, 2])),
             "attention": tf.where(is_token, attention, 0.0),
-        } | {name: outputs[name] for name in outputs.keys() & {"subnet", "subnet_probabilities"}}
+        } | {name: outputs[name] for name in outputs.keys() & passed_on}
 
 
 class DocumentSignatures(Signatures):
@@ -117,7 +126,7 @@ class DocumentSignatures(Signatures):
         cut |= lines.row_lengths() > limits.max_sentences
         lines, numbers = (each[:, : limits.max_sentences] for each in (lines, numbers))
 
-        ids, truncated = self._tokenizer(lines.values)
+        _, ids, truncated = self._tokenize(lines.values)
         real = ids.row_lengths() > self._special
         numbers = tf.cast(tf.ragged.boolean_mask(numbers, lines.with_values(real)), tf.int32)
         count = tf.cast(numbers.row_lengths(), tf.int32)
@@ -132,7 +141,7 @@ class DocumentSignatures(Signatures):
             "truncated": cut,
         }, outputs
 
-    def _explain(self, text: tf.Tensor, outputs: Outputs) -> Outputs:
+    def _explain(self, outputs: Outputs) -> Outputs:
         """Move each sentence's weights from its window [B, N, L] into its document [B, N, N]."""
         bounds = outputs["bounds"]
         column = tf.range(tf.shape(bounds)[1]) - bounds[..., :1]

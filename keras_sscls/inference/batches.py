@@ -8,11 +8,13 @@ from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
 
 from keras_sscls.core import console, interrupts
+from keras_sscls.tokenizers.windows import TokenWindows
 
 SPARE = 1.5  # the members that a packed batch has room for, as a multiple of the mean
 SHORTEST_ROW = 64  # tokens; shorter rows pack badly, and longer ones make attention dear
@@ -85,13 +87,14 @@ class Batch:
         members: The sentences' indices. They fill the first rows; the rest is padding.
         shape: The padded shape [B, T].
         packed_shape: The shape [R, L] of the encoder's packed rows, if it packs.
-        starts: Where each member starts in those rows, flattened.
+        starts: Where each member starts in those rows, flattened; or each of its `windows`.
     """
 
     members: np.ndarray
     shape: tuple[int, int]
     packed_shape: tuple[int, int] | None = None
     starts: Sequence[int] = ()
+    windows: TokenWindows | None = None
 
     def inputs(
         self, sequences: Sequence[np.ndarray], vectors: Sequence[np.ndarray] | None = None
@@ -104,8 +107,10 @@ class Batch:
             inputs["token_vectors"] = self._padded(vectors, mask)
         elif self.packed_shape:
             packing = np.full(self.packed_shape, -1, dtype="int32")
-            for row, (start, length) in enumerate(zip(self.starts, lengths, strict=False)):
-                packing.flat[start : start + length] = row * self.shape[1] + np.arange(length)
+            windows, starts = self.windows or TokenWindows(self.shape[1]), iter(self.starts)
+            for row, length in enumerate(lengths[: len(self.members)].tolist()):
+                for own, start in zip(windows.positions(length), starts, strict=False):
+                    packing.flat[start : start + len(own)] = row * self.shape[1] + own
             inputs["packing"] = packing
         return inputs
 
@@ -136,6 +141,7 @@ class FixedShapes:
         passes: How often the data will be read, which decides how many widths pay.
         compiled: The shapes of earlier data, by width. They are used again, and any new one
             is added, so that a long stream of parts compiles no more than its first.
+        windows: Those in which a long sentence is packed.
     """
 
     def __init__(
@@ -145,8 +151,9 @@ class FixedShapes:
         packed: bool,
         passes: int = 1,
         compiled: dict[int, Shapes] | None = None,
+        windows: TokenWindows | None = None,
     ) -> None:
-        self._lengths = np.asarray(lengths)
+        self._lengths, self._windows = np.asarray(lengths), windows
         self._shapes = {} if compiled is None else compiled
         widths, longest = sorted(self._shapes), int(self._lengths.max())
         if not widths:
@@ -154,42 +161,54 @@ class FixedShapes:
         elif longest > widths[-1]:  # with room to spare, for a still longer one
             widths.append(2 ** math.ceil(math.log2(longest)))
         self.widths = widths[-1:] if packed else widths
-        self._group_of = np.searchsorted(self.widths, self._lengths)
+        group_of = np.searchsorted(self.widths, self._lengths)
         for group, width in enumerate(self.widths):
             if width not in self._shapes:
-                own = self._lengths[self._group_of == group]
+                own = self._lengths[group_of == group]
                 # A later part may have many sentences of a width that this one has few of.
                 size = min(batch_size, len(own)) if compiled is None or packed else batch_size
                 self._shapes[width] = (
-                    _packed_shapes(size, own.mean(), width) if packed else ((size, width), None)
+                    self._packed_shapes(size, own.mean(), width)
+                    if packed
+                    else ((size, width), None)
                 )
 
-    def plan(self, rng: np.random.Generator | None = None) -> list[Batch]:
-        """One pass over every sentence; shuffled if `rng` is given."""
+    def plan(
+        self, rng: np.random.Generator | None = None, lengths: Sequence[int] | None = None
+    ) -> list[Batch]:
+        """One pass over every sentence, or over others of these `lengths`; shuffled by `rng`."""
         batches: list[Batch] = []
+        sizes = self._lengths if lengths is None else np.asarray(lengths)
+        group_of = np.searchsorted(self.widths, sizes)
         for group, width in enumerate(self.widths):
-            members = np.flatnonzero(self._group_of == group)
+            members = np.flatnonzero(group_of == group)
             members = rng.permutation(members) if rng else members
             shape, packed_shape = self._shapes[width]
             if packed_shape:
-                batches += self._pack(members, shape, packed_shape)
+                batches += self._pack(members, sizes.tolist(), shape, packed_shape)
             elif len(members):
                 parts = np.array_split(members, math.ceil(len(members) / shape[0]))
                 batches += [Batch(part, shape) for part in parts]
         return [batches[i] for i in rng.permutation(len(batches))] if rng else batches
 
     def _pack(
-        self, members: np.ndarray, shape: tuple[int, int], packed_shape: tuple[int, int]
+        self,
+        members: np.ndarray,
+        lengths: Sequence[int],
+        shape: tuple[int, int],
+        packed_shape: tuple[int, int],
     ) -> Iterator[Batch]:
-        lengths, most = self._lengths[:, None], shape[0]
-        for taken, starts in fill(members.tolist(), lengths.__getitem__, packed_shape, most, most):
-            yield Batch(np.array(taken), shape, packed_shape, starts)
+        split = cache((self._windows or TokenWindows(shape[1])).lengths)
+        room = packed_shape, shape[0], math.prod(packed_shape) + shape[0]
+        for taken, starts in fill(members.tolist(), lambda own: split(lengths[own]), *room):
+            yield Batch(np.array(taken), shape, packed_shape, starts, self._windows)
 
-
-def _packed_shapes(size: int, mean_length: float, width: int) -> Shapes:
-    row_length = max(SHORTEST_ROW, width)
-    rows = max(1, round(size * mean_length / row_length))
-    return (math.floor(SPARE * size), width), (rows, row_length)
+    def _packed_shapes(self, size: int, mean_length: float, width: int) -> Shapes:
+        longest = (self._windows or TokenWindows(width)).lengths(width).tolist()
+        row_length = max(SHORTEST_ROW, longest[0])
+        least = math.ceil(len(longest) / (row_length // longest[0]))
+        rows = max(least, round(size * mean_length / row_length))
+        return (math.floor(SPARE * size), width), (rows, row_length)
 
 
 def own_shapes(lengths: Sequence[int], batch_size: int) -> list[Batch]:

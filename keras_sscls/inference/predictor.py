@@ -5,9 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from keras_sscls.core import console
-from keras_sscls.core.documents import Document
+from keras_sscls.core.documents import Document, sentences_of
 from keras_sscls.core.explanations import Explanations
 from keras_sscls.core.predictions import Prediction, is_unknown
+from keras_sscls.data.text.clean_up import cleaned
 from keras_sscls.inference import preparation
 from keras_sscls.inference.abstention import NOVEL, Thresholds, drift_warnings
 from keras_sscls.inference.engines.engine import Engine
@@ -82,7 +83,7 @@ class Tally:
         thresholds.check(predictor.description, predictor.engine.name)
         self._predictor, self._explain, self._thresholds = predictor, explain, thresholds
         self.total = self.unsure = self.off_topic = self._unknown = self._cut = 0
-        self._novel = self._with_novelty = 0
+        self._novel = self._with_novelty = self._html = 0
         self._sample: list[str] = []
         self._stride = 1
 
@@ -94,16 +95,20 @@ class Tally:
         novel = [each.novelty > NOVEL for each in predictions if each.novelty is not None]
         self._novel, self._with_novelty = self._novel + sum(novel), self._with_novelty + len(novel)
         self._cut += sum(each.truncated for each in predictions)
+        description = self._predictor.description
+        self._html += preparation.count_html(sentences_of(documents), description)
         # Every so many texts of the whole input, whose length is not known yet.
         sampled = predictions[-self.total % self._stride :: self._stride]
-        self._sample += [p.text[: self._predictor.description.max_characters] for p in sampled]
+        read = cleaned((each.text for each in sampled), description.clean_up)
+        self._sample += [text[: coverage.CHARACTERS] for text in read]
         while len(self._sample) > coverage.SAMPLE:
             self._sample, self._stride = self._sample[::2], 2 * self._stride
         self.total += len(predictions)
         return self._thresholds.apply(predictions)
 
     def warn(self) -> None:
-        preparation.warn_of_cuts(self._cut, self.total, self._predictor.description.max_tokens)
+        preparation.warn_of_cuts(self._cut, self.total, self._predictor.description)
+        preparation.warn_of_html(self._html, self.total)
         preparation.warn_of_unknown(self._unknown, self.total)
         console.warn(*self._predictor.engine.coverage_warnings(self._sample))
         held_out = self._predictor.description.novelty_texts

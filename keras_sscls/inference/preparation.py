@@ -5,14 +5,15 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from keras_sscls.core import console
+from keras_sscls.core import console, limits
 from keras_sscls.core.documents import Document, has_context
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.data import readers
 from keras_sscls.data.readers import objects
 from keras_sscls.data.readers.cells import as_text
 from keras_sscls.data.readers.options import NO_COLUMN
-from keras_sscls.data.text import splitting
+from keras_sscls.data.text import markup, splitting
+from keras_sscls.data.text.heading_table import HeadingTable
 from keras_sscls.runs.description import Description
 
 Texts = str | Iterable[str | Sequence[str] | Document]
@@ -39,7 +40,9 @@ def prepare(texts: Texts, description: Description) -> list[Document]:
     """For a model that reads documents, running text is split into sentences."""
     if description.in_context:
         options = text_options(description)
-        documents = [splitting.split(d, options.heading_table) for d in _documents(texts, options)]
+        documents = [
+            split(d, description, options.heading_table) for d in _documents(texts, options)
+        ]
         warn_of_lone_sentences(documents)
         return documents
     by_columns = partial(text_options, description, id_column=NO_COLUMN)  # a row a text
@@ -54,6 +57,14 @@ def prepare(texts: Texts, description: Description) -> list[Document]:
     return _read(items, by_columns() if are_rows else readers.ReadOptions(read_labels=False))
 
 
+def split(document: Document, description: Description, headings: HeadingTable) -> Document:
+    """Running text as its sentences. Those of an HTML page are of the text that it shows."""
+    if document.running and description.reads_html and markup.has_blocks(document.sentences[0]):
+        lines = markup.shown_text(document.sentences[0]).splitlines()
+        document = replace(document, sentences=["\n\n".join(lines)])
+    return splitting.split(document, headings)
+
+
 def warn_of_lone_sentences(documents: Sequence[Document]) -> None:
     filled = [document for document in documents if document.has_text]
     if len(filled) > 2 and not has_context(filled):
@@ -64,11 +75,27 @@ def warn_of_lone_sentences(documents: Sequence[Document]) -> None:
         )
 
 
-def warn_of_cuts(cut: int, total: int, max_tokens: int, kind: str = "texts") -> None:
-    if cut:
+def warn_of_cuts(cut: int, total: int, description: Description, kind: str = "texts") -> None:
+    if not cut:
+        return
+    way_out = "; train with no --max-tokens to read more"
+    if description.max_tokens == limits.TEXT_TOKENS:
+        way_out = f" or {description.max_characters:,} characters, the most that a model reads"
+    console.warn(
+        f"{cut:,} of {total:,} {kind} were cut at {description.max_tokens:,} tokens{way_out}"
+    )
+
+
+def count_html(texts: Iterable[str], description: Description) -> int:
+    """Those whose tags a run of 0.1.0 will read as words."""
+    return 0 if description.clean_up is not None else sum(map(markup.is_html, texts))
+
+
+def warn_of_html(count: int, total: int) -> None:
+    if count:
         console.warn(
-            f"{cut:,} of {total:,} {kind} were cut at {max_tokens} "
-            "tokens; train with a larger --max-tokens to read more"
+            f"{count:,} of {total:,} texts are HTML, and this model reads their tags as words, "
+            "which spoils their labels. Train it again, or give it plain text"
         )
 
 

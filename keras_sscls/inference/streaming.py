@@ -11,7 +11,6 @@ from keras_sscls.core.predictions import Prediction
 from keras_sscls.core.spool import Spool
 from keras_sscls.data.corpus import Stream
 from keras_sscls.data.datasets import repeats
-from keras_sscls.data.text import splitting
 from keras_sscls.data.text.heading_table import HeadingTable
 from keras_sscls.inference import preparation
 from keras_sscls.runs.description import Description
@@ -101,7 +100,9 @@ def parts_of(
     part: list[Document] = []
     count = characters = 0
     for document in documents:
-        part.append(splitting.split(document, headings) if description.in_context else document)
+        if description.in_context:
+            document = preparation.split(document, description, headings)
+        part.append(document)
         count += len(part[-1].sentences) or 1
         characters += sum(map(len, part[-1].sentences))
         if fills_a_part(count, characters):

@@ -6,6 +6,7 @@ from keras import ops
 from keras_sscls.layers.masking import Shape, Tensor
 
 _TINY = 1e-12
+_SIDE = 64
 
 
 @keras.saving.register_keras_serializable(package="keras_sscls")
@@ -28,7 +29,7 @@ class LinearProbe(keras.layers.Layer):
         Logits [B, R, K], in float32.
     """
 
-    buckets = 4096
+    buckets = _SIDE**2
 
     def __init__(self, num_labels: int, **kwargs: Any) -> None:
         super().__init__(**kwargs | {"dtype": "float32"})
@@ -46,10 +47,7 @@ class LinearProbe(keras.layers.Layer):
     def call(self, vectors: Tensor, token_ids: Tensor, attention: Tensor) -> Tensor:
         buckets = token_ids % self.buckets
         weights = attention * ops.expand_dims(ops.take(self.idf, buckets), -2)
-        # The bag's length, without the bag: the weights of equal tokens add up before squaring.
-        same = ops.equal(ops.expand_dims(buckets, -1), ops.expand_dims(buckets, -2))
-        squares = ops.sum(weights * ops.matmul(weights, ops.cast(same, "float32")), -1, True)
-        weights *= ops.rsqrt(squares + _TINY)
+        weights *= ops.rsqrt(_squared_length(weights, buckets) + _TINY)
         of_tokens = ops.matmul(weights, ops.take(self.token_kernel, buckets, axis=0))
         return ops.matmul(unit_mean(vectors, attention), self.kernel) + of_tokens + self.bias
 
@@ -63,6 +61,20 @@ class LinearProbe(keras.layers.Layer):
 
     def get_config(self) -> dict[str, Any]:
         return {**super().get_config(), "num_labels": self.num_labels}
+
+
+def _squared_length(weights: Tensor, buckets: Tensor) -> Tensor:
+    """That of the bag [B, R, 1], in which the weights of a bucket's tokens add up."""
+    if len(buckets.shape) == 1:  # a batch's slots are few, and its sentences many
+        same = ops.cast(ops.equal(buckets[:, None], buckets[None]), "float32")
+        return ops.sum(weights * ops.matmul(weights, same), -1, True)
+    # The bag as a square, which one product fills in time linear in T.
+    rows, columns = (
+        ops.cast(ops.equal(each[:, None, :, None], ops.arange(_SIDE, dtype=each.dtype)), "float32")
+        for each in (buckets // _SIDE, buckets % _SIDE)
+    )
+    bag = ops.matmul(ops.swapaxes(weights[..., None] * rows, -1, -2), columns)
+    return ops.sum(ops.square(bag), axis=(-2, -1))[..., None]
 
 
 def unit_mean(vectors: Tensor, weights: Tensor) -> Tensor:

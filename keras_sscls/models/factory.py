@@ -14,6 +14,7 @@ from keras_sscls.runs import weights
 from keras_sscls.runs.config import Parts
 from keras_sscls.runs.run import MANIFEST, WEIGHTS, Plain, Run, unreadable
 from keras_sscls.tokenizers.vocabulary import Vocabulary
+from keras_sscls.tokenizers.windows import TokenWindows
 
 _ENCODER_NAME = "encoder"  # the first part of its weights' names in a run folder
 
@@ -47,9 +48,14 @@ def rebuild_encoder(run: Run, **changes: Any) -> Encoder:
         raise unreadable(run.folder / MANIFEST, error, run.manifest) from error
 
 
-def build_model(config: Config, encoder: Encoder, num_labels: int) -> LossTermModel:
+def build_model(
+    config: Config, encoder: Encoder, vocabulary: Vocabulary, num_labels: int
+) -> LossTermModel:
     kind = Parts.of(config).model
     encoder.freeze(config)
+    if config.text_tokens > config.window_tokens and not encoder.reads_any_length:
+        special = map(len, vocabulary.special_tokens)
+        encoder.token_windows = TokenWindows(config.window_tokens, *special)
     settings = {name: getattr(config, name) for name in kind.settings.model_fields}
     model = kind.load()(encoder, num_labels, name=kind.name, **settings)
     if (attends := "attention" in model.output) != kind.attends_under(config):
@@ -68,7 +74,7 @@ def build_model(config: Config, encoder: Encoder, num_labels: int) -> LossTermMo
 
 def rebuild_model(run: Run) -> LossTermModel:
     """A run's model, before its weights are loaded."""
-    return build_model(run.config, rebuild_encoder(run), len(run.manifest.labels))
+    return build_model(run.config, rebuild_encoder(run), run.vocabulary, len(run.manifest.labels))
 
 
 def load_model(run: Run, content: bytes | None = None) -> LossTermModel:

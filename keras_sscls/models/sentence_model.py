@@ -13,13 +13,16 @@ from keras_sscls.layers.masking import Tensor
 from keras_sscls.layers.packing import PackedRows
 from keras_sscls.models.train_step import LossTermModel, Outputs
 
+_DISTRACTION_WEIGHT = 2.0
+
 
 class SentenceModel(LossTermModel):
     """An encoder, and a head that turns its token vectors into a label.
 
     The inputs are a dict of `token_ids` and `padding_mask`, both [B, T]. It may also hold
     one of two shortcuts, which change no result: `packing` (see `TransformerEncoder`), or
-    `token_vectors` [B, T, D], what a frozen encoder gave for these tokens.
+    `token_vectors` [B, T, D], what a frozen encoder gave for these tokens. In training,
+    `distractor_mask` [B, T] marks tokens that are not to be attended to, at the cost of a loss.
 
     A subclass makes its layers, then calls this constructor, and defines `head`. The loss is
     the cross-entropy of its `logits`, unless it names other terms. Beside the head's outputs
@@ -59,6 +62,13 @@ class SentenceModel(LossTermModel):
         return _completed(outputs, vectors, self.encoder.word_mask(token_ids, padding_mask))
 
     def call(self, inputs: Any, training: bool | None = None, mask: Any = None) -> Outputs:
+        if isinstance(inputs, dict) and "distractor_mask" in inputs:
+            others = {name: values for name, values in inputs.items() if name != "distractor_mask"}
+            outputs = self.call(others, training=training)
+            if "attention" in outputs:
+                loss = losses.distraction_loss(outputs["attention"], inputs["distractor_mask"])
+                outputs["added_loss"] = _DISTRACTION_WEIGHT * loss
+            return outputs
         if not isinstance(inputs, dict) or inputs.keys().isdisjoint({"packing", "token_vectors"}):
             return dict(super().call(inputs, training=training))
         tokens = inputs["token_ids"], inputs["padding_mask"]
@@ -97,9 +107,9 @@ class MemoryModel(SentenceModel):
         is_own_head = type(self).head is not MemoryModel.head  # which this path would skip
         if is_own_head or max(self.memory.windows) // 2 > len(self.encoder.special_ids):
             return super().forward_packed(token_ids, padding_mask, packing)
-        rows = PackedRows(packing, ops.shape(token_ids))
-        is_word = rows.pack(self.encoder.word_mask(token_ids, padding_mask))
         vectors = self.encoder(token_ids, padding_mask, packing=packing, unpack=False)
+        rows, vectors = PackedRows(packing, ops.shape(token_ids)).in_order(vectors)
+        is_word = rows.pack(self.encoder.word_mask(token_ids, padding_mask))
         memory = self.memory(vectors, mask=is_word)
         memory, vectors = (ops.reshape(each, (-1, each.shape[-1])) for each in (memory, vectors))
         mask = ops.logical_and(rows.members(), ops.reshape(is_word, (1, -1)))

@@ -7,6 +7,7 @@ from typing import Any, Self
 import keras
 from keras import ops
 
+from keras_sscls import losses
 from keras_sscls.encoders.arguments import given_to
 from keras_sscls.layers.masking import Tensor
 
@@ -132,10 +133,14 @@ class LossTermModel(keras.Model):
             raise ValueError(f"`term_names` is {self.term_names}, but the loss has {[*terms]}")
         for tracker in self._term_trackers:
             tracker.update_state(terms[tracker.name], _real_rows(y, sample_weight))
-        return self._total(terms)
+        return self._total(terms, y_pred, sample_weight)
 
-    def _total(self, terms: dict[str, Tensor]) -> Tensor:
-        return sum(terms.values()) + sum(ops.cast(loss, "float32") for loss in self.losses)
+    def _total(self, terms: dict[str, Tensor], outputs: Outputs, weights: Tensor) -> Tensor:
+        """An output `added_loss` [B] counts too, and so do the layers' own losses."""
+        total = sum(terms.values()) + sum(ops.cast(loss, "float32") for loss in self.losses)
+        if "added_loss" in outputs:
+            total += losses.weighted_mean(outputs["added_loss"], weights)
+        return total
 
     def compute_metrics(
         self, x: Any, y: Tensor, y_pred: Any, sample_weight: Tensor = None
@@ -242,7 +247,8 @@ class LossTermModel(keras.Model):
         inputs, labels, weights = keras.utils.unpack_x_y_sample_weight(data)
         with self.encoder.perturbed(direction, self._adversarial):
             outputs = self(inputs, training=True)
-        return self.optimizer.scale_loss(self._total(self.loss_terms(labels, outputs, weights)))
+        terms = self.loss_terms(labels, outputs, weights)
+        return self.optimizer.scale_loss(self._total(terms, outputs, weights))
 
     @property
     def _scales_loss(self) -> bool:

@@ -143,7 +143,7 @@ def views_of(documents: Sequence[Any], labels: Sequence[Any] | None = None) -> l
     views = []
     for document, truths in zip(documents, labels, strict=True):
         lines = [
-            Line(s.index, s.text, s.label, s.confidence, s.nearby, s.nearby_window, truth)
+            Line(s.index, s.read_text, s.label, s.confidence, s.nearby, s.nearby_window, truth)
             for s, truth in zip_longest(document, truths)
             if s.status != "empty"
         ]

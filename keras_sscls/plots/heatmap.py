@@ -66,7 +66,7 @@ class Heatmap:
 
 
 def heatmap_of(explanation: Explanation, truth: str | None = None) -> Heatmap:
-    text, answers, spans = explanation.text, explanation.answers, explanation.word_offsets()
+    text, answers, spans = explanation.read_text, explanation.answers, explanation.word_offsets()
     ends = [0, *(end for _, end in spans)]
     starts = [*(start for start, _ in spans), ends[-1] if explanation.truncated else len(text)]
     gaps = [text[end:start] for end, start in zip(ends, starts, strict=True)]

@@ -69,7 +69,7 @@ def notebook_cell(shown: Any) -> str | None:
 
 def _sentence_heatmap(sentence: ContextExplanation) -> Heatmap:
     """Alone, a sentence knows the others of its document only by their numbers."""
-    words = [sentence.text if i == sentence.index else f"#{i + 1}" for i in sentence.nearby]
+    words = [sentence.read_text if i == sentence.index else f"#{i + 1}" for i in sentence.nearby]
     row = Row(f"sentence {sentence.index + 1}", list(sentence.nearby.values()))
     answer = sentence.label, sentence.confidence, sentence.truncated
     return Heatmap(*answer, words, [" "] * (len(words) + 1), [row], sentence.doubted)

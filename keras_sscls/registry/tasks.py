@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import Field, PositiveInt
 
 from keras_sscls.core.kinds import Registry
-from keras_sscls.core.settings import Settings
+from keras_sscls.core.settings import Fraction, Settings
 from keras_sscls.tasks.sequential import Sequential
 from keras_sscls.tasks.single_label import SingleLabel
 from keras_sscls.tasks.task import Task
@@ -13,6 +13,7 @@ from keras_sscls.tasks.task import Task
 
 class SingleLabelSettings(Settings):
     batch_tokens: PositiveInt | None
+    distractors: Fraction = 0.0
 
 
 class SequentialSettings(Settings):

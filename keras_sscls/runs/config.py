@@ -95,8 +95,11 @@ def checked(settings: Mapping[str, Any]) -> Config:
 
 def check_max_tokens(config: Config, most: object, name: object) -> None:
     """`name` is what the message calls the encoder that has `most` positions, if it states any."""
-    if isinstance(most, int) and config.max_tokens > most:
-        raise SsclsError(f"{name} reads at most {most} tokens. Pass --max-tokens {most} or less.")
+    if isinstance(most, int) and (config.max_tokens or 0) > most:
+        raise SsclsError(
+            f"{name} reads at most {most} tokens at once. Pass --max-tokens {most} or less, "
+            "or leave it out to have a longer text read in windows."
+        )
 
 
 def _all_kinds() -> list[Kind]:

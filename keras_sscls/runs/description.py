@@ -5,6 +5,7 @@ from typing import Any
 import pydantic
 
 from keras_sscls.core.errors import SsclsError
+from keras_sscls.core.settings import CleanUp
 from keras_sscls.core.version import __version__
 from keras_sscls.registry.models import MODELS
 from keras_sscls.registry.tasks import TASKS
@@ -17,7 +18,9 @@ class Description(pydantic.BaseModel):
         model, task: The names of those parts.
         labels: The labels, in the order of the probabilities.
         attends: Whether it has attention to show.
-        max_tokens, max_characters: Where a sentence is cut.
+        clean_up: What is done to a text first. `None` for a run of 0.1.0.
+        max_tokens, max_characters: Where a sentence is then cut.
+        window_tokens: The size of the windows in which a longer one is read, if it is.
         text_columns, label_column, id_column: The columns that it was trained on.
         headings: The table of headings that it was trained with, if not the built-in one.
         attention_beats_random: The verdict of its report's test, if that was run.
@@ -38,6 +41,8 @@ class Description(pydantic.BaseModel):
     headings: dict[str, str] | None = None
     attention_beats_random: bool | None = None
     novelty_texts: int = 0
+    clean_up: list[CleanUp] | None = None
+    window_tokens: int | None = None
     max_sentences: int = 1000
     max_document_bytes: int = 500_000
     package_version: str = __version__
@@ -54,6 +59,10 @@ class Description(pydantic.BaseModel):
     def in_context(self) -> bool:
         """Whether it reads documents, and not lone sentences."""
         return TASKS[self.task].in_context
+
+    @property
+    def reads_html(self) -> bool:
+        return "html" in (self.clean_up or ())
 
     def require_novelty(self, name: object) -> None:
         if self.in_context:

@@ -48,6 +48,8 @@ def overlay(recipe: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, An
     kept = dict(recipe)
     if "data" in given and "data" in kept and _places(given["data"]) != _places(kept["data"]):
         kept.update(dev=None, test=None)
+    if "max_tokens" in given:  # which is then where a text is cut
+        kept.pop("token_limit", None)
     old, new = kept.get("encoder"), encoder_in(given)
     if old and new and encoder_kind(old).pretrained != encoder_kind(new).pretrained:
         # Rates that suit random embeddings would ruin a pretrained encoder, and the reverse.

@@ -25,7 +25,7 @@ from keras_sscls.runs.config import Parts, checked
 from keras_sscls.runs.description import Description
 from keras_sscls.runs.scope import Scale, Scope, ScopeFacts
 from keras_sscls.runs.tokenizer_files import TOKENIZER, TokenizerSettings
-from keras_sscls.tokenizers.vocabulary import CHARACTERS_PER_TOKEN, Vocabulary
+from keras_sscls.tokenizers.vocabulary import Vocabulary, characters_for
 
 FORMAT_VERSION = 2
 
@@ -202,8 +202,10 @@ class Run:
             task=model.task,
             labels=manifest.labels,
             attends=model.attends_under(config),
-            max_tokens=config.max_tokens,
-            max_characters=config.max_tokens * CHARACTERS_PER_TOKEN,
+            clean_up=config.clean_up,
+            max_tokens=config.text_tokens,
+            max_characters=characters_for(config.text_tokens),
+            window_tokens=config.max_tokens if config.text_tokens > config.window_tokens else None,
             text_columns=manifest.text_columns,
             label_column=manifest.label_column,
             id_column=manifest.id_column or config.id_column,
@@ -322,8 +324,8 @@ def _read_config(path: Path, manifest: Manifest) -> Config:
     try:
         ENCODERS[str(manifest.encoder.get("kind"))]  # its setting would pass for a checkpoint
         config = checked(read_yaml(path))
-        if not config.model:
-            raise SsclsError("it names no model")
+        if not (config.model and config.max_tokens):
+            raise SsclsError(f"it names no {'max_tokens' if config.model else 'model'}")
     except UnregisteredError as error:
         raise UnregisteredError(f"cannot open {path.parent}: {error}") from error
     except (SsclsError, OSError) as error:

@@ -57,6 +57,7 @@ class Sequential(Task):
                 nearby=outputs["nearby"][row],
                 nearby_window=outputs["nearby_window"][row],
                 document_size=sizes[row],
+                read_text=outputs["read_text"][row],
             )
             for row, prediction in enumerate(predictions)
         ]

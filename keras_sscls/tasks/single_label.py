@@ -11,7 +11,7 @@ from keras_sscls.tasks.task import Outputs, Task, as_list
 
 
 class SingleLabel(Task):
-    """An explanation takes the columns `tokens`, `offsets`, `attention` and `subnet`.
+    """An explanation takes the columns `read_text`, `tokens`, `offsets`, `attention` and `subnet`.
 
     A model with two subnets adds `subnet_probabilities`.
     """
@@ -31,6 +31,7 @@ class SingleLabel(Task):
         return [
             Explanation(
                 **vars(prediction),
+                read_text=outputs["read_text"][row],
                 tokens=outputs["tokens"][row],
                 offsets=outputs["offsets"][row],
                 attention=outputs["attention"][row],

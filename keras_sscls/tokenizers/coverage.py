@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
+from keras_sscls.core import limits
 from keras_sscls.core.words import split_words
 from keras_sscls.registry.tokenizers import TOKENIZERS
 from keras_sscls.tokenizers.tokenizer import Tokenizer
 from keras_sscls.tokenizers.vocabulary import Vocabulary
 
 SAMPLE = 2000  # texts
+CHARACTERS = 1000  # of each, to judge a vocabulary by
 _MOST_UNKNOWN = 0.05  # of the letters
 _FEW_UNKNOWN = 4  # letters, as in a name
 _MOST_PIECES = 1.55  # a word. With MiniLM, English has 1.1 to 1.3, and its neighbours 1.6 or more.
@@ -75,8 +77,8 @@ def cut_warnings(tokenizer: Tokenizer, sample: Sequence[str]) -> list[str]:
     if not (cut := int(tokenizer.encode(sample).truncated.sum())):
         return []
     return [
-        f"{cut:,} of {len(sample):,} sampled texts would be cut at {tokenizer.max_tokens} tokens; "
-        "a larger --max-tokens reads more, and --encoder words is the fastest on long texts"
+        f"{cut:,} of {len(sample):,} sampled texts would be cut at {tokenizer.max_tokens:,} tokens"
+        + "; with no --max-tokens, more is read" * (tokenizer.max_tokens < limits.TEXT_TOKENS)
     ]
 
 
@@ -84,6 +86,7 @@ def vocabulary_warnings(
     tokenizer: Tokenizer, sample: Sequence[str], name: str, advice: str = "Use"
 ) -> list[str]:
     """`name` is what the message calls the encoder, and `advice` starts its way out."""
+    sample = [text[:CHARACTERS] for text in sample]
     if _is_plainly_covered(tokenizer, sample):
         return []
     if not (coverage := Coverage.of(tokenizer, sample)).fault:

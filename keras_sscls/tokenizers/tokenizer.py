@@ -8,7 +8,7 @@ import numpy as np
 
 from keras_sscls.core import forks
 from keras_sscls.core.words import Span
-from keras_sscls.tokenizers.vocabulary import CHARACTERS_PER_TOKEN, Vocabulary
+from keras_sscls.tokenizers.vocabulary import Vocabulary, characters_for
 
 _CHUNK = 2048  # texts at a time
 _FEW = 8  # texts, which are read before the library's threads have woken
@@ -34,7 +34,7 @@ class Tokenizer:
         self.vocabulary, self.max_tokens = vocabulary, max_tokens
         self.special_ids = vocabulary.special_ids
         self.max_pieces = max_tokens - len(self.special_ids)
-        self.max_characters = max_tokens * CHARACTERS_PER_TOKEN
+        self.max_characters = characters_for(max_tokens)
 
     def encode(self, texts: Sequence[str]) -> Tokenized:
         before, after = self.vocabulary.special_tokens

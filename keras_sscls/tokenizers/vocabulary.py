@@ -8,11 +8,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from keras_sscls.core import limits
 from keras_sscls.core.errors import SsclsError, first_line
 from keras_sscls.core.words import is_punctuation
 
 PAD, UNKNOWN, START, END, MASK = "[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"
-CHARACTERS_PER_TOKEN = 32  # text beyond `max_tokens` times this is never looked at
+_CHARACTERS_PER_TOKEN = 32
 _NO_ID = 2**32 - 1
 
 Step = Mapping[str, Any]  # a normalizer, a pre-tokenizer or a model, as the file states it
@@ -156,3 +157,8 @@ def _flattened(step: Step, stage: str) -> Iterator[Step]:
         yield step
     for inner in step.get(f"{stage.replace('_', '')}s", ()):
         yield from _flattened(inner, stage)
+
+
+def characters_for(tokens: int) -> int:
+    """How much of a text is looked at, to find so many."""
+    return min(tokens * _CHARACTERS_PER_TOKEN, limits.TEXT_CHARACTERS)

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_union
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from keras_sscls.core.documents import labels_of, sentences_of
+from keras_sscls.core.documents import labels_of
 from keras_sscls.training.examples import Examples
 from keras_sscls.training.regression import fitted
 from keras_sscls.training.sampling import folds_of, sample_rows
@@ -30,7 +30,7 @@ def of_tf_idf(train: Examples, held_out: Mapping[str, Examples], refits: bool, s
     """A linear SVM on the TF-IDF of word and character n-grams."""
 
     def labelled(examples: Examples) -> Labelled:
-        texts = [text[:_LONGEST] for text in sentences_of(examples.documents)]
+        texts = [text[:_LONGEST] for text in examples.texts]
         return np.array(texts, object), _labels(examples)
 
     texts, labels = labelled(train)

@@ -7,10 +7,10 @@ import numpy as np
 
 from keras_sscls.core import console
 from keras_sscls.core.documents import Document
-from keras_sscls.inference.batches import Batch
 from keras_sscls.inference.engines.keras import KerasEngine
 from keras_sscls.training.examples import Feed, SentenceExamples
 from keras_sscls.training.job import count_copies
+from keras_sscls.training.samples import SampleBatch, Samples
 
 _MOST_SWAPPED = 0.5  # the share of a sample's tokens
 _TABLE_DEVIATION = 0.3
@@ -18,7 +18,7 @@ _NOISE = 0.1  # the share of the random table that stays
 
 
 class DistilledExamples(SentenceExamples):
-    """Member i of a batch is text i if there is one, or else a new sample of text i modulo N."""
+    """Past an epoch's `Samples`, the members are augmented samples of each text in turn."""
 
     def __init__(self, engine: KerasEngine, documents: Sequence[Document], kind: str) -> None:
         from keras_sscls.training.teacher import Teacher  # scikit-learn takes a second to import
@@ -47,26 +47,36 @@ class DistilledExamples(SentenceExamples):
             earlier = encoder.pairs.embeddings.numpy() if self._config.init else 0
             encoder.pairs.embeddings.assign(table + earlier)
 
-    def feed(self, batch: Batch, rng: np.random.Generator) -> Feed:
-        texts, is_real = batch.members % len(self), batch.members < len(self)
+    @property
+    def epoch_size(self) -> int:
+        return len(self) * (1 + self._copies)
+
+    def feed(self, batch: SampleBatch, rng: np.random.Generator) -> Feed:
+        samples, members = batch.samples, batch.members
+        is_real = members < len(samples.ids)
+        texts = (members - len(samples.ids)) % len(self)
+        texts[is_real] = samples.rows[members[is_real]]
         sequences = [
-            self.ids[text] if real else self._augmented(self.ids[text], rng)
+            samples.ids[text] if real else self._augmented(samples.ids[text], rng)
             for text, real in zip(texts, is_real, strict=True)
         ]
         targets = self._teacher.probabilities(sequences)
+        for row in np.flatnonzero(is_real):  # the teacher has not seen a copy's distractors
+            sequences[row] = samples.ids[members[row]]
         truth = self.targets[texts[is_real], None] == np.arange(len(self._labels))
         targets[is_real] = (targets[is_real] + truth) / 2
         targets *= self.class_weights
         weights = targets.sum(axis=1)
         own = replace(batch, members=np.arange(len(texts)))
         return (
-            self._tokens(own, sequences, rng),
+            self._tokens(own, sequences, rng) | self._distractors_in(batch),
             own.column(targets / weights[:, None]),
             own.column(weights),
         )
 
-    def _member_lengths(self) -> list[int]:
-        return super()._member_lengths() * (1 + self._copies)
+    def _member_lengths(self, samples: Samples) -> list[int]:
+        lengths = super()._member_lengths(samples)
+        return lengths + lengths[: len(self)] * self._copies
 
     def _augmented(self, ids: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """A stretch of another text replaces one of this, and some tokens are swapped."""

@@ -6,6 +6,7 @@ import numpy as np
 
 from keras_sscls.core import machine
 from keras_sscls.core.documents import sentences_of
+from keras_sscls.data.text.clean_up import cleaned
 from keras_sscls.inference import batches
 from keras_sscls.inference.engines.keras import Batched
 from keras_sscls.models import Pooled, factory
@@ -50,11 +51,11 @@ def choose(job: Job) -> Job:
 def _sample(job: Job) -> tuple[list[str], np.ndarray]:
     """Of the commonest labels, so that each has some rows."""
     documents = [*job.splits.train, *(job.splits.dev if job.is_small else ())]
-    texts, config = sentences_of(documents), job.config
+    texts, config = cleaned(sentences_of(documents), job.config.clean_up), job.config
     targets = Parts.of(config).task.targets(documents, job.labels)
     commonest = np.argsort(-np.bincount(targets), kind="stable")[:_MOST_LABELS]
     pool = np.flatnonzero(np.isin(targets, commonest))
-    length = np.mean([min(len(texts[row]), 4 * config.max_tokens) for row in pool])
+    length = np.mean([min(len(texts[row]), 4 * config.window_tokens) for row in pool])
     rows = pool[sample_rows(targets[pool], min(_ROWS, int(_CHARACTERS / length)), 3, config.seed)]
     return [texts[row] for row in rows], np.unique(targets[rows], return_inverse=True)[1]
 
@@ -63,7 +64,7 @@ def _probe_accuracy(job: Job, texts: list[str], targets: np.ndarray) -> float:
     assert isinstance(job.pretrained, Checkpoint)
     pieces = job.pretrained.vocabulary
     model = Pooled(factory.start_encoder(job.config, pieces, job.pretrained), len(job.labels))
-    ids = build_tokenizer(pieces, job.config.max_tokens).encode(texts).ids
+    ids = build_tokenizer(pieces, job.config.window_tokens).encode(texts).ids
     read = Batched(lambda tokens: {"vectors": model(tokens)["sentence_vector"]}, model)
     return regression.cross_validate(batches.gather(read(ids), ids)["vectors"], targets)
 

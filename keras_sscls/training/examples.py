@@ -3,11 +3,13 @@
 import tempfile
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 
 from keras_sscls.core.documents import Document, labels_of, sentences_of
+from keras_sscls.data.text.clean_up import cleaned
 from keras_sscls.inference import preparation
 from keras_sscls.inference.batches import Batch, FixedShapes, Shapes
 from keras_sscls.inference.engines.keras import Batched, KerasEngine
@@ -15,6 +17,7 @@ from keras_sscls.tasks.task import Outputs
 from keras_sscls.training import windows
 from keras_sscls.training.class_weights import weigh
 from keras_sscls.training.optimizer import fit_batch_size
+from keras_sscls.training.samples import SampleBatch, Sampler, Samples, excerpt
 
 Feed = tuple[dict[str, Any], np.ndarray, np.ndarray]  # a step's inputs, label ids and weights
 
@@ -29,14 +32,16 @@ class Examples:
         run, model = engine.run, engine.model
         self.documents, self._engine = documents, engine
         self._model, self._config, self._labels = model, run.config, run.manifest.labels
-        tokenized = engine.tokenizer.encode(sentences_of(documents))
+        self.texts = cleaned(sentences_of(documents), run.config.clean_up)
+        tokenized = engine.tokenizer.encode(self.texts)
         self.ids = tokenized.ids
-        preparation.warn_of_cuts(tokenized.truncated.sum(), len(self), run.config.max_tokens, kind)
+        preparation.warn_of_cuts(tokenized.truncated.sum(), len(self), run.description, kind)
         self._mask_token_id = run.vocabulary.mask_token_id
         self.targets = run.parts.task.targets(documents, self._labels)
         self._lengths = np.array([len(sentence) for sentence in self.ids])
         self._frozen = run.parts.encoder.pretrained and not model.encoder.trainable
         self._packed = model.encoder.packs and not self._frozen
+        self._windows = model.encoder.token_windows
         self.shapes: dict[int, Shapes] | None = None  # of its packed batches, if they are shared
 
     def __len__(self) -> int:
@@ -55,12 +60,8 @@ class Examples:
     def class_weights(self) -> np.ndarray:
         return weigh(self._config.class_weight, self._labels, labels_of(self.documents))
 
-    def leave_room_for(self, others: "Examples") -> None:
+    def leave_room_for(self, others: "Examples", epochs: int) -> None:
         """Fix `shapes` that hold these too, so that a training on both need not compile anew."""
-        if self._packed:
-            self.shapes = {}
-            lengths = [len(own) for own in (*self.ids, *others.ids)]
-            FixedShapes(lengths, self.batch_size, True, compiled=self.shapes)
 
     def plan(self, epochs: int) -> Sequence[Sequence[Any]]:
         """Each epoch's batches. A batch's `members` are what `batch_size` counts."""
@@ -103,47 +104,70 @@ class Examples:
 class SentenceExamples(Examples):
     def __init__(self, engine: KerasEngine, documents: Sequence[Document], kind: str) -> None:
         super().__init__(engine, documents, kind)
-        self._vectors = self._encode_once() if self._frozen else None
+        self._vectors = self._encode_once(self.ids) if self._frozen else None
+        self._sampler = Sampler(self.texts, self.ids, engine.tokenizer, self._config.batch_size)
 
     @property
     def batch_size(self) -> int:
-        return fit_batch_size(self._config, float(self._lengths.mean()))
+        return fit_batch_size(self._config, self._lengths.clip(max=self._sampler.size).mean())
 
     @property
     def epoch_size(self) -> int:
-        return len(self._member_lengths())
+        return len(self)
 
-    def plan(self, epochs: int) -> list[list[Batch]]:
+    def leave_room_for(self, others: Examples, epochs: int) -> None:
+        if self._packed:
+            [first], self.shapes = self._draw(epochs)[:1], {}
+            lengths = [min(len(own), self._sampler.size) for own in (*first.ids, *others.ids)]
+            lengths += [self._sampler.room] * bool(self._config.distractors)
+            FixedShapes(lengths, self.batch_size, True, 1, self.shapes, self._windows)
+
+    def plan(self, epochs: int) -> list[list[SampleBatch]]:
+        drawn = [(samples, self._member_lengths(samples)) for samples in self._draw(epochs)]
+        every, passes = [size for _, own in drawn for size in own], epochs // len(drawn)
         shapes = FixedShapes(
-            self._member_lengths(), self.batch_size, self._packed, epochs, self.shapes
+            every, self.batch_size, self._packed, passes, self.shapes, self._windows
         )
-        return [shapes.plan(rng) for rng in self._generators(epochs)]
+        return [
+            [SampleBatch(**vars(batch), samples=samples) for batch in shapes.plan(rng, lengths)]
+            for rng, (samples, lengths) in zip(self._generators(epochs), cycle(drawn))
+        ]
 
-    def feed(self, batch: Batch, rng: np.random.Generator) -> Feed:
-        targets = self.targets[batch.members]
-        return (
-            batch.inputs(self.ids, self._vectors)
+    def feed(self, batch: SampleBatch, rng: np.random.Generator) -> Feed:
+        samples = batch.samples
+        targets = self.targets[samples.rows[batch.members]]
+        inputs = (
+            batch.inputs(samples.ids, samples.vectors)
             if self._frozen
-            else self._tokens(batch, self.ids, rng),
-            batch.column(targets),
-            batch.column(self.class_weights[targets]),
+            else self._tokens(batch, samples.ids, rng)
         )
+        weights = batch.column(self.class_weights[targets])
+        return inputs | self._distractors_in(batch), batch.column(targets), weights
 
     def _encoded_rows(self, rows: np.ndarray) -> Outputs:
         cached = self._vectors and [self._vectors[row] for row in rows]
         return self._engine.encode([self.ids[row] for row in rows], cached)
 
-    def _member_lengths(self) -> list[int]:
-        """In tokens, of all that an epoch has."""
-        return list(self._lengths.tolist())
+    def _draw(self, epochs: int) -> list[Samples]:
+        frozen = (self._vectors, self._encode_once) if self._vectors else None
+        return self._sampler.draw(epochs, self._config.distractors, self._config.seed, frozen)
 
-    def _encode_once(self) -> list[np.ndarray]:
+    def _member_lengths(self, samples: Samples) -> list[int]:
+        """In tokens, of all that an epoch has."""
+        return [len(own) for own in samples.ids]
+
+    def _distractors_in(self, batch: SampleBatch) -> dict[str, np.ndarray]:
+        if not self._config.distractors:
+            return {}
+        return {"distractor_mask": batch.samples.distractor_mask(batch)}
+
+    def _encode_once(self, sequences: Sequence[np.ndarray]) -> list[np.ndarray]:
         """The encoder's vectors for each sentence. They live in a temporary file."""
-        encoder, ends = self._model.encoder, np.cumsum(self._lengths)
+        encoder, ends = self._model.encoder, np.cumsum([len(ids) for ids in sequences])
         try:
             with tempfile.TemporaryFile() as file:
                 # A full disk is an error here, and a crash once the file is mapped.
-                file.writelines(bytes(4 * encoder.width * len(ids)) for ids in self.ids)
+                file.writelines(bytes(4 * encoder.width * len(ids)) for ids in sequences)
                 file.flush()
                 table = np.memmap(file, "float32", "r+", shape=(int(ends[-1]), encoder.width))
         except OSError as error:
@@ -151,7 +175,7 @@ class SentenceExamples(Examples):
             what = f"--freeze's {size / 1e6:,.1f} MB of vectors in {folder} (TMPDIR)"
             raise OSError(error.errno, error.strerror, what) from error
         vectors = np.split(table, ends[:-1])
-        for batch, outputs in Batched(lambda tokens: encoder(**tokens), self._model)(self.ids):
+        for batch, outputs in Batched(lambda tokens: encoder(**tokens), self._model)(sequences):
             for member, values in zip(batch.members, outputs, strict=False):
                 vectors[member][:] = values[: len(vectors[member])]
         return vectors
@@ -163,6 +187,8 @@ class DocumentExamples(Examples):
         self._documents = windows.ranges_of([len(d.sentences) for d in documents])
         self._positions = windows.positions_of(self._documents)
         self._once = engine.encode(self.ids) if self._frozen else None
+        most, rng = self._config.window_tokens, np.random.default_rng(self._config.seed)
+        self._excerpts = [own[excerpt(len(own), most, engine.tokenizer, rng)] for own in self.ids]
 
     @property
     def epoch_size(self) -> int:
@@ -173,12 +199,13 @@ class DocumentExamples(Examples):
         for rng in self._generators(epochs):
             cut = [w for d in self._documents for w in windows.cut_windows(d, size, rng)]
             shuffled.append([cut[index] for index in rng.permutation(len(cut))])
-        return windows.plan_epochs(shuffled, self._lengths, self.batch_size, self._packed)
+        lengths = self._lengths.clip(max=self._config.window_tokens)
+        return windows.plan_epochs(shuffled, lengths, self.batch_size, self._packed)
 
     def feed(self, batch: windows.DocumentBatch, rng: np.random.Generator) -> Feed:
         sentences, layout = batch.sentences, batch.layout()
         inputs = {
-            "sentences": self._tokens(sentences, self.ids, rng)
+            "sentences": self._tokens(sentences, self._excerpts, rng)
             if self._once is None
             else sentences.column(self._once["vectors"][sentences.members]),
             "layout": layout,

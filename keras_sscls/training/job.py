@@ -14,13 +14,14 @@ from keras_sscls.core.errors import SsclsError, listing
 from keras_sscls.core.settings import Config
 from keras_sscls.data import datasets, readers
 from keras_sscls.data.datasets import overlap
+from keras_sscls.data.text.clean_up import cleaned_documents
 from keras_sscls.pretrained.checkpoint import ALIASES, Checkpoint
 from keras_sscls.pretrained.vectors import Vectors, load_vectors
 from keras_sscls.registry.encoders import encoder_in, encoder_names
 from keras_sscls.runs import recipes
 from keras_sscls.runs.config import Parts, check_max_tokens, in_effect
 from keras_sscls.runs.run import Run
-from keras_sscls.training import class_weights, data, language, settings
+from keras_sscls.training import class_weights, data, language, settings, window_size
 from keras_sscls.training.warm_start import WarmStart, find_start
 
 _MOST_AUGMENTED = 200_000  # samples in an epoch: large data needs fewer copies, and in the end none
@@ -35,6 +36,7 @@ class Job(data.TrainingData):
 
     Attributes:
         pretrained: What its encoder, or its whole model, starts from, if anything.
+        read_train: The training split after its clean-up.
         notes: What the user should know of its settings.
         chose_encoder: Whether the data decided that, and not the user or a default.
         rival: An encoder that takes its place if a linear probe scores better on that.
@@ -42,6 +44,7 @@ class Job(data.TrainingData):
 
     config: Config
     pretrained: Checkpoint | Vectors | WarmStart | None
+    read_train: list[Document]
     notes: list[str]
     chose_encoder: bool
     rival: str | None
@@ -102,16 +105,18 @@ def prepare(
     found = data.read(config, objects, start)
     class_weights.check(config.class_weight, found.labels)
     choice = language.Choice()
-    if not start:  # the data has a part in which defaults apply
+    if not start:
         own["model"] = found.model
         config = settings.configure(stated, own)
+    train = cleaned_documents(found.splits.train, config.clean_up)
+    if not start:  # the data has a part in which defaults apply
         has_many_labels = len(found.labels) > MOST_PROBE_LABELS
         if has_many_labels and "probe" not in asked and Parts.of(config).probes(config):
             notes.append(f"over {MOST_PROBE_LABELS:,} labels are too many for a linear probe")
             own["probe"] = False
             config = settings.configure(stated, own)
         if not encoder_in(asked):
-            choice = language.choose_encoder(config, found.splits.train, started)
+            choice = language.choose_encoder(config, found.splits.train, started, train)
         if choice.reason:
             notes.append(f"chose --encoder {choice.encoder}, since {choice.reason}")
             own["encoder"] = choice.encoder
@@ -124,16 +129,17 @@ def prepare(
             own["teacher_copies"] = 0
             config = settings.configure(stated, own)
         notes += settings.consequences(stated, own)
-    pretrained = start or _find_pretrained(config, found.splits.train, choice.checkpoint)
+    pretrained = start or _find_pretrained(config, train, choice.checkpoint)
     if wide := _defaults_if_wide(config, pretrained, asked):
         config = settings.configure(stated, own | wide)
         notes.append(f"so wide an encoder also sets {settings.assignments(wide)}")
-    config = _with_absolute_paths(config)
+    config = _with_absolute_paths(_with_max_tokens(config, train, pretrained))
     found.warnings.extend(_unread_warnings(config, given))
     return Job(
         **vars(found),
         config=config,
         pretrained=pretrained,
+        read_train=train,
         notes=notes,
         chose_encoder=bool(choice.reason),
         rival=choice.rival if Parts.of(config).probes(config) else None,
@@ -178,6 +184,13 @@ def _find_pretrained(
         return checkpoint
     check_max_tokens(config, checkpoint.architecture.max_positions, config.encoder)
     return checkpoint.with_weights()
+
+
+def _with_max_tokens(config: Config, train: Sequence[Document], start: object) -> Config:
+    if config.max_tokens:
+        return config
+    size = window_size.choose(sentences_of(train), start, config)
+    return config.model_copy(update={"max_tokens": size, "token_limit": config.text_tokens})
 
 
 def _defaults_if_wide(config: Config, start: object, asked: Mapping[str, Any]) -> dict[str, Any]:

@@ -34,8 +34,13 @@ class Choice(NamedTuple):
     rival: str | None = None
 
 
-def choose_encoder(config: Config, train: Sequence[Document], started: Sequence[Run]) -> Choice:
-    """A training among those `started` keeps its choice, whatever can be fetched now."""
+def choose_encoder(
+    config: Config, train: Sequence[Document], started: Sequence[Run], read: Sequence[Document]
+) -> Choice:
+    """A training among those `started` keeps its choice, whatever can be fetched now.
+
+    `read` is `train` after its clean-up.
+    """
     ours = recipes.with_defaults({"model": config.model})["encoder"]
     if config.encoder != ours or encoder_in(Parts.of(config).model.defaults):
         return Choice()  # that of a dataset's recipe, or of a user's model
@@ -45,7 +50,7 @@ def choose_encoder(config: Config, train: Sequence[Document], started: Sequence[
             return Choice(run.config.encoder, f"{run.folder} began with it")
         if run.config.encoder == ours:
             return Choice()
-    return _by_coverage(config.encoder, sample_of(sentences_of(train)))
+    return _by_coverage(config.encoder, sample_of(sentences_of(read)))
 
 
 def _by_coverage(english: str, sample: Sequence[str]) -> Choice:

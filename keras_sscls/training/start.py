@@ -30,11 +30,11 @@ def start_model(job: Job) -> tuple[Vocabulary, LossTermModel]:
         return _warm_start(pretrained.run, job)
     if isinstance(pretrained, Vectors):
         console.note(f"vectors: {pretrained.coverage}")
-    pieces = pretrained.vocabulary if pretrained else learning.learn_under(config, job.splits.train)
+    pieces = pretrained.vocabulary if pretrained else learning.learn_under(config, job.read_train)
     if pieces.special_ids and not Parts.of(config).encoder.pretrained:
         pieces = pieces.without_special_tokens()
     encoder = factory.start_encoder(config, pieces, pretrained)
-    return pieces, factory.build_model(config, encoder, len(job.labels))
+    return pieces, factory.build_model(config, encoder, pieces, len(job.labels))
 
 
 def label_sources(old: Sequence[str], new: Sequence[str]) -> Sources:
@@ -58,7 +58,7 @@ def _warm_start(old: Run, job: Job) -> tuple[Vocabulary, LossTermModel]:
     changes: dict[str, Any] = {"dropout": config.encoder_dropout}
     piece_sources: Sources = []
     if old.parts.tokenizer.learned and not (config.vectors or config.freeze):
-        texts, least = texts_of(job.splits.train), config.min_texts
+        texts, least = texts_of(job.read_train), config.min_texts
         # Less data than the old run had would call most of its pieces rare, and undo its learning.
         can_tell = len(sentences_of(job.splits.train)) >= old.manifest.train_size
         if pieces.min_texts < least and can_tell:
@@ -73,7 +73,8 @@ def _warm_start(old: Run, job: Job) -> tuple[Vocabulary, LossTermModel]:
             f"the vocabulary of {old.folder} may hold names or numbers from a single text, and "
             f"this run inherits it. To be rid of them, train without --init{more_data}"
         )
-    model = factory.build_model(config, factory.rebuild_encoder(old, **changes), len(job.labels))
+    encoder = factory.rebuild_encoder(old, **changes)
+    model = factory.build_model(config, encoder, pieces, len(job.labels))
     _copy_weights(old, model, piece_sources, label_sources(old.manifest.labels, job.labels))
     console.note(
         f"warm start from {old.folder}: {len(job.labels) - len(old.manifest.labels)} new label(s), "

@@ -50,7 +50,7 @@ def train(
             refit.save_start(engine)
         refits = refit.has_start(engine) and not given
 
-        _check_coverage(engine, job.splits.train)
+        _check_coverage(engine, job.read_train)
         on_train = _training_examples(engine, job.splits.train)
         held_out = {
             name: _plain_examples(engine, split, f"{name} texts")
@@ -59,9 +59,9 @@ def train(
         }
         if is_new:
             linear_start.begin(engine, job, on_train, held_out, refits)
-        if refits:
-            on_train.leave_room_for(held_out["dev"])
         run = _with_epochs(engine.run, on_train.epoch_size, on_train.batch_size)
+        if refits:
+            on_train.leave_room_for(held_out["dev"], run.config.epochs or 1)
         run = engine.run = run if run.manifest.run_id else _with_id(run)
         partial.clear_scratch(folder)
         run.write()

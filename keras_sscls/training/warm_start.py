@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from keras_sscls.core import limits
 from keras_sscls.core.documents import Document, labels_of
 from keras_sscls.core.errors import SsclsError, listing
 from keras_sscls.core.files import digest
@@ -33,6 +34,10 @@ class WarmStart:
         """The run's settings under the user's, who may not change its architecture."""
         inherited = self.run.config.model_dump(exclude=_NOT_INHERITED, exclude_unset=True)
         inherited["probe"] = self.run.config.probe  # an older run has none, and does not say so
+        if "max_tokens" in asked:  # which is then where a text is cut
+            inherited.pop("token_limit", None)
+        else:  # a run of 0.1.0 has no windows, and does not say so
+            inherited.setdefault("token_limit", limits.TEXT_TOKENS)
         if isinstance(inherited["class_weight"], dict):
             del inherited["class_weight"]
         for key in ("model", "encoder", "vectors"):  # first, as other settings' faults may follow

@@ -273,7 +273,7 @@ def test_an_optional_corpus_is_not_run_or_fetched_without_its_data(tmp_path, mon
 def test_the_figures_of_attention_by_hand():
     def explained(first, second, answers):
         common = {"id": "1", "index": 0, "text": "red saw", "label": "a", "confidence": 1.0}
-        common |= {"probabilities": {}, "status": "ok", "truncated": False}
+        common |= {"probabilities": {}, "status": "ok", "truncated": False, "read_text": "red saw"}
         tokens = {"tokens": ["red", "saw"], "offsets": [(0, 3), (4, 7)], "subnet": 1}
         answers = [(label, 1.0) for label in answers]
         return Explanation(**common, **tokens, attention=[first, second], answers=answers)

@@ -78,7 +78,9 @@ class Table(Encoder):
 
 def build(**settings):
     config = resolve(settings)
-    return factory.build_model(config, factory.start_encoder(config, VOCABULARY, None), 3)
+    return factory.build_model(
+        config, factory.start_encoder(config, VOCABULARY, None), VOCABULARY, 3
+    )
 
 
 def test_its_plain_arguments_are_settings_beside_those_of_its_base():

@@ -20,7 +20,7 @@ def explanation(text, tokens, attention, subnet=2, answers=(("no", 0.6), ("yes",
         end = start + len(token.removeprefix("##"))
         offsets.append((start, end))
     fields = ("1", 0, text, "yes", 0.9, {}, "ok", False)
-    return Explanation(*fields, tokens, offsets, attention, subnet, list(answers))
+    return Explanation(*fields, tokens, offsets, attention, subnet, list(answers), read_text=text)
 
 
 def document(labels, texts=None):
@@ -32,6 +32,7 @@ def document(labels, texts=None):
             {i: 0.7, i + 1: 0.3} if i + 1 < size else {i: 1.0},
             {i: 1.0, i + 1: 0.5} if i + 1 < size else {i: 1.0},
             size,
+            read_text=texts[i] if texts else f"Sentence {i + 1}.",
         )
         for i, label in enumerate(labels)
     ]

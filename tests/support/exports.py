@@ -36,7 +36,7 @@ def write_random_run(folder, model, encoder, labels=LABELS, columns=("text",), *
             vocabulary = Checkpoint(scratch).vocabulary
         options = {"frame_ids": vocabulary.special_ids, "relative_positions": encoder == "mpnet"}
         layer = TransformerEncoder(len(vocabulary.pieces), 12, 1, 2, 16, **options, name="encoder")
-    network = factory.build_model(config, layer, len(labels))
+    network = factory.build_model(config, layer, vocabulary, len(labels))
     rng = np.random.default_rng(0)
     for variable in network.weights:
         if "normalization" not in variable.path:

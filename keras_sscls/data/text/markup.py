@@ -44,9 +44,9 @@ _START = "\\A(?:[^\n`]*\n)?[ \t\r\n\N{BOM}]*"
 
 OPENING, CLOSING, BREAK = f"(?i){_OPENING}", f"(?i)</{_NAME} ?>", "(?i)<(?:br ?/?|p)>"
 STARTS_WITH_TAG = f"(?i){_START}{_OPENING}"
-IS_PAGE = (
-    rf"(?i){_START}(?:<\?xml[^<>]*>[ \t\r\n]*)?(?:<!doctype html|(?:{_OPENING}[ \t\r\n]*){{2}})"
-)
+_PROLOGUE = r"(?:<\?xml[^<>]*>[ \t\r\n]*)?"
+IS_PAGE = rf"(?i){_START}{_PROLOGUE}(?:<!doctype html|<(?:html|body)(?: [^<>]*)?>[ \t\r\n]*<)"
+FENCE = "(?m)^ *```"
 CODE = r"""`|(?:return|=>?) ?[("']{0,2} ?<[a-zA-Z]|\(["']<"""
 ENTITY = "&(?:[a-zA-Z][a-zA-Z0-9]{1,31}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});"
 SPACES = "[ \t\r\n\f\xa0]+"
@@ -57,25 +57,32 @@ _HIDING = re.compile(r"display\s*:\s*none", re.IGNORECASE)
 
 def without_markup(text: str) -> str:
     """What a text shows if it is HTML. Any other has its entities read, unless it holds code."""
-    if "<" in text and is_html(text):
+    if is_html(text):
         return shown_text(text)
     return text if "&" not in text or "`" in text else re.sub(ENTITY, _character, text)
 
 
 def is_html(text: str) -> bool:
-    """It takes more than a lone tag. Beside code, the text must also start with one."""
+    """It takes more than a lone tag. Markdown is not; and beside code, a tag must come first."""
+    if "<" not in text:
+        return False
     if re.search(IS_PAGE, text):
         return True
     is_closed = re.search(CLOSING, text) and re.search(OPENING, text)
-    if not (is_closed or len(re.findall(BREAK, text)) > 1):
+    if not (is_closed or len(re.findall(BREAK, text)) > 1) or re.search(FENCE, text):
         return False
     return bool(re.search(STARTS_WITH_TAG, text) or not re.search(CODE, text))
+
+
+def has_blocks(text: str) -> bool:
+    """Whether it is HTML with a layout, and not prose with some words in italics."""
+    return is_html(text) and bool(re.search(f"(?i)<(?:body|{_BLOCK.pattern})[ \t\r\n/>]", text))
 
 
 def shown_text(page: str) -> str:
     """A line for each block. Those of a quoted message start with `>`, as in plain mail."""
     shown = _Shown()
-    parser = etree.HTMLParser(target=shown, encoding="utf-8", huge_tree=True)  # type: ignore[call-overload]
+    parser = etree.HTMLParser(target=shown, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
     parser.feed(b"<body>" + page.removeprefix("\N{BOM}").encode(errors="replace"))
     return str(parser.close())
 

@@ -63,7 +63,7 @@ def _graphs(
 def _tokenizer(run: Run) -> str:
     """Unlike a run's, it cuts and pads, so that its batches are the graph's inputs."""
     library = run.vocabulary.library.from_str(run.vocabulary.definition)
-    library.enable_truncation(run.config.max_tokens)
+    library.enable_truncation(run.config.text_tokens)
     library.enable_padding(pad_id=0, pad_token=run.vocabulary.pieces[0])
     return library.to_str()
 

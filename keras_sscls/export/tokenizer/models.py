@@ -25,6 +25,7 @@ from keras_sscls.tokenizers.vocabulary import Vocabulary, without_repeats
 Tokens = tuple[tf.Tensor, tf.Tensor]  # ids, and first characters
 
 _UNKNOWN_PENALTY = 10.0  # below the lowest score, as in SentencePiece
+_LONGEST_WORD = 4096  # characters
 _NO_MERGE = np.iinfo("int32").max
 
 
@@ -57,7 +58,7 @@ def unigram(vocabulary: Vocabulary, text: Characters) -> Tokens:
     pieces, scores = zip(*vocabulary.model["vocab"], strict=True)
     unknown, longest = vocabulary.model["unk_id"], max(map(len, pieces))
     trie, scores_of = Trie(pieces), tf.constant(np.array([-np.inf, *scores]))
-    sizes_of = tf.constant([len(piece) for piece in pieces])
+    sizes_of, text = tf.constant([len(piece) for piece in pieces]), _in_short_words(text)
     bounds = text.bounds
 
     def forward(
@@ -99,7 +100,7 @@ def bpe(vocabulary: Vocabulary, text: Characters) -> Tokens:
     """In each round, a word's pair of the lowest rank is merged wherever it stands."""
     model, ids_of = vocabulary.model, vocabulary.model["vocab"]
     prefix, suffix = model["continuing_subword_prefix"] or "", model["end_of_word_suffix"] or ""
-    merges = model["merges"]
+    merges, text = model["merges"], _in_short_words(text)
     rank_of = Lookup({pair(ids_of[a], ids_of[b]): rank for rank, (a, b) in enumerate(merges)})
     merged = tf.constant([*(ids_of[a + b[len(prefix) :]] for a, b in merges), -1])
 
@@ -142,6 +143,12 @@ MODELS: dict[str, Callable[[Vocabulary, Characters], Tokens]] = {
     "Unigram": unigram,
     "BPE": bpe,
 }
+
+
+def _in_short_words(text: Characters) -> Characters:
+    """A loop takes a round for each character or merge of the longest."""
+    starts = tf.gather(text.bounds, count(text.opens) - 1)
+    return text.split((tf.range(tf.size(text.codes)) - starts) // _LONGEST_WORD)
 
 
 def _until_empty(

@@ -8,6 +8,7 @@ import numpy as np
 from keras_sscls.core.documents import Document, sentences_of
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.predictions import NO_LABEL
+from keras_sscls.data.text.clean_up import cleaned
 from keras_sscls.registry.tokenizers import build_tokenizer
 from keras_sscls.runs.description import Description
 from keras_sscls.runs.exports import Export
@@ -74,13 +75,14 @@ class LocalEngine(Engine):
         return self.source.description
 
     def predict(self, documents: Sequence[Document], explain: bool) -> Outputs:
-        texts = sentences_of(documents)
+        texts = cleaned(sentences_of(documents), self.description.clean_up)
         tokenized = self.tokenizer.encode(texts)
         outputs = self.forward(tokenized.ids, [len(each.sentences) for each in documents])
         outputs["label_names"] = [self.description.labels] * len(texts)
         outputs["truncated"] = tokenized.truncated
         if not explain:
             return outputs
+        outputs["read_text"] = texts
         if self.description.in_context:
             return outputs | _over_sentences(documents, outputs)
         pieces, bare = self.tokenizer.vocabulary.pieces, self.tokenizer.without_special

@@ -2,7 +2,9 @@
 
 import itertools
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Generator, Iterator, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import keras
@@ -21,6 +23,8 @@ from keras_sscls.tasks.task import Outputs
 BATCH_SIZE = 64
 # Below this many tokens, compiling takes longer than it saves. A transformer gains sooner.
 BULK_TOKENS, PACKED_BULK_TOKENS = 30_000, 4_000
+_SHORT, _LONG = 256, 1024  # tokens: texts past each are batched apart, and fewer at a time
+_PACKED_TOKENS, _PADDED_TOKENS = 4096, 16_384  # in a batch of those
 
 
 class KerasEngine(LocalEngine):
@@ -89,25 +93,43 @@ class Batched:
 
     def __init__(self, function: Callable[[Outputs], Any], model: LossTermModel) -> None:
         self._function, self._packs = function, model.encoder.packs
-        self._compiled = _Compiled(function, model)
-        self._shapes: dict[bool, dict[int, Shapes]] = {True: {}, False: {}}  # packed or not
+        self._compiled, self._windows = _Compiled(function, model), model.encoder.token_windows
+        self._shapes: defaultdict[tuple[int, bool], dict[int, Shapes]] = defaultdict(dict)
 
     def __call__(
         self, ids: Sequence[np.ndarray], vectors: Sequence[np.ndarray] | None = None
     ) -> Iterator[tuple[Batch, Any]]:
         """Each batch with its outputs."""
-        lengths, packs = [len(own) for own in ids], self._packs and vectors is None
-        if sum(lengths) < (PACKED_BULK_TOKENS if packs else BULK_TOKENS):
-            for batch in own_shapes(lengths, BATCH_SIZE):
-                interrupts.raise_if_lost()
-                yield batch, _on_arrays(self._function, batch.inputs(ids, vectors))
-            return
+        lengths, packs = np.array([len(own) for own in ids]), self._packs and vectors is None
+        short = min(self._windows.size, _SHORT) if self._windows else _SHORT
+        groups, planned = np.searchsorted([short, _LONG], lengths), []
+        for group in np.unique(groups).tolist():
+            members = np.flatnonzero(groups == group)
+            is_bulk, own = self._plan(lengths[members], group, packs)
+            for batch in (replace(each, members=members[each.members]) for each in own):
+                if is_bulk:
+                    planned.append(batch)
+                else:
+                    interrupts.raise_if_lost()
+                    yield batch, _on_arrays(self._function, batch.inputs(ids, vectors))
 
         def forward(batch: Batch) -> Any:
             return self._compiled.predict_on_batch(batch.inputs(ids, vectors))
 
-        planned = FixedShapes(lengths, BATCH_SIZE, packs, compiled=self._shapes[packs]).plan()
-        yield from batches.with_progress(_by_shape(forward, planned), len(ids))
+        if planned:
+            count = sum(len(batch.members) for batch in planned)
+            yield from batches.with_progress(_by_shape(forward, planned), count)
+
+    def _plan(self, lengths: np.ndarray, group: int, packs: bool) -> tuple[bool, list[Batch]]:
+        """Whether these are worth compiling for, and their batches."""
+        longest = max(int(lengths.max()), 1)
+        size = min(BATCH_SIZE, max(_PADDED_TOKENS // longest, 1))
+        if lengths.sum() < (PACKED_BULK_TOKENS if packs else BULK_TOKENS):
+            return False, own_shapes(lengths.tolist(), size)
+        if packs:
+            size = min(BATCH_SIZE, round(max(longest, _PACKED_TOKENS) / lengths.mean()))
+        compiled = self._shapes[group, packs]
+        return True, FixedShapes(lengths.tolist(), size, packs, 1, compiled, self._windows).plan()
 
 
 def _by_shape(

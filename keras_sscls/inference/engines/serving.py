@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +15,8 @@ from keras_sscls.core.documents import Document, sentences_of
 from keras_sscls.core.errors import SsclsError, first_line
 from keras_sscls.core.predictions import NO_LABEL
 from keras_sscls.core.printable import encodable
+from keras_sscls.data.text import markup
+from keras_sscls.data.text.clean_up import cleaned_documents
 from keras_sscls.inference.engines.engine import Engine
 from keras_sscls.runs.description import Description
 from keras_sscls.tasks.task import Outputs
@@ -21,6 +24,7 @@ from keras_sscls.tasks.task import Outputs
 Row = Mapping[str, Any]  # a signature's outputs for one string
 
 _PADDED_SENTENCES = 512  # in a request of several documents
+_SENTENCE_CHARACTERS = 200
 _MODEL_URL = re.compile(
     r"(?P<model>https?://[^?#]+/v1/models/[^/:?#]+(/(versions/\d+|labels/[^/:?#]+))?)(:predict|/)?",
     re.IGNORECASE,
@@ -77,15 +81,19 @@ class ServingEngine(Engine):
             return Description.model_validate_json(answer)
 
     def predict(self, documents: Sequence[Document], explain: bool) -> Outputs:
-        texts, rows = texts_of(documents, self.description), []
+        read = cleaned_documents(documents, self.description.clean_up)
+        texts, rows = (
+            texts_of([_sent(each, self.description) for each in read], self.description),
+            [],
+        )
         with console.progress("asking", len(texts)) as update:
-            sizes = [text.count("\n") * self.description.in_context + 1 for text in texts]
+            sizes = [_size_of(text, self.description) for text in texts]
             for batch in _batches(sizes, self._batch_size):
                 signature = "explain" if explain else "serving_default"
                 rows += self._ask(signature, texts[batch])
                 update(completed=batch.stop)
         with self._reading_answers():
-            return outputs_of(rows, documents, self.description)
+            return outputs_of(rows, read, self.description)
 
     def _ask(self, signature: str, texts: Sequence[str]) -> list[Any]:
         """A row for each text. That of a signature with one output is the bare value."""
@@ -158,7 +166,10 @@ def texts_of(documents: Sequence[Document], description: Description) -> list[st
 def outputs_of(
     rows: Sequence[Row], documents: Sequence[Document], description: Description
 ) -> Outputs:
-    """From the answers to `texts_of`. Each has its own labels, as versions may change meanwhile."""
+    """From the answers for documents, which are given after their clean-up.
+
+    Each answer has its own labels, as versions may change meanwhile.
+    """
     sentences: Iterable[Row] = map(_of_sentence, rows)
     if description.in_context:
         pairs = zip(rows, documents, strict=True)
@@ -170,7 +181,15 @@ def outputs_of(
         )
         for name, value in ({"novelty": None} | dict(own)).items():
             columns[name].append(value)
-    return dict(columns)
+    return {"read_text": sentences_of(documents)} | columns
+
+
+def _sent(document: Document, description: Description) -> Document:
+    """No more than the graph reads, and escaped, so that its own clean-up changes nothing."""
+    cut = (sentence[: description.max_characters + 1] for sentence in document.sentences)
+    return replace(
+        document, sentences=list(map(markup.escaped, cut) if description.reads_html else cut)
+    )
 
 
 def _document_text(document: Document, limits: Description) -> str:
@@ -216,6 +235,11 @@ def _of_document(row: Row, document: Document, description: Description) -> Iter
         for column, name in (("nearby", "attention"), ("nearby_window", "learned_window")):
             own[column] = {lines[other]: row[name][slot][other] for other in others}
         yield own | {"label_names": labels, "truncated": truncated}
+
+
+def _size_of(text: str, description: Description) -> int:
+    """In sentences. A long text costs as much as several."""
+    return 1 + (text.count("\n") if description.in_context else len(text) // _SENTENCE_CHARACTERS)
 
 
 def _batches(sizes: Sequence[int], most: int) -> Iterator[slice]:
