@@ -13,8 +13,6 @@ from keras_sscls.layers.masking import Tensor
 from keras_sscls.layers.packing import PackedRows
 from keras_sscls.models.train_step import LossTermModel, Outputs
 
-_DISTRACTION_WEIGHT = 2.0
-
 
 class SentenceModel(LossTermModel):
     """An encoder, and a head that turns its token vectors into a label.
@@ -66,8 +64,8 @@ class SentenceModel(LossTermModel):
             others = {name: values for name, values in inputs.items() if name != "distractor_mask"}
             outputs = self.call(others, training=training)
             if "attention" in outputs:
-                loss = losses.distraction_loss(outputs["attention"], inputs["distractor_mask"])
-                outputs["added_loss"] = _DISTRACTION_WEIGHT * loss
+                marked = inputs["distractor_mask"]
+                outputs["added_loss"] = losses.distraction_loss(outputs["attention"], marked)
             return outputs
         if not isinstance(inputs, dict) or inputs.keys().isdisjoint({"packing", "token_vectors"}):
             return dict(super().call(inputs, training=training))

@@ -71,7 +71,7 @@ class DistilledExamples(SentenceExamples):
         return (
             self._tokens(own, sequences, rng) | self._distractors_in(batch),
             own.column(targets / weights[:, None]),
-            own.column(weights),
+            own.column(weights) * samples.weights(batch),
         )
 
     def _member_lengths(self, samples: Samples) -> list[int]:

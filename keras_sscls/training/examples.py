@@ -141,7 +141,7 @@ class SentenceExamples(Examples):
             if self._frozen
             else self._tokens(batch, samples.ids, rng)
         )
-        weights = batch.column(self.class_weights[targets])
+        weights = batch.column(self.class_weights[targets]) * samples.weights(batch)
         return inputs | self._distractors_in(batch), batch.column(targets), weights
 
     def _encoded_rows(self, rows: np.ndarray) -> Outputs:

@@ -15,6 +15,7 @@ Encode = Callable[[Sequence[np.ndarray]], list[np.ndarray]]
 _SIZES = (1536, 1024, 512)  # tokens of one text in a step: the first that the data can afford
 _EPOCH_TOKENS = 500_000
 _ROOM = 192  # tokens, up to which a short text may grow with its distractors
+_COPY_WEIGHT = 0.25  # in the loss: their large errors would drown out the plain texts
 _FEWEST_COPIES, _MOST_COPIES = 1000, 0.5  # in a whole training; and as a share of the texts
 
 
@@ -32,6 +33,10 @@ class Samples:
     rows: np.ndarray
     distractors: dict[int, np.ndarray]
     vectors: Sequence[np.ndarray] | None
+
+    def weights(self, batch: Batch) -> np.ndarray:
+        is_copy = [member in self.distractors for member in batch.members.tolist()]
+        return batch.column(np.where(is_copy, _COPY_WEIGHT, 1).astype("float32"))
 
     def distractor_mask(self, batch: Batch) -> np.ndarray:
         mask = np.zeros(batch.shape, "float32")

@@ -23,7 +23,8 @@ from tensorflow_serving.apis import predict_pb2, prediction_service_pb2_grpc
 import keras_sscls as sscls
 from keras_sscls.export import deployment
 from tests import support
-from tests.support.exports import LABELS, assert_same, write_random_run
+from tests.support.exports import LABELS, assert_same, in_keras, write_random_run
+from tests.support.pages import AS_TYPED, SHOWN
 from tests.support.stand_in import StandIn
 
 MALFORMED = [b"", b"\xff\xc3(\xed\xa0\x80", b"a" * 10**6, "é ".encode() * 333_334, b"\n" * 10**6]
@@ -78,6 +79,7 @@ def test_the_signatures_of_sentences(sentences):
     outputs = sentences.servable.run("explain", ["my old hammer", "", "pear " * 30])
     assert {name: values.shape for name, values in outputs.items()} == {
         **dict.fromkeys(["label", "confidence", "truncated", "novelty", "subnet"], (3,)),
+        "read_text": (3,),
         **dict.fromkeys(["probabilities", "label_names"], (3, 3)),
         **{"tokens": (3, 22), "offsets": (3, 22, 2), "attention": (3, 2, 22)},
         "subnet_probabilities": (3, 2, 3),
@@ -163,6 +165,35 @@ def test_the_client_gives_the_classifiers_sentences(sentences, capsys):
         assert_same(sentences.client.explain(blank), sentences.local.explain(blank))
 
 
+def test_the_graph_the_client_and_the_classifier_give_html_one_answer(sentences):
+    pages = [*SHOWN, *AS_TYPED]
+    local = sentences.local.explain(pages)
+    raw = sentences.servable.run("explain", pages)
+    assert [text.decode() for text in raw["read_text"]] == [*SHOWN.values(), *AS_TYPED]
+    assert_allclose(raw["confidence"], [each.confidence for each in local], atol=1e-5)
+    pages += ["a saw\n\nOn Monday, Ann wrote:\n> a pear", "<p>a saw<b hidden>pear</b></p>"]
+    served = sentences.client.explain(pages)
+    assert_same(served, sentences.local.explain(pages))
+    assert [each.read_text for each in served[-2:]] == ["a saw", "a saw"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("model", "encoder"), [("darlm", "xlm-roberta"), ("sdla", "roberta")])
+def test_a_long_text_is_read_whole_by_every_engine(tmp_path, model, encoder):
+    run = write_random_run(tmp_path / "run", model, encoder, token_limit=8192)
+    texts = [" ".join(TEXTS[:count]) for count in (1, 4, 9, 70)] + ["<p>a saw</p><p>a pear</p>"]
+    texts += ["a saw " * 5000, "saw" * 1300]
+    given = [texts, texts[::-1]] if model == "sdla" else texts
+    expected = in_keras(run).predict(given)
+    flat = expected[0] if model == "sdla" else expected
+    assert [each.truncated for each in flat] == [False] * 5 + [True, False]
+    assert_same(sscls.load(run, precision="float32").predict(given), expected)
+    support.run("export", run, "--out", tmp_path / "served")
+    with StandIn(tmp_path / "served") as server:
+        assert_same(sscls.Client(server.url).predict(given), expected)
+        assert server.find("served")[1].run("serving_default", [b"x" * 10**6])["truncated"].all()
+
+
 @pytest.mark.slow
 def test_the_client_gives_the_classifiers_documents_of_every_length(documents):
     given = [
@@ -170,13 +201,15 @@ def test_the_client_gives_the_classifiers_documents_of_every_length(documents):
         [*TEXTS[-8:], " " * 800 + "a saw", " " * 800],
         [],
         "",
+        "<h1>A pear</h1><p>My <b>saw</b> is old. A plum &amp; a goat.</p>",
         "A pear.  My saw\nis old.",
     ]
     assert documents.client.labels == LABELS
     documents.server.sizes.clear()
     served = documents.client.explain(given)
-    assert documents.server.sizes == [22, 1, 1, 4]
+    assert documents.server.sizes == [22, 1, 1, 5]
     assert_same(served, documents.local.explain(given))
+    assert [each.text for each in served[-2]] == ["A pear", "My saw is old.", "A plum & a goat."]
     assert (served[-1][1].start, served[-1][1].text) == (9, "My saw\nis old.")
     sentences = [prediction for document in served for prediction in document if prediction.label]
     assert any(p.confidence < max(p.probabilities.values()) for p in sentences)  # it is Viterbi's

@@ -23,6 +23,7 @@ SSCLS = [sys.executable, str(ROOT / "cli.py")]
 
 TINY = {"filters": 8, "units": 12, "windows": [1, 2], "embedding_size": 12, "batch_size": 16}
 TINY |= {"teacher_copies": 0, "report": False, "baselines": False, "refit_rows": 0}
+TINY |= {"distractors": 0.0}
 QUICK = TINY | {
     "epochs": 15,
     "dropout": 0.1,
