@@ -3,10 +3,11 @@ about: >-
   Within a pair, the models have the same seed, encoder, batches and training settings.
 differs: >-
   The paper does not name its significance test, and has no pooled head. "Paper's
-  recipe" is the set-up of table 1, "fine-tuned" is our default less its probe, and "frozen" is that with
+  recipe" is the set-up of table 1, "fine-tuned" is our default less its probe, clean-up, windows and distractors, and "frozen" is that with
   `--encoder minilm --freeze`.
 minutes: 120
 seeds: 3
+settings: {clean_up: null, max_tokens: 128, distractors: 0.0}
 show: [scores, paired]
 scores: [accuracy, c1_accuracy, c2_share]
 variants:

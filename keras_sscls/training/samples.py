@@ -103,21 +103,21 @@ class Sampler:
     def _copies(
         self, rows: Sequence[int], distractors: Distractors, rng: np.random.Generator
     ) -> tuple[list[int], list[np.ndarray], list[np.ndarray]]:
-        """Those that fit in `room`: their rows, their ids, and a mask of their distractors."""
-        tokenizer, first = self._tokenizer, len(self._tokenizer.vocabulary.special_tokens[0])
+        """Those that leave room: their rows, their ids, and a mask of their distractors."""
+        bare, (first, last) = (
+            self._tokenizer.without_special,
+            self._tokenizer.vocabulary.special_tokens,
+        )
+        rows = [row for row in rows if self._lengths[row] < self.room and len(bare(self._ids[row]))]
         sides = [side for row in rows for side in distractors.around(self._texts[row], rng)]
-        found = tokenizer.encode(sides).ids
-        copied, copies, masks = [], [], []
+        found, copies, masks = list(map(bare, self._tokenizer.encode(sides).ids)), [], []
         for row, before, after in zip(rows, found[::2], found[1::2], strict=True):
-            own = tokenizer.without_special(self._ids[row])
-            start = first + len(tokenizer.without_special(before))
-            ids = np.concatenate([before[:start], own, after[first:]])
-            if len(own) and len(ids) <= self.room:
-                positions = np.arange(len(ids)) - start
-                copied.append(row)
-                copies.append(ids)
-                masks.append((positions < 0) | (positions >= len(own)))
-        return copied, copies, masks
+            share = (self.room - self._lengths[row]) / max(len(before) + len(after), 1)
+            before, after = (side[: int(share * len(side))] for side in (before, after))
+            parts = first, before, bare(self._ids[row]), after, last
+            copies.append(np.concatenate(parts).astype("int32"))
+            masks.append(np.repeat([False, True, False, True, False], list(map(len, parts))))
+        return rows, copies, masks
 
 
 def excerpt(length: int, size: int, tokenizer: Tokenizer, rng: np.random.Generator) -> Any:

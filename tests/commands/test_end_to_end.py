@@ -59,7 +59,7 @@ def test_evaluate_scores_what_predict_gives(words_run, tmp_path):
 
 
 def test_predict_with_attention_on_whole_empty_and_cut_texts(words_run):
-    texts = ["The old goat", "", "a red plum " * 100, " \u200b"]
+    texts = ["The old goat", "", "a red plum " * 3000, " \u200b"]
     done = support.run_exactly("predict", words_run, "-", "--attention", stdin="\n".join(texts))
     line, empty, cut, blank = support.json_lines(done.stdout)
     assert (line["label"], line["tokens"]) == ("animal", ["the", "old", "goat"])

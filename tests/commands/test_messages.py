@@ -14,7 +14,7 @@ from tests import support
 
 ROWS = support.topic_rows(150)
 SHORT = support.topic_rows(30, seed=1)
-CHAT = "I hope that you are well. We have had a lot of rain. My sister is coming to stay. " * 30
+CHAT = "I hope that you are well. We have had a lot of rain. My sister is coming to stay. " * 10
 
 
 def email_of(text, earlier, rng):

@@ -97,6 +97,10 @@ def reader(tmp_path, monkeypatch, uncompiled, hub):
     for name in ("tickets", "new"):
         pd.read_csv(f"{name}.csv").to_excel(f"{name}.xlsx", index=False)
     Path("messages.txt").write_text("Where is my parcel?\nI was charged twice\n")
+    for number, (text, label) in enumerate(rows):
+        Path("mail", label).mkdir(parents=True, exist_ok=True)
+        Path("mail", label, f"{number}.eml").write_text(f"From: a@example.com\n\n{text}\n")
+    Path("inbox.mbox").write_text("From - \nSubject: Late\n\nThe pear never came\n")
     Path("spam.txt").write_text("You have won a cruise\n")
     for name, kind in (("pubmed.nbib", "medline"), ("embase.ris", "ris"), ("scopus.csv", "csv")):
         literature.write(Path(name), kind, literature.papers(30))
@@ -110,7 +114,7 @@ def reader(tmp_path, monkeypatch, uncompiled, hub):
 
 # A page goes on from the runs of those before it in its group.
 GROUPS = ["README onnx", "commands plots training serving", "abstracts"]
-GROUPS += ["data reproduce performance install", "extending"]
+GROUPS += ["data reproduce performance install messages", "extending"]
 
 
 def page_of(name):

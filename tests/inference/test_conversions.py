@@ -68,7 +68,7 @@ def save_other_weights(run):
 
 def edit_a_setting(run):
     config = run / "config.yaml"
-    config.write_text(config.read_text().replace("max_tokens: 128", "max_tokens: 3"))
+    config.write_text(config.read_text().replace("max_tokens: 64", "max_tokens: 3"))
 
 
 @pytest.mark.parametrize("change", [flip_a_bit, save_other_weights, edit_a_setting])

@@ -19,7 +19,7 @@ from tests.support.custom import own_registries, write_examples
 
 SETTINGS = {"model": "diverse", "encoder": "bigru", "overlap_weight": 0.7, "gru_units": 6}
 SETTINGS |= {"filters": 8, "units": 8, "windows": [1], "learning_rate": 0.03, "epochs": 4}
-SETTINGS |= {"encoder_dropout": 0.1, "precision": "float32", "max_tokens": 12}
+SETTINGS |= {"encoder_dropout": 0.1, "precision": "float32", "max_tokens": 12, "distractors": 0}
 
 
 @pytest.fixture(autouse=True)

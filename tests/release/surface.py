@@ -21,7 +21,8 @@ INTERNAL = set(
     description label_sentences has_text place rows running word_offsets nearby nearby_window
     document_size engine tag forward_packed attend encode contextualize example_results
     step_by_batch packs special_ids word_mask freeze perturbed int8_kernels bucket
-    arguments from_settings frozen_weights weights_beside_probe
+    arguments from_settings frozen_weights weights_beside_probe token_windows
+    window_tokens text_tokens
     """.split()
 )
 # Keras documents its other methods, and ours keep to that.

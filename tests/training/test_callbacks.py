@@ -20,7 +20,7 @@ pytestmark = pytest.mark.usefixtures("uncompiled", "unconverted")
 
 SETTINGS = {"model": "pooled", "encoder": "words", "teacher_copies": 0, "embedding_size": 4}
 SETTINGS |= {"batch_size": 12, "epochs": 6, "report": False, "precision": "float32"}
-SETTINGS |= {"learning_rate": 0.05, "patience": None, "quiet": True}
+SETTINGS |= {"learning_rate": 0.05, "patience": None, "quiet": True, "distractors": 0}
 # Wrongly labelled, so that its loss soon rises.
 DEV = [(text, "tool" if label == "fruit" else "fruit") for text, label in support.topic_rows(9, 1)]
 

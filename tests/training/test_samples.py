@@ -31,11 +31,12 @@ def test_a_copy_is_its_text_among_tokens_that_the_mask_marks(tokenizer):
     ids = tokenizer.encode(TEXTS).ids
     first, second = Sampler(TEXTS, ids, tokenizer, 32).draw(2, 0.1, 0, None)
     assert all(map(np.array_equal, first.ids, ids))
-    assert 10 < len(first.distractors) == len(first.ids) - len(ids) <= 20
+    assert len(first.distractors) == len(first.ids) - len(ids) == 20
     assert first.rows.tolist() != second.rows.tolist()
     for member, mask in first.distractors.items():
         copy, own = first.ids[member], ids[first.rows[member]]
-        assert [copy[0], *copy[~mask], copy[-1]] == own.tolist()
+        assert copy[~mask].tolist() == own.tolist()
+        assert len(own) < len(copy) <= 192
         assert not np.isin(copy[1:-1], tokenizer.special_ids).any()
 
 
@@ -73,7 +74,7 @@ def test_distractors_come_in_the_datas_language_too(text, closing):
 def test_the_distraction_loss_is_the_log_of_the_attention_on_the_text():
     attention = np.array([[[0.5, 0.25, 0.25], [0.1, 0.1, 0.8]], [[0.0] * 3] * 2], "float32")
     found = losses.distraction_loss(attention, np.array([[1, 1, 0], [0, 0, 0]], "float32"))
-    assert_allclose(found, [-np.log([0.25, 0.8]).mean(), 0], atol=1e-3)
+    assert_allclose(found, [-np.log([0.25 / (0.25 + 20 * 0.75), 0.8 / 4.8]).mean(), 0], atol=1e-3)
 
 
 @pytest.mark.parametrize(

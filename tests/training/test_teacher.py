@@ -122,8 +122,7 @@ def test_a_warm_start_has_a_teacher_for_a_new_label_and_none_for_a_small_update(
 def test_data_too_large_for_a_teacher_gets_none_of_its_defaults(rows, labels):
     data = [Document("1", ["a"], [f"label {n}"]) for n in range(labels)] * (rows // labels)
     config = prepare(None, {"encoder": "words", "units": 7}, {"data": data, "dev": data[:2]}).config
-    assert config == configure(
-        read_recipe("words"), {"model": "darlm", "teacher_copies": 0, "units": 7}
-    )
+    chosen = {"model": "darlm", "max_tokens": 64, "token_limit": 8192}
+    assert config == configure(read_recipe("words"), chosen | {"teacher_copies": 0, "units": 7})
     small = prepare(None, {"encoder": "words"}, {"data": data[:2], "dev": data[:2]}).config
-    assert small == configure(read_recipe("taught"), {"encoder": "words", "model": "darlm"})
+    assert small == configure(read_recipe("taught"), chosen | {"encoder": "words"})

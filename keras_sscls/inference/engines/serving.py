@@ -181,7 +181,7 @@ def outputs_of(
         )
         for name, value in ({"novelty": None} | dict(own)).items():
             columns[name].append(value)
-    return {"read_text": sentences_of(documents)} | columns
+    return {**columns, "read_text": sentences_of(documents)}
 
 
 def _sent(document: Document, description: Description) -> Document:
