@@ -52,7 +52,7 @@ SMALL_TALK = (
 
 
 def main() -> None:
-    classifier, test = sscls.load(sys.argv[1]), sscls.read(sys.argv[2]).records
+    classifier, test = sscls.load(sys.argv[1]), sscls.read(sys.argv[2])
     texts, labels, rng = sentences_of(test), labels_of(test), random.Random(0)
 
     def small_talk() -> str:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from keras_sscls.core.documents import Document, sentences_of
+from keras_sscls.data.text.clean_up import cleaned
 from keras_sscls.inference.predictor import Predictor
 from keras_sscls.plots.heatmap import Heatmap, heatmap_of
 from keras_sscls.tasks.scores import mean_interval
@@ -19,6 +20,7 @@ _MOST_TEXTS, _MOST_DOCUMENTS, _LEAST = 200, 40, 10
 _TOKENS = 6000  # in all that is tested, for an encoder as wide as MiniLM
 _MINILM_WIDTH = 384
 _BYTES_PER_TOKEN = 4.5
+_CHARACTERS = 600  # of a text, or the budget would pay for too few to tell anything
 
 
 def measure(
@@ -38,7 +40,8 @@ def measure(
         sample = _sample(excerpts, _MOST_DOCUMENTS, 2 * budget, max_tokens, rng)
         drops = _sentence_drops(predictor, sample)
     else:
-        lone = [[text] for text in sentences_of(documents)]
+        read = cleaned(sentences_of(documents), predictor.description.clean_up)
+        lone = [[text[:_CHARACTERS]] for text in read]
         texts = _sample(lone, _MOST_TEXTS, budget, max_tokens, rng)
         drops = _word_drops(predictor, [text for [text] in texts], rng)
     return summarize(drops) if len(drops) > 1 else None

@@ -10,14 +10,15 @@ from keras_sscls.data.text import markup
 MOST_BYTES = 2**22  # of a string, before its tags are stripped
 
 _MARK = b"\xff"  # no UTF-8 has it
-_REST = r"""(?:[ \t\r\n\f/](?:=[ \t\r\n]*"[^"]*"|=[ \t\r\n]*'[^']*'|[^>])*)?(?:>|\z)"""
+_REST = r"""(?:[ \t\r\n\f/](?:=[ \t\r\n]*"[^"]*"|=[ \t\r\n]*'[^']*'|[^>])*)?>"""
 _UNSHOWN = (rf"<{name}{_REST}.*?(?:</{name}[ \t\r\n]*>|\z)" for name in markup.UNSHOWN)
 _REPLACEMENTS = (
+    (f"(?i)<(?:{'|'.join(markup.UNSHOWN)})(?: [^<>]*)?/>", ""),
     ("(?is)" + "|".join(["\\A\N{BOM}", r"<!--.*?(?:-->|\z)", *_UNSHOWN]), ""),
     (r"[ \t\r\n\f]+", " "),
     (f"(?i)</?(?:{'|'.join(markup.BLOCKS)}){_REST}", "\n"),
     (f"(?i)</?(?:{'|'.join(markup.CELLS)}){_REST}", " "),
-    (f"</?[a-zA-Z][^ />]*{_REST}|<[!?][^>]*>", ""),
+    (f"</?{markup.TAG_NAME}{_REST}|<[!?][^>]*>", ""),
 )
 _TIDYING = (("[ \t\r\f\xa0]+", " "), (r"[ \n]*\n[ \n]*", "\n"), (r"\A[ \n]+|[ \n]+\z", ""))
 _REMAPPED = 0xA0  # below this, a number may stand for another character or none
@@ -34,18 +35,16 @@ def without_markup(strings: tf.Tensor) -> tuple[tf.Tensor, tf.Tensor]:
 
 
 def _shown(texts: tf.Tensor) -> tf.Tensor:
-    is_html = _is_html(texts)
-    bare = tf.where(is_html, _replaced(texts, _REPLACEMENTS), texts)
-    read = _with_entities_read(bare)
-    plain = tf.where(_has(texts, "`"), texts, read)
-    return tf.where(is_html, _replaced(read, _TIDYING), plain)
-
-
-def _is_html(texts: tf.Tensor) -> tf.Tensor:
-    is_closed = _has(texts, markup.CLOSING) & _has(texts, markup.OPENING)
-    has_tags = is_closed | _has(texts, f"{markup.BREAK}.*{markup.BREAK}")
+    is_page, has_breaks = _has(texts, markup.IS_PAGE), _has(texts, ".*".join([markup.BREAK] * 2))
+    has_tags = has_breaks | (_has(texts, markup.CLOSING) & _has(texts, markup.OPENING))
     is_no_code = _has(texts, markup.STARTS_WITH_TAG) | ~_has(texts, markup.CODE)
-    return _has(texts, markup.IS_PAGE) | (has_tags & is_no_code & ~_has(texts, markup.FENCE))
+    is_html = is_page | (has_tags & is_no_code & ~_has(texts, markup.FENCE))
+    has_layout = is_html & (is_page | has_breaks | _has(texts, markup.CLOSES_BLOCK))
+
+    bare = tf.where(is_html, _replaced(texts, ((markup.BREAK, "\n"), (markup.INLINE, ""))), texts)
+    read = _with_entities_read(tf.where(has_layout, _replaced(texts, _REPLACEMENTS), bare))
+    read = tf.where(has_layout, _replaced(read, _TIDYING), read)
+    return tf.where(is_html | ~_has(texts, "`"), read, texts)
 
 
 def _with_entities_read(texts: tf.Tensor) -> tf.Tensor:

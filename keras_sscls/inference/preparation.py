@@ -59,8 +59,9 @@ def prepare(texts: Texts, description: Description) -> list[Document]:
 
 def split(document: Document, description: Description, headings: HeadingTable) -> Document:
     """Running text as its sentences. Those of an HTML page are of the text that it shows."""
-    if document.running and description.reads_html and markup.has_blocks(document.sentences[0]):
-        lines = markup.shown_text(document.sentences[0]).splitlines()
+    text = document.sentences[0] if document.running and description.reads_html else ""
+    if markup.is_html(text) and markup.has_layout(text):
+        lines = map(markup.settled, markup.shown_text(text).splitlines())
         document = replace(document, sentences=["\n\n".join(lines)])
     return splitting.split(document, headings)
 

@@ -114,7 +114,7 @@ class Sampler:
         for row, before, after in zip(rows, found[::2], found[1::2], strict=True):
             share = (self.room - self._lengths[row]) / max(len(before) + len(after), 1)
             before, after = (side[: int(share * len(side))] for side in (before, after))
-            parts = first, before, bare(self._ids[row]), after, last
+            parts: list[Any] = [first, before, bare(self._ids[row]), after, last]
             copies.append(np.concatenate(parts).astype("int32"))
             masks.append(np.repeat([False, True, False, True, False], list(map(len, parts))))
         return rows, copies, masks

@@ -15,7 +15,7 @@ from tests.support.explained import document, explanation
 class Keyword:
     """It says yes at 0.9 if the text has `key`, and else at 0.1. Subnet 2 attends to `looks_at`."""
 
-    description = SimpleNamespace(in_context=False, max_tokens=128)
+    description = SimpleNamespace(in_context=False, max_tokens=128, clean_up=None)
 
     def __init__(self, looks_at):
         self.looks_at, self.asked = looks_at, []

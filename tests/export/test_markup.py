@@ -40,5 +40,5 @@ def test_batches_with_little_to_read(texts):
 
 
 def test_bad_bytes_and_a_page_past_the_limit():
-    image = "<p>a</p><img src='" + "x" * served.MOST_BYTES + "'><p>b</p>"
+    image = "<p>a</p><!--" + "x" * served.MOST_BYTES + "--><p>b</p>"
     assert in_graph([b"<p>\xff caf\xc3\xa9</p>", image]) == (["\ufffd café", "a"], [False, True])

@@ -19,6 +19,10 @@ SHOWN = {
     "<script>if (a < b) document.write('<p>no</p>')</script><p>yes</p>": "yes",
     "\ufeff<p>after a mark</p>": "after a mark",
     "<div><br></div>": "",
+    "<html><head><title/><style/></head><body><p>Refund</p></body></html>": "Refund",
+    "<div>ask <ann@example.com></div> if a<b fails": "ask <ann@example.com>\nif a<b fails",
+    "<b>No</b> <style>.\n\nList<T> if a<b or c>d": "No <style>.\n\nList<T> if a<b or c>d",
+    "my <script>f()</script> <i>fails</i>": "my <script>f()</script> fails",
     "Tom &amp; Jerry can&#39;t &nosuch; R&D &copy=2": "Tom & Jerry can't &nosuch; R&D &copy=2",
 }
 AS_TYPED = [

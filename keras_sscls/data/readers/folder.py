@@ -14,6 +14,7 @@ from keras_sscls.data.readers import mail, opening
 from keras_sscls.data.readers.opening import Source, suffix_of
 
 _TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".eml", ".mbox")
+_MAILBOX = ".mbox"  # Apple Mail exports a folder of that name, with `mbox` and an index in it
 _PLACES = re.compile(r"^[\d,]+ | \(line .*\)$")  # the count and the lines of one file's note
 
 
@@ -58,7 +59,8 @@ def _entries(folder: Path) -> tuple[list[Path], list[Path]]:
     files: list[Path] = []
     others: list[Path] = []
     for path in sorted(folder.iterdir()):
-        if not path.name.startswith((".", "__MACOSX")):
+        is_index = folder.suffix == _MAILBOX and path.name == "table_of_contents"
+        if not (is_index or path.name.startswith((".", "__MACOSX"))):
             is_text = path.is_file() and suffix_of(path.name) in _TEXT_SUFFIXES
             (files if is_text else others).append(path)
     return files, others
@@ -69,7 +71,7 @@ def _documents(source: Source, root: Path, files: list[Path]) -> Iterator[Docume
     numbers = itertools.count()
     for path in files:
         own, within = opening.open_file(path, source.options), path.relative_to(root)
-        label = "".join(within.parts[:-1])
+        label = "".join(within.parts[:-1]).removesuffix(_MAILBOX)
         labels = [label] if label and source.options.read_labels else None
         for document in _read_file(own):
             name = (within.parent / document.id).as_posix()
@@ -86,7 +88,7 @@ def _read_file(source: Source) -> Iterator[Document]:
     suffix = suffix_of(source.name)
     if suffix == ".mbox" or (not suffix and mail.is_mailbox(source)):
         return mail.read_mailbox(source)
-    if suffix == ".eml":
+    if suffix == ".eml" or (not suffix and mail.is_message(source)):
         return mail.read_message(source)
     with source.text() as file:
         text = file.read(limits.RECORD_CHARACTERS + 1).removeprefix("\ufeff")

@@ -116,7 +116,7 @@ def _text(part: Any, encoding: str | None) -> str:
     if lacks_parts and re.search(r"(?im)^content-type:", text):
         return ""
     if part.get_content_subtype() == "html":
-        text = markup.shown_text(text)
+        text = markup.settled(markup.shown_text(text))
     elif str(part.get_param("format")).lower() == "flowed":
         text = _unflowed(text, str(part.get_param("delsp")).lower() == "yes")
     return text.strip()

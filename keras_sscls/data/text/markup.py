@@ -7,6 +7,7 @@ import html
 import re
 from collections.abc import Mapping
 from html.entities import html5
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -48,17 +49,24 @@ _PROLOGUE = r"(?:<\?xml[^<>]*>[ \t\r\n]*)?"
 IS_PAGE = rf"(?i){_START}{_PROLOGUE}(?:<!doctype html|<(?:html|body)(?: [^<>]*)?>[ \t\r\n]*<)"
 FENCE = "(?m)^ *```"
 CODE = r"""`|(?:return|=>?) ?[("']{0,2} ?<[a-zA-Z]|\(["']<"""
+CLOSES_BLOCK = f"(?i)</(?:{'|'.join((*CELLS, *BLOCKS, 'body', 'html'))}) ?>"
+_ATTRIBUTE = r"""[ \t\r\n]+[a-z:-]+=(?:"[^"<]*"|'[^'<]*'|[^ \t\r\n<>"']+)"""
+INLINE = f"(?i)</?(?:{'|'.join(_OTHERS)})(?:{_ATTRIBUTE})* ?/?>"
+TAG_NAME = "[a-zA-Z][a-zA-Z0-9_:-]*"
 ENTITY = "&(?:[a-zA-Z][a-zA-Z0-9]{1,31}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});"
-SPACES = "[ \t\r\n\f\xa0]+"
 
-_BLOCK, _SPACES = re.compile("|".join(BLOCKS)), re.compile(SPACES)
+_BLOCK, _SPACES = re.compile("|".join(BLOCKS)), re.compile("[ \t\r\n\f\xa0]+")
+_NO_TAG = re.compile(rf"<(?![!?]|/?{TAG_NAME}[ \t\r\n\f/>])")  # as in <ann@example.com>
 _HIDING = re.compile(r"display\s*:\s*none", re.IGNORECASE)
+_ATTRIBUTION = re.compile(r"(?:\w@\w|\d:\d\d)[^\n]{0,200}:$")  # "On 4 May, 09:15, Ann wrote:"
 
 
 def without_markup(text: str) -> str:
     """What a text shows if it is HTML. Any other has its entities read, unless it holds code."""
     if is_html(text):
-        return shown_text(text)
+        if has_layout(text):
+            return shown_text(text)
+        return re.sub(ENTITY, _character, re.sub(INLINE, "", re.sub(BREAK, "\n", text)))
     return text if "&" not in text or "`" in text else re.sub(ENTITY, _character, text)
 
 
@@ -74,17 +82,23 @@ def is_html(text: str) -> bool:
     return bool(re.search(STARTS_WITH_TAG, text) or not re.search(CODE, text))
 
 
-def has_blocks(text: str) -> bool:
-    """Whether it is HTML with a layout, and not prose with some words in italics."""
-    return is_html(text) and bool(re.search(f"(?i)<(?:body|{_BLOCK.pattern})[ \t\r\n/>]", text))
+def has_layout(page: str) -> bool:
+    """Whether HTML is more than prose with some tags in it, whose lines and `<` are its own."""
+    has_breaks = len(re.findall(BREAK, page)) > 1
+    return bool(has_breaks or re.search(IS_PAGE, page) or re.search(CLOSES_BLOCK, page))
 
 
 def shown_text(page: str) -> str:
     """A line for each block. Those of a quoted message start with `>`, as in plain mail."""
-    shown = _Shown()
-    parser = etree.HTMLParser(target=shown, encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
-    parser.feed(b"<body>" + page.removeprefix("\N{BOM}").encode(errors="replace"))
+    page, end, rest = _NO_TAG.sub("&lt;", page.removeprefix("\N{BOM}")).rpartition(">")
+    parser = etree.HTMLParser(target=_Shown(), encoding="utf-8", huge_tree=True)  # type: ignore[arg-type]
+    parser.feed(f"<body>{page}{end}{rest.replace('<', '&lt;')}".encode(errors="replace"))
     return str(parser.close())
+
+
+def settled(shown: str) -> str:
+    """What a page shows, escaped if a run's clean-up would take that for markup again."""
+    return shown if without_markup(shown) == shown else escaped(shown)
 
 
 def escaped(text: str) -> str:
@@ -96,28 +110,39 @@ def _character(entity: re.Match[str]) -> str:
     return html.unescape(entity[0]) if "#" in entity[0] else html5.get(entity[0][1:], entity[0])
 
 
+class _Element(NamedTuple):
+    is_hidden: bool = False
+    is_quoted: bool = False
+    keeps_lines: bool = False
+
+
 class _Shown:
     """Takes the parser's events. A tree would end at its limit of depth, and at `</html>`."""
 
     def __init__(self) -> None:
-        self._open = [(False, False)]  # whether each element is hidden, and quoted
+        self._open = [_Element()]
         self._lines: list[str] = []
         self._line: list[str] = []
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._part(tag)
-        hidden, quoted = self._open[-1]
-        hidden |= tag in UNSHOWN or "hidden" in attributes
-        hidden |= bool(_HIDING.search(attributes.get("style", "")))
-        cites = attributes.get("type") == "cite" or "gmail_quote" in attributes.get("class", "")
-        self._open.append((hidden, quoted or (tag == "blockquote" and cites)))
+        hides = (
+            tag in UNSHOWN or "hidden" in attributes or _HIDING.search(attributes.get("style", ""))
+        )
+        cites = tag == "blockquote" and (
+            attributes.get("type") == "cite"
+            or "gmail_quote" in attributes.get("class", "")
+            or _ATTRIBUTION.search("".join(self._lines[-1:])[-300:])
+        )
+        own = zip(self._open[-1], (hides, cites, tag == "pre"), strict=True)
+        self._open.append(_Element(*map(any, own)))
 
     def end(self, tag: str) -> None:
         self._part(tag)
         self._open.pop()
 
     def data(self, text: str) -> None:
-        if not self._open[-1][0]:
+        if not self._open[-1].is_hidden:
             self._line.append(text)
 
     def close(self) -> str:
@@ -128,6 +153,7 @@ class _Shown:
         if tag in CELLS:
             self.data(" ")
         elif _BLOCK.fullmatch(tag):
-            if line := _SPACES.sub(" ", "".join(self._line)).strip(" "):
-                self._lines.append(f"> {line}" if self._open[-1][1] else line)
-            self._line = []
+            text, self._line, element = "".join(self._line), [], self._open[-1]
+            for each in text.split("\n") if element.keeps_lines else [text]:
+                if line := _SPACES.sub(" ", each).strip(" "):
+                    self._lines.append(f"> {line}" if element.is_quoted else line)

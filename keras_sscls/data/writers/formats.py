@@ -2,6 +2,7 @@
 
 import datetime
 import itertools
+import json
 import math
 import re
 import tempfile
@@ -61,7 +62,13 @@ def _write_parquet(table: Table, path: Path) -> None:
     # Parquet's names must differ, and a source's own name for a column does.
     names = [as_cell(key) if isinstance(key, str) else c.header for key, c in table.columns.items()]
     types = [_arrow_type(column) for column in table.columns.values()]
-    schema, rows = pyarrow.schema(zip(names, types, strict=True)), iter(table)
+    features = {
+        name: {"_type": "ClassLabel", "names": column.class_names}
+        for name, column in zip(names, table.columns.values(), strict=True)
+        if column.class_names and column.types <= {int}
+    }
+    metadata = {"huggingface": json.dumps({"info": {"features": features}})} if features else None
+    schema, rows = pyarrow.schema(zip(names, types, strict=True), metadata), iter(table)
     with pyarrow.parquet.ParquetWriter(path, schema) as writer:
         while group := list(itertools.islice(rows, _ROW_GROUP)):
             columns = [

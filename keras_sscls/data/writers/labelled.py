@@ -59,10 +59,12 @@ def _add_columns(table: Table, layouts: Iterable[Layout]) -> dict[str, str]:
         for name, header in layout.columns.items():
             if name not in table.columns and name.casefold() in earlier:
                 aliases[name] = earlier.pop(name.casefold())
-            stated = layout.types.get(name)
-            column = table.columns.setdefault(aliases.get(name, name), Column(header, stated))
-            if column.arrow_type != stated:
+            own = Column(header, layout.types.get(name), class_names=layout.class_names.get(name))
+            column = table.columns.setdefault(aliases.get(name, name), own)
+            if column.arrow_type != own.arrow_type:
                 column.arrow_type = None
+            if column.class_names != own.class_names:
+                column.class_names = None
     return aliases
 
 

@@ -5,7 +5,7 @@ import decimal
 import itertools
 import json
 import re
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,7 @@ class Column:
     """Its `header`, the `arrow_type` that its source stated, and the `types` of its values.
 
     `largest` is the size of its largest integer. With a `wrap`, a sheet wraps its text at so many
-    characters. A sheet can keep it `hidden`.
+    characters. A sheet can keep it `hidden`, and Parquet the `class_names` of its numbers.
     """
 
     header: str
@@ -32,6 +32,7 @@ class Column:
     largest: int = 0
     wrap: int | None = None
     hidden: bool = False
+    class_names: Sequence[str] | None = None
 
 
 class Table:

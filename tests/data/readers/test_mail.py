@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 from keras_sscls import SsclsError
 from keras_sscls.data import readers
+from keras_sscls.data.text.clean_up import cleaned
 from tests import support
 from tests.support.saving import pairs
 
@@ -208,3 +209,22 @@ def test_outlooks_files_and_a_false_mailbox_are_refused(reading, tmp_path):
         reading(OLE + "__substg1.0_".encode("utf-16-le"), "a.eml")
     with pytest.raises(SsclsError, match="no mbox file"):
         reading(bytes(message()), "a.mbox")
+
+
+def test_folders_of_bare_messages_and_of_apple_mails_mailboxes(tmp_path):
+    for name in ("fruit", "tool.mbox"):
+        (tmp_path / name).mkdir()
+    (tmp_path / "fruit" / "1").write_bytes(
+        b"From: a@example.com\nDate: Mon, 4 May 2026 09:15:00 +0000\nSubject: Hi\n\nmy pear"
+    )
+    (tmp_path / "tool.mbox" / "mbox").write_bytes(b"From - \nSubject: Hi\n\nmy saw\n")
+    (tmp_path / "tool.mbox" / "table_of_contents").write_bytes(b"\x00\x0d\xbb\xa0\x00")
+    lines = support.json_lines(support.run("data", "convert", tmp_path).stdout)
+    found = [(*line["sentences"], *line["labels"]) for line in lines]
+    assert found == [("Hi\n\nmy pear", "fruit"), ("Hi\n\nmy saw", "tool")]
+
+
+def test_tags_that_an_html_part_shows_outlast_the_clean_up(text_of):
+    page = "<div>It eats &lt;p&gt;x&lt;/p&gt; and &lt;style&gt;.</div><div>Refund me.</div>"
+    text = text_of(b"Subject: Hi\nContent-Type: text/html\n\n" + page.encode())
+    assert cleaned([text], ["html"]) == ["Hi\n\nIt eats <p>x</p> and <style>.\nRefund me."]

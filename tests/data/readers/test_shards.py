@@ -154,3 +154,10 @@ def test_a_zip_archive_is_named_as_one(reading):
         archive.writestr("all.csv", as_table(ROWS))
     with pytest.raises(SsclsError, match=r"a ZIP archive: unpack it.*all\.csv"):
         reading(file.getvalue(), "a.zip")
+
+
+def test_predictions_in_parquet_keep_the_class_names(tmp_path, fake_run):
+    (tmp_path / "in.parquet").write_bytes(parquet(ROWS))
+    support.run("predict", fake_run, tmp_path / "in.parquet", "--out", tmp_path / "out.parquet")
+    lines = support.json_lines(support.run("data", "convert", tmp_path / "out.parquet").stdout)
+    assert [(*line["sentences"], *line["labels"]) for line in lines] == ROWS

@@ -29,6 +29,9 @@ HISTORIES = {
     "no rule": f"{FIELDS}\n\n{OLD}",
     "German Outlook": f"Von: Ann\nGesendet: 4. Mai 2026 09:15\nAn: Hilfe\nBetreff: Paket\n\n{OLD}",
     "French Outlook": f"De : Ann\nEnvoyé : 4 mai 2026 09:15\nÀ : Aide\nObjet : colis\n\n{OLD}",
+    "no-break spaces": f"De\xa0: Ann\nEnvoyé\xa0: 4 mai 2026 09:15\nÀ\xa0: Aide\n\n{OLD}",
+    "spaced fields": FIELDS.replace("\n", "\n\n") + f"\n\n{OLD}",
+    "of a forward": f"On Monday, Ann wrote:\n> ---------- Forwarded message ---------\n{QUOTED}",
     "signature": "-- \nAnn Lee\nHead of Refunds",
     "signature above": f"--\nAnn Lee\n\nOn Monday, Ann wrote:\n{QUOTED}",
 }
@@ -45,6 +48,16 @@ KEPT = [
     "On Monday your agent wrote:\nthat it was lost. I want a refund.",
     "Two faults:\n- it is slow\n- it is loud\n\nThanks,\nAnn",
     "Thanks,\nbut it is still broken",
+    "New form\n\nFrom: Ann <ann@example.com>\nTo: Help\nSubject: Refund\nMessage: charged twice",
+    "Booking\n\nFrom: London\nTo: Paris\nDate: 4 May 2026 10:30\nPassengers: 2\n\nCancel it.",
+    "Crash\n\nOn Monday at 10:30 the server wrote:\nERROR disk full\nPlease fix it.",
+    "Crash\n\nAt 10:32 the console showed:\n> out of memory\nPlease help",
+    "Install fails\n\nI ran this\n> npm install foo",
+    "Re: Invoice 12\n\n> 500 EUR was charged",
+    "Hi team\n--\nMy card was charged twice.\nPlease refund.",
+    f"[EXTERNAL] FW: order\n\nSee below.\n\n{FIELDS}\n\n{OLD}",
+    f"TR\xa0: colis\n\nVoir.\n\n{FIELDS}\n\n{OLD}",
+    f"Siehe unten.\n\n> Anfang der weitergeleiteten Nachricht:\n>\n{QUOTED}",
     f"Fwd: order\n\nSee below.\n\n{FIELDS}\n\n{OLD}",
     f"See below.\n\n---------- Forwarded message ---------\n{FIELDS}\n\n{OLD}",
     f"See below.\n\nBegin forwarded message:\n\n{QUOTED}",
@@ -106,6 +119,18 @@ def test_a_quote_in_html_goes_but_not_a_plain_blockquote():
     own = "<p>It says</p><blockquote>no entry</blockquote>"
     assert cleaned([reply, own], ["quotes", "html"]) == ["Cancel it.", "It says\nno entry"]
     assert cleaned([reply], None) == cleaned([reply], []) == [reply]
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "Re: x\n\nCancel <b>it</b>\n\nOn Monday, Ann wrote:\n> Refund?",
+        "<p>Re: x</p><p>On 4 May 2026 10:00, Ann wrote:</p><blockquote>No</blockquote>Cancel it",
+        '<p>Re: x</p><p>Cancel it</p><pre class="moz-signature">-- \nAnn, CEO</pre>',
+    ],
+)
+def test_html_keeps_the_lines_that_mark_a_quote_or_a_signature(page):
+    assert cleaned([page], ["html", "quotes"])[0].split() == ["Re:", "x", "Cancel", "it"]
 
 
 def test_random_lines_are_only_ever_dropped_and_never_all():
