@@ -14,7 +14,7 @@ Encode = Callable[[Sequence[np.ndarray]], list[np.ndarray]]
 
 _SIZES = (1536, 1024, 512)  # tokens of one text in a step: the first that the data can afford
 _EPOCH_TOKENS = 500_000
-_ROOM = 192  # tokens, up to which a short text may grow with its distractors
+_ROOM = 192  # tokens of a text with its distractors: a longer one outweighs a greeting anyway
 _COPY_WEIGHT = 0.25  # in the loss: their large errors would drown out the plain texts
 _FEWEST_COPIES, _MOST_COPIES = 1000, 0.5  # in a whole training; and as a share of the texts
 
@@ -71,7 +71,7 @@ class Sampler:
             return bool(cut.sum() <= _EPOCH_TOKENS and size <= batch_size * cut.mean())
 
         self.size = next(filter(is_affordable, _SIZES), _SIZES[-1])
-        self.room = min(max(int(self._lengths.max()), _ROOM), self.size, tokenizer.max_tokens)
+        self.room = min(_ROOM, tokenizer.max_tokens)
 
     def draw(
         self, epochs: int, share: float, seed: int, frozen: tuple[list[np.ndarray], Encode] | None
