@@ -74,7 +74,7 @@ def test_distractors_come_in_the_datas_language_too(text, closing):
 def test_the_distraction_loss_is_the_log_of_the_attention_on_the_text():
     attention = np.array([[[0.5, 0.25, 0.25], [0.1, 0.1, 0.8]], [[0.0] * 3] * 2], "float32")
     found = losses.distraction_loss(attention, np.array([[1, 1, 0], [0, 0, 0]], "float32"))
-    assert_allclose(found, [-np.log([0.25 / (0.25 + 20 * 0.75), 0.8 / 4.8]).mean(), 0], atol=1e-3)
+    assert_allclose(found, [-np.log([0.25, 0.8]).mean(), 0], atol=1e-3)
 
 
 @pytest.mark.parametrize(
