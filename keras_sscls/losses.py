@@ -14,7 +14,7 @@ __all__ = [
     "weighted_mean",
 ]
 
-_LEAST_SHARE = 1e-4
+_REPEATS, _LEAST_SHARE = 20, 1e-4
 _EDGE = 1e-6  # the Beta density is infinite at 0 for a < 1, and at 1 for b < 1
 
 
@@ -51,9 +51,12 @@ def entropy(logits: Tensor) -> Tensor:
 
 
 def distraction_loss(attention: Tensor, distractors: Tensor) -> Tensor:
-    """-log of the share of the `attention` [B, R, T] that is off the `distractors` [B, T]."""
+    """-log of the share of the `attention` [B, R, T] that is off the `distractors` [B, T].
+
+    Each counts as many, so that a model trained on short preambles holds on long ones.
+    """
     wasted = ops.minimum(ops.sum(attention * ops.expand_dims(distractors, 1), axis=-1), 1)
-    return ops.mean(ops.log1p(wasted / (1 - wasted + _LEAST_SHARE)), axis=-1)
+    return ops.mean(ops.log1p(_REPEATS * wasted / (1 - wasted + _LEAST_SHARE)), axis=-1)
 
 
 def weighted_mean(values: Tensor, weights: Tensor | None) -> Tensor:

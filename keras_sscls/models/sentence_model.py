@@ -13,6 +13,8 @@ from keras_sscls.layers.masking import Tensor
 from keras_sscls.layers.packing import PackedRows
 from keras_sscls.models.train_step import LossTermModel, Outputs
 
+_DISTRACTION_WEIGHT = 0.2
+
 
 class SentenceModel(LossTermModel):
     """An encoder, and a head that turns its token vectors into a label.
@@ -64,8 +66,8 @@ class SentenceModel(LossTermModel):
             others = {name: values for name, values in inputs.items() if name != "distractor_mask"}
             outputs = self.call(others, training=training)
             if "attention" in outputs:
-                marked = inputs["distractor_mask"]
-                outputs["added_loss"] = losses.distraction_loss(outputs["attention"], marked)
+                loss = losses.distraction_loss(outputs["attention"], inputs["distractor_mask"])
+                outputs["added_loss"] = _DISTRACTION_WEIGHT * loss
             return outputs
         if not isinstance(inputs, dict) or inputs.keys().isdisjoint({"packing", "token_vectors"}):
             return dict(super().call(inputs, training=training))

@@ -11,7 +11,7 @@ from typing import Any
 from keras_sscls.core import files
 from keras_sscls.core.documents import Document, count_labels, fingerprint, sentences_of, texts_of
 from keras_sscls.core.errors import SsclsError, listing
-from keras_sscls.core.settings import Config
+from keras_sscls.core.settings import WINDOW_SIZES, Config
 from keras_sscls.data import datasets, readers
 from keras_sscls.data.datasets import overlap
 from keras_sscls.data.text.clean_up import cleaned_documents
@@ -105,11 +105,11 @@ def prepare(
     found = data.read(config, objects, start)
     class_weights.check(config.class_weight, found.labels)
     choice = language.Choice()
-    if not start:
+    if not start:  # the data has a part in which defaults apply
         own["model"] = found.model
         config = settings.configure(stated, own)
     train = cleaned_documents(found.splits.train, config.clean_up)
-    if not start:  # the data has a part in which defaults apply
+    if not start:
         has_many_labels = len(found.labels) > MOST_PROBE_LABELS
         if has_many_labels and "probe" not in asked and Parts.of(config).probes(config):
             notes.append(f"over {MOST_PROBE_LABELS:,} labels are too many for a linear probe")
@@ -133,7 +133,7 @@ def prepare(
     if wide := _defaults_if_wide(config, pretrained, asked):
         config = settings.configure(stated, own | wide)
         notes.append(f"so wide an encoder also sets {settings.assignments(wide)}")
-    config = _with_absolute_paths(_with_max_tokens(config, train, pretrained))
+    config = _with_absolute_paths(_with_max_tokens(config, train, pretrained, asked))
     found.warnings.extend(_unread_warnings(config, given))
     return Job(
         **vars(found),
@@ -186,11 +186,16 @@ def _find_pretrained(
     return checkpoint.with_weights()
 
 
-def _with_max_tokens(config: Config, train: Sequence[Document], start: object) -> Config:
+def _with_max_tokens(
+    config: Config, train: Sequence[Document], start: object, asked: Mapping[str, Any]
+) -> Config:
     if config.max_tokens:
         return config
     size = window_size.choose(sentences_of(train), start, config)
-    return config.model_copy(update={"max_tokens": size, "token_limit": config.text_tokens})
+    chosen = {"max_tokens": size, "token_limit": config.text_tokens}
+    if size == WINDOW_SIZES[-1] and config.batch_tokens and "batch_tokens" not in asked:
+        chosen["batch_tokens"] = 2 * config.batch_tokens  # or a batch would have very few texts
+    return config.model_copy(update=chosen)
 
 
 def _defaults_if_wide(config: Config, start: object, asked: Mapping[str, Any]) -> dict[str, Any]:

@@ -8,19 +8,14 @@ from keras_sscls.core.settings import Config
 from keras_sscls.models.train_step import LossTermModel
 from keras_sscls.runs.config import in_effect
 
-_FEW_TEXTS = 8
 _ROWS_PER_EPOCH = 8  # more epochs on a few dozen rows lose what the probe had
 
 
 def fit_batch_size(config: Config, mean_length: float) -> int:
-    """`batch_size`, or fewer sentences where they would hold more than `batch_tokens`.
-
-    It holds up to twice that, rather than so few texts that its gradient is mostly noise.
-    """
+    """`batch_size`, or fewer sentences where they would hold more than `batch_tokens`."""
     if not config.batch_tokens or mean_length * config.batch_size <= config.batch_tokens:
         return config.batch_size
-    fitting = config.batch_tokens / mean_length
-    return max(1, round(fitting), min(round(2 * fitting), _FEW_TEXTS, config.batch_size))
+    return max(1, round(config.batch_tokens / mean_length))
 
 
 def count_epochs(config: Config, examples: int, batch_size: int, labels: int) -> int:

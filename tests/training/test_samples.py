@@ -74,7 +74,7 @@ def test_distractors_come_in_the_datas_language_too(text, closing):
 def test_the_distraction_loss_is_the_log_of_the_attention_on_the_text():
     attention = np.array([[[0.5, 0.25, 0.25], [0.1, 0.1, 0.8]], [[0.0] * 3] * 2], "float32")
     found = losses.distraction_loss(attention, np.array([[1, 1, 0], [0, 0, 0]], "float32"))
-    assert_allclose(found, [-np.log([0.25, 0.8]).mean(), 0], atol=1e-3)
+    assert_allclose(found, [-np.log([0.25 / (0.25 + 20 * 0.75), 0.8 / 4.8]).mean(), 0], atol=1e-3)
 
 
 @pytest.mark.parametrize(
@@ -127,6 +127,13 @@ def test_max_tokens_follows_the_data_unless_it_is_stated(tmp_path, words, given,
     settings = {"encoder": str(bert), "dev_fraction": 0} | given
     config = job.prepare(None, settings, {"data": rows}).config
     assert (config.max_tokens, config.text_tokens) == expected
+
+
+def test_long_texts_double_batch_tokens_unless_it_is_stated():
+    data = {"data": [(f"{'saw ' * 900}{word}", word) for word in ("pear", "plum")]}
+    settings = {"encoder": "words", "teacher_copies": 0, "dev_fraction": 0}
+    assert job.prepare(None, settings, data).config.batch_tokens == 3200
+    assert job.prepare(None, settings | {"batch_tokens": 900}, data).config.batch_tokens == 900
 
 
 def test_a_stated_max_tokens_cuts_under_a_runs_own_settings_too():

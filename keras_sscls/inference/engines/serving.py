@@ -82,10 +82,8 @@ class ServingEngine(Engine):
 
     def predict(self, documents: Sequence[Document], explain: bool) -> Outputs:
         read = cleaned_documents(documents, self.description.clean_up)
-        texts, rows = (
-            texts_of([_sent(each, self.description) for each in read], self.description),
-            [],
-        )
+        sent = [_sent(each, self.description) for each in read]
+        texts, rows = texts_of(sent, self.description), []
         with console.progress("asking", len(texts)) as update:
             sizes = [_size_of(text, self.description) for text in texts]
             for batch in _batches(sizes, self._batch_size):
