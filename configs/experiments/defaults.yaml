@@ -4,15 +4,15 @@ about: >-
   `--model pooled --set probe=false`. Time and peak memory are those of the whole command.
 differs: >-
   DARLM fine-tunes `e5-half`, where its paper has GloVe. It is named here, which saves the 5 s of choosing it. SDLA fine-tunes MiniLM, where its paper has a frozen
-  BERT-base that was pretrained on PubMed. The splits of SUBJ and MR are our own. The runs of SDLA and of the pooled head
-  cut a sentence at 128 tokens, and have no clean-up or distractors.
+  BERT-base that was pretrained on PubMed. The splits of SUBJ and MR are our own. All runs differ from the defaults by
+  `--max-tokens 128 --set clean_up=null --set distractors=0`.
 minutes: 150
 scores: [accuracy, dev_accuracy, minutes, gigabytes]
-settings: {report: true}
+settings: {report: true, clean_up: null, max_tokens: 128, distractors: 0.0}
 variants:
   DARLM: {model: darlm}
-  SDLA: {model: sdla, clean_up: null, max_tokens: 128}
-  pooled: {model: pooled, probe: false, clean_up: null, max_tokens: 128, distractors: 0.0}
+  SDLA: {model: sdla}
+  pooled: {model: pooled, probe: false}
 corpora:
   TREC:
     settings: {data: trec}

@@ -100,6 +100,9 @@ def reader(tmp_path, monkeypatch, uncompiled, hub):
     for number, (text, label) in enumerate(rows):
         Path("mail", label).mkdir(parents=True, exist_ok=True)
         Path("mail", label, f"{number}.eml").write_text(f"From: a@example.com\n\n{text}\n")
+    Path("my-dataset").mkdir()
+    for split in ("train", "validation", "test"):
+        pd.read_csv("tickets.csv").to_parquet(f"my-dataset/{split}-00000-of-00001.parquet")
     Path("inbox.mbox").write_text("From - \nSubject: Late\n\nThe pear never came\n")
     Path("spam.txt").write_text("You have won a cruise\n")
     for name, kind in (("pubmed.nbib", "medline"), ("embase.ris", "ris"), ("scopus.csv", "csv")):

@@ -144,7 +144,10 @@ def test_the_graph_cuts_a_document_at_its_limits_and_the_client_refuses_it(docum
     assert documents.servable.run("serving_default", ["a\n" + " " * 800 + "b"])["truncated"].all()
     assert all(p.label for p in documents.client.predict([["a", ""] * 1000])[0][::2])
     documents.server.sizes.clear()
-    for document, cause in ((["a"] * 1001, "1,001 sentences"), (["é" * 250_001], "500,002 bytes")):
+    for document, cause in (
+        (["a"] * 1001, "1,001 sentences"),
+        (["é" * 250] * 999, "500,498 bytes"),
+    ):
         with pytest.raises(sscls.SsclsError, match=f"document 2 .*{cause}"):
             documents.client.predict([["a"], document])
     assert documents.server.sizes == []

@@ -192,7 +192,8 @@ def _sent(document: Document, description: Description) -> Document:
 
 def _document_text(document: Document, limits: Description) -> str:
     """A line for each sentence, the empty ones too, so that a line's number is its index."""
-    text = "\n".join(encodable(sentence).replace("\n", " ") for sentence in document.sentences)
+    newline = "&#10;" if limits.reads_html else " "  # byte-level BPE tells it from a space
+    text = "\n".join(encodable(sentence).replace("\n", newline) for sentence in document.sentences)
     sentences = sum(bool(line.strip()) for line in text.encode().split(b"\n"))
     for size, limit, unit in (
         (sentences, limits.max_sentences, "sentences"),
