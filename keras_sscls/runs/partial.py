@@ -21,7 +21,7 @@ from keras_sscls.runs.tokenizer_files import PIECES
 
 RUNS = Path("runs")
 CHECKPOINT = "checkpoint.safetensors"
-# The weights before the first step of a training that refits, and those of its kept epoch.
+# For a refit: the weights before the first step, and those that the dev data was scored with.
 START, TUNED = "start.safetensors", "tuned.safetensors"
 _MAY_REPLACE = ".overwrite"  # marks a training that began with --overwrite, for its --resume
 _REPLACED = ".replaced"

@@ -40,9 +40,5 @@ def train_again(engine: KerasEngine, examples: Examples, epochs: int) -> None:
     with console.progress("refitting", sum(map(len, steps.plans[:epochs]))) as update:
         for epoch in range(1, epochs + 1):
             steps.run(epoch, partial(update, advance=1))
-
-
-def keep_final_weights(engine: KerasEngine) -> None:
-    """Those of the kept epoch stay beside them, for a resumed training to go on from."""
-    os.replace(engine.run.folder / WEIGHTS, engine.run.folder / TUNED)
-    keep_weights(engine.run, engine.model)
+    os.replace(run.folder / WEIGHTS, run.folder / TUNED)
+    keep_weights(run, engine.model)

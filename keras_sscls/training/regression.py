@@ -57,7 +57,7 @@ def fit(rows: Rows, class_weights: np.ndarray) -> ProbeWeights:
     cost = _cost(len(rows.targets), len(class_weights))
     # The tokens' own cost is at most 1, or they outvote the meaning. In few rows they are noise.
     damping = (min(cost, 1, len(rows.targets) / _FEW_ROWS) / cost) ** 0.5
-    features = np.hstack([(rows.vectors - centre) / spread, damping * tf_idf(rows.counts, idf)])
+    features = np.hstack([(rows.vectors - centre) / spread, damping * _tf_idf(rows.counts, idf)])
     model = fitted(LogisticRegression(), features, rows.targets, cost * class_weights[rows.targets])
 
     sides = np.array([[-0.5], [0.5]]) if len(model.classes_) == 2 else 1
@@ -102,7 +102,7 @@ def _cost(rows: int, labels: int) -> float:
     return float(min(wanted, _COST_BY_ROWS * labels / rows))
 
 
-def tf_idf(counts: np.ndarray, idf: np.ndarray) -> np.ndarray:
+def _tf_idf(counts: np.ndarray, idf: np.ndarray) -> np.ndarray:
     """Of the buckets whose IDF is not 0."""
     weighted = counts[:, idf > 0] * idf[idf > 0]
     return normalize(weighted) if weighted.size else weighted

@@ -58,7 +58,7 @@ class TrainingState:
     def restore(self) -> dict[str, Any]:
         """Returns the state of the callbacks."""
         folder, run_id = self.run.folder, self.run.manifest.run_id
-        if (folder / TUNED).exists():  # what follows the epochs had ended, and is done again
+        if (folder / TUNED).exists():  # a refit had ended, and is done again
             os.replace(folder / TUNED, folder / WEIGHTS)
         notes = weights.load(folder / CHECKPOINT, self._variables(), run_id)
         callbacks = notes.get("callbacks", {})

@@ -19,8 +19,8 @@ from keras_sscls.runs import partial
 from keras_sscls.runs import run as runs
 from keras_sscls.tokenizers import coverage
 from keras_sscls.tokenizers.vocabulary import Vocabulary
-from keras_sscls.training import bag_of_words, encoder_choice, linear_start, refit, resuming, state
 from keras_sscls.training import callbacks as keras_callbacks
+from keras_sscls.training import encoder_choice, linear_start, refit, resuming, state
 from keras_sscls.training.calibrating import calibrate, carry_scope
 from keras_sscls.training.distillation import DistilledExamples
 from keras_sscls.training.epochs import EpochLoop
@@ -67,9 +67,6 @@ def train(
         run.write()
         history = EpochLoop(model, run, on_train, held_out.get("dev"), given, refits).run()
 
-        if bag_of_words.add_to_probe(engine, on_train) and not refits:
-            refit.keep_final_weights(engine)
-
         on_dev, test = None, held_out.get("test")
         if "dev" in held_out:
             on_dev = calibrate(engine, on_train, held_out["dev"], job.dev_is_seen)
@@ -90,9 +87,6 @@ def _refit(engine: KerasEngine, job: Job, first: Examples, epochs: int) -> None:
         examples.shapes = first.shapes
         linear_start.begin(engine, job, examples)
     refit.train_again(engine, examples, epochs)
-    with console.quietly():
-        bag_of_words.add_to_probe(engine, examples)
-    refit.keep_final_weights(engine)
     carry_scope(engine, examples, engine.run.scale)
     engine.run = engine.run.noting(held_none_out=True)
 
