@@ -128,6 +128,7 @@ def test_no_test_reaches_for_a_private_name():
 
     ours = {name for tree in TREES.values() for _, name in private(tree)} - {"_replace", "_asdict"}
     ours.remove("_XlaMustCompile")  # TensorFlow's name for an attribute of a graph
+    ours.remove("_type")  # Hugging Face's, for a key of Parquet's metadata
     assert "_built_in" in ours
     reached = [
         (path.name, name)

@@ -1,5 +1,6 @@
 """What an epoch reads: each text or an excerpt of it, and copies of some among distractors."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -15,6 +16,7 @@ Encode = Callable[[Sequence[np.ndarray]], list[np.ndarray]]
 _SIZES = (1536, 1024, 512)  # tokens of one text in a step: the first that the data can afford
 _EPOCH_TOKENS = 500_000
 _ROOM = 192  # tokens of a text with its distractors: a longer one outweighs a greeting anyway
+_HEAD_LINES = 2
 _COPY_WEIGHT = 0.25  # in the loss: their large errors would drown out the plain texts
 _FEWEST_COPIES, _MOST_COPIES = 1000, 0.5  # in a whole training; and as a share of the texts
 
@@ -114,10 +116,23 @@ class Sampler:
         for row, before, after in zip(rows, found[::2], found[1::2], strict=True):
             share = (self.room - self._lengths[row]) / max(len(before) + len(after), 1)
             before, after = (side[: int(share * len(side))] for side in (before, after))
-            parts: list[Any] = [first, before, bare(self._ids[row]), after, last]
+            head, rest = np.split(bare(self._ids[row]), [self._head_length(row, rng)])
+            parts: list[Any] = [first, head, before, rest, after, last]
             copies.append(np.concatenate(parts).astype("int32"))
-            masks.append(np.repeat([False, True, False, True, False], list(map(len, parts))))
+            masks.append(np.repeat([0, 0, 1, 0, 1, 0], list(map(len, parts))) > 0)
         return rows, copies, masks
+
+    def _head_length(self, row: int, rng: np.random.Generator) -> int:
+        """The tokens of some first lines, which stay above the distractors.
+
+        Or a model would learn that the request is whatever follows a subject or a greeting.
+        """
+        ends = [line.end() for line in re.finditer(r"\S\s*\n(?=.*\S)", self._texts[row])][
+            :_HEAD_LINES
+        ]
+        end = [0, *ends][rng.integers(len(ends) + 1)] if ends else 0
+        [ids] = self._tokenizer.encode([self._texts[row][:end]]).ids
+        return len(self._tokenizer.without_special(ids))
 
 
 def excerpt(length: int, size: int, tokenizer: Tokenizer, rng: np.random.Generator) -> Any:

@@ -40,6 +40,16 @@ def test_a_copy_is_its_text_among_tokens_that_the_mask_marks(tokenizer):
         assert not np.isin(copy[1:-1], tokenizer.special_ids).any()
 
 
+def test_distractors_also_stand_below_a_subject_or_a_greeting(tokenizer):
+    texts = ["pear\n\nmy saw\nthe old goat\nplum"] * 100
+    ids = tokenizer.encode(texts).ids
+    [samples] = Sampler(texts, ids, tokenizer, 32).draw(1, 0.5, 0, None)
+    masks = [mask for mask in samples.distractors.values() if mask[:5].any()]
+    assert {int(mask.argmax()) for mask in masks} == {1, 2, 4}  # after [CLS], pear and saw
+    for member, mask in samples.distractors.items():
+        assert samples.ids[member][~mask].tolist() == ids[0].tolist()
+
+
 def test_with_no_distractors_short_texts_are_read_as_they_are(tokenizer):
     ids = tokenizer.encode(TEXTS).ids
     [samples] = Sampler(TEXTS, ids, tokenizer, 32).draw(3, 0.0, 0, None)
