@@ -16,7 +16,7 @@ Encode = Callable[[Sequence[np.ndarray]], list[np.ndarray]]
 _SIZES = (1536, 1024, 512)  # tokens of one text in a step: the first that the data can afford
 _EPOCH_TOKENS = 500_000
 _ROOM = 192  # tokens of a text with its distractors: a longer one outweighs a greeting anyway
-_HEAD_LINES = 2
+_HEAD_LINES, _LINE_END = 2, re.compile(r"\S\s*\n(?=.*\S)")
 _COPY_WEIGHT = 0.25  # in the loss: their large errors would drown out the plain texts
 _FEWEST_COPIES, _MOST_COPIES = 1000, 0.5  # in a whole training; and as a share of the texts
 
@@ -106,10 +106,8 @@ class Sampler:
         self, rows: Sequence[int], distractors: Distractors, rng: np.random.Generator
     ) -> tuple[list[int], list[np.ndarray], list[np.ndarray]]:
         """Those that leave room: their rows, their ids, and a mask of their distractors."""
-        bare, (first, last) = (
-            self._tokenizer.without_special,
-            self._tokenizer.vocabulary.special_tokens,
-        )
+        bare = self._tokenizer.without_special
+        first, last = self._tokenizer.vocabulary.special_tokens
         rows = [row for row in rows if self._lengths[row] < self.room and len(bare(self._ids[row]))]
         sides = [side for row in rows for side in distractors.around(self._texts[row], rng)]
         found, copies, masks = list(map(bare, self._tokenizer.encode(sides).ids)), [], []
@@ -127,10 +125,10 @@ class Sampler:
 
         Or a model would learn that the request is whatever follows a subject or a greeting.
         """
-        ends = [line.end() for line in re.finditer(r"\S\s*\n(?=.*\S)", self._texts[row])][
-            :_HEAD_LINES
-        ]
-        end = [0, *ends][rng.integers(len(ends) + 1)] if ends else 0
+        ends = [line.end() for line in _LINE_END.finditer(self._texts[row])][:_HEAD_LINES]
+        if not ends:
+            return 0
+        end = [0, *ends][rng.integers(len(ends) + 1)]
         [ids] = self._tokenizer.encode([self._texts[row][:end]]).ids
         return len(self._tokenizer.without_special(ids))
 
