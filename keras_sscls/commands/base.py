@@ -141,7 +141,7 @@ def reading_options(function: Function) -> Function:
         ),
         click.option(
             "--several-labels",
-            type=click.Choice(["first", "join", "skip"]),
+            type=click.Choice(["all", "first", "join", "skip"]),
             help="For a text with several labels: take the first, join them as one, or skip it.",
         ),
         click.option(

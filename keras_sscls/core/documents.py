@@ -3,11 +3,14 @@
 import hashlib
 import json
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any, NamedTuple
 
 from keras_sscls.core.errors import SsclsError
+
+LabelSet = tuple[str, ...]  # all the labels of a sentence, in its source's order; it may be empty
+Truth = str | LabelSet
 
 
 class Row(NamedTuple):
@@ -57,7 +60,7 @@ class Document:
     Attributes:
         id: The source's id, or else the record's number from 1.
         sentences: The text.
-        labels: One label a sentence, or `None` where they are not known.
+        labels: Each sentence's label, or in multi-label data its labels; `None` if not known.
         meta: The other columns of the source's row.
         rows: The source's row that it came from, or one a sentence if it was joined from several.
         running: Whether its one "sentence" is running text, which SDLA splits to predict.
@@ -69,7 +72,7 @@ class Document:
 
     id: str
     sentences: list[str]
-    labels: list[str] | None = None
+    labels: Sequence[Truth] | None = None
     meta: dict[str, Any] = field(default_factory=dict)
     _: KW_ONLY
     rows: tuple[Row, ...] = field(default=(), compare=False, repr=False)
@@ -128,8 +131,26 @@ def texts_of(documents: Iterable[Document]) -> list[str]:
     return ["\n".join(document.sentences) for document in documents]
 
 
+def as_set(truth: Truth) -> LabelSet:
+    return (truth,) if isinstance(truth, str) else tuple(truth)
+
+
+def truths_of(documents: Iterable[Document]) -> list[Truth]:
+    """One for each labelled sentence."""
+    return [truth for document in documents for truth in document.labels or ()]
+
+
+def label_sets_of(documents: Iterable[Document]) -> list[LabelSet]:
+    return list(map(as_set, truths_of(documents)))
+
+
 def labels_of(documents: Iterable[Document]) -> list[str]:
-    return [label for document in documents for label in document.labels or ()]
+    """Every label that is given, end to end. Unless the data is multi-label, one a sentence."""
+    return [label for truth in truths_of(documents) for label in as_set(truth)]
+
+
+def is_multi_label(documents: Iterable[Document]) -> bool:
+    return any(not isinstance(truth, str) for truth in truths_of(documents))
 
 
 def count_labels(documents: Iterable[Document]) -> dict[str, int]:

@@ -95,9 +95,9 @@ class Config(Settings):
     encoding: str | None
     sheet: str | None
     text_column: Names
-    label_column: str | None
+    label_column: str | list[str] | None
     id_column: str | None
-    several_labels: Literal["first", "join", "skip"] | None
+    several_labels: Literal["all", "first", "join", "skip"] | None
     headings: str | None
 
     model: str | None

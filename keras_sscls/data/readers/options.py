@@ -7,7 +7,7 @@ from functools import cached_property
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.data.text.heading_table import HeadingTable, table_of
 
-SEVERAL_LABELS = ("first", "join", "skip")
+SEVERAL_LABELS = ("all", "first", "join", "skip")
 NO_COLUMN = "none"  # as `id_column`, it joins no rows
 
 
