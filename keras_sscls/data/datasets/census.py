@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from keras_sscls.core.documents import Document
+from keras_sscls.core.documents import Document, labels_of
 from keras_sscls.data.corpus import Corpus, Stream
 from keras_sscls.data.datasets.selection import Selection
 from keras_sscls.data.literature.articles import NoAbstractsError
@@ -61,5 +61,5 @@ class Census:
         self._totals["documents"] += 1
         self._totals["sentences"] += len(record.sentences)
         used = self.selection.take(record) if record.article else record
-        self._labels.update(used.labels or () if used else ())
+        self._labels.update(labels_of([used]) if used else ())
         return used

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from keras_sscls.core.documents import Document, labels_of
+from keras_sscls.core.documents import Document, as_set, labels_of, truths_of
 from keras_sscls.core.errors import listing
 from keras_sscls.data.corpus import Corpus, places_of
 from keras_sscls.data.readers import class_numbers
@@ -36,6 +36,15 @@ def one_of(source: Source, labels: Sequence[str]) -> str:
 
 def normalize(source: Source, corpus: Corpus) -> None:
     """Resolve cells that seem to hold several labels, and give each label one spelling."""
+    sizes = [len(t) for t in truths_of(corpus.records) if not isinstance(t, str)]
+    if source.options.several_labels == "all" or max(sizes, default=0) > 1:
+        corpus.records = [
+            replace(d, labels=list(map(as_set, d.labels))) if d.labels else d
+            for d in corpus.records
+        ]
+        return unify([corpus])
+    if sizes:
+        corpus.records = [replace(d, labels=labels_of([d]) or None) for d in corpus.records]
     typed = set(labels_of(corpus.records))
     keys = set(map(key_of, typed))
     several = {label: parts for label in typed if (parts := _parts(source, label, keys))}
@@ -105,6 +114,9 @@ def _rename(corpus: Corpus, names: Mapping[str, str]) -> None:
     """A document with a label that is renamed to nothing loses them all."""
 
     def renamed(document: Document) -> Document:
+        if document.labels and not isinstance(document.labels[0], str):
+            sets = (dict.fromkeys(names.get(x, x) for x in own) for own in document.labels)
+            return replace(document, labels=list(map(tuple, sets)))
         if not document.labels or names.keys().isdisjoint(document.labels):
             return document
         labels = [names.get(label, label) for label in document.labels]

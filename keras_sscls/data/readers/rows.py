@@ -139,6 +139,8 @@ def _labelled(
 ) -> tuple[list[str], list[str] | None]:
     """The sentences and their labels, less any that is blank in both, as a blank row is."""
     given = as_list(value)
+    if given is not None and len(sentences) == 1 and source.options.several_labels in (None, "all"):
+        return sentences, [tuple(dict.fromkeys(filter(str.strip, map(as_text, given))))]
     own = [as_text(label) for label in ([value] if given is None else given)]
     if len(sentences) == 1:
         label = own[0] if given is None else labels.one_of(source, own)
