@@ -133,7 +133,13 @@ def reading_options(function: Function) -> Function:
             multiple=True,
             help="The column with the text. Repeat it to join several. With no header, its number.",
         ),
-        click.option("--label-column", metavar="NAME", help="The column with the label."),
+        click.option(
+            "--label-column",
+            metavar="NAME",
+            multiple=True,
+            callback=lambda _ctx, _param, own: list(own) if own[1:] else next(iter(own), None),
+            help="The column with the label or labels. Repeat it to name a 0/1 column for each.",
+        ),
         click.option(
             "--id-column",
             metavar="NAME",
@@ -141,8 +147,9 @@ def reading_options(function: Function) -> Function:
         ),
         click.option(
             "--several-labels",
-            type=click.Choice(["all", "first", "join", "skip"]),
-            help="For a text with several labels: take the first, join them as one, or skip it.",
+            type=click.Choice(["all", "first", "join", "keep", "skip"]),
+            help="For a text with several labels: read all, take the first, join them as one, "
+            "keep its cell as one label, or skip it.",
         ),
         click.option(
             "--headings",

@@ -199,7 +199,7 @@ def _encoder_warnings(
 
 def _columns_line(layout: "Layout") -> str:
     roles: dict[str, Sequence[str | None]] = {"text": layout.text}
-    roles |= {"label": [layout.label], "document": [layout.document]}
+    roles |= {"label": [layout.label], "labels": layout.indicators, "document": [layout.document]}
     used = {name for names in roles.values() for name in names}
     roles["other"] = [name for name in layout.columns if name not in used]
     named = (f"{role} {listing(map(repr, own))}" for role, own in roles.items() if any(own))
@@ -224,8 +224,14 @@ def _print_summary(name: str, census: "Census", layout: "Layout") -> None:
         if not (census.selection.abstracts or census.refusals):
             click.echo("It has no labels. If it should, name their column with --label-column.")
         return
+    if summary.get("multi_label"):
+        click.echo(
+            f"multi-label: {summary['labels_per_text']:.2f} labels a text, "
+            f"and {summary['texts_with_none']:,} text(s) with none"
+        )
     click.echo()
-    total, shown = labels.total(), sorted(labels.most_common(_MOST_ROWS))
+    total = summary.get("labelled_texts", labels.total())
+    shown = sorted(labels.most_common(_MOST_ROWS))
     rows = ((label, f"{count:,}", f"{count / total:.1%}") for label, count in shown)
     output.print_table(("label", "sentences", "share"), rows, numbers=(1, 2))
     if len(labels) > len(shown):

@@ -1,10 +1,10 @@
 """The documents of one source, with how they were read."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Generic, TypeVar
 
-from keras_sscls.core.documents import Document, has_text
+from keras_sscls.core.documents import Document, as_set, has_text
 from keras_sscls.core.errors import SsclsError, listing
 
 Records = TypeVar("Records")
@@ -17,6 +17,7 @@ class Layout:
     Attributes:
         columns: Each one's name, which is unique, with its header as the source has it.
         text, label, document: Those that gave the text and the labels, and that joined rows.
+        indicators: The 0/1 columns that gave the labels, in place of `label`.
         types: Each one's Arrow type, if the source states it.
         class_names: For each that holds class numbers, the names that the source gives them.
         is_export: Whether the source is a literature export, whose records are articles.
@@ -28,6 +29,7 @@ class Layout:
     text: list[str] = field(default_factory=list)
     label: str | None = None
     document: str | None = None
+    indicators: list[str] = field(default_factory=list)
     types: Mapping[str, Any] = field(default_factory=dict)
     class_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
     is_export: bool = False
@@ -62,7 +64,31 @@ class Stream(_Input[Iterator[Document]]):
 
 
 class Corpus(_Input[list[Document]]):
-    """A source whose records are all in memory."""
+    """A source whose records are all in memory.
+
+    Attributes:
+        reread: Reads a single-label source's cells again as multi-label data, given known labels.
+    """
+
+    reread: Callable[["Corpus", set[str]], None] | None = None
+
+    @property
+    def is_multi_label(self) -> bool:
+        truths = (record.labels[0] for record in self.records if record.labels)
+        return not isinstance(next(truths, ""), str)
+
+    def make_multi_label(self, known: set[str]) -> None:
+        """Give every labelled sentence a tuple. `known` labels guide the splitting of cells."""
+        reread, self.reread = self.reread, None
+        if reread and not any(record.article for record in self.records):
+            reread(self, known)
+            return
+        self.records = [
+            replace(record, labels=list(map(as_set, record.labels)))
+            if record.labels and isinstance(record.labels[0], str)
+            else record
+            for record in self.records
+        ]
 
     @property
     def documents(self) -> list[Document]:

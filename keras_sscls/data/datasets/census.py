@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from keras_sscls.core.documents import Document, labels_of
+from keras_sscls.core.documents import Document, as_set
 from keras_sscls.data.corpus import Corpus, Stream
 from keras_sscls.data.datasets.selection import Selection
 from keras_sscls.data.literature.articles import NoAbstractsError
@@ -26,6 +26,7 @@ class Census:
         self._formats: list[str] = []
         self._totals = {"records": 0, "documents": 0, "sentences": 0}
         self._labels: Counter[str] = Counter()
+        self._set_sizes: Counter[int] = Counter()
         self._skipped: Counter[str] = Counter()
 
     def add(self, source: Corpus | Stream) -> None:
@@ -49,8 +50,20 @@ class Census:
             "format": ", ".join(dict.fromkeys(self._formats)),
             **self._totals,
             "labels": dict(sorted(self._labels.items())),
+            **self._multi_label(),
             "skipped": dict(+self._skipped),
             **({"headings": self.selection.to_dict()} if self.selection.abstracts else {}),
+        }
+
+    def _multi_label(self) -> dict[str, Any]:
+        if not (texts := self._set_sizes.total()):
+            return {}
+        labels = sum(size * count for size, count in self._set_sizes.items())
+        return {
+            "multi_label": True,
+            "labelled_texts": texts,
+            "labels_per_text": round(labels / texts, 3),
+            "texts_with_none": self._set_sizes[0],
         }
 
     def _count(self, record: Document) -> Document | None:
@@ -61,5 +74,8 @@ class Census:
         self._totals["documents"] += 1
         self._totals["sentences"] += len(record.sentences)
         used = self.selection.take(record) if record.article else record
-        self._labels.update(labels_of([used]) if used else ())
+        for truth in (used and used.labels) or ():
+            self._labels.update(as_set(truth))
+            if not isinstance(truth, str):
+                self._set_sizes[len(truth)] += 1
         return used

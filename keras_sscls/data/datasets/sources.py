@@ -33,7 +33,10 @@ def read(data: readers.Data, options: readers.ReadOptions, split: str | None = N
     if dataset := _resolve(data):
         splits = dataset.load()
         records = getattr(splits, split) if split else splits.train + splits.dev + splits.test
-        return Corpus(str(data), "built-in", records)
+        corpus = Corpus(str(data), "built-in", records)
+        if options.several_labels == "all":
+            corpus.make_multi_label(set())
+        return corpus
     return readers.read(data, replace(options, split=split) if split else options)
 
 

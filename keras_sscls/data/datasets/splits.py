@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from keras_sscls.core.documents import Document, labels_of
+from keras_sscls.core.documents import Document, as_set
 
 HASH_BYTES = 6
 
@@ -43,7 +43,7 @@ def hold_out(
     hashes = [text_hash(document) for document in documents]
     labels_at: defaultdict[float, set[str]] = defaultdict(set)
     for value, document in zip(hashes, documents, strict=True):
-        labels_at[value].update(labels_of([document]))
+        labels_at[value].update(*map(as_set, document.labels or ()))
     texts_of: defaultdict[str, list[float]] = defaultdict(list)
     for value in sorted(labels_at):
         for label in sorted(labels_at[value]):

@@ -17,6 +17,7 @@ Values = Mapping[str, Any]  # a row's, by column
 NamedRow = tuple[str, Values]  # with its place, such as "line 7"
 
 SAMPLE_ROWS = 1000
+BLANK = ""  # the label of an empty cell, until the whole column tells what that means
 LIST_LITERAL = re.compile(r"\s*\[['\"].*['\"]\]\s*", re.DOTALL)  # as pandas writes one to CSV
 _WRITTEN = re.compile(r"""\s*(\[\s*)?\{\s*["'}]|\s*\[\s*(["'\]]|\d+\s*[,\]])""")
 _LONGEST_LITERAL = 10_000  # characters: Python's own parser can run out of memory
@@ -116,6 +117,23 @@ def cell_text(row: Values, column: str | None) -> str:
 
 def is_filled(value: Any) -> bool:
     return not isinstance(value, str) or bool(value.strip())
+
+
+def is_blank(row: Values, column: str, source_format: str) -> bool:
+    """Whether a cell was left empty. A null or a missing key is a missing value instead."""
+    if column not in row:
+        return source_format in ("csv", "tsv", "excel")  # a short row
+    value = row[column]
+    return not value.strip() if isinstance(value, str) else _is_nan(value)
+
+
+def _is_nan(value: Any) -> bool:
+    return type(value).__name__ == "NAType" or (isinstance(value, float) and math.isnan(value))
+
+
+def as_labels(value: Any) -> list[Any] | None:
+    """Like `as_list`, but a set will do."""
+    return sorted(value, key=str) if isinstance(value, set | frozenset) else as_list(value)
 
 
 def as_list(value: Any) -> list[Any] | None:

@@ -52,4 +52,5 @@ def _respelled(document: Document, as_numbers: bool) -> Document:
             else label
         )
 
-    return replace(document, labels=list(map(spell, document.labels)))
+    truths = (spell(t) if isinstance(t, str) else tuple(map(spell, t)) for t in document.labels)
+    return replace(document, labels=list(truths))

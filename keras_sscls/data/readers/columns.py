@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from keras_sscls.core.errors import SsclsError, quoted
-from keras_sscls.data.readers import labels, names, nested, profile
+from keras_sscls.data.readers import indicators, labels, names, nested, profile
 from keras_sscls.data.readers.cells import Values, cell_text
+from keras_sscls.data.readers.indicators import Indicators
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.options import NO_COLUMN
 from keras_sscls.data.readers.tools import Tool
@@ -20,17 +21,23 @@ class Columns(NamedTuple):
     order: str | None
     row_index: str | None  # pandas' row numbers
     split: names.SentenceColumns | None  # if these rows are sentences that `predict` wrote
+    indicators: Indicators | None  # in place of `label`, a 0/1 column for each
 
 
 def choose_columns(source: Source, rows: Sequence[Values], tool: Tool) -> Columns:
     options, columns = source.options, list(source.layout.columns)
     apart = (options.id_column or options.remembered_id) == NO_COLUMN
-    label_column = options.label_column if options.read_labels else None
-    for name in (*options.text_column, label_column, None if apart else options.id_column):
+    label_columns = options.label_columns if options.read_labels else []
+    for name in (*options.text_column, *label_columns, None if apart else options.id_column):
         if name and not names.find_all(columns, [name]):
             found = quoted(nested.with_paths(columns, rows))
             raise SsclsError(f"{source.name} has no column {name!r}. Its columns are {found}.")
-    label = names.find(columns, options.label_column, options.remembered_label)
+    binary = indicators.find(source, rows) if type(tool) is Tool or label_columns else None
+    label = (
+        None if binary else names.find(columns, *options.label_columns, options.remembered_label)
+    )
+    if binary:  # whatever their names, they hold no text and no id
+        columns = [column for column in columns if column not in binary.labels]
     text = names.find_all(columns, options.text_column or options.remembered_text)
     split = names.sentence_columns(columns)
     if split and split.text and not options.text_column:
@@ -41,7 +48,8 @@ def choose_columns(source: Source, rows: Sequence[Values], tool: Tool) -> Column
         text = [_only_text(source, profile.prose(texts, rows))]
     text = text or _infer_text(source, texts or [c for c in columns if c != label], rows)
     offered = tool.label_columns(rows, text)
-    label = label or _infer_label(source, [c for c in columns if c not in text], rows, offered)
+    if not (label or binary):
+        label = _infer_label(source, [c for c in columns if c not in text], rows, offered)
     others = [column for column in columns if column not in (*text, label)]
 
     def named_like(pattern: re.Pattern[str]) -> str | None:
@@ -67,7 +75,7 @@ def choose_columns(source: Source, rows: Sequence[Values], tool: Tool) -> Column
     unnamed = (c for c in others if names.PANDAS_INDEX.fullmatch(names.normalize(headers[c])))
     index = next((column for column in unnamed if not profile.has_words(column, rows)), None)
     order = split.index if split else named_like(names.ORDER)
-    return Columns(text, label, document, names.find(columns, "id"), order, index, split)
+    return Columns(text, label, document, names.find(columns, "id"), order, index, split, binary)
 
 
 def _infer_text(source: Source, columns: Sequence[str], rows: Sequence[Values]) -> list[str]:

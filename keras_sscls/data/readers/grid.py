@@ -135,7 +135,7 @@ def _export_rows(
 
 def _is_numbered(options: ReadOptions, first_rows: Sequence[list[str]]) -> bool:
     """Whether the flags give the columns' positions. pandas' own header of numbers gives names."""
-    given = [*options.text_column, *filter(None, [options.label_column])]
+    given = [*options.text_column, *options.label_columns]
     width, first = max(map(len, first_rows)), next(filter(_width, first_rows), [""])
     return (
         bool(options.text_column)
@@ -163,7 +163,7 @@ def _name_columns(headers: Sequence[str]) -> list[str]:
 def _check_unique(source: Source) -> None:
     layout, options = source.layout, source.options
     counts = Counter(header.strip().casefold() for header in layout.columns.values())
-    given = (*options.text_column, options.label_column)
+    given = (*options.text_column, *options.label_columns)
     for column in filter(None, (*layout.text, layout.label)):
         if counts[column.casefold()] > 1 and column not in given:
             raise SsclsError(

@@ -1,14 +1,17 @@
-"""A label column whose cells encode their labels: as scores, one-hot lists or class numbers."""
+"""A label column's cells, which may encode labels as scores, one-hot lists or class numbers."""
 
 import numbers
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
+from keras_sscls.core.documents import LabelSet, Truth, has_text
 from keras_sscls.data.readers import labels
 from keras_sscls.data.readers.cells import (
+    BLANK,
     NamedClass,
     NamedRow,
+    as_labels,
     as_list,
     as_text,
     cell_text,
@@ -16,7 +19,8 @@ from keras_sscls.data.readers.cells import (
 )
 from keras_sscls.data.readers.opening import Source
 
-_WRITTEN_BITS = re.compile(r"\[\s*[01](\.0?)?((,\s*|\s+)[01](\.0?)?)+\s*\]")  # NumPy's too
+_BIT = r"[01](?:\.0?)?|[Tt]rue|[Ff]alse"
+_WRITTEN_BITS = re.compile(rf"\[\s*({_BIT})((,\s*|\s+)({_BIT}))+\s*\]")  # NumPy's too
 _CHOSEN = 0.5  # the least score of a label that applies
 _NO_CLASS = "-1"  # Hugging Face's, as in a test split whose labels are withheld
 
@@ -38,8 +42,41 @@ def decode(source: Source, rows: list[NamedRow], column: str, text: str) -> list
     return [(place, {**row, column: cell}) for (place, row), cell in zip(rows, found, strict=True)]
 
 
+def labelled(
+    source: Source, sentences: list[str], value: Any
+) -> tuple[list[str], list[Truth] | None]:
+    """The sentences and their labels, less any that is blank in both, as a blank row is."""
+    given = as_labels(value)
+    if len(sentences) == 1:
+        if given is None:
+            if (label := as_text(value)).strip():
+                return sentences, [label]
+            return sentences, [BLANK] if isinstance(value, str) and has_text(sentences[0]) else None
+        if len(given) != 1 or as_labels(given[0]) is None:
+            return sentences, [_as_set(given)]
+    own: list[Truth] = []
+    for entry in [value] if given is None else given:
+        listed = as_labels(entry)  # as `data convert` writes multi-label data
+        source.states_sets |= listed is not None
+        own.append(as_text(entry) if listed is None else _as_set(listed))
+    if not any(map(_is_given, own)):
+        return sentences, None
+    if len(own) != len(sentences):
+        raise ValueError(
+            f"{len(own)} label(s) for {len(sentences)} sentence(s). Give one label a sentence."
+        )
+    pairs = list(zip(sentences, own, strict=True))
+    for number, (sentence, truth) in enumerate(pairs, start=1):
+        if sentence.strip() and not _is_given(truth):
+            raise ValueError(f"sentence {number} has no label. Give one label a sentence.")
+    pairs = [pair for pair in pairs if _is_given(pair[1])]
+    return [sentence for sentence, _ in pairs], [truth for _, truth in pairs]
+
+
 def opposite(source: Source, label: str) -> str:
     """The other class of a file that only says whether `label` applies; empty for none."""
+    if source.options.several_labels == "all":
+        return ""
     own, known = f"not {label}", source.options.known_labels
     others = [each for each in known if labels.key_of(each) != labels.key_of(label)]
     if not known or labels.key_of(own) in map(labels.key_of, known):
@@ -47,8 +84,16 @@ def opposite(source: Source, label: str) -> str:
     return others[0] if len(others) == 1 < len(known) else ""
 
 
+def _as_set(items: Sequence[Any]) -> LabelSet:
+    return tuple(filter(str.strip, map(as_text, items)))
+
+
+def _is_given(truth: Truth) -> bool:
+    return not isinstance(truth, str) or bool(truth.strip())
+
+
 def _is_empty(cell: Any) -> bool:
-    return not (isinstance(cell, Mapping) or as_list(cell) or cell_text({"cell": cell}, "cell"))
+    return not (isinstance(cell, Mapping) or as_labels(cell) or cell_text({"cell": cell}, "cell"))
 
 
 def _scores(cell: Any) -> dict[str, float] | None:
@@ -73,15 +118,17 @@ def _from_scores(source: Source, rows: list[NamedRow], column: str) -> list[Any]
     if len(names := {name for scores in every for name in scores}) == 1:
         [name] = names
         other = opposite(source, name)
-        return [[name if score >= _CHOSEN else other for score in s.values()] for s in every]
+        return [[name if s[name] >= _CHOSEN else other] if s else None for s in every]
+    source.states_sets |= any(scores and not any(scores.values()) for scores in every)
     return [
-        sorted((n for n in s if s[n] >= _CHOSEN), key=s.__getitem__, reverse=True) for s in every
+        sorted((n for n in s if s[n] >= _CHOSEN), key=s.__getitem__, reverse=True) if s else None
+        for s in every
     ]
 
 
 def _bits(cell: Any) -> list[bool] | None:
     if isinstance(cell, str) and _WRITTEN_BITS.fullmatch(cell.strip()):
-        return [bit == "1" for bit in re.findall(r"(?<!\.)[01]", cell)]
+        return [bit[0] in "1Tt" for bit in re.findall(_BIT, cell)]
     items = as_list(cell) or []
     are_bits = all(not isinstance(item, Collection) and item in (0, 1) for item in items)
     return list(map(bool, items)) if are_bits and len(items) > 1 else None
@@ -99,7 +146,8 @@ def _from_one_hot(
     if None in every or len(widths) > 1 or (names and widths != {len(names)}):
         return None
     source.note("the labels are one-hot lists, so each is named by its position, from 0")
-    return [[str(i) for i, bit in enumerate(bits or ()) if bit] for bits in every]
+    source.states_sets |= any(bits and not any(bits) for bits in every)
+    return [[str(i) for i, bit in enumerate(bits) if bit] if bits else None for bits in every]
 
 
 def _from_numbers(
@@ -118,4 +166,4 @@ def _from_numbers(
                 f"the label {cell!r} is none of the {len(names)} classes that the file's metadata "
                 "names. Save the dataset again with all of its classes.",
             ) from error
-        yield named[0] if items is None else named
+        yield named[0] if items is None or named == [None] else named

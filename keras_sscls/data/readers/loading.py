@@ -11,7 +11,7 @@ from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError, suggestion
 from keras_sscls.core.settings import READING
 from keras_sscls.data.corpus import Corpus, Stream
-from keras_sscls.data.readers import folder, formats, labels, objects, opening, shards
+from keras_sscls.data.readers import folder, formats, label_sets, objects, opening, shards
 from keras_sscls.data.readers.cells import cell_text
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.options import NO_COLUMN, ReadOptions
@@ -72,7 +72,7 @@ def _whole(source: Source, records: Iterator[Document]) -> Corpus:
     corpus = Corpus(
         source.name, source.format, list(records), source.notes, source.layout, source.damaged
     )
-    labels.normalize(source, corpus)
+    label_sets.resolve(source, corpus)
     return corpus
 
 

@@ -97,8 +97,7 @@ def has_text(columns: Sequence[str], options: ReadOptions) -> bool:
 
 
 def has_label(columns: Sequence[str], options: ReadOptions) -> bool:
-    named = options.label_column or options.remembered_label
-    return bool(find(columns, named) or among(columns, LABEL))
+    return bool(find(columns, *options.wanted_labels) or among(columns, LABEL))
 
 
 def is_predict_output(columns: Iterable[str]) -> bool:

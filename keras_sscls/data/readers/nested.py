@@ -32,7 +32,7 @@ def named_paths(options: ReadOptions, columns: Sequence[str], rows: Sequence[Val
     """The columns that the options name, which are no column but lead somewhere in these rows."""
     named = (
         *(options.text_column or options.remembered_text),
-        (options.label_column or options.remembered_label) if options.read_labels else None,
+        *(options.wanted_labels if options.read_labels else ()),
         options.id_column or options.remembered_id,
     )
     paths = (name for name in named if name and "." in name and not names.find(columns, name))

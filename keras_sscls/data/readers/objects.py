@@ -1,11 +1,13 @@
 """Data that is already in Python."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
-from keras_sscls.core.documents import Document
+from keras_sscls.core.documents import Document, Truth
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.data.readers import rows
+from keras_sscls.data.readers.cells import as_labels, as_text
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.options import ReadOptions
 
@@ -13,11 +15,11 @@ from keras_sscls.data.readers.options import ReadOptions
 def read(source: Source, data: Iterable[Any]) -> Iterator[Document]:
     """Read a DataFrame, a dict of columns, or items: texts, dicts, or pairs.
 
-    A pair is a text and its label, or a list of sentences and a list of labels.
+    A pair is a text and its label or labels, or a list of sentences and a list of labels.
     """
     items = _items(data)
     if items and all(isinstance(item, Document) for item in items):
-        return iter(items)
+        return iter([_with_tuples(source, item) for item in items])
     return rows.to_documents(source, [(f"item {i}", _values(item)) for i, item in enumerate(items)])
 
 
@@ -28,6 +30,18 @@ def read_document(index: int, item: Any, options: ReadOptions) -> Document:
     values = {"id": index + 1} | _values(item if isinstance(item, Mapping) else {"text": item})
     source = Source("the data", options, format="python")
     return next(rows.to_documents(source, [(f"item {index}", values)]))
+
+
+def _with_tuples(source: Source, document: Document) -> Document:
+    """A sentence's labels may come as any collection, which makes the data multi-label."""
+    if all(isinstance(truth, str) for truth in document.labels or ()):
+        return document
+    truths: list[Truth] = []
+    for truth in document.labels or ():
+        listed = as_labels(truth)
+        source.states_sets |= listed is not None
+        truths.append(as_text(truth) if listed is None else tuple(map(as_text, listed)))
+    return replace(document, labels=truths)
 
 
 def _items(data: Any) -> list[Any]:

@@ -37,6 +37,7 @@ class Source:
         stated_encoding: For a kind of input that has one.
         streams: Whether its columns must be inferred from its first rows, and not from all.
         label_separator: What its tool writes between the labels of one cell.
+        states_sets: Whether its form shows it to be multi-label, as a row of zeros does.
         notes, layout, damaged, ends_mid_line: What its reader finds out.
     """
 
@@ -47,6 +48,7 @@ class Source:
     stated_encoding: str | None = None
     streams: bool = False
     label_separator: re.Pattern[str] | None = None
+    states_sets: bool = False
     notes: list[str] = field(default_factory=list)
     layout: Layout = field(default_factory=Layout)
     damaged: list[str] = field(default_factory=list)

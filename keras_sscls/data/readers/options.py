@@ -7,7 +7,7 @@ from functools import cached_property
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.data.text.heading_table import HeadingTable, table_of
 
-SEVERAL_LABELS = ("all", "first", "join", "skip")
+SEVERAL_LABELS = ("all", "first", "join", "keep", "skip")
 NO_COLUMN = "none"  # as `id_column`, it joins no rows
 
 
@@ -32,7 +32,7 @@ class ReadOptions:
     format: str | None = None
     encoding: str | None = None
     text_column: Sequence[str] = ()
-    label_column: str | None = None
+    label_column: str | Sequence[str] | None = None
     id_column: str | None = None
     sheet: str | int | None = None
     several_labels: str | None = None
@@ -51,13 +51,26 @@ class ReadOptions:
         one = isinstance(self.text_column, str | int)
         texts = [self.text_column] if one else self.text_column or ()
         object.__setattr__(self, "text_column", [str(column) for column in texts])
-        for name in ("label_column", "id_column"):  # a caller may give a column's number
-            if isinstance(column := getattr(self, name), int):
-                object.__setattr__(self, name, str(column))
+        if isinstance(self.id_column, int):  # a caller may give a column's number
+            object.__setattr__(self, "id_column", str(self.id_column))
+        labels = self.label_columns
+        object.__setattr__(self, "label_column", labels if labels[1:] else next(iter(labels), None))
         if self.several_labels not in (None, *SEVERAL_LABELS):
             raise SsclsError(
                 f"several_labels is {self.several_labels!r}. Use {', '.join(SEVERAL_LABELS)}."
             )
+
+    @property
+    def label_columns(self) -> list[str]:
+        """The label column that is named, or the 0/1 columns."""
+        given = self.label_column
+        several = [given] if isinstance(given, str | int) else () if given is None else given
+        return list(dict.fromkeys(filter(None, map(str, several))))
+
+    @property
+    def wanted_labels(self) -> list[str]:
+        """Those, or else the run's label column."""
+        return self.label_columns or list(filter(None, [self.remembered_label]))
 
     @property
     def text_by_number(self) -> bool:

@@ -9,19 +9,18 @@ import yaml
 from keras_sscls.core import limits
 from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError, first_line
-from keras_sscls.data.readers import nested, rows
+from keras_sscls.data.readers import nested, rows, separators
 from keras_sscls.data.readers.cells import NamedRow
 from keras_sscls.data.readers.opening import Source
 
 _START = re.compile(r"(?:[ \t]*(?:#.*)?\n|---\s*?\n|version:.*\n)*nlu:[ \t]*(#.*)?\n")
 # [text](entity), [text](entity:value), [text]{...} and [text][{...}, {...}]
 _ENTITY = re.compile(r"\[([^\[\]]+)\](?:\([^()]+\)|\{[^{}]+\}|\[\s*\{[^\[\]]*\])")
-_MULTI_INTENT = re.compile(r"\+")
 _EXAMPLE = 'Under `examples: |`, write each example on a line that starts with "- ".'
 
 
 def read(source: Source) -> Iterator[Document]:
-    source.label_separator = _MULTI_INTENT
+    source.label_separator = separators.PLUS
     return rows.to_documents(source, _rows(source))
 
 
@@ -34,7 +33,7 @@ def records_within(source: Source, whole: Any) -> list[Any] | None:
     examples = nested.value_at(whole, "rasa_nlu_data.common_examples")
     if not isinstance(examples, list):
         return None
-    source.label_separator = _MULTI_INTENT
+    source.label_separator = separators.PLUS
     return examples
 
 

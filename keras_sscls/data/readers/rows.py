@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 
 from keras_sscls.core import limits
-from keras_sscls.core.documents import Document, Row, labels_of, sentences_of
+from keras_sscls.core.documents import Document, Row, Truth, sentences_of, truths_of
 from keras_sscls.core.spool import Spool
 from keras_sscls.data.literature import articles, table
-from keras_sscls.data.readers import cells, label_cells, labels, nested, tools
-from keras_sscls.data.readers.cells import SAMPLE_ROWS, NamedRow, as_list, as_text, cell_text
+from keras_sscls.data.readers import cells, label_cells, label_sets, nested, tools
+from keras_sscls.data.readers.cells import BLANK, SAMPLE_ROWS, NamedRow, as_list, as_text, cell_text
 from keras_sscls.data.readers.columns import Columns, choose_columns
 from keras_sscls.data.readers.opening import Source
 
@@ -47,6 +47,8 @@ def to_documents(source: Source, rows: Iterable[NamedRow]) -> Iterator[Document]
     columns = choose_columns(source, [values for _, values in first], tool)
     layout.text, layout.document = columns.text, columns.document
     layout.label = columns.label if source.options.read_labels else None
+    if columns.indicators and source.options.read_labels:
+        layout.indicators = list(columns.indicators.labels)
     if layout.label:  # then `first` has every row
         source.label_separator = source.label_separator or tool.separator
         first = tool.labelled(first, layout.label)
@@ -114,6 +116,7 @@ def _document(source: Source, row: Row, number: str, columns: Columns) -> Docume
     document_id = cell_text(values, columns.document)
     used = (*columns.text, columns.document, columns.row_index)
     used += (columns.label,) if source.options.read_labels or listed is not None else ()
+    used += tuple(source.layout.indicators)
     used += () if document_id else (columns.id,)
     meta = {key: value for key, value in values.items() if key not in used}
     if isinstance(meta.get("meta"), dict):  # as `data convert` writes it
@@ -121,42 +124,21 @@ def _document(source: Source, row: Row, number: str, columns: Columns) -> Docume
     label = values.get(columns.label) if columns.label else None
     own_labels = None
     if source.options.read_labels:
-        sentences, own_labels = _labelled(source, sentences, label)
+        if columns.indicators:
+            label = columns.indicators.read(source, values)
+        elif type(label) is not str and columns.label:
+            label = BLANK if cells.is_blank(values, columns.label, source.format) else label
+        sentences, own_labels = label_cells.labelled(source, sentences, label)
     # A list, a row with a label, and a cell of a `sentence` column are sentences already.
     running = (
         listed is None
-        and not own_labels
-        and as_list(label) is None
+        and not (own_labels and own_labels[0])
+        and cells.as_labels(label) is None
         and not (isinstance(label, Mapping | bytes) or as_text(label).strip())
         and columns.text[0].casefold() != "sentence"
     )
     own_id = document_id or cell_text(values, columns.id) or number
     return Document(own_id, sentences, own_labels, meta, rows=(row,), running=running)
-
-
-def _labelled(
-    source: Source, sentences: list[str], value: Any
-) -> tuple[list[str], list[str] | None]:
-    """The sentences and their labels, less any that is blank in both, as a blank row is."""
-    given = as_list(value)
-    if given is not None and len(sentences) == 1 and source.options.several_labels in (None, "all"):
-        return sentences, [tuple(dict.fromkeys(filter(str.strip, map(as_text, given))))]
-    own = [as_text(label) for label in ([value] if given is None else given)]
-    if len(sentences) == 1:
-        label = own[0] if given is None else labels.one_of(source, own)
-        return sentences, [label] if label.strip() else None
-    if not "".join(own).strip():
-        return sentences, None
-    if len(own) != len(sentences):
-        raise ValueError(
-            f"{len(own)} label(s) for {len(sentences)} sentence(s). Give one label a sentence."
-        )
-    pairs = list(zip(sentences, own, strict=True))
-    for number, (sentence, label) in enumerate(pairs, start=1):
-        if sentence.strip() and not label.strip():
-            raise ValueError(f"sentence {number} has no label. Give one label a sentence.")
-    pairs = [pair for pair in pairs if pair[1].strip()]
-    return [sentence for sentence, _ in pairs], [label for _, label in pairs]
 
 
 def _grouped(source: Source, columns: Columns, parts: Iterable[Document]) -> Iterator[Document]:
@@ -256,19 +238,17 @@ def _in_order(columns: Columns, members: list[Document]) -> list[Document]:
 
 
 def _join(source: Source, parts: list[Document]) -> Document:
-    if source.options.partly_labelled and not all(p.labels or not p.has_text for p in parts):
-        parts = [replace(part, labels=None) for part in parts]
-    if any(part.labels for part in parts):
-        parts = [part for part in parts if part.labels or part.has_text]
-        if unlabelled := next((part for part in parts if not part.labels), None):
-            raise source.error(
-                unlabelled.place,
-                f"no label, though other rows of document {unlabelled.id!r} have one. "
-                "Label or delete it, or keep rows apart: --id-column none.",
-            )
+    truths: list[Truth] | None = None
+    if any(part.labels not in (None, [BLANK]) for part in parts):
+        kept = [part for part in parts if part.has_text or any(part.labels or ())]
+        unlabelled = next((part for part in kept if not part.labels), None)
+        if unlabelled and not source.options.partly_labelled:
+            raise label_sets.partly_labelled(source, unlabelled.place, unlabelled.id)
+        if kept and not unlabelled:
+            parts, truths = kept, truths_of(kept)
     meta = {}  # a column's one value, or a list with each row's where they differ
     for name in dict.fromkeys(name for part in parts for name in part.meta):
         values = [part.meta.get(name) for part in parts]
         meta[name] = values[0] if len(set(map(repr, values))) == 1 else values
     rows = tuple(part.rows[0] for part in parts)
-    return Document(parts[0].id, sentences_of(parts), labels_of(parts) or None, meta, rows=rows)
+    return Document(parts[0].id, sentences_of(parts), truths, meta, rows=rows)

@@ -106,11 +106,9 @@ def test_a_runs_columns_come_first_and_prediction_needs_no_label_column(reading)
         ("a.csv", "text,label\na,\"['y', 'x']\"\nb,['x']\nc,['y']\n"),
     ],
 )
-def test_several_labels(reading, tmp_path, name, content):
-    (tmp_path / name).write_text(content)
-    done = support.invoke("data", "convert", tmp_path / name)
-    assert ("--several-labels" in done.stderr, "line " in done.stderr) == (True, True)
-    assert done.exit_code == (0 if name == "a.csv" else 1)  # a cell may be one label after all
+def test_several_labels(reading, name, content):
+    every = pairs(reading(content, name, several_labels="all"))
+    assert every == [("a", ("y", "x")), ("b", ("x",)), ("c", ("y",))]
     for way, label in {"first": "y", "join": "x+y", "skip": None}.items():
         found = pairs(reading(content, name, several_labels=way))
         assert found == [("a", label), ("b", "x"), ("c", "y")]

@@ -77,7 +77,6 @@ def test_json_values_become_labels_as_written(reading):
         ("a.jsonl", '{"text": "a"}\n{"text": \n', "line 2: .*JSON"),
         ("a.jsonl", '["a", "x"]\n[1]', "line 2 .record 1.: "),
         ("a.json", '[\n{"text": "a"},\n{"text": "b"}', "line 3: .*JSON"),
-        ("a.jsonl", '{"text": "a", "label": ["x", "y"]}', "line 1: .*'x', 'y'.*--several-labels"),
         ("a.jsonl", '{"sentences": ["a", "b"], "labels": ["x"]}', r"line 1: \D*1\D+2"),
         ("a.jsonl", '{"text": {"a": 1}}', "line 1: .*{'a': 1}"),
         ("a.jsonl", b'{"text": "a"}\n{"text": "caf\xe9"}', "line 2: .*utf-8.*--encoding"),

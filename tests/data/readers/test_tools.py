@@ -156,10 +156,24 @@ def test_label_studios_rows_of_one_task_vote(reading, name, write):
     ],
 )
 def test_several_labels_are_recognized(reading, name, content):
+    assert pairs(reading(content, name)) == [("x y", ("b", "a"))]
     with pytest.raises(SsclsError, match=r"2 labels.*--several-labels"):
-        reading(content, name)
+        reading(content, name, several_labels="keep")
     assert pairs(reading(content, name, several_labels="join")) == [("x y", "a+b")]
     assert pairs(reading(content, name, several_labels="first")) == [("x y", "b")]
+
+
+def test_an_annotation_that_chose_nothing_is_an_empty_set(reading):
+    skipped = annotation(was_cancelled=True)
+    studio = tasks(("p", annotation("a", "b")), ("q", annotation()), ("r",), ("s", skipped))
+    rows = [flat(1, "p", {"choices": ["a", "b"]}), flat(2, "q", "a") | {"kind": None}]
+    rows += [flat(3, "r", None), flat(4, "s", None)]
+    given = [("p", ["a", "b"], "accept"), ("q", [], "accept"), ("r", [], "ignore")]
+    given += [("s", ["a"], "reject")]
+    prodigy = lines({"text": t, "accept": ids, "answer": answer} for t, ids, answer in given)
+    for name, content in (("a.json", studio), ("a.csv", as_csv(rows)), ("a.jsonl", prodigy)):
+        found = pairs(reading(content, name, text_column="text" if "jsonl" in name else "ask"))
+        assert found == [("p", ("a", "b")), ("q", ()), ("r", None), ("s", None)]
 
 
 @pytest.mark.parametrize(("name", "write"), [("a.jsonl", lines), ("a.csv", as_csv)])

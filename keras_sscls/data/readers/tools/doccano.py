@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from keras_sscls.data.readers import labels, names
+from keras_sscls.data.readers import names, separators
 from keras_sscls.data.readers.cells import Values
 from keras_sscls.data.readers.tools.tool import Tool
 
@@ -10,7 +10,7 @@ from keras_sscls.data.readers.tools.tool import Tool
 class Doccano(Tool):
     """Its CSV joins a text's labels with `#`. Older versions call the text `data`."""
 
-    separator = labels.HASH
+    separator = separators.HASH
 
     def matches(self, rows: Sequence[Values]) -> bool:
         return {"id", "label"}.issubset(self.columns) and bool(self.text_columns(rows))

@@ -51,8 +51,12 @@ class LabelStudioTasks(Tool):
     def labelled(self, rows: list[NamedRow], column: str) -> list[NamedRow]:
         if column not in self._tags:
             return rows
-        tasks = ([row] for row in rows)
-        return self.settled(tasks, column, lambda own: majority(_answers(own[0]).get(column, ())))
+        return self.settled(
+            ([row] for row in rows),
+            column,
+            lambda own: majority(_answers(own[0]).get(column, ())),
+            lambda task: bool(_annotations(task)),
+        )
 
 
 class LabelStudioTable(Tool):
@@ -93,7 +97,7 @@ class LabelStudioTable(Tool):
             marks = tuple(cell_text(values, c) for c in key)
             return marks if marks[0] else ()
 
-        return self.settled(grouped(rows, task_of), column, decide)
+        return self.settled(grouped(rows, task_of), column, decide, self._is_annotated)
 
     @property
     def _fields(self) -> list[str]:
@@ -111,12 +115,17 @@ def _objects(value: Any) -> Iterator[Values]:
     return (item for item in as_list(decoded(value)) or () if isinstance(item, Mapping))
 
 
-def _answers(task: Values) -> dict[str, list[Answer]]:
-    """Each tag's answers. A skipped task has a cancelled annotation; ground truth beats others."""
+def _annotations(task: Values) -> list[Values]:
+    """A skipped task has a cancelled annotation; ground truth beats others."""
     every = [each for key in _ANNOTATIONS for each in _objects(task.get(key))]
     kept = [each for each in every if not (each.get("was_cancelled") or each.get("skipped"))]
+    return [each for each in kept if each.get("ground_truth")] or kept
+
+
+def _answers(task: Values) -> dict[str, list[Answer]]:
+    """Each tag's answers."""
     answers: dict[str, list[Answer]] = {}
-    for annotation in [each for each in kept if each.get("ground_truth")] or kept:
+    for annotation in _annotations(task):
         for result in _objects(annotation.get("result")):
             if choices := _choices(result.get("value")):
                 answers.setdefault(str(result.get("from_name") or "label"), []).append(choices)

@@ -49,7 +49,12 @@ class Prodigy(Tool):
             text = tuple(cell_text(values, c) for c in layout.text)
             return (*text, cell_text(values, layout.document)) if any(text) else ()
 
-        return self.settled(grouped(rows, text_of), column, partial(self._decide, other))
+        def is_annotated(values: Values) -> bool:  # a rejection says nothing of other labels
+            has_options = as_list(decoded(values.get("accept"))) is not None
+            return has_options and _answer(values) == "accept"
+
+        decide = partial(self._decide, other)
+        return self.settled(grouped(rows, text_of), column, decide, is_annotated)
 
     def _decide(self, other: str, rows: list[Values]) -> Answer | None:
         """`other` is the label of a text whose own was rejected, if there is one."""

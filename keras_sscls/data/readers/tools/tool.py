@@ -51,8 +51,12 @@ class Tool:
         groups: Iterable[Sequence[NamedRow]],
         column: str,
         decide: Callable[[list[Values]], Answer | None],
+        is_annotated: Callable[[Values], bool],
     ) -> list[NamedRow]:
-        """Each group's first row, with the labels that `decide` gives it: `None` for a tie."""
+        """Each group's first row, with the labels that `decide` gives it: `None` for a tie.
+
+        A text that was annotated and got no label has an empty list.
+        """
         rows: list[NamedRow] = []
         ties, merged = [], 0
         for group in groups:
@@ -60,7 +64,9 @@ class Tool:
             answer = decide([values for _, values in group])
             ties += [place] * (answer is None)
             merged += len(group) > 1
-            rows.append((place, {**first, column: list(answer) if answer else None}))
+            if not (answer or any(is_annotated(values) for _, values in group)):
+                answer = None
+            rows.append((place, {**first, column: None if answer is None else list(answer)}))
         if merged:
             self.source.note(f"{merged:,} text(s) have a row for each annotation, and count once")
         if ties:
