@@ -22,8 +22,11 @@ def target_log_probability(logits: Tensor, labels: Tensor) -> Tensor:
     """log p_t [B] from logits [B, K] and label ids [B]. Its negative is equation 10.
 
     An id outside 0 to K - 1 gives NaN, so that it cannot pass for a loss of 0. Labels may
-    also be distributions [B, K], which give the mean log p under each.
+    also be distributions [B, K], which give the mean log p under each. A multi-label model has
+    one over no and yes for each label [B, K, 2], and p_t is then that of the whole set.
     """
+    if len(labels.shape) == 3:
+        return ops.sum(_no_and_yes(logits) * labels, axis=(1, 2))
     if len(labels.shape) == 2 and labels.shape[-1] == logits.shape[-1]:
         return ops.sum(ops.log_softmax(logits) * labels, axis=-1)
     targets = ops.one_hot(ops.reshape(ops.cast(labels, "int32"), (-1,)), logits.shape[-1])
@@ -44,10 +47,10 @@ def discriminator_loss(choice_logits: Tensor, log_p1: Tensor, log_p2: Tensor) ->
     return -ops.sum(targets * ops.log_softmax(choice_logits), axis=-1)
 
 
-def entropy(logits: Tensor) -> Tensor:
-    """Equation 15: H(softmax(logits))."""
-    log_probabilities = ops.log_softmax(logits)
-    return -ops.sum(ops.exp(log_probabilities) * log_probabilities, axis=-1)
+def entropy(logits: Tensor, multi_label: bool = False) -> Tensor:
+    """Equation 15: H(softmax(logits)), or that of the label sets under a sigmoid for each."""
+    log_p = _no_and_yes(logits) if multi_label else ops.log_softmax(logits)
+    return -ops.sum(ops.exp(log_p) * log_p, axis=(1, 2) if multi_label else -1)
 
 
 def distraction_loss(attention: Tensor, distractors: Tensor) -> Tensor:
@@ -66,3 +69,8 @@ def weighted_mean(values: Tensor, weights: Tensor | None) -> Tensor:
     weights = ops.reshape(ops.cast(weights, values.dtype), (-1,))
     real = ops.sum(ops.cast(weights > 0, values.dtype))
     return ops.sum(values * weights) / ops.maximum(real, 1.0)
+
+
+def _no_and_yes(logits: Tensor) -> Tensor:
+    """Their log-probabilities for each label [B, K, 2]."""
+    return ops.log_sigmoid(ops.stack([-logits, logits], axis=-1))

@@ -33,7 +33,7 @@ from keras_sscls.inference.classifier import load
 from keras_sscls.inference.predictor import Predictor
 from keras_sscls.runs.description import Description
 from keras_sscls.runs.exports import open_model
-from keras_sscls.runs.run import FILES, GRAPHS, INDEX
+from keras_sscls.runs.run import FILES, GRAPHS, INDEX, SCOPE
 from keras_sscls.runs.tokenizer_files import PIECES
 
 NAMESPACE = "keras_sscls"
@@ -221,7 +221,7 @@ def _local_folder(run: str) -> Iterator[Path]:
         yield Path(run)
         return
     with tempfile.TemporaryDirectory() as folder:
-        for name in (*FILES, *GRAPHS, INDEX, PIECES):
+        for name in (*FILES, *GRAPHS, INDEX, PIECES, SCOPE):
             if FileSystems.exists(remote := FileSystems.join(run, name)):
                 with _open_bytes(remote) as file, Path(folder, name).open("wb") as copy:
                     shutil.copyfileobj(file, copy)

@@ -79,7 +79,7 @@ class Drawing:
     def calibration(self) -> None:
         name, scores = self._scores()
         figure = plots.calibration_figure(scores)
-        view = {"picture": figure, "coverage": scores["coverage"]}
+        view = {"picture": figure, "scores": scores}
         self._write(figure, f"Calibration on {name}", "calibration", view)
 
     @property

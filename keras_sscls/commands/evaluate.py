@@ -74,6 +74,12 @@ def evaluate(
         options = preparation.read_options(ours, **reading)
         if old_run:
             theirs = old_run.description
+            if theirs.multi_label != ours.multi_label:
+                multi, single = (folder, against) if ours.multi_label else (against, folder)
+                raise SsclsError(
+                    f"{multi} gives a text several labels and {single} one, so their scores "
+                    "do not compare. Evaluate each on its own."
+                )
             if theirs.in_context and not ours.in_context:  # it needs its documents joined
                 options = replace(options, remembered_id=theirs.id_column)
             if ours.text_columns and theirs.text_columns not in ([], ours.text_columns):
@@ -82,6 +88,7 @@ def evaluate(
                     f"and is scored on the same text as {folder}"
                 )
         documents, name = datasets.read_test(data, options, ours.labels), datasets.name_of(data)
+        run.parts.task.check_labels(documents, name)
         others = None if off_topic is None else read_off_topic(off_topic, run, reading)
         classifier = load_run(run, precision)
         scores = classifier.evaluate(documents, off_topic=others, report=report, name=name)

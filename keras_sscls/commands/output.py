@@ -20,8 +20,9 @@ from keras_sscls.core.predictions import Prediction
 from keras_sscls.core.printable import printable, printable_json, printable_lines
 from keras_sscls.data.writers.review import Review
 from keras_sscls.plots import wording
-from keras_sscls.plots.heatmap import heatmap_of
+from keras_sscls.plots.heatmap import heatmap_of, without_attention
 from keras_sscls.runs.description import Description
+from keras_sscls.tasks.scores import headline
 
 Scores = Mapping[str, Any]
 
@@ -76,10 +77,8 @@ def print_table(
 
 
 def score_line(scores: Scores) -> str:
-    return (
-        f"accuracy {scores['accuracy']:.1%}, macro F1 {scores['macro_f1']:.1%} "
-        f"({scores['sentences']:,} sentences)"
-    )
+    named = ", ".join(f"{name} {scores[key]:.1%}" for key, name in headline(scores).items())
+    return f"{named} ({scores['sentences']:,} sentences)"
 
 
 def model_line(scores: Scores) -> str:
@@ -91,8 +90,9 @@ def model_line(scores: Scores) -> str:
         )
     if "c2_share" not in scores:
         return ""
+    first, second = (scores[f"c{number}_{next(iter(headline(scores)))}"] for number in (1, 2))
     return (
-        f"subnet 1 alone {scores['c1_accuracy']:.1%}, subnet 2 alone {scores['c2_accuracy']:.1%}; "
+        f"subnet 1 alone {first:.1%}, subnet 2 alone {second:.1%}; "
         f"subnet 2 chosen for {scores['c2_share']:.1%}"
     )
 
@@ -103,7 +103,7 @@ def print_training_scores(metrics: Scores, train_size: int) -> None:
     def print_baselines(split: str, how: str = "") -> None:
         for name, own in wording.baselines_on(metrics.get("baselines", {}), split).items():
             sample = f", fitted on {own['fitted_on']:,} rows" * (own["fitted_on"] < train_size)
-            click.echo(f"      baseline {own['accuracy']:.1%}: {name}{how}{sample}")
+            click.echo(f"      baseline {own[next(iter(headline(own)))]:.1%}: {name}{how}{sample}")
 
     dev, test, refit = metrics["dev"], metrics["test"], metrics.get("refit")
     if dev:
@@ -143,11 +143,12 @@ def print_scores(scores: Scores) -> None:
     )
     print_table(("label", *rates.values(), "support"), rows, range(1, len(rates) + 2))
     click.echo()
+    columns = {"coverage": "coverage"} | wording.coverage_columns(scores)
     kept = (
-        (f"{row['min_confidence']:g}", f"{row['coverage']:.1%}", f"{row['accuracy']:.1%}")
+        (f"{row['min_confidence']:g}", *(f"{row[key]:.1%}" for key in columns))
         for row in scores["coverage"]
     )
-    print_table(("--min-confidence", "coverage", "accuracy on those"), kept, range(3))
+    print_table(("--min-confidence", *columns.values()), kept, range(len(columns) + 1))
     _print_off_topic(scores)
 
 
@@ -170,10 +171,7 @@ def print_comparison(new: Scores, old: Scores) -> None:
     def row(name: str, before: float, now: float, support: int) -> tuple[object, ...]:
         return name, f"{before:.1%}", f"{now:.1%}", f"{100 * (now - before):+.1f}", support
 
-    rows = [
-        row(name, old[key], new[key], new["sentences"])
-        for key, name in (("accuracy", "accuracy"), ("macro_f1", "macro F1"))
-    ]
+    rows = [row(name, old[key], new[key], new["sentences"]) for key, name in headline(new).items()]
     rows += [
         row(f"F1 of {label}", old["per_label"][label]["f1"], own["f1"], own["support"])
         for label, own in new["per_label"].items()
@@ -203,10 +201,11 @@ def print_predictions(
     columns: dict[str, Callable[[Any], object]] = {}
     if in_context:
         columns = {"document": lambda p: p.id, "sentence": lambda p: p.index + 1}
-    columns |= {
-        "label": lambda p: p.label or f"({p.status})",
-        "confidence": lambda p: f"{p.confidence:.1%}",
-    }
+    if description.multi_label:
+        columns["labels"] = lambda p: without_attention(p).title if p.label else f"({p.status})"
+    else:
+        columns["label"] = lambda p: p.label or f"({p.status})"
+        columns["confidence"] = lambda p: f"{p.confidence:.1%}"
     if description.novelty_texts:
         columns["novelty"] = lambda p: "" if p.novelty is None else f"{p.novelty:.2f}"
     columns["text"] = lambda p: p.text

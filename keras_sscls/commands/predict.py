@@ -30,7 +30,9 @@ from keras_sscls.core.errors import SsclsError
     is_flag=True,
     help="Give a row a document, with a column of sentences for each label.",
 )
-@click.option("--only", metavar="LABELS", help="Keep these labels alone, as METHODS,RESULTS.")
+@click.option(
+    "--only", metavar="LABELS", help="Keep what has one of these labels, as METHODS,RESULTS."
+)
 @base.code_option
 @base.precision_option(int8=True)
 @click.option(
@@ -143,11 +145,13 @@ def predict(
         results = inputs.label(tally.label)
         if wanted:
             results = (
-                (r, kept) for r, own in results if (kept := [p for p in own if p.label in wanted])
+                (row, kept)
+                for row, own in results
+                if (kept := [each for each in own if any(x in wanted for x in each.given)])
             )
         predictions = (prediction for _, own in results for prediction in own)
         if out and as_table:
-            table = labelled.gather(out, layouts, results)
+            table = labelled.gather(out, layouts, results, description.thresholds_by_label or ())
         elif on_terminal:
             output.print_predictions(predictions, description, attention)
         else:

@@ -130,7 +130,7 @@ def _report(folder: Path) -> None:
 
     run = open_run(folder)
     metrics = run.metrics()
-    output.print_training_scores(metrics, sum(run.manifest.label_counts))
+    output.print_training_scores(metrics, run.manifest.sentences or sum(run.manifest.label_counts))
     if run.manifest.attention_beats_random is False:
         click.echo("Its attention did not do clearly better than random in the report's test.")
     output.say(f"saved epoch {metrics['best_epoch']} of {metrics['epochs']} to {folder}")

@@ -24,6 +24,7 @@ class Prediction:
             above a `max_novelty`, or where no token is known but punctuation. In that last case
             all labels are equally likely.
         truncated: Whether the model read only the start of the text.
+        labels: Of a multi-label run, all those over their thresholds, likeliest first.
         novelty: From 0 to 1, the share of held-out, in-scope texts that look more familiar.
             `None` for an empty text, and for a run that has no such data.
         start, end: Its offsets in the running text that it was split from, if it was.
@@ -39,15 +40,23 @@ class Prediction:
     probabilities: dict[str, float]
     status: Literal["ok", "abstained", "empty"]
     truncated: bool
+    labels: list[str] | None = field(default=None, kw_only=True)
     novelty: float | None = field(default=None, kw_only=True)
     start: int | None = field(default=None, kw_only=True)
     end: int | None = field(default=None, kw_only=True)
     heading: str | None = field(default=None, kw_only=True)
     article: Article | None = field(default=None, kw_only=True)
 
+    @property
+    def given(self) -> list[str]:
+        """The labels that the sentence gets, under any task."""
+        return self.labels if self.labels is not None else [self.label] if self.label else []
+
     def to_dict(self) -> dict[str, Any]:
         """The fields of a line of `sscls predict`."""
         line = {f.name: getattr(self, f.name) for f in fields(Prediction) if not f.kw_only}
+        if self.labels is not None:
+            line["labels"] = self.labels
         line["novelty"] = self.novelty
         if self.start is not None:
             line |= {"start": self.start, "end": self.end}

@@ -97,7 +97,7 @@ class Config(Settings):
     text_column: Names
     label_column: str | list[str] | None
     id_column: str | None
-    several_labels: Literal["all", "first", "join", "skip"] | None
+    several_labels: Literal["all", "first", "join", "keep", "skip"] | None
     headings: str | None
 
     model: str | None
@@ -116,7 +116,7 @@ class Config(Settings):
     min_epochs: Annotated[PositiveInt, Unless("epochs")]
     max_epochs: Annotated[PositiveInt, Unless("epochs")]
     ample_rows: Annotated[PositiveInt | None, Unless("epochs")] = None
-    stop_on: Literal["accuracy", "macro_f1"]
+    stop_on: Literal["accuracy", "macro_f1", "micro_f1"]
     patience: PositiveInt | None
     dev_margin: Fraction
     batch_size: PositiveInt

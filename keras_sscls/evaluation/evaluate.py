@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from keras_sscls.core import console, files
-from keras_sscls.core.documents import Document, count_labels, sentences_of
+from keras_sscls.core.documents import Document, count_labels, label_sets_of, sentences_of
 from keras_sscls.core.errors import listing
 from keras_sscls.data import datasets, readers
 from keras_sscls.data.corpus import places_of
@@ -38,6 +38,7 @@ def evaluate(
         check_output(Path(page), [*sources, off_topic], "report")
     with console.recorded() as warnings:
         documents = datasets.read_test(sources, options, labels)
+        run.parts.task.check_labels(documents, datasets.name_of(sources))
         others = None if off_topic is None else read_off_topic(off_topic, run, flags)
         unseen, seen = _unseen_labels(run, documents), _seen_in_training(run, documents)
         if run.description.in_context:
@@ -66,8 +67,9 @@ def evaluate(
 def _unseen_labels(run: Run, documents: Sequence[Document]) -> dict[str, int]:
     unseen = {k: n for k, n in count_labels(documents).items() if k not in run.manifest.labels}
     if unseen:
+        count = sum(not unseen.keys().isdisjoint(own) for own in label_sets_of(documents))
         console.warn(
-            f"{sum(unseen.values()):,} sentence(s) have labels that {run.folder} never saw, "
+            f"{count:,} sentence(s) have labels that {run.folder} never saw, "
             f"and count as wrong: {listing(unseen)}"
         )
     return unseen

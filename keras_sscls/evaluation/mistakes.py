@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from keras_sscls.core.documents import Document, labels_of
+from keras_sscls.core.documents import Document, Truth, label_sets_of, labels_of, truths_of
 from keras_sscls.core.predictions import NO_LABEL
 from keras_sscls.core.printable import printable
 from keras_sscls.data.text.clean_up import cleaned
 from keras_sscls.inference.predictor import Predictor
 from keras_sscls.plots.document_view import DocumentView, Line
-from keras_sscls.plots.heatmap import Heatmap, heatmap_of
+from keras_sscls.plots.heatmap import Heatmap, heatmap_of, without_attention
+from keras_sscls.registry.tasks import TASKS
+from keras_sscls.tasks.label_sets import exact_matches
 from keras_sscls.tasks.task import Outputs, by_document
 
 _MOST_TEXTS, _MOST_DOCUMENTS = 20, 8
@@ -29,37 +31,36 @@ class Mistake(NamedTuple):
 class _Wrong(NamedTuple):
     document: Document
     sentence: int
-    truth: str
-    label: str
-    confidence: float
+    truth: Truth
 
 
 def most_confident(
     predictor: Predictor, documents: Sequence[Document], outputs: Outputs
 ) -> list[Mistake]:
-    wrong = _wrong(documents, outputs, predictor.labels)
+    wrong = _wrong(documents, outputs, predictor)
     if predictor.description.in_context:
         return list(_in_documents(wrong, predictor))
     return list(_in_texts(wrong[:_MOST_TEXTS], predictor))
 
 
-def _wrong(documents: Sequence[Document], outputs: Outputs, labels: Sequence[str]) -> list[_Wrong]:
+def _wrong(documents: Sequence[Document], outputs: Outputs, predictor: Predictor) -> list[_Wrong]:
     """The surest first. A label that the model never saw comes last: that is no surprise."""
-    sentences = ((d, index, truth) for d in documents for index, truth in enumerate(labels_of([d])))
-    rows = zip(sentences, outputs["label_id"], outputs["confidence"].tolist(), strict=True)
-    answered = (_Wrong(*own, labels[i], confidence) for own, i, confidence in rows if i != NO_LABEL)
-    wrong, known = (each for each in answered if each.label != each.truth), set(labels)
-    return sorted(wrong, key=lambda each: (each.truth not in known, -each.confidence))
+    task, labels = TASKS[predictor.description.task], predictor.labels
+    sentences = [_Wrong(d, *pair) for d in documents for pair in enumerate(truths_of([d]))]
+    sets, known = label_sets_of(documents), set(labels)
+    is_wrong = ~exact_matches(sets, task.given(outputs, labels)) & (outputs["label_id"] != NO_LABEL)
+    sure = task.mistake_confidence(task.targets(truths_of(documents), labels), outputs)
+    rows = sorted(is_wrong.nonzero()[0], key=lambda i: (not known.issuperset(sets[i]), -sure[i]))
+    return [sentences[row] for row in rows]
 
 
 def _in_texts(wrong: Sequence[_Wrong], predictor: Predictor) -> Iterator[Mistake]:
     texts = [each.document.sentences[each.sentence] for each in wrong]
-    explanations: Sequence[Any] = predictor.explain(texts) if predictor.description.attends else ()
+    attends = predictor.description.attends
+    answers = predictor.explain(texts) if attends else predictor.predict(texts)
     size, read = 0, cleaned(texts, predictor.description.clean_up)
-    for number, (document, sentence, truth, label, confidence) in enumerate(wrong):
-        view = Heatmap(label, confidence, False, [], [], [], truth=truth)
-        if explanations and explanations[number].tokens:
-            view = heatmap_of(explanations[number], truth)
+    for number, ((document, sentence, truth), own) in enumerate(zip(wrong, answers, strict=True)):
+        view = (heatmap_of if attends and own.tokens else without_attention)(own, truth)
         typed = printable("".join(view.words + view.gaps)).encode()
         size += len(view.rows) * (_WORD_BYTES * len(view.words) + len(typed))
         if number and size > _MOST_BYTES:

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 
 from keras_sscls.core import console
-from keras_sscls.core.documents import Document
+from keras_sscls.core.documents import Document, label_sets_of
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.data import datasets, readers
 from keras_sscls.inference import preparation
 from keras_sscls.inference.engines.engine import LocalEngine
 from keras_sscls.runs.run import Run
-from keras_sscls.tasks.task import Outputs
+from keras_sscls.tasks.label_sets import exact_matches
+from keras_sscls.tasks.task import Outputs, in_scope
 
 _THRESHOLDS = (0.8, 0.9, 0.95, 0.99)
 
@@ -28,16 +29,17 @@ def read_off_topic(data: readers.Data, run: Run, flags: Mapping[str, Any]) -> li
 
 
 def off_topic_scores(
-    engine: LocalEngine, in_scope: Sequence[Document], outputs: Outputs, others: Sequence[Document]
+    engine: LocalEngine, labelled: Sequence[Document], outputs: Outputs, others: Sequence[Document]
 ) -> dict[str, Any]:
-    """`off_topic` of `evaluate --json`. `outputs` are those of the labelled documents.
+    """`off_topic` of `evaluate --json`. `outputs` are those of the `labelled` documents.
 
     One whose label the run lacks is not in its scope, and is left out.
     """
-    targets = engine.run.parts.task.targets(in_scope, engine.description.labels)
-    if not (known := targets >= 0).any():
+    truth, labels = label_sets_of(labelled), engine.description.labels
+    if not (known := in_scope(truth, labels)).any():
         raise SsclsError("no row of the data has one of the run's labels. Give some in its scope.")
-    is_right, own = (outputs["label_id"] == targets)[known], _novelty(outputs)[known]
+    is_right = exact_matches(truth, engine.run.parts.task.given(outputs, labels))[known]
+    own = _novelty(outputs)[known]
     theirs = _novelty(engine.predict(others, explain=False))
     below, up_to = (np.searchsorted(np.sort(own), theirs, side) for side in ("left", "right"))
     return {

@@ -10,7 +10,7 @@ from typing import Any
 
 from keras_sscls import plots
 from keras_sscls.core import console, files
-from keras_sscls.core.documents import Document
+from keras_sscls.core.documents import Document, label_sets_of
 from keras_sscls.core.settings import PLACES, Config
 from keras_sscls.evaluation import deletion
 from keras_sscls.evaluation.mistakes import Mistake, most_confident
@@ -21,6 +21,7 @@ from keras_sscls.plots.confusion import Confusion
 from keras_sscls.runs import partial
 from keras_sscls.runs.run import CONFIG, Run
 from keras_sscls.tasks import scores
+from keras_sscls.tasks.label_sets import set_scores
 from keras_sscls.tasks.task import Outputs
 
 FEW_FOR_CONFIDENCE = 100  # dev sentences
@@ -76,7 +77,7 @@ def write(
     split, history, metrics = findings.split, run.history(), run.metrics()
     folder = Path(partial.out_of(run.folder.resolve()).name)
     counts = run.manifest.label_counts  # in training, or the baseline would know the answers
-    majority = run.manifest.labels[counts.index(max(counts))]
+    majority, truth = run.manifest.labels[counts.index(max(counts))], label_sets_of(split.documents)
     curves = [plots.history_figure(history, metrics["best_epoch"])]
     by_support = sorted(split.scores["per_label"].items(), key=lambda pair: -pair[1]["support"])
     code = ["--code", "FILE.py"] * any(kind.is_custom for kind in run.parts)
@@ -91,7 +92,9 @@ def write(
         splits={split.name: split.scores, **(others or {})},
         linear={} if others is None else metrics["baselines"],
         commonest=majority,
-        baseline=scores.constant_scores(majority, split.scores),
+        baseline=set_scores(truth, [(majority,)] * len(truth)),
+        headline=scores.headline(split.scores),
+        thresholds=run.description.thresholds_by_label,
         per_label=by_support[:_MOST_LABELS],
         confusion=Confusion.of(split.scores),
         calibration=plots.calibration_figure(split.scores),

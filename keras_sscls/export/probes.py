@@ -58,8 +58,13 @@ def _is_plain(piece: str) -> bool:
 def faults(found: Sequence[Prediction], expected: Sequence[Prediction], name: str) -> Iterator[str]:
     """`found` may be of the first probes alone. `name` is what the message calls its source."""
     for theirs, ours in zip(found, expected, strict=False):
-        for fault in _differences(asdict(theirs), asdict(ours), ""):
+        for fault in _differences(_fields(theirs), _fields(ours), ""):
             yield f"for {ours.text[:30]!r}, {name} gives {fault}"
+
+
+def _fields(prediction: Prediction) -> dict[str, Any]:
+    """The order of its `labels` is that of their probabilities, which rounding may swap."""
+    return asdict(prediction) | {"labels": sorted(prediction.labels or ())}
 
 
 def _differences(served: Any, expected: Any, field: str) -> Iterator[str]:

@@ -61,6 +61,8 @@ def _changes(described: Path, now: Description) -> list[str]:
         for verb, labels in (("added", added), ("removed", removed))
         if labels
     ] or ["the same labels"]
+    if before.multi_label != now.multi_label:
+        changes.append(f"the output `labels` was {'added' if now.multi_label else 'removed'}")
     if (before.in_context, before.attends) != (now.in_context, now.attends):
         changes.append(f"the signatures changed, from those of {before.model} to {now.model}")
     return changes

@@ -9,7 +9,7 @@ from keras_sscls.export.markup import without_markup
 from keras_sscls.inference.engines.keras import KerasEngine
 from keras_sscls.registry.tokenizers import build_served_tokenizer
 from keras_sscls.runs.run import Run
-from keras_sscls.tasks.task import Outputs
+from keras_sscls.tasks.task import LABEL_IDS, Outputs
 
 TEXT = [tf.TensorSpec([None], tf.string, name="text")]
 
@@ -73,10 +73,13 @@ class Signatures:
         lengths = tf.cast(ids.row_lengths(), tf.int32)
         outputs = self._graph(ids.values, lengths, sizes, self._run.manifest.temperature)
         labels = self._run.manifest.labels
-        numbers = _lay_out(outputs["label_id"] + 1, real)  # so that padding has no label either
+        named = {  # from 1, so that padding has no label either
+            name: tf.gather(tf.constant(["", *labels]), _lay_out(outputs[ids] + 1, real))
+            for ids, name in LABEL_IDS.items()
+            if ids in outputs
+        }
         outputs = {name: _lay_out(values, real) for name, values in outputs.items()}
-        return {
-            "label": tf.gather(tf.constant(["", *labels]), numbers),
+        return named | {
             "confidence": outputs["confidence"],
             "probabilities": outputs["probabilities"],
             "label_names": tf.tile(tf.constant([labels]), [tf.shape(real)[0], 1]),

@@ -40,12 +40,15 @@ class Thresholds:
         return prediction.status == "ok" and (prediction.novelty or 0) > self.max_novelty
 
     def apply(self, predictions: Iterable[Prediction]) -> list[Prediction]:
-        return [
-            replace(each, label=None, status="abstained")
-            if self.is_unsure(each) or self.is_off_topic(each)
-            else each
-            for each in predictions
-        ]
+        return list(map(self._applied, predictions))
+
+    def _applied(self, prediction: Prediction) -> Prediction:
+        if self.is_unsure(prediction) or self.is_off_topic(prediction):
+            prediction = replace(prediction, label=None, status="abstained")
+        if not prediction.labels:
+            return prediction
+        sure = (x for x in prediction.labels if prediction.probabilities[x] >= self.min_confidence)
+        return replace(prediction, labels=list(sure) if prediction.label else [])
 
 
 def drift_warnings(novel: int, total: int, held_out: int) -> list[str]:

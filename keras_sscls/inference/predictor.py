@@ -34,6 +34,11 @@ class Predictor:
         """The labels, in the order of the probabilities."""
         return list(self.description.labels)
 
+    @property
+    def thresholds(self) -> dict[str, float] | None:
+        """The probability from which a multi-label model gives each label."""
+        return self.description.thresholds_by_label
+
     def predict(
         self, texts: Texts, *, min_confidence: float = 0.0, max_novelty: float = 1.0
     ) -> list[Any]:
@@ -44,7 +49,8 @@ class Predictor:
         a `Document`, gives one `Prediction`. A DataFrame is read as a table file is.
 
         Below `min_confidence` or above `max_novelty` a prediction has no label, and keeps its
-        probabilities. Nor has one of a text with no known token.
+        probabilities. Nor has one of a text with no known token. A multi-label model's `labels`
+        lose each that is below `min_confidence`.
         """
         return self._answer(texts, False, Thresholds(min_confidence, max_novelty))
 

@@ -21,8 +21,9 @@ Texts = str | Iterable[str | Sequence[str] | Document]
 
 def read_options(description: Description, **flags: Any) -> readers.ReadOptions:
     """The options of these flags, which look first for the model's own columns."""
+    own = {"headings": description.headings, "several_labels": "all" * description.multi_label}
     return replace(
-        readers.read_options(**flags | {"headings": flags.get("headings") or description.headings}),
+        readers.read_options(**flags | {k: flags.get(k) or v or None for k, v in own.items()}),
         splits_text=description.in_context,
         remembered_text=description.text_columns,
         remembered_label=description.label_column,

@@ -34,6 +34,7 @@ class DARLM(MemoryModel):
         detach: Whether to stop the gradient through Φ and the discriminator's targets.
         connected: Whether the second subnet starts from the first one's context and LSTM state.
         probe: Whether a `LinearProbe`, under each subnet's attention, adds to that subnet's logits.
+        **kwargs: Those of `SentenceModel`, such as `multi_label`.
 
     Outputs:
         probabilities, logits: Those of the chosen subnet [B, K].
@@ -128,7 +129,7 @@ class DARLM(MemoryModel):
             signals = [ops.stop_gradient(signal) for signal in signals]
         modulation = losses.beta_modulation(signals[0], self.beta_a, self.beta_b)
         choice_loss = losses.discriminator_loss(outputs["choice_logits"], *signals)
-        entropy = losses.entropy(outputs["subnet_logits"][:, 0])
+        entropy = losses.entropy(outputs["subnet_logits"][:, 0], self.multi_label)
         terms = {
             "loss_c1": -log_p1,
             "loss_c2": -modulation * log_p2,

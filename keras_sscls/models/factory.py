@@ -51,13 +51,13 @@ def rebuild_encoder(run: Run, **changes: Any) -> Encoder:
 def build_model(
     config: Config, encoder: Encoder, vocabulary: Vocabulary, num_labels: int
 ) -> LossTermModel:
-    kind = Parts.of(config).model
+    task, _, _, kind = Parts.of(config)
     encoder.freeze(config)
     if config.text_tokens > config.window_tokens and not encoder.reads_any_length:
         special = map(len, vocabulary.special_tokens)
         encoder.token_windows = TokenWindows(config.window_tokens, *special)
     settings = {name: getattr(config, name) for name in kind.settings.model_fields}
-    model = kind.load()(encoder, num_labels, name=kind.name, **settings)
+    model = kind.load()(encoder, num_labels, name=kind.name, **task.model_arguments, **settings)
     if (attends := "attention" in model.output) != kind.attends_under(config):
         raise SsclsError(
             f"the model {kind.name} has {'an' if attends else 'no'} output `attention`. "

@@ -40,8 +40,7 @@ class Graph:
     """
 
     def __init__(self, run: Run, model: LossTermModel, loop: Any = _python_loop) -> None:
-        self.model, self._config, self._loop = model, run.config, loop
-        self.scope = run.scope
+        self.run, self.model, self._loop = run, model, loop
         self._known = ops.convert_to_tensor(run.vocabulary.known, "int32")
         self._num_labels = len(run.manifest.labels)
 
@@ -138,9 +137,9 @@ class SentenceGraph(Graph):
     def score(self, encoded: Outputs, sizes: Tensor) -> Outputs:
         """With `novelty`, if the run has a summary of its texts."""
         scores = {name: values for name, values in encoded.items() if name != "vectors"}
-        if self.scope is None:
+        if self.run.scope is None:
             return scores
-        scope = Scope(*map(ops.convert_to_tensor, self.scope))
+        scope = Scope(*map(ops.convert_to_tensor, self.run.scope))
         novelty = novelty_of(distances(encoded["vectors"], scope), scope)
         return scores | {"novelty": ops.where(encoded["known"] > 0, novelty, 1.0)}
 
@@ -177,7 +176,7 @@ class DocumentGraph(Graph):
         Each window keeps its middle half, and the first and the last their outer quarters too.
         A sentence's `attention` and `window` [S, L] start at the first of its window's `bounds`.
         """
-        size, count = self._config.document_window, ops.shape(encoded["known"])[0]
+        size, count = self.run.config.document_window, ops.shape(encoded["known"])[0]
         stride = size // 2
         windows = (ops.maximum(sizes - size, 0) + stride - 1) // stride + 1  # of each document
         document, index = _members(sizes)

@@ -28,6 +28,8 @@ class SentenceModel(LossTermModel):
     the cross-entropy of its `logits`, unless it names other terms. Beside the head's outputs
     are `probabilities`, and `sentence_vector` [B, D]: the mean of the words' vectors, at length 1.
 
+    With `multi_label`, the labels are multi-hot [B, K], and each probability is a sigmoid.
+
     Attributes:
         probe: A layer that adds to the logits, and that a training can fit before its first step.
     """
@@ -35,8 +37,8 @@ class SentenceModel(LossTermModel):
     term_names: tuple[str, ...] = ("loss_c1",)
     probe: LinearProbe | None = None
 
-    def __init__(self, encoder: Encoder, **kwargs: Any) -> None:
-        self.encoder = encoder
+    def __init__(self, encoder: Encoder, *, multi_label: bool = False, **kwargs: Any) -> None:
+        self.encoder, self.multi_label = encoder, multi_label
         inputs = {
             name: keras.Input((None,), dtype="int32", name=name)
             for name in ("token_ids", "padding_mask")
@@ -59,7 +61,17 @@ class SentenceModel(LossTermModel):
 
     def _forward_from(self, vectors: Tensor, token_ids: Tensor, padding_mask: Tensor) -> Outputs:
         outputs = self.head(vectors, token_ids, padding_mask)
-        return _completed(outputs, vectors, self.encoder.word_mask(token_ids, padding_mask))
+        return self._completed(outputs, vectors, self.encoder.word_mask(token_ids, padding_mask))
+
+    def _completed(self, outputs: Outputs, vectors: Tensor, mask: Tensor) -> Outputs:
+        if not (isinstance(outputs, dict) and "logits" in outputs):
+            raise ValueError("A model's `head` must return a dict that has `logits`.")
+        logits = ops.cast(outputs["logits"], "float32")  # under any precision
+        return outputs | {
+            "logits": logits,
+            "probabilities": ops.sigmoid(logits) if self.multi_label else ops.softmax(logits),
+            "sentence_vector": ops.squeeze(unit_mean(vectors, ops.expand_dims(mask, 1)), 1),
+        }
 
     def call(self, inputs: Any, training: bool | None = None, mask: Any = None) -> Outputs:
         if isinstance(inputs, dict) and "distractor_mask" in inputs:
@@ -75,6 +87,13 @@ class SentenceModel(LossTermModel):
         if "packing" in inputs:
             return self.forward_packed(*tokens, inputs["packing"])
         return self._forward_from(inputs["token_vectors"], *tokens)
+
+    def targets_of(self, labels: Tensor) -> Tensor:
+        """A multi-hot row gains an axis of no and yes, which tells it from a distribution."""
+        if not self.multi_label:
+            return labels
+        labels = ops.cast(labels, "float32")
+        return ops.stack([1 - labels, labels], axis=-1)
 
     def loss_terms(
         self, labels: Tensor, outputs: Outputs, sample_weight: Tensor = None
@@ -114,7 +133,7 @@ class MemoryModel(SentenceModel):
         memory, vectors = (ops.reshape(each, (-1, each.shape[-1])) for each in (memory, vectors))
         mask = ops.logical_and(rows.members(), ops.reshape(is_word, (1, -1)))
         outputs = self.attend(memory, mask, vectors, ops.reshape(rows.pack(token_ids), (-1,)))
-        outputs = _completed(outputs, vectors, mask)
+        outputs = self._completed(outputs, vectors, mask)
         by_token = ops.transpose(ops.sum(outputs["attention"], axis=0))
         return outputs | {"attention": ops.swapaxes(rows.unpack(by_token), 1, 2)}
 
@@ -132,14 +151,3 @@ def label_layer(num_labels: int, init_range: float | None, name: str) -> keras.l
     return keras.layers.Dense(
         num_labels, kernel_initializer=initializer, dtype="float32", name=name
     )
-
-
-def _completed(outputs: Outputs, vectors: Tensor, mask: Tensor) -> Outputs:
-    if not (isinstance(outputs, dict) and "logits" in outputs):
-        raise ValueError("A model's `head` must return a dict that has `logits`.")
-    logits = ops.cast(outputs["logits"], "float32")  # under any precision
-    return outputs | {
-        "logits": logits,
-        "probabilities": ops.softmax(logits),
-        "sentence_vector": ops.squeeze(unit_mean(vectors, ops.expand_dims(mask, 1)), 1),
-    }

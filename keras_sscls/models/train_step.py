@@ -40,6 +40,10 @@ class LossTermModel(keras.Model):
         self._skip_tracker = keras.metrics.Sum(name="skipped_steps")
         self._by_batch = self._step_resets = False
 
+    def targets_of(self, labels: Tensor) -> Tensor:
+        """A batch's labels, as `loss_terms` and `example_results` take them."""
+        return labels
+
     def loss_terms(
         self, labels: Tensor, outputs: Outputs, sample_weight: Tensor = None
     ) -> dict[str, Tensor]:
@@ -128,7 +132,7 @@ class LossTermModel(keras.Model):
         sample_weight: Tensor = None,
         training: bool = True,
     ) -> Tensor:
-        terms = self.loss_terms(y, y_pred, sample_weight)
+        terms = self.loss_terms(self.targets_of(y), y_pred, sample_weight)
         if not terms.keys() >= set(self.term_names):
             raise ValueError(f"`term_names` is {self.term_names}, but the loss has {[*terms]}")
         for tracker in self._term_trackers:
@@ -247,7 +251,7 @@ class LossTermModel(keras.Model):
         inputs, labels, weights = keras.utils.unpack_x_y_sample_weight(data)
         with self.encoder.perturbed(direction, self._adversarial):
             outputs = self(inputs, training=True)
-        terms = self.loss_terms(labels, outputs, weights)
+        terms = self.loss_terms(self.targets_of(labels), outputs, weights)
         return self.optimizer.scale_loss(self._total(terms, outputs, weights))
 
     @property
@@ -296,7 +300,9 @@ class LossTermModel(keras.Model):
         self._skip_tracker.update_state(ops.cast(ops.logical_not(finite), "float32"))
         inputs, labels, weights = keras.utils.unpack_x_y_sample_weight(data)
         logs = self.compute_metrics(inputs, labels, outputs, weights)
-        return logs | self.example_results(labels, outputs) if self._by_batch else logs
+        if not self._by_batch:
+            return logs
+        return logs | self.example_results(self.targets_of(labels), outputs)
 
 
 def _mean(first: Sequence[Tensor], second: Sequence[Tensor]) -> list[Tensor]:

@@ -6,7 +6,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from keras_sscls.plots import colours
+from keras_sscls.plots import colours, wording
 from keras_sscls.plots.picture import Picture, as_percent, chart
 from keras_sscls.tasks.scores import check_scores
 
@@ -21,7 +21,11 @@ def calibration_figure(scores: Mapping[str, Any]) -> Picture:
     figure, (bins, kept) = chart("Accuracy against confidence, and against coverage", 2)
     _draw_bins(bins, scores["calibration"])
     bins.set_title(f"calibration error {scores['ece']:.3f} (0 on the dashed line)", fontsize=10)
-    _draw_coverage(kept, scores["coverage"])
+    _draw_coverage(kept, scores["coverage"], *next(iter(wording.coverage_columns(scores).items())))
+    if "micro_f1" in scores:
+        bins.set(
+            xlabel="a label's probability, in bins with their counts", ylabel="share that apply"
+        )
     for axis in (bins.xaxis, bins.yaxis, kept.xaxis, kept.yaxis):
         axis.set_major_formatter(as_percent)
     return figure
@@ -43,11 +47,11 @@ def _draw_bins(axes: Axes, rows: Rows) -> None:
     )
 
 
-def _draw_coverage(axes: Axes, rows: Rows) -> None:
-    x, y = ([row[key] for row in rows] for key in ("coverage", "accuracy"))
+def _draw_coverage(axes: Axes, rows: Rows, score: str, name: str) -> None:
+    x, y = ([row[key] for row in rows] for key in ("coverage", score))
     axes.plot(x, y, color=colours.LINES[1], marker="o", markersize=4)
     axes.margins(0.12)
-    axes.set(xlabel="coverage: the share that gets a label", ylabel="accuracy on those")
+    axes.set(xlabel="coverage: the share that gets a label", ylabel=name)
     axes.set_title("with each --min-confidence", fontsize=10)
     axes.set_xticks([tick for tick in axes.get_xticks() if 0 <= tick <= 1 + 1e-9])
     axes.set_yticks([tick for tick in axes.get_yticks() if 0 <= tick <= 1 + 1e-9])

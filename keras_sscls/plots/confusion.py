@@ -10,9 +10,14 @@ from matplotlib.figure import Figure
 
 from keras_sscls.plots import colours, wording
 from keras_sscls.plots.sheet import HINTED, MARGIN, SIZE, SMALL, Sheet
+from keras_sscls.tasks.label_sets import NONE
 from keras_sscls.tasks.scores import check_scores
 
 _FEW, _MAX_LABELS = 20, 120  # labels
+_OF_SETS = (
+    "A missed label counts against each wrong label of its text. (none) stands for no such "
+    "counterpart."
+)
 
 
 @dataclass(frozen=True)
@@ -24,7 +29,7 @@ class Confusion:
         counts: [K, K].
         shares: Each count as a share of its true label's sentences.
         mistakes: Each (true, predicted) pair that is wrong with its count, most frequent first.
-        note: What was left out, or nothing.
+        note: What was left out and how sets of labels count, or nothing.
     """
 
     labels: list[str]
@@ -37,6 +42,8 @@ class Confusion:
     def of(cls, scores: Mapping[str, Any]) -> Self:
         """From what `evaluate` gives."""
         rows, per_label = scores["confusion"], scores["per_label"]
+        if NONE in rows or any(NONE in row for row in rows.values()):
+            per_label = per_label | {NONE: {"support": sum(rows.get(NONE, {}).values())}}
         wrong = Counter({(t, p): n for t, row in rows.items() for p, n in row.items() if t != p})
         involved = Counter(dict.fromkeys(per_label, 0))
         for pair, count in wrong.items():
@@ -46,8 +53,8 @@ class Confusion:
         counts = np.array([[rows.get(t, {}).get(p, 0) for p in labels] for t in labels])
         support = np.array([[max(per_label[label]["support"], 1)] for label in labels])
         note = f"Of {len(per_label):,} labels, these {len(labels)} are in the most mistakes."
-        is_cut = len(labels) < len(per_label)
-        return cls(labels, counts, counts / support, wrong.most_common(), note if is_cut else "")
+        notes = [note] * (len(labels) < len(per_label)) + [_OF_SETS] * ("micro_f1" in scores)
+        return cls(labels, counts, counts / support, wrong.most_common(), " ".join(notes))
 
 
 def confusion_figure(scores: Mapping[str, Any]) -> Figure:

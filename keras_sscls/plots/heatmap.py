@@ -1,12 +1,14 @@
 """A text's words with each subnet's or hop's weights, as a record. It needs no matplotlib."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import starmap
 from typing import NamedTuple
 
+from keras_sscls.core.documents import Truth, as_set
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.explanations import Explanation
-from keras_sscls.core.predictions import is_unknown
+from keras_sscls.core.predictions import Prediction, is_unknown
 from keras_sscls.plots import wording
 
 
@@ -34,7 +36,8 @@ class Heatmap:
         gaps: What stands before each word, and after the last: spaces, and what the model skips.
         rows: A row a subnet or hop.
         doubted: Whether the model's attention failed the deletion test.
-        truth: The true label, if it is known.
+        truth: The true label or labels, if known.
+        labels: Those that a multi-label model gave, each with its probability.
     """
 
     label: str | None
@@ -44,14 +47,19 @@ class Heatmap:
     gaps: list[str]
     rows: list[Row]
     doubted: bool = False
-    truth: str | None = None
+    truth: Truth | None = None
+    labels: dict[str, float] | None = None
 
     @property
     def title(self) -> str:
-        title = wording.answer(self.label, self.confidence)
+        title, given = wording.answer(self.label, self.confidence), {self.label}
+        if self.label and self.labels is not None:
+            title = wording.joined(starmap(wording.answer, self.labels.items()))
+            given = {*self.labels}
         if self.truth is not None:
-            same = self.truth == self.label
-            title += ", as labelled" if same else f", but labelled {wording.name_of(self.truth)}"
+            true = as_set(self.truth)
+            named = wording.joined(map(wording.name_of, true))
+            title += ", as labelled" if given == {*true} else f", but labelled {named}"
         return title + ("; the model read only this start of the text" if self.truncated else "")
 
     @property
@@ -65,7 +73,15 @@ class Heatmap:
         return next((row for row in self.rows if row.chosen), self.rows[-1])
 
 
-def heatmap_of(explanation: Explanation, truth: str | None = None) -> Heatmap:
+def without_attention(prediction: Prediction, truth: Truth | None = None) -> Heatmap:
+    """Its title alone."""
+    given, of = prediction.labels, prediction.probabilities
+    labels = None if given is None else {label: of[label] for label in given}
+    answer = prediction.label, prediction.confidence
+    return Heatmap(*answer, False, [], [], [], truth=truth, labels=labels)
+
+
+def heatmap_of(explanation: Explanation, truth: Truth | None = None) -> Heatmap:
     text, answers, spans = explanation.read_text, explanation.answers, explanation.word_offsets()
     ends = [0, *(end for _, end in spans)]
     starts = [*(start for start, _ in spans), ends[-1] if explanation.truncated else len(text)]
@@ -77,12 +93,12 @@ def heatmap_of(explanation: Explanation, truth: str | None = None) -> Heatmap:
         else Row(f"{kind} {number}", own)
         for number, own in enumerate(weights, start=1)
     ]
-    answer = explanation.label, explanation.confidence, explanation.truncated
-    return Heatmap(*answer, words, gaps, rows, explanation.doubted, truth)
+    drawn = replace(without_attention(explanation, truth), words=words, gaps=gaps, rows=rows)
+    return replace(drawn, truncated=explanation.truncated, doubted=explanation.doubted)
 
 
 def heatmaps_of(
-    explanations: Explanation | Sequence[Explanation], labels: Sequence[str | None] | None = None
+    explanations: Explanation | Sequence[Explanation], labels: Sequence[Truth | None] | None = None
 ) -> list[Heatmap]:
     """Of the texts that are not empty. `labels` are the true ones."""
     given = [explanations] if isinstance(explanations, Explanation) else list(explanations)

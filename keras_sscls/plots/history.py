@@ -9,6 +9,7 @@ from matplotlib.ticker import MaxNLocator
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.plots import colours
 from keras_sscls.plots.picture import Picture, as_percent, chart
+from keras_sscls.tasks.scores import headline
 
 History = Sequence[Mapping[str, float]]
 Curves = Mapping[str, Mapping[float, float]]  # by name, a value for each epoch
@@ -22,14 +23,14 @@ _TERMS = {
     "loss_attention": "attention",
     "loss_span": "spans",
 }
-_SCORES = {"dev_accuracy": "accuracy", "dev_macro_f1": "macro F1", "dev_span_f1": "span F1"}
 _MARKERS = "os^Dv"
 _MAX_MARKERS = 20
 
 
 def history_figure(history: History, best_epoch: int | None = None) -> Picture:
     """Draw each weighted loss term and the dev scores of `classifier.history`."""
-    on_dev = _columns(history, _SCORES)
+    named = headline({key.removeprefix("dev_"): 0 for key in history[0]}) | {"span_f1": "span F1"}
+    on_dev = _columns(history, {f"dev_{key}": name for key, name in named.items()})
     title = f"The training's losses{' and dev scores' * bool(on_dev)}, by epoch"
     figure, (losses, *others) = chart(title, 2 if on_dev else 1)
     terms = _columns(history, _TERMS)

@@ -1,12 +1,14 @@
 """The phrases that figures, pages and the terminal share. It needs no matplotlib."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+from keras_sscls.core.errors import listing
 from keras_sscls.core.printable import printable
 
 LONGEST_LABEL = 60  # characters
 
+_MOST_LABELS, _NONE = 12, "(none)"
 _BASELINES = {"probe": "logistic regression on the frozen encoder", "tf_idf": "TF-IDF SVM"}
 CAUTION = (
     "Caution: in its report's test, this model's attention did not do clearly better than "
@@ -42,7 +44,19 @@ def answer(label: str | None, probability: float) -> str:
     return f"{name_of(label)} ({percent(probability)})"
 
 
+def joined(names: Iterable[str]) -> str:
+    """A set of labels."""
+    return listing(names, _MOST_LABELS) or _NONE
+
+
+def coverage_columns(scores: Mapping[str, Any]) -> dict[str, str]:
+    """The keys of its `coverage` rows that say how good the kept labels are, with their names."""
+    if "micro_f1" in scores:
+        return {"precision": "precision of those labels", "recall": "recall"}
+    return {"accuracy": "accuracy on those"}
+
+
 def name_of(label: str | None) -> str:
     """A long label loses its middle, since a taxonomy's labels differ at their ends."""
-    shown, half = printable("abstained" if label is None else label), LONGEST_LABEL // 2
+    shown, half = printable("abstained" if label is None else label or _NONE), LONGEST_LABEL // 2
     return shown if len(shown) <= LONGEST_LABEL else f"{shown[: half - 1]}…{shown[-half:]}"

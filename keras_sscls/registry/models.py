@@ -18,12 +18,12 @@ class ModelKind(Kind):
     """A model: from token vectors to scores.
 
     Attributes:
-        task: The name of its task.
+        tasks: The names of those that it can learn, from the usual one.
         attends: Whether it has an output `attention`, or the setting that says so.
         has_subnets: Whether it chooses between two subnets, whose stability is measured.
     """
 
-    task: str = "single-label"
+    tasks: tuple[str, ...] = ("single-label", "multi-label")
     attends: bool | str = False
     has_subnets: bool = False
 
@@ -88,7 +88,7 @@ MODELS = Registry(
         "keras_sscls.models:SDLA",
         SDLASettings,
         recipe="sdla",
-        task="sequential",
+        tasks=("sequential",),
         attends="local_attention",
     ),
 )

@@ -6,6 +6,7 @@ from pydantic import Field, PositiveInt
 
 from keras_sscls.core.kinds import Registry
 from keras_sscls.core.settings import Fraction, Settings
+from keras_sscls.tasks.multi_label import MultiLabel
 from keras_sscls.tasks.sequential import Sequential
 from keras_sscls.tasks.single_label import SingleLabel
 from keras_sscls.tasks.task import Task
@@ -23,5 +24,11 @@ class SequentialSettings(Settings):
 TASKS = Registry[Task](
     "task",
     SingleLabel("single-label", "keras_sscls.models.graph:SentenceGraph", SingleLabelSettings),
+    MultiLabel(
+        "multi-label",
+        "keras_sscls.models.multi_label_graph:MultiLabelGraph",
+        SingleLabelSettings,
+        recipe="multi-label",
+    ),
     Sequential("sequential", "keras_sscls.models.graph:DocumentGraph", SequentialSettings),
 )

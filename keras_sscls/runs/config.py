@@ -30,7 +30,8 @@ class Parts(NamedTuple):
         named = dict(settings)
         model = MODELS[str(named.get("model") or default_model(in_context=False))]
         encoder = encoder_kind(named.get("encoder"))
-        return cls(TASKS[model.task], TOKENIZERS[encoder.tokenizer], encoder, model)
+        task = _task_of(model, multi_label=named.get("several_labels") == "all")
+        return cls(task, TOKENIZERS[encoder.tokenizer], encoder, model)
 
     @property
     def fields(self) -> dict[str, FieldInfo]:
@@ -100,6 +101,16 @@ def check_max_tokens(config: Config, most: object, name: object) -> None:
             f"{name} reads at most {most} tokens at once. Pass --max-tokens {most} or less, "
             "or leave it out to have a longer text read in windows."
         )
+
+
+def _task_of(model: ModelKind, multi_label: bool) -> Task:
+    for task in map(TASKS.__getitem__, model.tasks):
+        if task.multi_label == multi_label:
+            return task
+    raise SsclsError(
+        f"{model.name} takes one label a sentence: for multi-label data use --model darlm, "
+        "or pass --several-labels first, skip or join."
+    )
 
 
 def _all_kinds() -> list[Kind]:

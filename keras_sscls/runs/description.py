@@ -17,6 +17,7 @@ class Description(pydantic.BaseModel):
     Attributes:
         model, task: The names of those parts.
         labels: The labels, in the order of the probabilities.
+        thresholds: Of a multi-label model, the probability from which it gives each label.
         attends: Whether it has attention to show.
         clean_up: What is done to a text first. `None` for a run of 0.1.0.
         max_tokens, max_characters: Where a sentence is then cut.
@@ -43,6 +44,7 @@ class Description(pydantic.BaseModel):
     novelty_texts: int = 0
     clean_up: list[CleanUp] | None = None
     window_tokens: int | None = None
+    thresholds: list[float] | None = None
     max_sentences: int = 1000
     max_document_bytes: int = 500_000
     package_version: str = __version__
@@ -52,13 +54,21 @@ class Description(pydantic.BaseModel):
     def _with_task(cls, stated: Any) -> Any:
         """An export of 0.1.0 names only its model."""
         if isinstance(stated, dict) and "task" not in stated and stated.get("model") in MODELS:
-            return stated | {"task": MODELS[stated["model"]].task}
+            return stated | {"task": MODELS[stated["model"]].tasks[0]}
         return stated
 
     @property
     def in_context(self) -> bool:
         """Whether it reads documents, and not lone sentences."""
         return TASKS[self.task].in_context
+
+    @property
+    def multi_label(self) -> bool:
+        return TASKS[self.task].multi_label
+
+    @property
+    def thresholds_by_label(self) -> dict[str, float] | None:
+        return dict(zip(self.labels, self.thresholds, strict=True)) if self.thresholds else None
 
     @property
     def reads_html(self) -> bool:

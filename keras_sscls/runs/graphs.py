@@ -88,7 +88,8 @@ def source_of(folder: Path, manifest: Manifest) -> str:
     settings = {key: value for key, value in written if key not in (*PLACES, *OUTPUTS)}
     tokenizer, labels = manifest.tokenizer.fingerprint, len(manifest.labels)
     scope = manifest.scope and manifest.scope.crc32
-    return files.digest([settings, manifest.encoder, tokenizer, labels, manifest.run_id, scope])
+    fitted = manifest.run_id, scope, manifest.per_label
+    return files.digest([settings, manifest.encoder, tokenizer, labels, *fitted])
 
 
 def code_of(run: Run) -> str | None:

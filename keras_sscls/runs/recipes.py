@@ -68,6 +68,7 @@ def with_defaults(settings: Mapping[str, Any]) -> dict[str, Any]:
     own = {**model.defaults, **parts.encoder.defaults, **settings}
     if parts.can_distil and not own.get("vectors") and own.get("teacher_copies") != 0:
         defaults |= _built_in(parts.encoder.teacher_recipe)
+    common |= _built_in(parts.task.recipe)
     if not parts.probes(common | defaults | own):
         common |= _built_in("no-probe")
     return common | defaults | own

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple, Self
 
 import pydantic
 from pydantic import StrictBool, StrictFloat, StrictInt, StrictStr
@@ -46,10 +46,18 @@ PARTIAL = ".partial"  # ends the name of a folder whose training is not finished
 
 TEMPERATURES = (0.01, 100)
 Temperature = Annotated[float, pydantic.Field(ge=TEMPERATURES[0], le=TEMPERATURES[1])]
+_Threshold = Annotated[float, pydantic.Field(gt=0, le=1)]
 _Hashes = Annotated[str, pydantic.Field(pattern="^([A-Za-z0-9+/]{8})*$")]
 # No mapping, since Keras reads one as an object to import.
 _Scalar = StrictBool | StrictInt | StrictFloat | StrictStr | None
 Plain = _Scalar | list[_Scalar]
+
+
+class PerLabel(NamedTuple):
+    """A multi-label run gives a label if sigmoid(logit / temperature + offset) >= threshold."""
+
+    offsets: list[float]
+    thresholds: list[float]
 
 
 class Manifest(pydantic.BaseModel):
@@ -58,9 +66,11 @@ class Manifest(pydantic.BaseModel):
     As in `Config`, only a field that is newer than format version 1 may have a default.
 
     Attributes:
-        label_counts: How many training sentences each label had.
+        sentences, label_counts: How many training sentences it had, and each label.
         temperature: What divides the model's scores before they become probabilities.
         start_temperature: That of the run of `--init`, towards which its own is drawn.
+        offsets, thresholds: A multi-label run's `per_label`, once it is calibrated.
+        start_offsets, start_thresholds: The same of the run of `--init`.
         attention_beats_random: The verdict of the report's test, if that was run.
         headings: The table of headings that it was trained with, if not the built-in one.
         run_id: Tells its weights from those of any other job.
@@ -104,6 +114,27 @@ class Manifest(pydantic.BaseModel):
     start_scale: Scale | None = None
     baselines: dict[str, dict[str, Any]] = {}
     scope: ScopeFacts | None = None
+    sentences: int | None = None
+    offsets: list[pydantic.FiniteFloat] | None = None
+    thresholds: list[_Threshold] | None = None
+    start_offsets: list[pydantic.FiniteFloat] | None = None
+    start_thresholds: list[_Threshold] | None = None
+
+    @property
+    def per_label(self) -> PerLabel:
+        start = self.start_per_label
+        return PerLabel(self.offsets or start.offsets, self.thresholds or start.thresholds)
+
+    @property
+    def start_per_label(self) -> PerLabel:
+        count = len(self.labels)
+        return PerLabel(self.start_offsets or [0.0] * count, self.start_thresholds or [0.5] * count)
+
+    @pydantic.model_validator(mode="after")
+    def _one_for_each_label(self) -> Self:
+        if any(len(own) != len(self.labels) for own in (*self.per_label, *self.start_per_label)):
+            raise ValueError("it must have an offset and a threshold for each label")
+        return self
 
     @pydantic.field_validator("labels")
     @classmethod
@@ -196,11 +227,17 @@ class Run:
 
     @cached_property
     def description(self) -> Description:
-        config, manifest, model = self.config, self.manifest, self.parts.model
+        config, manifest, model, task = (
+            self.config,
+            self.manifest,
+            self.parts.model,
+            self.parts.task,
+        )
         return Description(
             model=model.name,
-            task=model.task,
+            task=task.name,
             labels=manifest.labels,
+            thresholds=manifest.per_label.thresholds if task.multi_label else None,
             attends=model.attends_under(config),
             clean_up=config.clean_up,
             max_tokens=config.text_tokens,
@@ -257,7 +294,7 @@ def damaged(path: Path, error: Exception) -> SsclsError:
     gist = first_line(error)
     if isinstance(error, pydantic.ValidationError):
         fault = error.errors()[0]
-        gist = f"{'.'.join(map(str, fault['loc'][:2]))}: {fault['msg']}"
+        gist = f"{'.'.join(map(str, fault['loc'][:2]))}: {fault['msg']}".removeprefix(": ")
     cause = f"is damaged ({gist})" if path.exists() else "is missing"
     return SsclsError(f"{path} {cause}. Restore it from a copy, or train again with --overwrite.")
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,8 @@ from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.predictions import NO_LABEL, label_of
 
 _BINS = 10
-_THRESHOLDS = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999)
+_NAMES = {"micro_f1": "micro F1", "macro_f1": "macro F1", "exact_match": "exact match"}
+MIN_CONFIDENCES = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999)
 
 
 def label_scores(
@@ -25,15 +26,7 @@ def label_scores(
     correct = np.array([true == guess for true, guess in zip(truth, predicted, strict=True)])
     support, totals = Counter(truth), Counter(filter(None, predicted))
     hits = Counter(true for true, right in zip(truth, correct, strict=True) if right)
-    per_label = {
-        label: {
-            "precision": hits[label] / max(totals[label], 1),
-            "recall": hits[label] / max(support[label], 1),
-            "f1": 2 * hits[label] / (totals[label] + support[label]),
-            "support": support[label],
-        }
-        for label in sorted(support | totals)
-    }
+    per_label = per_label_scores(hits, totals, support)
     answered = label_ids != NO_LABEL
     confidence = probabilities[answered, label_ids[answered]].astype(float)
     right = correct[answered]
@@ -51,6 +44,28 @@ def label_scores(
     }
 
 
+def per_label_scores(
+    hits: Counter[str], totals: Counter[str], support: Counter[str]
+) -> dict[str, dict[str, float]]:
+    """From how often each label was right, was predicted, and was true."""
+    return {
+        label: {
+            "precision": hits[label] / max(totals[label], 1),
+            "recall": hits[label] / max(support[label], 1),
+            "f1": 2 * hits[label] / (totals[label] + support[label]),
+            "support": support[label],
+        }
+        for label in sorted(support | totals)
+    }
+
+
+def headline(scores: Mapping[str, Any]) -> dict[str, str]:
+    """The keys that sum up some scores, each with its name. The first ranks two models."""
+    if "micro_f1" in scores:
+        return _NAMES
+    return {"accuracy": "accuracy", "macro_f1": _NAMES["macro_f1"]}
+
+
 def check_scores(scores: object) -> None:
     if not (isinstance(scores, Mapping) and {"confusion", "coverage"} <= scores.keys()):
         raise SsclsError(
@@ -64,19 +79,14 @@ def log_loss(truth: Sequence[str], labels: Sequence[str], probabilities: np.ndar
 
 def confusion(truth: Sequence[str], predicted: Sequence[str | None]) -> dict[str, dict[str, int]]:
     """For each true label, how often each label was predicted, without the zeros."""
+    return count_pairs((true, guess) for true, guess in zip(truth, predicted, strict=True) if guess)
+
+
+def count_pairs(pairs: Iterable[tuple[str, str]]) -> dict[str, dict[str, int]]:
     counts: dict[str, dict[str, int]] = {}
-    pairs = ((true, guess) for true, guess in zip(truth, predicted, strict=True) if guess)
     for (true, guess), count in sorted(Counter(pairs).items()):
         counts.setdefault(true, {})[guess] = count
     return counts
-
-
-def constant_scores(label: str, scores: Mapping[str, Any]) -> dict[str, float]:
-    """What always answering `label` would score, on the data of `scores`."""
-    support = {name: own["support"] for name, own in scores["per_label"].items() if own["support"]}
-    right, total = support.get(label, 0), scores["sentences"]
-    f1 = 2 * right / (right + total)
-    return {"accuracy": right / total, "macro_f1": f1 / len({label, *support})}
 
 
 def subnet_scores(
@@ -95,12 +105,14 @@ def subnet_scores(
 
 def shortfall(new: Mapping[str, Any], old: Mapping[str, Any]) -> str:
     """How `new` is worse than `old` on the same data, or nothing. Macro F1 breaks a tie."""
-    if new["accuracy"] != old["accuracy"]:
-        lost = round((old["accuracy"] - new["accuracy"]) * new["sentences"])
-        fewer = f"it labels {lost:,} fewer of {new['sentences']:,} sentences right"
-        return fewer if lost > 0 else ""
-    if new["macro_f1"] < old["macro_f1"] - 1e-9:
-        return "its accuracy is the same, and its macro F1 is lower"
+    key, name = next(iter(headline(new).items()))
+    if new[key] < old[key] and key == "accuracy":
+        lost = round((old[key] - new[key]) * new["sentences"])
+        return f"it labels {lost:,} fewer of {new['sentences']:,} sentences right"
+    if new[key] < old[key]:
+        return f"its {name} is {100 * (old[key] - new[key]):.2g} points lower"
+    if new[key] == old[key] and new["macro_f1"] < old["macro_f1"] - 1e-9:
+        return f"its {name} is the same, and its macro F1 is lower"
     return ""
 
 
@@ -145,7 +157,7 @@ def coverage(confidence: np.ndarray, correct: np.ndarray, total: int) -> list[di
     One that keeps nothing, or just what a lower one does, is left out.
     """
     rows: list[dict[str, float]] = []
-    for threshold in _THRESHOLDS:
+    for threshold in MIN_CONFIDENCES:
         kept = correct[confidence >= threshold]
         if kept.size and not (rows and rows[-1]["sentences"] == kept.size):
             rows.append(

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from keras_sscls.core.documents import Document, labels_of
 from keras_sscls.core.explanations import Explanation
 from keras_sscls.core.predictions import Prediction
@@ -23,6 +25,17 @@ class SingleLabel(Task):
         if (both := outputs.get("subnet_probabilities")) is not None:
             scores |= subnet_scores(labels_of(documents), labels, both, outputs["subnet"])
         return scores
+
+    def margins(self, outputs: Outputs) -> np.ndarray:
+        """Where two subnets disagree, the discriminator's choice may tip it too."""
+        gaps = super().margins(outputs)
+        if not {"choice_logits", "subnet_logits"} <= outputs.keys():
+            return gaps
+        choice = np.tanh(np.diff(np.sort(outputs["choice_logits"]))[:, -1] / 2)
+        return np.where(self._subnets_disagree(outputs), np.minimum(gaps, choice), gaps)
+
+    def _subnets_disagree(self, outputs: Outputs) -> np.ndarray:
+        return np.asarray(np.ptp(outputs["subnet_logits"].argmax(-1), axis=1) > 0)
 
     def explanations(
         self, predictions: Sequence[Prediction], documents: Sequence[Document], outputs: Outputs

@@ -1,13 +1,14 @@
 """What a task owns. Its decoding is in its prediction graph, in `models/graph.py`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any, ClassVar
 
 import numpy as np
 
 from keras_sscls.core import limits
-from keras_sscls.core.documents import Document, labels_of
+from keras_sscls.core.documents import Document, LabelSet, Truth, is_multi_label, labels_of
+from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.kinds import Kind
 from keras_sscls.core.predictions import NO_LABEL, Prediction, label_of
 from keras_sscls.data.corpus import Corpus
@@ -17,6 +18,7 @@ from keras_sscls.tasks.scores import label_scores
 # sentence has `NO_LABEL` and zeros, and one with no known token `NO_LABEL` and equal probabilities.
 Outputs = dict[str, Any]
 ANSWER = ("label_names", "label_id", "confidence", "probabilities", "truncated")
+LABEL_IDS = {"label_id": "label", "label_ids": "labels"}  # the columns of ids, and their fields
 
 
 class Task(Kind):
@@ -24,19 +26,47 @@ class Task(Kind):
 
     Attributes:
         in_context: Whether a model reads whole documents, and not lone sentences.
+        multi_label: Whether a sentence has any number of labels.
         max_labels: The most that it takes.
+        metrics: The keys of its main scores.
+        objective: The class that a training learns it by, as `module:Class`.
+        model_arguments: What it adds to those of a model's class.
     """
 
     in_context: ClassVar[bool] = False
+    multi_label: ClassVar[bool] = False
     max_labels: ClassVar[int] = limits.LABELS
+    metrics: ClassVar[tuple[str, ...]] = ("accuracy", "macro_f1")
+    objective: ClassVar[str] = "keras_sscls.training.objectives:SoftmaxObjective"
+    model_arguments: ClassVar[Mapping[str, Any]] = {}
 
     def check(self, documents: Sequence[Document], corpus: Corpus, or_else: str) -> None:
-        """Refuse labelled data that does not suit it. `or_else` ends the way out."""
+        """Refuse data to train on that does not suit it. `or_else` ends the way out."""
 
-    def targets(self, documents: Sequence[Document], labels: Sequence[str]) -> np.ndarray:
+    def check_labels(self, documents: Sequence[Document], name: str) -> None:
+        """Refuse labels that it can neither learn nor score. `name` is that of their source."""
+        if is_multi_label(documents):
+            raise SsclsError(
+                f"{name} is multi-label, and this model takes one label a sentence. "
+                "Pass --several-labels first, skip or join."
+            )
+
+    def targets(self, truths: Sequence[Truth], labels: Sequence[str]) -> np.ndarray:
         """What a loss takes for each sentence: its label's id."""
-        ids = {label: index for index, label in enumerate(labels)}
-        return np.array([ids.get(label, NO_LABEL) for label in labels_of(documents)], "int32")
+        ids: dict[Truth, int] = {label: index for index, label in enumerate(labels)}
+        return np.array([ids.get(truth, NO_LABEL) for truth in truths], "int32")
+
+    def given(self, outputs: Outputs, labels: Sequence[str]) -> list[LabelSet]:
+        """The labels that each sentence gets."""
+        return [() if index == NO_LABEL else (labels[index],) for index in outputs["label_id"]]
+
+    def mistake_confidence(self, targets: np.ndarray, outputs: Outputs) -> np.ndarray:
+        """How sure it is of each sentence's mistake, where it made one."""
+        return np.asarray(outputs["confidence"])
+
+    def margins(self, outputs: Outputs) -> np.ndarray:
+        """How far each sentence's probabilities are from giving another answer."""
+        return np.asarray(np.diff(np.sort(outputs["probabilities"]))[:, -1])
 
     def scores(
         self, documents: Sequence[Document], outputs: Outputs, labels: Sequence[str]
@@ -48,11 +78,14 @@ class Task(Kind):
 
     def records(self, documents: Sequence[Document], outputs: Outputs, explain: bool) -> list[Any]:
         """A `Prediction` for each sentence, or else an explanation."""
+        predictions = self.predictions(documents, outputs)
+        return self.explanations(predictions, documents, outputs) if explain else predictions
+
+    def predictions(self, documents: Sequence[Document], outputs: Outputs) -> list[Prediction]:
         sentences = ((d, index) for d in documents for index in range(len(d.sentences)))
         novelty = outputs.get("novelty", [None] * len(outputs["label_id"]))
         rows = zip(*(as_list(outputs[name]) for name in ANSWER), as_list(novelty), strict=True)
-        predictions = [_prediction(*own, *row) for own, row in zip(sentences, rows, strict=True)]
-        return self.explanations(predictions, documents, outputs) if explain else predictions
+        return [_prediction(*own, *row) for own, row in zip(sentences, rows, strict=True)]
 
     def explanations(
         self, predictions: Sequence[Prediction], documents: Sequence[Document], outputs: Outputs
@@ -64,6 +97,12 @@ def by_document(values: Iterable[Any], documents: Iterable[Document]) -> list[li
     """Group a value for each sentence."""
     left = iter(values)
     return [list(islice(left, len(document.sentences))) for document in documents]
+
+
+def in_scope(truth: Iterable[LabelSet], labels: Sequence[str]) -> np.ndarray:
+    """Whether each sentence is one that these labels are for: not one with only others."""
+    known = set(labels)
+    return np.array([not own or not known.isdisjoint(own) for own in truth], bool)
 
 
 def as_list(column: Any) -> list[Any]:

@@ -1,43 +1,39 @@
 """The two ten-line classifiers that a training is to beat, scored on its own splits."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
-from sklearn.metrics import f1_score
 from sklearn.pipeline import make_union
 from sklearn.preprocessing import normalize
-from sklearn.svm import LinearSVC
 
-from keras_sscls.core.documents import labels_of
+from keras_sscls.core.documents import label_sets_of
+from keras_sscls.tasks.label_sets import Sets, set_scores
 from keras_sscls.training.examples import Examples
-from keras_sscls.training.regression import fitted
+from keras_sscls.training.objectives import NEVER, SoftmaxObjective
 from keras_sscls.training.sampling import folds_of, sample_rows
 
 Scores = dict[str, dict[str, Any]]  # by split
-Labelled = tuple[np.ndarray, np.ndarray]  # texts or vectors, and their labels
+Logits = Callable[[SoftmaxObjective, np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
 _FOLDS, _MOST_FOLDED = 5, 2000
 _LONGEST = 2000  # characters of a text
 _CHARACTERS, _LABEL_CHARACTERS = 3_000_000, 100_000_000  # in all, and times the labels
 _MOST_FEATURES = 100_000
-_PROBE_COST = 100.0
+_PROBE_COST, _PROBE_STEPS = 100.0, 300
 
 
 def of_tf_idf(train: Examples, held_out: Mapping[str, Examples], refits: bool, seed: int) -> Scores:
     """A linear SVM on the TF-IDF of word and character n-grams."""
 
-    def labelled(examples: Examples) -> Labelled:
-        texts = [text[:_LONGEST] for text in examples.texts]
-        return np.array(texts, object), _labels(examples)
+    def texts_of(examples: Examples) -> np.ndarray:
+        return np.array([text[:_LONGEST] for text in examples.texts], object)
 
-    texts, labels = labelled(train)
-    budget = min(_CHARACTERS, _LABEL_CHARACTERS // len(set(labels)))
-    rows = sample_rows(train.targets, len(texts) * budget // sum(map(len, texts)), 1, seed)
-    others = {name: labelled(examples) for name, examples in held_out.items()}
-    return _scores(_svm, (texts[rows], labels[rows]), others, refits)
+    texts, budget = texts_of(train), min(_CHARACTERS, _LABEL_CHARACTERS // train.label_count)
+    rows = sample_rows(train.strata, len(texts) * budget // sum(map(len, texts)), 1, seed)
+    return _Baseline(_svm, train, texts[rows], train.targets[rows]).on(held_out, texts_of, refits)
 
 
 def of_probe(
@@ -48,63 +44,78 @@ def of_probe(
     refits: bool,
 ) -> Scores:
     """Logistic regression on the encoder's `vectors` of these `rows`, before it is fine-tuned."""
-    others = {name: (each.sentence_vectors(), _labels(each)) for name, each in held_out.items()}
-    return _scores(_regression, (vectors, _labels(train)[rows]), others, refits)
+    baseline = _Baseline(_regression, train, vectors, train.targets[rows])
+    return baseline.on(held_out, lambda examples: examples.sentence_vectors(), refits)
 
 
-def _scores(
-    predict: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray],
-    train: Labelled,
-    held_out: Mapping[str, Labelled],
-    refits: bool,
-) -> Scores:
-    """Fitted to what the model is: for the test data of a refit, to the dev data too."""
-    if not held_out:
-        return _cross_validated(predict, train)
-    groups = [[name] for name in held_out] if refits else [list(held_out)]
-    scores = {}
-    for names in groups:
-        parts = [train, held_out["dev"]] if refits and names == ["test"] else [train]
-        inputs, labels = map(np.concatenate, zip(*parts, strict=True))
-        guesses = predict(inputs, labels, np.concatenate([held_out[name][0] for name in names]))
-        for name in names:
-            own, guesses = np.split(guesses, [len(held_out[name][1])])
-            scores[name] = _of(held_out[name][1], own, len(labels))
-    return scores
+class _Baseline(NamedTuple):
+    """A model, and the `inputs` and `targets` of those rows of `train` that it is fitted to."""
+
+    logits: Logits
+    train: Examples
+    inputs: np.ndarray
+    targets: np.ndarray
+
+    def on(
+        self,
+        held_out: Mapping[str, Examples],
+        inputs_of: Callable[[Examples], np.ndarray],
+        refits: bool,
+    ) -> Scores:
+        """Fitted to what the model is: for the test data of a refit, to the dev data too."""
+        if not held_out:
+            return self._cross_validated()
+        inputs, scores = {name: inputs_of(each) for name, each in held_out.items()}, {}
+        for names in [[name] for name in held_out] if refits else [list(held_out)]:
+            parts = [(self.inputs, self.targets)]
+            if refits and names == ["test"]:
+                parts.append((inputs["dev"], held_out["dev"].targets))
+            seen, targets = map(np.concatenate, zip(*parts, strict=True))
+            given = self._guess(seen, targets, np.concatenate([inputs[name] for name in names]))
+            for name in names:
+                own, given = np.split(given, [len(inputs[name])])
+                truth = label_sets_of(held_out[name].documents)
+                scores[name] = self._scores(truth, own, len(targets))
+        return scores
+
+    def _cross_validated(self) -> Scores:
+        objective = self.train.objective
+        rows = sample_rows(objective.strata(self.targets), _MOST_FOLDED, 2, 0)
+        inputs, targets = self.inputs[rows], self.targets[rows]
+        if not (folds := folds_of(objective.strata(targets), _FOLDS)):
+            return {}
+        given = np.concatenate([self._guess(inputs[~f], targets[~f], inputs[f]) for f in folds])
+        truth = objective.indicators(np.concatenate([targets[own] for own in folds]))
+        return {"folds": self._scores(self._named(truth), given, len(rows))}
+
+    def _guess(self, inputs: np.ndarray, targets: np.ndarray, others: np.ndarray) -> np.ndarray:
+        objective = self.train.objective
+        logits = self.logits(objective, inputs, targets, others)
+        is_seen = objective.indicators(targets).any(axis=0)
+        return objective.decide(np.where(is_seen, logits, NEVER), targets)
+
+    def _scores(self, truth: Sets, given: np.ndarray, rows: int) -> dict[str, Any]:
+        found = set_scores(truth, self._named(given))
+        kept = ("sentences", "accuracy", *self.train.task.metrics)
+        return {name: found[name] for name in kept} | {"fitted_on": rows}
+
+    def _named(self, indicators: np.ndarray) -> Sets:
+        return [tuple(compress(self.train.labels, row)) for row in indicators]
 
 
-def _cross_validated(predict: Callable[..., np.ndarray], train: Labelled) -> Scores:
-    rows = sample_rows(np.unique(train[1], return_inverse=True)[1], _MOST_FOLDED, 2, 0)
-    inputs, labels = train[0][rows], train[1][rows]
-    if not (folds := folds_of(np.unique(labels, return_inverse=True)[1], _FOLDS)):
-        return {}
-    guesses = np.concatenate([predict(inputs[~own], labels[~own], inputs[own]) for own in folds])
-    return {"folds": _of(np.concatenate([labels[own] for own in folds]), guesses, len(rows))}
-
-
-def _of(truth: np.ndarray, guesses: np.ndarray, rows: int) -> dict[str, Any]:
-    return {
-        "sentences": len(truth),
-        "accuracy": float(np.mean(truth == guesses)),
-        "macro_f1": float(f1_score(truth, guesses, average="macro")),
-        "fitted_on": rows,
-    }
-
-
-def _labels(examples: Examples) -> np.ndarray:
-    return np.array(labels_of(examples.documents), object)
-
-
-def _svm(texts: np.ndarray, labels: np.ndarray, others: np.ndarray) -> np.ndarray:
+def _svm(
+    objective: SoftmaxObjective, texts: np.ndarray, targets: np.ndarray, others: np.ndarray
+) -> np.ndarray:
     shared = {"sublinear_tf": True, "max_features": _MOST_FEATURES}
     grams = make_union(
         TfidfVectorizer(token_pattern=r"\w+|\S", ngram_range=(1, 2), **shared),
         TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), **shared),
     )
-    svm = fitted(LinearSVC(random_state=0), grams.fit_transform(texts), labels)
-    return np.asarray(svm.predict(grams.transform(others)))
+    return objective.svm(grams.fit_transform(texts), targets, 1.0)(grams.transform(others))
 
 
-def _regression(vectors: np.ndarray, labels: np.ndarray, others: np.ndarray) -> np.ndarray:
-    probe = fitted(LogisticRegression(max_iter=300), normalize(vectors), labels, _PROBE_COST)
-    return np.asarray(probe.predict(normalize(others)))
+def _regression(
+    objective: SoftmaxObjective, vectors: np.ndarray, targets: np.ndarray, others: np.ndarray
+) -> np.ndarray:
+    costs = np.full(len(targets), _PROBE_COST)
+    return objective.regression(normalize(vectors), targets, costs, _PROBE_STEPS)(normalize(others))

@@ -1,10 +1,18 @@
 """A training's data: read, checked, and divided into its splits."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
 from keras_sscls.core import console
-from keras_sscls.core.documents import Document, count_labels, has_context, labels_of
+from keras_sscls.core.documents import (
+    Document,
+    count_labels,
+    has_context,
+    is_multi_label,
+    label_sets_of,
+    labels_of,
+)
 from keras_sscls.core.errors import SsclsError, listing
 from keras_sscls.core.settings import Config
 from keras_sscls.data import datasets, readers
@@ -22,7 +30,7 @@ _ENOUGH_UNSEEN = 100  # dev texts
 
 @dataclass(frozen=True)
 class TrainingData:
-    """A training's `splits`, and the `model` that they call for.
+    """A training's `splits`, and the `settings` that they call for.
 
     Attributes:
         holds_out: Whether the dev split is a part of `data`.
@@ -37,7 +45,7 @@ class TrainingData:
     holds_out: bool
     learned_dev: str
     dev_is_seen: bool
-    model: str
+    settings: dict[str, Any]
     labels: list[str]
     layout: Layout
     headings: dict[str, str] | None
@@ -64,8 +72,12 @@ def read(
     if selection.abstracts and len(train) < _FEW_ABSTRACTS and not start:
         first.notes.append(f"{len(train)} abstracts are few to learn from. {_built_in_instead()}")
     labels = start.labels_with(train) if start else list(count_labels(train))
-    model = config.model or default_model(has_context(train))
-    task = Parts.of({"model": model}).task
+    multi_label = is_multi_label(train) or options.several_labels == "all"
+    model = config.model or default_model(has_context(train) and not multi_label)
+    settings = {"model": model} | ({"several_labels": "all"} if multi_label else {})
+    task = Parts.of(settings).task
+    if multi_label:  # so that the other splits are read alike
+        options = replace(options, several_labels="all", known_labels=labels)
     _check_labels(labels, model, task.max_labels, first.name)
     task.check(train, first, "train without --init" if start else "use --model darlm")
 
@@ -75,6 +87,7 @@ def read(
             corpora.append(corpus := datasets.read(source, options, split))
             held_out[split] = datasets.labelled([corpus], labels)
             task.check(held_out[split], corpus, "leave it out")
+            task.check_labels(held_out[split], corpus.name)
     warnings = [note for corpus in corpora for note in corpus.notes]
     warnings += audit.warnings(train, held_out)
     holds_out, dev_is_seen = "dev" not in held_out and config.dev_fraction > 0, False
@@ -103,11 +116,19 @@ def read(
         holds_out,
         overlap.pack(seen),
         dev_is_seen,
-        model,
+        settings,
         labels,
         first.layout,
         headings,
         warnings,
+    )
+
+
+def multi_label_note(documents: Sequence[Document]) -> str:
+    sizes = list(map(len, label_sets_of(documents)))
+    return (
+        f"multi-label: a training text has {sum(sizes) / len(sizes):.1f} labels on average, and "
+        f"{sizes.count(0):,} have none; each label gets a threshold of its own"
     )
 
 
@@ -127,8 +148,9 @@ def _built_in_instead() -> str:
 
 def _check_labels(labels: Sequence[str], model: str, most: int, name: str) -> None:
     if len(labels) < 2:
+        found = f"one label only, {labels[0]!r}" if labels else "no row with a label"
         raise SsclsError(
-            f"{name} has one label only, {labels[0]!r}. "
+            f"{name} has {found}. "
             "Add rows with another, or name the right column with --label-column."
         )
     if len(labels) > most:

@@ -11,6 +11,7 @@ from keras_sscls.inference.engines.keras import KerasEngine
 from keras_sscls.training.examples import Feed, SentenceExamples
 from keras_sscls.training.job import count_copies
 from keras_sscls.training.samples import SampleBatch, Samples
+from keras_sscls.training.teacher import Teacher
 
 _MOST_SWAPPED = 0.5  # the share of a sample's tokens
 _TABLE_DEVIATION = 0.3
@@ -21,8 +22,6 @@ class DistilledExamples(SentenceExamples):
     """Past an epoch's `Samples`, the members are augmented samples of each text in turn."""
 
     def __init__(self, engine: KerasEngine, documents: Sequence[Document], kind: str) -> None:
-        from keras_sscls.training.teacher import Teacher  # scikit-learn takes a second to import
-
         super().__init__(engine, documents, kind)
         self._copies = count_copies(self._config, documents)
         console.note(
@@ -30,7 +29,7 @@ class DistilledExamples(SentenceExamples):
         )
         self._pieces = engine.run.vocabulary.spellings
         self._all_tokens = np.concatenate(self.ids)
-        self._teacher = Teacher(self._pieces, self.ids, self.targets, len(self._labels))
+        self._teacher = Teacher(self._pieces, self.ids, self.targets, self.objective)
 
     def start_embeddings(self) -> None:
         """Add to the encoder's embeddings the teacher's evidence, a direction for each label."""
@@ -63,14 +62,13 @@ class DistilledExamples(SentenceExamples):
         targets = self._teacher.probabilities(sequences)
         for row in np.flatnonzero(is_real):  # the teacher has not seen a copy's distractors
             sequences[row] = samples.ids[members[row]]
-        truth = self.targets[texts[is_real], None] == np.arange(len(self._labels))
+        truth = self.objective.indicators(self.targets[texts[is_real]])
         targets[is_real] = (targets[is_real] + truth) / 2
-        targets *= self.class_weights
-        weights = targets.sum(axis=1)
+        targets, weights = self.objective.weighted(targets, self.class_weights)
         own = replace(batch, members=np.arange(len(texts)))
         return (
             self._tokens(own, sequences, rng) | self._distractors_in(batch),
-            own.column(targets / weights[:, None]),
+            own.column(targets),
             own.column(weights) * samples.weights(batch),
         )
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from keras_sscls.core import machine
-from keras_sscls.core.documents import sentences_of
+from keras_sscls.core.documents import Truth, as_set, sentences_of, truths_of
 from keras_sscls.data.text.clean_up import cleaned
 from keras_sscls.inference import batches
 from keras_sscls.inference.engines.keras import Batched
@@ -16,6 +16,7 @@ from keras_sscls.registry.tokenizers import build_tokenizer
 from keras_sscls.runs.config import Parts
 from keras_sscls.training import regression
 from keras_sscls.training.job import Job
+from keras_sscls.training.objectives import objective_of
 from keras_sscls.training.sampling import sample_rows
 
 _ROWS, _MOST_LABELS, _CHARACTERS = 1000, 100, 250_000
@@ -27,8 +28,8 @@ def choose(job: Job) -> Job:
     """The job with the better of its encoder and its `rival`. A tie keeps its own."""
     if not job.rival:
         return job
-    own, (texts, targets) = job.config.encoder, _sample(job)
-    if len(set(targets)) == len(targets):
+    own, (texts, truths, strata) = job.config.encoder, _sample(job)
+    if len(set(strata)) == len(strata):
         return _noting(job, f"kept --encoder {own}: to try another, a label needs two rows")
     try:
         rival = Checkpoint(job.rival).with_weights()
@@ -36,7 +37,7 @@ def choose(job: Job) -> Job:
         return _noting(job, f"kept --encoder {own}, since {job.rival} could not be downloaded")
     other = replace(job, config=job.config.model_copy(update={"encoder": job.rival}))
     other = replace(other, pretrained=rival, chose_encoder=True)
-    ours, theirs = (_probe_accuracy(each, texts, targets) for each in (job, other))
+    ours, theirs = (_probe_score(each, texts, truths) for each in (job, other))
     machine.release_freed_memory()
     lead = _LEAD * (len(sentences_of(job.splits.train)) > _MANY_ROWS)
     chosen = other if theirs > ours + lead else job
@@ -48,25 +49,28 @@ def choose(job: Job) -> Job:
     )
 
 
-def _sample(job: Job) -> tuple[list[str], np.ndarray]:
-    """Of the commonest labels, so that each has some rows."""
+def _sample(job: Job) -> tuple[list[str], list[Truth], np.ndarray]:
+    """Texts, their labels and their strata. Of the commonest, so that each has some rows."""
     documents = [*job.splits.train, *(job.splits.dev if job.is_small else ())]
     texts, config = cleaned(sentences_of(documents), job.config.clean_up), job.config
-    targets = Parts.of(config).task.targets(documents, job.labels)
-    commonest = np.argsort(-np.bincount(targets), kind="stable")[:_MOST_LABELS]
-    pool = np.flatnonzero(np.isin(targets, commonest))
+    task, truths = Parts.of(config).task, truths_of(documents)
+    strata = objective_of(task, len(job.labels)).strata(task.targets(truths, job.labels))
+    commonest = np.argsort(-np.bincount(strata), kind="stable")[:_MOST_LABELS]
+    pool = np.flatnonzero(np.isin(strata, commonest))
     length = np.mean([min(len(texts[row]), 4 * config.window_tokens) for row in pool])
-    rows = pool[sample_rows(targets[pool], min(_ROWS, int(_CHARACTERS / length)), 3, config.seed)]
-    return [texts[row] for row in rows], np.unique(targets[rows], return_inverse=True)[1]
+    rows = pool[sample_rows(strata[pool], min(_ROWS, int(_CHARACTERS / length)), 3, config.seed)]
+    return [texts[row] for row in rows], [truths[row] for row in rows], strata[rows]
 
 
-def _probe_accuracy(job: Job, texts: list[str], targets: np.ndarray) -> float:
+def _probe_score(job: Job, texts: list[str], truths: list[Truth]) -> float:
     assert isinstance(job.pretrained, Checkpoint)
     pieces = job.pretrained.vocabulary
     model = Pooled(factory.start_encoder(job.config, pieces, job.pretrained), len(job.labels))
     ids = build_tokenizer(pieces, job.config.window_tokens).encode(texts).ids
     read = Batched(lambda tokens: {"vectors": model(tokens)["sentence_vector"]}, model)
-    return regression.cross_validate(batches.gather(read(ids), ids)["vectors"], targets)
+    task, labels = Parts.of(job.config).task, sorted({x for own in truths for x in as_set(own)})
+    vectors, objective = batches.gather(read(ids), ids)["vectors"], objective_of(task, len(labels))
+    return regression.cross_validate(vectors, task.targets(truths, labels), objective)
 
 
 def _noting(job: Job, note: str) -> Job:

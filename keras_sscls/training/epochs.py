@@ -92,7 +92,7 @@ class EpochLoop:
         self._callbacks("on_test_begin", {})
         with console.quietly():
             dev = examples.scores(examples.decoder()(1.0))
-        names = ("accuracy", "macro_f1", "log_loss", "c2_share", "span_f1", "pk")
+        names = ("accuracy", *examples.task.metrics, "log_loss", "c2_share", "span_f1", "pk")
         found = {name: dev[name] for name in names if name in dev}
         self._callbacks("on_test_end", dict(found))
         return {f"dev_{name}": value for name, value in found.items()}

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from keras_sscls.core.documents import Document, labels_of, sentences_of
+from keras_sscls.core.documents import Document, labels_of, sentences_of, truths_of
 from keras_sscls.data.text.clean_up import cleaned
 from keras_sscls.inference import preparation
 from keras_sscls.inference.batches import Batch, FixedShapes, Shapes
@@ -16,10 +16,11 @@ from keras_sscls.inference.engines.keras import Batched, KerasEngine
 from keras_sscls.tasks.task import Outputs
 from keras_sscls.training import windows
 from keras_sscls.training.class_weights import weigh
+from keras_sscls.training.objectives import objective_of
 from keras_sscls.training.optimizer import fit_batch_size
 from keras_sscls.training.samples import SampleBatch, Sampler, Samples, excerpt
 
-Feed = tuple[dict[str, Any], np.ndarray, np.ndarray]  # a step's inputs, label ids and weights
+Feed = tuple[dict[str, Any], np.ndarray, np.ndarray]  # a step's inputs, targets and weights
 
 
 class Examples:
@@ -31,13 +32,15 @@ class Examples:
     def __init__(self, engine: KerasEngine, documents: Sequence[Document], kind: str) -> None:
         run, model = engine.run, engine.model
         self.documents, self._engine = documents, engine
-        self._model, self._config, self._labels = model, run.config, run.manifest.labels
+        self._model, self._config, self.labels = model, run.config, run.manifest.labels
         self.texts = cleaned(sentences_of(documents), run.config.clean_up)
         tokenized = engine.tokenizer.encode(self.texts)
         self.ids = tokenized.ids
         preparation.warn_of_cuts(tokenized.truncated.sum(), len(self), run.description, kind)
         self._mask_token_id = run.vocabulary.mask_token_id
-        self.targets = run.parts.task.targets(documents, self._labels)
+        self.task = run.parts.task
+        self.targets = self.task.targets(truths_of(documents), self.labels)
+        self.objective = objective_of(self.task, len(self.labels))
         self._lengths = np.array([len(sentence) for sentence in self.ids])
         self._frozen = run.parts.encoder.pretrained and not model.encoder.trainable
         self._packed = model.encoder.packs and not self._frozen
@@ -57,8 +60,17 @@ class Examples:
         raise NotImplementedError
 
     @cached_property
+    def label_count(self) -> int:
+        """How many of the labels it has."""
+        return len(set(labels_of(self.documents)))
+
+    @cached_property
+    def strata(self) -> np.ndarray:
+        return self.objective.strata(self.targets)
+
+    @cached_property
     def class_weights(self) -> np.ndarray:
-        return weigh(self._config.class_weight, self._labels, labels_of(self.documents))
+        return weigh(self._config.class_weight, self.labels, labels_of(self.documents))
 
     def leave_room_for(self, others: "Examples", epochs: int) -> None:
         """Fix `shapes` that hold these too, so that a training on both need not compile anew."""
@@ -82,7 +94,7 @@ class Examples:
         return np.asarray(self._encoded_rows(rows)["vectors"])
 
     def scores(self, outputs: Outputs) -> dict[str, Any]:
-        return self._engine.run.parts.task.scores(self.documents, outputs, self._labels)
+        return self.task.scores(self.documents, outputs, self.labels)
 
     def _encoded_rows(self, rows: np.ndarray) -> Outputs:
         raise NotImplementedError
@@ -135,13 +147,14 @@ class SentenceExamples(Examples):
 
     def feed(self, batch: SampleBatch, rng: np.random.Generator) -> Feed:
         samples = batch.samples
-        targets = self.targets[samples.rows[batch.members]]
+        rows = samples.rows[batch.members]
+        targets, weights = self.objective.weighted(self.targets[rows], self.class_weights)
         inputs = (
             batch.inputs(samples.ids, samples.vectors)
             if self._frozen
             else self._tokens(batch, samples.ids, rng)
         )
-        weights = batch.column(self.class_weights[targets]) * samples.weights(batch)
+        weights = batch.column(weights) * samples.weights(batch)
         return inputs | self._distractors_in(batch), batch.column(targets), weights
 
     def _encoded_rows(self, rows: np.ndarray) -> Outputs:

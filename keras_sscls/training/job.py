@@ -22,7 +22,7 @@ from keras_sscls.runs import recipes
 from keras_sscls.runs.config import Parts, check_max_tokens, in_effect
 from keras_sscls.runs.run import Run
 from keras_sscls.training import class_weights, data, language, settings, window_size
-from keras_sscls.training.warm_start import WarmStart, find_start
+from keras_sscls.training.warm_start import WarmStart, find_start, start_calibration
 
 _MOST_AUGMENTED = 200_000  # samples in an epoch: large data needs fewer copies, and in the end none
 _WIDE = 768  # the width from which `wide.yaml` applies
@@ -57,18 +57,26 @@ class Job(data.TrainingData):
     def lineage(self) -> dict[str, Any]:
         """The fields of its manifest in which the run of a warm start has a part."""
         start = self.pretrained.run if isinstance(self.pretrained, WarmStart) else None
-        old = start.manifest if start else None
+        old, alike = start.manifest if start else None, self.start_of_same_task
         size, seen = len(sentences_of(self.splits.train)), [*self.splits.train, *self.splits.dev]
         return {
             "train_size": max(size, old.train_size if old else 0),
-            "small_update": bool(old and self.labels == old.labels and size < old.train_size),
-            "start_temperature": old.temperature if old else 1.0,
+            "small_update": bool(
+                alike and self.labels == alike.manifest.labels and size < alike.manifest.train_size
+            ),
+            **start_calibration(alike, self.labels),
             "text_hashes": overlap.pack(seen, old.text_hashes if old else ""),
             "held_none_out": not self.splits.dev or bool(old and old.held_none_out),
             "learned_dev": self.learned_dev,
             "start_scale": start.scale if start and self.dev_is_seen else None,
             "checkpoint": old.checkpoint if old else getattr(self.pretrained, "address", None),
         }
+
+    @property
+    def start_of_same_task(self) -> Run | None:
+        """The run of a warm start, if its logits mean what this one's do."""
+        start = self.pretrained.run if isinstance(self.pretrained, WarmStart) else None
+        return start if start and start.parts.task is Parts.of(self.config).task else None
 
     @property
     def is_small(self) -> bool:
@@ -105,9 +113,13 @@ def prepare(
     found = data.read(config, objects, start)
     class_weights.check(config.class_weight, found.labels)
     choice = language.Choice()
-    if not start:  # the data has a part in which defaults apply
-        own["model"] = found.model
-        config = settings.configure(stated, own)
+    own |= found.settings  # the data has a part in which defaults apply
+    asked |= found.settings
+    config = start.configure(asked) if start else settings.configure(stated, own)
+    if config.stop_on not in ("accuracy", *(task := Parts.of(config).task).metrics):
+        raise SsclsError(f"stop_on={config.stop_on} is for multi-label data. Use accuracy.")
+    if task.multi_label:
+        notes.append(data.multi_label_note(found.splits.train))
     train = cleaned_documents(found.splits.train, config.clean_up)
     if not start:
         has_many_labels = len(found.labels) > MOST_PROBE_LABELS
@@ -151,7 +163,7 @@ def count_copies(config: Config, documents: Sequence[Document]) -> int:
     labels = count_labels(documents)
     if not 1 < len(labels) <= _MOST_TEACHER_LABELS:
         return 0
-    return min(_copies_asked(config), _MOST_AUGMENTED // sum(labels.values()))
+    return min(_copies_asked(config), _MOST_AUGMENTED // len(sentences_of(documents)))
 
 
 def _copies_asked(config: Config) -> int:

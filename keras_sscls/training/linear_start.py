@@ -15,7 +15,6 @@ from keras_sscls.training.examples import Examples
 from keras_sscls.training.job import MOST_PROBE_LABELS, Job
 from keras_sscls.training.regression import Rows
 from keras_sscls.training.sampling import sample_rows
-from keras_sscls.training.warm_start import WarmStart
 
 _ROWS, _ROWS_PER_LABEL, _MOST_ROWS = 5000, 100, 20_000  # a linear model gains little from more
 
@@ -29,14 +28,18 @@ def begin(
 ) -> None:
     """Fit the model's probe, and note in the run how the baselines score on the `held_out` splits.
 
-    A warm start keeps its probe, unless it has new labels.
+    A warm start keeps its probe, unless it has new labels or another task.
     """
-    config, model, labels = engine.run.config, engine.model, len(set(train.targets))
-    old = job.pretrained.run.manifest if isinstance(job.pretrained, WarmStart) else None
+    config, model, labels = engine.run.config, engine.model, train.label_count
+    old = job.start_of_same_task
     probe = getattr(model, "probe", None)
-    fits = isinstance(probe, LinearProbe) and probe.built and not (old and old.labels == job.labels)
+    fits = (
+        isinstance(probe, LinearProbe)
+        and probe.built
+        and not (old and old.manifest.labels == job.labels)
+    )
     per_label = max(min(_ROWS_PER_LABEL, _MOST_ROWS // labels), 1)
-    rows, seed = sample_rows(train.targets, _ROWS, per_label, config.seed), config.seed
+    rows, seed = sample_rows(train.strata, _ROWS, per_label, config.seed), config.seed
     vectors = cache(partial(train.sentence_vectors, rows))
     if fits and not old:
         for weight in model.weights_beside_probe():
@@ -71,9 +74,13 @@ def _fit_probe(
     sharing = Counter(names)
     if named := [label for label, name in enumerate(names) if name and sharing[name] == 1]:
         ids = list(tokenizer.encode([names[label] for label in named]).ids)
-        extra = Rows(engine.encode(ids)["vectors"], counts(ids), np.array(named))
+        targets = examples.task.targets(
+            [examples.labels[label] for label in named], examples.labels
+        )
+        extra = Rows(engine.encode(ids)["vectors"], counts(ids), targets)
         real = Rows(*map(np.concatenate, zip(real, extra, strict=True)))
-    for name, value in regression.fit(real, examples.class_weights)._asdict().items():
+    weights = regression.fit(real, examples.objective, examples.class_weights)
+    for name, value in weights._asdict().items():
         getattr(model.probe, name).assign(value)
 
 

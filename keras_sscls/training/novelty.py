@@ -19,13 +19,13 @@ _DECIMALS = 4  # knots that differ by less are one
 
 def summarize_texts(examples: Examples, seed: int) -> Scope | None:
     """Of the encoder as it now is, and not yet calibrated. `None` if the texts are too few."""
-    rows = sample_rows(examples.targets, _ROWS, _ROWS_PER_LABEL, seed)
+    rows = sample_rows(examples.strata, _ROWS, _ROWS_PER_LABEL, seed)
     distinct = np.array([*{examples.ids[row].tobytes(): row for row in rows}.values()])
     vectors = examples.sentence_vectors(distinct)
     has_words = vectors.any(axis=1)
     if has_words.sum() < MIN_TEXTS:
         return None
-    return summarize(vectors[has_words], examples.targets[distinct[has_words]])
+    return summarize(vectors[has_words], examples.strata[distinct[has_words]])
 
 
 def summarize(vectors: np.ndarray, targets: np.ndarray) -> Scope:

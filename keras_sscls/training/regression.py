@@ -1,22 +1,16 @@
 """The logistic regression on a frozen encoder from which a `LinearProbe` starts."""
 
-import warnings
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from sklearn.exceptions import ConvergenceWarning
-from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
-from threadpoolctl import threadpool_limits
 
+from keras_sscls.training.objectives import FEW_ROWS, SoftmaxObjective
 from keras_sscls.training.sampling import folds_of
 
 _MIN_TEXTS = 3  # distinct ones: a rarer token gets no weight, so one text's names leave no trace
 _MOST_TOKEN_WEIGHTS = 2**20  # with many labels, only the commonest tokens get any
-_LABELS_PER_COST, _COSTS = 15, (1, 10)
-_COST_BY_ROWS = 100  # the most that the cost times the rows of a label may be
-_FEW_ROWS = 200
 _FOLDS = 3
 
 
@@ -30,7 +24,7 @@ class ProbeWeights(NamedTuple):
 
 
 class Rows(NamedTuple):
-    """Unit sentence vectors [N, D], token counts by bucket [N, buckets], and label ids [N]."""
+    """Unit sentence vectors [N, D], token counts by bucket [N, buckets], and the task's targets."""
 
     vectors: np.ndarray
     counts: np.ndarray
@@ -44,8 +38,7 @@ def count_tokens(ids: Sequence[np.ndarray], buckets: int) -> np.ndarray:
     return counts
 
 
-def fit(rows: Rows, class_weights: np.ndarray) -> ProbeWeights:
-    """A label with no row gets a logit of about 0, and so loses to the likeliest of the others."""
+def fit(rows: Rows, objective: SoftmaxObjective, class_weights: np.ndarray) -> ProbeWeights:
     # So that one cost suits every encoder: the vectors of some all lie in a narrow cone.
     centre = rows.vectors.mean(axis=0)
     spread = max(float(np.sqrt(rows.vectors.var(axis=0).sum())), 1e-3)
@@ -54,52 +47,32 @@ def fit(rows: Rows, class_weights: np.ndarray) -> ProbeWeights:
     used = texts >= _MIN_TEXTS
     used[np.argsort(-texts, kind="stable")[_MOST_TOKEN_WEIGHTS // len(class_weights) :]] = False
     idf = (used * (1 + np.log((1 + len(distinct)) / (1 + texts)))).astype("float32")
-    cost = _cost(len(rows.targets), len(class_weights))
-    # The tokens' own cost is at most 1, or they outvote the meaning. In few rows they are noise.
-    damping = (min(cost, 1, len(rows.targets) / _FEW_ROWS) / cost) ** 0.5
+    cost, token_cost = objective.probe_costs(len(rows.targets))
+    token_cost *= min(len(rows.targets) / FEW_ROWS, 1)  # in few rows the tokens are noise
+    damping = (token_cost / cost) ** 0.5
     features = np.hstack([(rows.vectors - centre) / spread, damping * _tf_idf(rows.counts, idf)])
-    model = fitted(LogisticRegression(), features, rows.targets, cost * class_weights[rows.targets])
+    _, weights = objective.weighted(rows.targets, class_weights)
+    model = objective.regression(features, rows.targets, cost * weights)
 
-    sides = np.array([[-0.5], [0.5]]) if len(model.classes_) == 2 else 1
-    weights = np.zeros((len(class_weights), features.shape[1] + 1), "float32")
-    weights[model.classes_] = sides * np.c_[model.coef_, model.intercept_]
-    kernel = weights[:, : len(centre)].T / spread
+    kernel = model.kernel[: len(centre)] / spread
     token_kernel = np.zeros((len(idf), len(class_weights)), "float32")
-    token_kernel[used] = damping * weights[:, len(centre) : -1].T
-    return ProbeWeights(kernel, weights[:, -1] - centre @ kernel, token_kernel, idf)
+    token_kernel[used] = damping * model.kernel[len(centre) :]
+    return ProbeWeights(kernel, model.bias - centre @ kernel, token_kernel, idf)
 
 
-def cross_validate(vectors: np.ndarray, targets: np.ndarray) -> float:
-    """The accuracy of `fit` with no tokens, on held-out folds. Some label must have two rows."""
-    alike, right = np.ones(targets.max() + 1), []
-    for held_out in folds_of(targets, _FOLDS):
-        rest = ~held_out
-        weights = fit(Rows(vectors[rest], np.zeros((rest.sum(), 0)), targets[rest]), alike)
-        logits = vectors[held_out] @ weights.kernel + weights.bias
-        right += list(logits.argmax(axis=1) == targets[held_out])
-    return float(np.mean(right))
+def cross_validate(vectors: np.ndarray, targets: np.ndarray, objective: SoftmaxObjective) -> float:
+    """The micro F1 of `fit` with no tokens on held-out folds, which for one label is the accuracy.
 
-
-def fitted(model: Any, features: Any, targets: np.ndarray, weights: Any = None) -> Any:
-    """A scikit-learn classifier, with no word of its last digits or of how many labels it has.
-
-    A factor of the `weights` acts as its C, an argument that scikit-learn 1.10 deprecates.
+    Some stratum must have two rows.
     """
-    # The thread pools of NumPy, SciPy and scikit-learn get in one another's way.
-    with warnings.catch_warnings(), threadpool_limits(1):
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        warnings.filterwarnings("ignore", "The number of unique classes")
-        return model.fit(features, targets, sample_weight=weights)
-
-
-def _cost(rows: int, labels: int) -> float:
-    """The regression's C. It is low, since a close fit leaves the encoder no loss to learn from.
-
-    Many labels need larger logits to be told apart, and few rows can teach the encoder little.
-    Many rows are better left to it.
-    """
-    wanted = np.clip(max(labels / _LABELS_PER_COST, _FEW_ROWS / rows), *_COSTS)
-    return float(min(wanted, _COST_BY_ROWS * labels / rows))
+    alike, hits, total = np.ones(objective.num_labels), 0, 0
+    for held_out in folds_of(objective.strata(targets), _FOLDS):
+        rest = Rows(vectors[~held_out], np.zeros(((~held_out).sum(), 0)), targets[~held_out])
+        weights = fit(rest, objective, alike)
+        given = objective.decide(vectors[held_out] @ weights.kernel + weights.bias, rest.targets)
+        truth = objective.indicators(targets[held_out])
+        hits, total = hits + (given & truth).sum(), total + given.sum() + truth.sum()
+    return float(2 * hits / total)
 
 
 def _tf_idf(counts: np.ndarray, idf: np.ndarray) -> np.ndarray:

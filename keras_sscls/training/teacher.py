@@ -7,11 +7,10 @@ short of such an SVM on new ones. It does not if it must also agree with the SVM
 from collections.abc import Sequence
 
 import numpy as np
-from scipy import sparse, special
+from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.svm import LinearSVC
 
-from keras_sscls.training.regression import fitted
+from keras_sscls.training.objectives import SoftmaxObjective
 
 _CHARACTER_GRAMS = (2, 5)
 _COST = 0.5  # the SVM's C
@@ -24,8 +23,8 @@ class Teacher:
 
     Args:
         pieces: The vocabulary's spellings, each after a space if it starts a word.
-        sequences, targets: The training texts' token ids, and their label ids.
-        num_labels: The number of labels, K.
+        sequences, targets: The training texts' token ids, and their task's targets.
+        objective: That task's.
     """
 
     def __init__(
@@ -33,9 +32,9 @@ class Teacher:
         pieces: Sequence[str],
         sequences: Sequence[np.ndarray],
         targets: np.ndarray,
-        num_labels: int,
+        objective: SoftmaxObjective,
     ) -> None:
-        self._size, self._num_labels = len(pieces), num_labels
+        self._size, self._objective = len(pieces), objective
         counter = CountVectorizer(analyzer="char", ngram_range=_CHARACTER_GRAMS, lowercase=False)
         self._grams_of = counter.fit_transform(pieces).astype("float32")
         pairs, counts = np.unique(self._flatten(sequences)[2], return_counts=True)
@@ -45,18 +44,12 @@ class Teacher:
         self._idfs = [_idf(block) for block in blocks]
         features, lengths = self._features(blocks)
         self._usual = [max(np.median(each), 1) for each in lengths]
-        svm = fitted(LinearSVC(C=_COST, random_state=0), features, targets)
-        sides = np.array([[-1], [1]]) if len(svm.classes_) == 2 else np.ones((1, 1))
-        self._weights = np.ascontiguousarray((sides * svm.coef_).T, "float32")
-        self._biases, self._known = sides[:, 0] * svm.intercept_, svm.classes_
+        self._svm = objective.svm(features, targets, _COST)
 
     def probabilities(self, sequences: Sequence[np.ndarray]) -> np.ndarray:
         """[N, K]."""
         features, _ = self._features(self._counts(sequences))
-        margins = features @ self._weights + self._biases
-        probabilities = np.zeros((len(sequences), self._num_labels), "float32")
-        probabilities[:, self._known] = special.softmax(_SHARPNESS * margins, axis=1)
-        return probabilities
+        return self._objective.probabilities(_SHARPNESS * self._svm(features)).astype("float32")
 
     def evidence(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """What each piece [V, K] and each pair [P, K] adds to a usual text's margins.
@@ -64,7 +57,7 @@ class Teacher:
         Last come the pairs' ids [2, P].
         """
         scales = np.concatenate([r / n for r, n in zip(self._idfs, self._usual, strict=True)])
-        weights = scales[:, None] * (self._weights - self._weights.mean(axis=1, keepdims=True))
+        weights = scales[:, None] * self._objective.centred(self._svm.kernel)
         pieces, pairs, grams = np.split(weights, [self._size, self._size + len(self._pairs)])
         return pieces + self._grams_of @ grams, pairs, np.array(np.divmod(self._pairs, self._size))
 

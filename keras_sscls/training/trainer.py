@@ -136,7 +136,8 @@ def _build(
         if started and partial.has_checkpoint(folder):
             model = factory.rebuild_model(started)
             state.load_model(started, model)  # now, as a frozen encoder runs before the loop
-            return replace(started.noting(scope=None), config=config, scope=None), model
+            uncalibrated = started.noting(scope=None, offsets=None, thresholds=None)
+            return replace(uncalibrated, config=config, scope=None), model
         pieces, model = start_model(job)
     return runs.Run(folder, _manifest(job, pieces, model, device), config, pieces), model
 
@@ -169,6 +170,7 @@ def _manifest(
         temperature=1.0,
         attention_beats_random=None,
         run_id=None,  # until its epochs are counted
+        sentences=len(sentences_of(job.splits.train)),
         label_counts=[counts.get(label, 0) for label in job.labels],
         data_fingerprint=job.data_fingerprint,
         text_columns=job.layout.text,

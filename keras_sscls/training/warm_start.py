@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from statistics import median_low
 from typing import Any
 
 from keras_sscls.core import limits
@@ -14,7 +15,7 @@ from keras_sscls.core.settings import OUTPUTS, READING, Config
 from keras_sscls.data.readers import ReadOptions
 from keras_sscls.inference import preparation
 from keras_sscls.runs import partial, recipes, weights
-from keras_sscls.runs.config import check_max_tokens, other_architecture
+from keras_sscls.runs.config import Parts, check_max_tokens, other_architecture
 from keras_sscls.runs.run import METRICS, WEIGHTS, Run, open_run
 
 _NOT_INHERITED = {"data", "dev", "test", "init", "epochs", "precision", *OUTPUTS, *READING}
@@ -38,6 +39,10 @@ class WarmStart:
             inherited.pop("token_limit", None)
         else:  # a run of 0.1.0 has no windows, and does not say so
             inherited.setdefault("token_limit", limits.TEXT_TOKENS)
+        if self.run.parts.task.multi_label:
+            inherited["several_labels"] = self.run.config.several_labels
+        if Parts.of(inherited | dict(asked)).task is not self.run.parts.task:
+            del inherited["stop_on"]
         if isinstance(inherited["class_weight"], dict):
             del inherited["class_weight"]
         for key in ("model", "encoder", "vectors"):  # first, as other settings' faults may follow
@@ -85,6 +90,16 @@ def find_start(name: str, started: Sequence[Run]) -> WarmStart:
     stored = weights.read(run.folder / WEIGHTS, run.manifest.run_id)
     learned = run.manifest.text_hashes if run.manifest.held_none_out else ""
     return WarmStart(run, digest([stored.checksum, run.manifest.labels]), learned)
+
+
+def start_calibration(run: Run | None, labels: Sequence[str]) -> dict[str, Any]:
+    """The fields of a manifest that start from this run's. A new label takes the median."""
+    fields: dict[str, Any] = {"start_temperature": run.temperature if run else 1.0}
+    if run and run.parts.task.multi_label:
+        for name, values in run.manifest.per_label._asdict().items():
+            own, median = dict(zip(run.manifest.labels, values, strict=True)), median_low(values)
+            fields[f"start_{name}"] = [own.get(label, median) for label in labels]
+    return fields
 
 
 def check_apart(init: str | None, out: Path) -> None:

@@ -1,3 +1,4 @@
+import itertools
 from dataclasses import replace
 
 import keras
@@ -5,6 +6,7 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from numpy.testing import assert_allclose
+from scipy.special import expit
 
 from keras_sscls.encoders import TransformerEncoder, WordsEncoder
 from keras_sscls.inference.batches import FixedShapes, own_shapes
@@ -33,6 +35,28 @@ def encoder(request, tiny_bert):
     if request.param == "words":
         return WordsEncoder(40, 6, max_positions=8, dropout=0.1, pair_buckets=7)
     return TransformerEncoder.from_checkpoint(tiny_bert)
+
+
+def test_with_several_labels_the_same_equations_hold_over_all_the_sets():
+    settings = {"beta_a": 0.9, "entropy_weight": -0.7, "multi_label": True}
+    model = DARLM(WordsEncoder(40, 6), 4, **settings, **HEAD)
+    oracles.randomize(model)
+    outputs = {name: np.array(values) for name, values in model(INPUTS).items()}
+    sets, true = np.array([*itertools.product([0, 1], repeat=4)]), [0, 15, 1, 6, 8, 11, 3, 0]
+    each = expit(outputs["subnet_logits"])
+    of_sets = np.where(sets, each[:, :, None], 1 - each[:, :, None]).prod(axis=-1)  # [B, 2, 16]
+    choices = np.array(keras.ops.softmax(outputs["choice_logits"]))
+    rows = zip(of_sets, choices, true, strict=True)
+    expected = [oracles.darlm_terms(*both, pd, y, 0.9, 3, -0.7) for both, pd, y in rows]
+
+    assert_allclose(outputs["probabilities"], each[np.arange(8), outputs["subnet"] - 1], **CLOSE)
+    model.compile(run_eagerly=True, jit_compile=False)
+    logs = model.test_on_batch(INPUTS, sets[true], np.array([1] * 6 + [0] * 2), return_dict=True)
+    for name in expected[0]:
+        assert_allclose(logs[name], np.mean([terms[name] for terms in expected[:6]]), **CLOSE)
+    suited = model.example_results(model.targets_of(sets[true]), outputs)["suited_subnet"]
+    assert_allclose(suited, 1 + of_sets[np.arange(8), :, true].argmax(axis=1))
+    assert type(model).from_config(model.get_config()).multi_label
 
 
 def test_darlm_and_its_loss_are_the_papers_equations():

@@ -56,6 +56,24 @@ def topic_rows(count, seed=0):
     return rows
 
 
+def topic_sets(count, seed=0):
+    """(text, labels) pairs, with a word for each of from none to all of the topics."""
+    rng = random.Random(seed)
+    rows = []
+    for _ in range(count):
+        labels = [label for label in TOPICS if rng.random() < 0.4]
+        words = rng.choices(FILLERS, k=rng.randint(2, 6)) + [rng.choice(TOPICS[x]) for x in labels]
+        rng.shuffle(words)
+        rows.append((" ".join(words), labels))
+    return rows
+
+
+def write_sheet(path, rows):
+    """With a 0/1 column for each topic."""
+    marked = [(text, *(int(label in labels) for label in TOPICS)) for text, labels in rows]
+    return write_csv(path, marked, ("text", *TOPICS))
+
+
 def topic_documents(sizes, seed=0):
     """(sentences, labels) pairs. A segment's last sentence names its topic, and no other does.
 

@@ -61,6 +61,9 @@ def write_random_run(folder, model, encoder, labels=LABELS, columns=("text",), *
         **dict.fromkeys(["attention_beats_random", "id_column", "headings", "start_fingerprint"]),
     )
     run = Run(folder, manifest, config, vocabulary)
+    if run.parts.task.multi_label:
+        offsets, thresholds = rng.normal(size=len(labels)), rng.uniform(0.3, 0.7, len(labels))
+        run = run.noting(offsets=offsets.tolist(), thresholds=thresholds.tolist())
     (run if run.description.in_context else run.with_scope(random_scope(rng), 40)).write()
     weights.save(
         folder / WEIGHTS, weights.by_path(network.weights), run_id="random", labels=len(labels)

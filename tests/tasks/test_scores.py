@@ -5,6 +5,7 @@ import pytest
 from sklearn import calibration, metrics
 
 from keras_sscls.tasks import scores
+from keras_sscls.tasks.label_sets import set_scores
 
 LABELS = ["a", "b", "c", "d"]
 
@@ -42,11 +43,9 @@ def test_scores_are_scikit_learns(seed):
     names = list(ours["per_label"])
     matrix = [[ours["confusion"].get(t, {}).get(p, 0) for p in names] for t in names]
     assert matrix == metrics.confusion_matrix(truth, predicted, labels=names).tolist()
-    for label in ("a", "d"):
-        assert scores.constant_scores(label, ours) == {
-            "accuracy": metrics.accuracy_score(truth, [label] * 40),
-            "macro_f1": pytest.approx(metrics.f1_score(truth, [label] * 40, average="macro")),
-        }
+    as_sets = set_scores([(label,) for label in truth], [(label,) for label in predicted])
+    assert as_sets["accuracy"] == as_sets["micro_f1"] == ours["accuracy"]
+    assert as_sets["macro_f1"] == pytest.approx(ours["macro_f1"])
 
 
 def test_log_loss_is_scikit_learns():

@@ -16,6 +16,7 @@ import keras_sscls as sscls
 from keras_sscls.training import encoder_choice, regression
 from keras_sscls.training.job import prepare
 from keras_sscls.training.linear_start import as_words
+from keras_sscls.training.objectives import SoftmaxObjective
 from keras_sscls.training.sampling import folds_of, sample_rows
 from tests import support
 from tests.support.checkpoints import write_checkpoint
@@ -49,7 +50,9 @@ def test_the_weights_give_scikit_learns_probabilities_and_none_to_a_rare_token(l
     counts = rng.poisson(0.6, (40, 9))
     counts[:, 8] = np.arange(40) < 2
     class_weights = np.arange(1.0, labels + 1)
-    fitted = regression.fit(regression.Rows(vectors, counts, targets), class_weights)
+    fitted = regression.fit(
+        regression.Rows(vectors, counts, targets), SoftmaxObjective(labels), class_weights
+    )
 
     centred = vectors - vectors.mean(axis=0)
     bags = (
@@ -67,7 +70,11 @@ def test_the_weights_give_scikit_learns_probabilities_and_none_to_a_rare_token(l
 def test_copies_of_a_text_count_once_for_its_tokens():
     counts = np.array([[1, 1, 0]] * 3 + [[1, 0, 1], [1, 0, 2], [1, 0, 3]])
     rows = regression.Rows(np.eye(6), counts, np.arange(6) // 3)
-    assert (regression.fit(rows, np.ones(2)).idf > 0).tolist() == [True, False, True]
+    assert (regression.fit(rows, SoftmaxObjective(2), np.ones(2)).idf > 0).tolist() == [
+        True,
+        False,
+        True,
+    ]
 
 
 @pytest.mark.parametrize(

@@ -16,6 +16,7 @@ from keras_sscls.runs.run import open_run
 from keras_sscls.tokenizers.definitions import learned_vocabulary
 from keras_sscls.training.distillation import DistilledExamples
 from keras_sscls.training.job import count_copies, prepare
+from keras_sscls.training.objectives import SoftmaxObjective
 from keras_sscls.training.settings import configure
 from keras_sscls.training.teacher import Teacher
 from tests import support
@@ -48,7 +49,7 @@ def test_the_teacher_is_scikit_learns_tf_idf_svm(known):
     margins = svm.decision_function([ids.tolist() for ids in new])
     margins = np.stack([-margins, margins], axis=1) if margins.ndim == 1 else margins
     spellings = learned_vocabulary(PIECES, False).spellings
-    found = Teacher(spellings, train, targets, 4).probabilities(new)
+    found = Teacher(spellings, train, targets, SoftmaxObjective(4)).probabilities(new)
     assert_allclose(found[:, known], softmax(4 * margins, axis=1), atol=2e-3)
 
 

@@ -16,6 +16,7 @@ _ZEROS = ("0", "false", "falsch", "faux", "no", "n")
 _BITS = dict.fromkeys(_ONES, True) | dict.fromkeys(_ZEROS, False)
 _DECIMAL_COMMA = re.compile(r",0{1,2}$")
 _TYPOS = 0.05  # of a column's filled cells; with more, it holds counts or the like
+_MOST_FLAGS = 3  # 0/1 columns beside one of classes; with more, all are labels
 
 _UNNAMED = re.compile(r"(?i)|unnamed: ?\d+|__index_level_\d+__")
 _NUMBERING = re.compile(r"id|index|idx|(sentence|sent|line|row)(id|no|num|number|index|idx)")
@@ -100,7 +101,8 @@ def _infer(source: Source, rows: Sequence[Values]) -> dict[str, _Tally]:
     tallies = {c: _tally(c, rows) for c in _candidates(source) if _may_be_binary(c, rows)}
     binary = {c: own for c, own in tallies.items() if own.is_binary and own.ones < len(rows)}
     if of_run[1:] or (of_run and source.options.several_labels == "all"):
-        chosen = {column: tallies[column] for column in of_run}
+        added = binary if source.options.split == "train" else ()  # a warm start's new labels
+        chosen = {c: own for c, own in tallies.items() if c in of_run or c in added}
     else:
         is_sheet = len(binary) > 1 and any(own.ones for own in binary.values())
         if not is_sheet or _is_label_column(source, named, binary):
@@ -123,12 +125,12 @@ def _is_label_column(source: Source, named: Sequence[str], binary: Iterable[str]
     others = [column for column in binary if column not in named and not _FLAG.match(column)]
     if _OF_CLASSES.fullmatch(named[0]) or not others:
         return True
-    if len(others) == 1 and source.options.read_labels:
+    if len(others) <= _MOST_FLAGS and source.options.read_labels:
         source.note(
-            f"{named[0]!r} holds the classes; if it and {others[0]!r} are a label each, "
-            "name both with --label-column"
+            f"{named[0]!r} holds the classes; if it and {quoted(others)} are a label each, "
+            "name them all with --label-column"
         )
-    return len(others) == 1
+    return len(others) <= _MOST_FLAGS
 
 
 def _candidates(source: Source) -> list[str]:

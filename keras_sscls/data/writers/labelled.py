@@ -1,27 +1,36 @@
 """The rows of `predict`'s inputs, each with its prediction."""
 
 import itertools
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from pathlib import Path
 
 from keras_sscls.core import console
 from keras_sscls.core.documents import Article, Row
 from keras_sscls.core.predictions import Prediction
 from keras_sscls.data.corpus import Layout
-from keras_sscls.data.writers.table import Column, Table, suffixes
+from keras_sscls.data.writers.table import Column, Table, as_cell, suffixes
 
 # Our columns, as their name and type: no input's column can have such a key.
 _INDEX, _TEXT = ("sentence_index", "int64"), ("sentence_text", "string")
 _HEADING = ("heading", "string")
 _LABEL, _CONFIDENCE = ("predicted_label", "string"), ("predicted_confidence", "float64")
+_LABELS, _SEPARATOR = ("predicted_labels", "string"), ";"
 _TRUNCATED, _NOVELTY = ("truncated", "bool"), ("novelty", "float64")
 _ARTICLE = [(name, "int64" if name == "year" else "string") for name in ("id", *Article._fields)]
 
 
 def gather(
-    path: Path, layouts: Sequence[Layout], results: Iterable[tuple[Row, list[Prediction]]]
+    path: Path,
+    layouts: Sequence[Layout],
+    results: Iterable[tuple[Row, list[Prediction]]],
+    multi_labels: Collection[str] = (),
 ) -> Table:
-    """A row that gave several sentences is repeated for each."""
+    """A row that gave several sentences is repeated for each.
+
+    `multi_labels` are a multi-label model's, each of which gets a column of its probability.
+    """
+    of_label = {label: (f"probability_{label}", "float64") for label in multi_labels}
+    can_join = not any(_SEPARATOR in label for label in multi_labels)
     table = Table(path)
     aliases = _add_columns(table, layouts)
     for row, predictions in results:
@@ -33,6 +42,9 @@ def gather(
             values[_TRUNCATED] = prediction.truncated
             if prediction.status != "empty":
                 values[_CONFIDENCE] = prediction.confidence
+                values |= {key: prediction.probabilities.get(x) for x, key in of_label.items()}
+            if (given := prediction.labels) is not None and prediction.label:
+                values[_LABELS] = f"{_SEPARATOR} ".join(given) if can_join else as_cell(given)
             if prediction.novelty is not None:
                 values[_NOVELTY] = prediction.novelty
             if len(predictions) > 1 or prediction.start is not None or prediction.article:
@@ -44,7 +56,7 @@ def gather(
             values.update(own)
             table.append(values, row.hidden)
     hidden = {name.casefold() for layout in layouts for name in layout.hidden_columns}
-    _put_ours_last(table)
+    _put_ours_last(table, list(of_label.values()))
     for key, column in table.columns.items():  # an article's fields may be copies of the input's
         name = key[0] if isinstance(key, tuple) and key in _ARTICLE else str(key)
         column.hidden = name.casefold() in hidden
@@ -68,16 +80,16 @@ def _add_columns(table: Table, layouts: Iterable[Layout]) -> dict[str, str]:
     return aliases
 
 
-def _put_ours_last(table: Table) -> None:
+def _put_ours_last(table: Table, probabilities: Sequence[tuple[str, str]]) -> None:
     """An input that was labelled before keeps its columns, and ours are numbered."""
     of_article = [key for key in _ARTICLE if table.columns.pop(key, None)]
     ours = [key for key in (_INDEX, _TEXT, _HEADING) if key in table.columns]
-    ours += [_LABEL, _CONFIDENCE]
+    ours += [*[_LABELS] * bool(probabilities), _LABEL, _CONFIDENCE, *probabilities]
     last = [_TRUNCATED, *[_NOVELTY] * (_NOVELTY in table.columns)]
     for key in (*ours, *last):
         table.columns.pop(key, None)
     taken = {str(key).casefold() for key in table.columns}
-    suffix = next(s for s in suffixes() if taken.isdisjoint(name + s for name, _ in ours))
+    suffix = next(s for s in suffixes() if taken.isdisjoint(f"{n}{s}".casefold() for n, _ in ours))
     if suffix:
         console.warn(
             f"the input has columns named as ours, so the new label is {_LABEL[0]}{suffix}"

@@ -66,8 +66,9 @@ class Review:
         for prediction, heading in zip(predictions, headings, strict=True):
             stated = heading and heading.label and self._own.get(heading.label, heading.label)
             if stated or prediction.status != "empty":
-                label = stated or prediction.label or _NO_LABEL
-                sentences.setdefault(label, []).append(prediction.text)
+                unlabelled = [_NO_LABEL] * (prediction.status == "abstained")
+                for label in [stated] if stated else prediction.given or unlabelled:
+                    sentences.setdefault(label, []).append(prediction.text)
                 origins.add("headings" if stated else "model")
         self._shown.update(sentences.keys() & {_NO_LABEL} if self._only else sentences)
         row: dict[str, Any] = {"id": document.id}

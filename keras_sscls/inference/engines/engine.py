@@ -13,7 +13,7 @@ from keras_sscls.registry.tokenizers import build_tokenizer
 from keras_sscls.runs.description import Description
 from keras_sscls.runs.exports import Export
 from keras_sscls.runs.run import Run
-from keras_sscls.tasks.task import Outputs, by_document
+from keras_sscls.tasks.task import LABEL_IDS, Outputs, by_document
 from keras_sscls.tokenizers import coverage
 from keras_sscls.tokenizers.tokenizer import Tokenizer
 
@@ -127,7 +127,7 @@ class Filled:
             return selected
         outputs = {}
         for name, values in selected.items():
-            blank = NO_LABEL if name == "label_id" else 0
+            blank = NO_LABEL if name in LABEL_IDS else 0
             outputs[name] = np.full((len(self._mask), *values.shape[1:]), blank, values.dtype)
             outputs[name][self._mask] = values
         return outputs

@@ -81,10 +81,11 @@ class KerasEngine(LocalEngine):
         return lambda temperature: filled.spread(self._decode(scores, filled.sizes, temperature))
 
     def _score(self, encoded: Outputs, sizes: np.ndarray) -> Outputs:
-        self._graph.scope = self.run.scope  # a training gives the run one as it ends
+        self._graph.run = self.run
         return _on_arrays(self._graph.score, encoded, sizes)
 
     def _decode(self, scores: Outputs, sizes: np.ndarray, temperature: float) -> Outputs:
+        self._graph.run = self.run  # which a training calibrates as it ends
         return scores | _on_arrays(self._graph.decode, scores, sizes, temperature=temperature)
 
 

@@ -14,6 +14,7 @@ from keras_sscls.inference.engines.engine import LocalEngine
 from keras_sscls.inference.engines.sessions import Session
 from keras_sscls.inference.streaming import fills_a_part
 from keras_sscls.registry.engines import KERAS
+from keras_sscls.registry.tasks import TASKS
 from keras_sscls.runs.exports import Export
 from keras_sscls.runs.graphs import Graphs
 from keras_sscls.runs.run import CONTEXT, INT8, MODEL, WEIGHTS, Run
@@ -78,7 +79,8 @@ class OnnxEngine(LocalEngine):
         """The one graph of a model of lone sentences gives the final numbers too."""
         outputs = self._first(ids, self._temperature)
         if self._first is not self._exact and not self._context:
-            ties = np.flatnonzero((margins(outputs) < NEAR_TIE) & (outputs["known"] > 0)).tolist()
+            margins = TASKS[self.description.task].margins(outputs)
+            ties = np.flatnonzero((margins < NEAR_TIE) & (outputs["known"] > 0)).tolist()
             for name, values in self._exact([ids[row] for row in ties], self._temperature).items():
                 for row, value in zip(ties, values, strict=True):
                     outputs[name][row] = value
@@ -97,16 +99,6 @@ class OnnxEngine(LocalEngine):
 def _is_bulk(documents: Sequence[Document]) -> bool:
     texts = sentences_of(documents)
     return fills_a_part(len(texts), sum(map(len, texts)))
-
-
-def margins(outputs: Outputs) -> np.ndarray:
-    """The gap between the two likeliest labels [N], or between two subnets that disagree."""
-    gaps = np.diff(np.sort(outputs["probabilities"]))[:, -1]
-    if not {"choice_logits", "subnet_logits"} <= outputs.keys():
-        return gaps
-    disagree = np.ptp(outputs["subnet_logits"].argmax(-1), axis=1) > 0
-    choice = np.tanh(np.diff(np.sort(outputs["choice_logits"]))[:, -1] / 2)
-    return np.where(disagree, np.minimum(gaps, choice), gaps)
 
 
 class _Batched:

@@ -174,9 +174,11 @@ def outputs_of(
         sentences = (each for pair in pairs for each in _of_document(*pair, description))
     columns: defaultdict[str, list[Any]] = defaultdict(list)
     for own in sentences:
-        columns["label_id"].append(
-            own["label_names"].index(own["label"]) if own["label"] else NO_LABEL
-        )
+        names = own["label_names"]
+        columns["label_id"].append(names.index(own["label"]) if own["label"] else NO_LABEL)
+        if ("labels" in own) != description.multi_label:
+            raise ValueError("it is of another task")
+        columns["label_ids"].append([names.index(each) for each in own.get("labels", ()) if each])
         for name, value in ({"novelty": None} | dict(own)).items():
             columns[name].append(value)
     return {**columns, "read_text": sentences_of(documents)}

@@ -31,7 +31,9 @@ def test_other_columns_are_not_labels(reading):
 @pytest.mark.parametrize("name", ["question", "comment", "sentiment", "target", "document"])
 @pytest.mark.parametrize("read_labels", [True, False])
 def test_a_label_may_have_a_usual_columns_name(reading, name, read_labels):
-    content = sheet({"a": A, "b": B, name: ["no", "no", "no", "yes"]}, text="review")
+    content = sheet(
+        {"a": A, "b": B, "c": [0] * 4, "d": [0] * 4, name: ["no", "no", "no", "yes"]}, text="review"
+    )
     expected = [*SETS[:3], (name,)] if read_labels else [None] * 4
     found = pairs(reading(content, read_labels=read_labels))
     assert found == list(zip(TEXTS, expected, strict=True))
@@ -42,7 +44,7 @@ def test_a_label_may_have_a_usual_columns_name(reading, name, read_labels):
     [
         {"label": A, "b": B, "c": C},
         {"target": A, "is_urgent": B, "has_link": C},
-        {"sentiment": A, "verified": B},
+        {"sentiment": A, "verified": B, "retweeted": C},
         {"intent": list("pqpq"), "b": B, "c": C},
     ],
 )
@@ -78,7 +80,9 @@ def test_a_typo_is_an_error_that_names_its_cell(reading, typo):
 
 def test_a_run_finds_the_columns_of_its_labels(reading):
     content = sheet({"A": [1] * 4, "b": [0] * 4, "c": C, "category": list("pqpq")})
-    assert truths(reading(content, known_labels=["A", "b"], several_labels="all")) == [("A",)] * 4
+    of_run = {"known_labels": ["A", "b"], "several_labels": "all"}
+    assert truths(reading(content, split="test", **of_run)) == [("A",)] * 4
+    assert truths(reading(content, **of_run)) == [("A", "c") if bit else ("A",) for bit in C]
 
 
 def test_the_flag_repeats_to_name_the_columns(tmp_path):

@@ -10,6 +10,7 @@ from scipy.special import erf
 import keras_sscls as sscls
 from keras_sscls.export.onnx import int8
 from keras_sscls.inference.engines import onnx as onnx_engine
+from keras_sscls.registry.tasks import TASKS
 from tests import support
 
 TEXTS = [text for text, _ in support.topic_rows(40, seed=9)]
@@ -64,8 +65,8 @@ def test_a_sure_label_from_an_unsure_choice_of_subnet_is_a_near_tie():
         "choice_logits": np.log([[0.49, 0.51], [0.49, 0.51], [0.9, 0.1]]),
         "subnet_logits": np.log([[other, sure], [sure, sure], [other, sure]]),
     }
-    assert_allclose(onnx_engine.margins(outputs | choices), [0.02, 0.85, 0.1])
-    assert_allclose(onnx_engine.margins(outputs), [0.85, 0.85, 0.1])
+    assert_allclose(TASKS["single-label"].margins(outputs | choices), [0.02, 0.85, 0.1])
+    assert_allclose(TASKS["single-label"].margins(outputs), [0.85, 0.85, 0.1])
 
 
 @pytest.mark.parametrize("ties", [1, 20])
@@ -74,7 +75,7 @@ def test_a_near_tie_is_read_again_in_float32(bert_classifier, monkeypatch, ties)
     quick = sscls.load(bert_classifier.folder, precision="int8")
     monkeypatch.setattr(onnx_engine, "NEAR_TIE", 0)
     rough = quick.explain(TEXTS)
-    gaps = onnx_engine.margins(quick.engine.encode(quick.tokenizer.encode(TEXTS).ids))
+    gaps = TASKS["single-label"].margins(quick.engine.encode(quick.tokenizer.encode(TEXTS).ids))
     limit = np.sort(gaps)[ties - 1 : ties + 1].mean()
     monkeypatch.setattr(onnx_engine, "NEAR_TIE", limit)
     expected = [e if g < limit else r for e, r, g in zip(exact, rough, gaps, strict=True)]
