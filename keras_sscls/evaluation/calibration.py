@@ -12,7 +12,7 @@ from keras_sscls.tasks.task import Outputs
 
 _WIDEST = math.log(20)  # the temperature stays within 1/20 to 20
 _FIRM = 20  # the weight of a firm prior, where the usual one has 1
-_OWN = 2  # the weight of the prior that holds a label's offset to the common one
+_OWN = 4  # the weight of the prior that holds a label's offset to the common one
 
 
 def fit_temperature(

@@ -1,7 +1,7 @@
 """Greetings, small talk and signatures around a training text, which a model learns to ignore."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -24,25 +24,34 @@ class Distractors:
     """They are in English, and half of them in the language of `texts`, if that is another.
 
     Some small talk has random words of the `vocabulary`, so that a model learns to ignore any
-    topic but its own, and not our sentences alone.
+    topic but its own, and not our sentences alone. None has any of the `cues`: words that would
+    give a text one more label, as "thanks" would in data with a label for gratitude.
     """
 
-    def __init__(self, texts: Sequence[str], vocabulary: Vocabulary) -> None:
+    def __init__(self, texts: Sequence[str], vocabulary: Vocabulary, cues: Set[str]) -> None:
         words = [
             each[1:] for each in vocabulary.spellings if each[:1] == " " and each[1:].isalpha()
         ]
         self._words = [word for word in words if len(word) > 2][:_COMMON_WORDS]
+        self._words = [word for word in self._words if word.lower() not in cues]
         languages, known = _lists()["languages"], count_words(sample_of(texts), lowercase=True)
 
         def overlap(language: str) -> float:
             words = split_words(" ".join(languages[language]["small_talk"]), lowercase=True)
             return float(np.mean([word in known for word in words if word.isalpha()]))
 
-        self._languages = [languages[_ENGLISH], languages[max(languages, key=overlap)]]
+        def harmless(phrases: list[str]) -> list[str]:
+            return [x for x in phrases if cues.isdisjoint(split_words(x, lowercase=True))] or [""]
+
+        common = {kind: own for kind, own in _lists().items() if own is not languages}
+        self._languages = [
+            {kind: harmless(own) for kind, own in (common | languages[language]).items()}
+            for language in (_ENGLISH, max(languages, key=overlap))
+        ]
 
     def around(self, text: str, rng: np.random.Generator) -> tuple[str, str]:
         """What stands before it, and after it."""
-        lists = _lists() | self._languages[rng.integers(2)]
+        lists = self._languages[rng.integers(2)]
 
         def one(kind: str) -> str:
             return str(lists[kind][rng.integers(len(lists[kind]))])

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import cycle
 from typing import Any
 
@@ -117,7 +117,10 @@ class SentenceExamples(Examples):
     def __init__(self, engine: KerasEngine, documents: Sequence[Document], kind: str) -> None:
         super().__init__(engine, documents, kind)
         self._vectors = self._encode_once(self.ids) if self._frozen else None
-        self._sampler = Sampler(self.texts, self.ids, engine.tokenizer, self._config.batch_size)
+        cues = partial(self.objective.cues, self.texts, self.targets)
+        self._sampler = Sampler(
+            self.texts, self.ids, engine.tokenizer, self._config.batch_size, cues
+        )
 
     @property
     def batch_size(self) -> int:

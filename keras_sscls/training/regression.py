@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.preprocessing import normalize
 
-from keras_sscls.training.objectives import FEW_ROWS, SoftmaxObjective
+from keras_sscls.training.objectives.softmax import FEW_ROWS, SoftmaxObjective
 from keras_sscls.training.sampling import folds_of
 
 _MIN_TEXTS = 3  # distinct ones: a rarer token gets no weight, so one text's names leave no trace

@@ -1,7 +1,7 @@
 """What an epoch reads: each text or an excerpt of it, and copies of some among distractors."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -54,7 +54,7 @@ class SampleBatch(Batch):
 
 
 class Sampler:
-    """Draws the samples of some `texts`, whose token `ids` are whole.
+    """Draws the samples of some `texts`, whose token `ids` are whole. See `Distractors` for `cues`.
 
     Attributes:
         size: The most tokens of an excerpt. A batch must have room for it, and one long text
@@ -63,9 +63,14 @@ class Sampler:
     """
 
     def __init__(
-        self, texts: Sequence[str], ids: Sequence[np.ndarray], tokenizer: Tokenizer, batch_size: int
+        self,
+        texts: Sequence[str],
+        ids: Sequence[np.ndarray],
+        tokenizer: Tokenizer,
+        batch_size: int,
+        cues: Callable[[], Set[str]] = frozenset,
     ) -> None:
-        self._texts, self._ids, self._tokenizer = texts, ids, tokenizer
+        self._texts, self._ids, self._tokenizer, self._cues = texts, ids, tokenizer, cues
         self._lengths = np.array([len(own) for own in ids])
 
         def is_affordable(size: int) -> bool:
@@ -90,7 +95,7 @@ class Sampler:
             return [Samples(self._ids, rows, {}, frozen and frozen[0])]
         least = min(_FEWEST_COPIES / epochs, _MOST_COPIES * len(rows)) if share else 0
         count, drawn = round(max(share * len(rows), least)), []
-        distractors = Distractors(self._texts, self._tokenizer.vocabulary)
+        distractors = Distractors(self._texts, self._tokenizer.vocabulary, self._cues())
         for rng in (np.random.default_rng([seed, epoch, 2]) for epoch in range(epochs)):
             kept = [excerpt(size, self.size, self._tokenizer, rng) for size in self._lengths]
             chosen = rng.choice(rows, count, replace=False)

@@ -1,5 +1,7 @@
 """The linear models and the weights of multi-label data, against scikit-learn."""
 
+import re
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -10,6 +12,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import LinearSVC
 
+from keras_sscls.tokenizers.learning import learn
+from keras_sscls.training.distractors import Distractors
 from keras_sscls.training.objectives import SigmoidObjective
 
 RNG = np.random.default_rng(0)
@@ -51,3 +55,20 @@ def test_a_rows_stratum_is_its_rarest_label(targets):
     counts, size = targets.sum(axis=0), targets.shape[1]
     expected = [min(np.flatnonzero(row), key=counts.__getitem__, default=size) for row in targets]
     assert SigmoidObjective(size).strata(targets).tolist() == expected
+
+
+def test_no_distractor_has_a_word_that_tells_one_of_several_labels():
+    texts = ["Thanks, a pear", "thanks!", "a saw THANKS", *["a pear", "a saw", "the saw"] * 3]
+    targets = np.array([[word in text.lower() for word in ("thanks", "pear")] for text in texts])
+    cues = SigmoidObjective(2).cues(texts, targets)
+    assert cues == {"thanks", "pear"}
+
+    def letters(cues):
+        distractors, rng = (
+            Distractors(texts, learn(texts, 50, True), cues),
+            np.random.default_rng(0),
+        )
+        return " ".join(side for _ in range(300) for side in distractors.around("", rng)).lower()
+
+    assert re.search(r"\bthanks\b", letters(set()))
+    assert not re.search(r"\bthanks\b", letters(cues))

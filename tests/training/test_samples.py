@@ -72,7 +72,7 @@ def test_excerpts_keep_a_long_texts_start_and_reach_all_the_rest(tokenizer):
 )
 def test_distractors_come_in_the_datas_language_too(text, closing):
     distractors, rng = (
-        Distractors([text], learning.learn([text], 50, True)),
+        Distractors([text], learning.learn([text], 50, True), set()),
         np.random.default_rng(0),
     )
     written = " ".join(side for _ in range(200) for side in distractors.around(text, rng))

@@ -1,0 +1,111 @@
+"""The objective of any number of labels a sentence."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from statistics import median
+from typing import Any
+
+import numpy as np
+from scipy import sparse, special
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.neural_network import MLPClassifier
+from sklearn.svm import LinearSVC
+
+from keras_sscls.core.documents import Document, truths_of
+from keras_sscls.core.predictions import NO_LABEL
+from keras_sscls.core.words import split_words
+from keras_sscls.evaluation import calibration, thresholds
+from keras_sscls.runs.run import Run
+from keras_sscls.tasks.task import Outputs
+from keras_sscls.training.class_weights import weigh
+from keras_sscls.training.objectives.linear import NEVER, Linear, fitted
+from keras_sscls.training.objectives.softmax import SoftmaxObjective
+from keras_sscls.training.sampling import sample_rows
+
+_MOST_COST, _MOST_TOKEN_COST, _COST_BY_ROWS = 10, 5, 10_000
+_CUE_TEXTS, _CUE_ROWS, _CUE_CHARACTERS = 3, 10_000, 1000
+
+
+class SigmoidObjective(SoftmaxObjective):
+    """Each label is a question of its own. `targets` are multi-hot [N, K]."""
+
+    def strata(self, targets: np.ndarray) -> np.ndarray:
+        """Each row's rarest label, or K if it has none."""
+        rarest_first = np.argsort(targets.sum(axis=0), kind="stable")
+        rarest = rarest_first[targets[:, rarest_first].argmax(axis=1)]
+        return np.where(targets.any(axis=1), rarest, self.num_labels)
+
+    def indicators(self, targets: np.ndarray) -> np.ndarray:
+        return targets
+
+    def weighted(
+        self, targets: np.ndarray, class_weights: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """A row weighs the mean of its labels' weights, and 1 if it has none."""
+        targets = targets.astype("float32")
+        return targets, 1 + targets @ (class_weights - 1) / targets.sum(axis=1).clip(1)
+
+    def cues(self, texts: Sequence[str], targets: np.ndarray) -> set[str]:
+        """Those with which a label is as likely as not, and far likelier than without."""
+        rows = sample_rows(self.strata(targets), _CUE_ROWS, _CUE_TEXTS, 0)
+        counter = CountVectorizer(analyzer=partial(split_words, lowercase=True), binary=True)
+        has_word = counter.fit_transform(texts[row][:_CUE_CHARACTERS] for row in rows)
+        both = (has_word.T @ sparse.csr_array(targets[rows], dtype=int)).tocoo()
+        share = both.data / np.asarray(has_word.sum(axis=0))[0, both.row]
+        least = np.maximum(0.5, 2 * targets[rows].mean(axis=0))[both.col]
+        words = counter.get_feature_names_out()[
+            both.row[(both.data >= _CUE_TEXTS) & (share >= least)]
+        ]
+        return {word for word in words if word.isalpha()}
+
+    def probabilities(self, logits: np.ndarray) -> np.ndarray:
+        return np.asarray(special.expit(logits))
+
+    def centred(self, logits: np.ndarray) -> np.ndarray:
+        return logits
+
+    def decide(self, logits: np.ndarray, seen: np.ndarray) -> np.ndarray:
+        """By the one threshold that gives a text as many labels as those `seen` have."""
+        return np.asarray(logits >= np.quantile(logits, 1 - seen.mean()))
+
+    def probe_costs(self, rows: int) -> tuple[float, float]:
+        """A label's own few rows must lift it over all the others, often by one word."""
+        cost = min(_MOST_COST, _COST_BY_ROWS / rows)
+        return cost, min(cost, _MOST_TOKEN_COST)
+
+    def regression(
+        self, features: Any, targets: np.ndarray, costs: np.ndarray, steps: int = 100
+    ) -> Linear:
+        """With no hidden layer, this is every label's logistic regression in one fit."""
+        model = MLPClassifier((), solver="lbfgs", alpha=1, max_iter=steps, tol=1e-6, random_state=0)
+        fitted(model, features, targets, costs)
+        return Linear(model.coefs_[0].astype("float32"), model.intercepts_[0].astype("float32"))
+
+    def svm(self, features: Any, targets: np.ndarray, cost: float) -> Linear:
+        kernel = np.zeros((features.shape[1], self.num_labels), "float32")
+        bias = np.where(targets.any(axis=0), -NEVER, NEVER).astype("float32")
+        for label in np.flatnonzero(targets.any(axis=0) & ~targets.all(axis=0)):
+            model = fitted(LinearSVC(C=cost, random_state=0), features, targets[:, label])
+            kernel[:, label], bias[label] = model.coef_[0], model.intercept_[0]
+        return Linear(kernel, bias)
+
+    def calibration(
+        self, outputs_at: Callable[[float], Outputs], dev: Sequence[Document], run: Run
+    ) -> dict[str, Any]:
+        manifest, outputs, stated = run.manifest, outputs_at(1.0), run.config.class_weight
+        answered = outputs["label_id"] != NO_LABEL
+        logits = outputs["logits"][answered].astype(float)
+        targets = run.parts.task.targets(truths_of(dev), manifest.labels)[answered]
+        start, firm = manifest.start_per_label, manifest.small_update
+        temperature, offsets = calibration.fit_sigmoids(
+            logits, targets, manifest.start_temperature, np.array(start.offsets), firm
+        )
+        calibrated, usual = special.expit(logits / temperature + offsets), median(start.thresholds)
+        chosen = thresholds.choose(calibrated, targets, usual, firm)
+        if isinstance(stated, dict):  # or the calibration would undo what the user asked for
+            chosen = thresholds.weighted(chosen, weigh(stated, manifest.labels, ()))
+        return {
+            "temperature": temperature,
+            "offsets": offsets.round(3).tolist(),
+            "thresholds": chosen.round(3).tolist(),
+        }
