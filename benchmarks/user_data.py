@@ -22,7 +22,8 @@ def main() -> None:
     run = open_run(Path(given.run))
     metrics = run.metrics()
     scored = metrics, *metrics["baselines"].values()
-    cells = [f"{100 * each['test']['accuracy']:.1f}" for each in scored]
+    keys = ("micro_f1", "macro_f1") if run.description.multi_label else ("accuracy",)
+    cells = [" / ".join(f"{100 * each['test'][key]:.1f}" for key in keys) for each in scored]
     cells += [f"{cost.seconds / 60:.1f}", f"{cost.memory:.1f}"]
     print(f"| {Path(given.train).name} | `{run.config.encoder}` | {' | '.join(cells)} |")
     print(f"attention: {metrics['attention_test']}")

@@ -1,7 +1,7 @@
 # Every setting, with its default. Change one with --set KEY=VALUE, or several with --config FILE.
-# no-probe.yaml overrides these for a model with no `probe`, sdla.yaml for `model: sdla`, words.yaml
-# for `encoder: words`, and taught.yaml where `words` is distilled: with no sdla, vectors or
-# `teacher_copies: 0`, on data that is not huge.
+# multi-label.yaml overrides these for such data, no-probe.yaml for a model with no `probe`,
+# sdla.yaml for `model: sdla`, words.yaml for `encoder: words`, and taught.yaml where `words`
+# is distilled: with no sdla, vectors or `teacher_copies: 0`, on data that is not huge.
 # A comment beside a setting says what it does. One above it says why, from scores on dev data.
 
 # Data
@@ -17,7 +17,7 @@ sheet: null
 text_column: []
 label_column: null
 id_column: null
-several_labels: null
+several_labels: null          # all: train a multi-label model
 headings: null
 clean_up: [html, quotes]      # read HTML as the text that it shows, and drop quoted replies
 
@@ -93,7 +93,7 @@ min_steps: 150
 min_epochs: 2
 max_epochs: 20
 ample_rows: 1000              # a label; each tenfold fewer adds 2 epochs; null: min_steps alone
-stop_on: accuracy             # the dev score that chooses the epoch: accuracy or macro_f1
+stop_on: accuracy             # the dev score that chooses the epoch: accuracy, macro_f1 or (multi-label) micro_f1
 patience: null                # stop after this many epochs with no better dev score; null: never
 # A small dev set can favour an early epoch by chance. 0.02 is about two standard errors of TREC's.
 dev_margin: 0.02              # keep the last epoch that is less than this below the best on dev, or 3 texts

@@ -96,6 +96,7 @@ def reader(tmp_path, monkeypatch, uncompiled, hub):
         support.write_csv(f"{name}.csv", rows)
     for name in ("tickets", "new"):
         pd.read_csv(f"{name}.csv").to_excel(f"{name}.xlsx", index=False)
+    pd.read_csv(support.write_sheet("tagged.csv", support.topic_sets(40))).to_excel("tagged.xlsx")
     Path("messages.txt").write_text("Where is my parcel?\nI was charged twice\n")
     for number, (text, label) in enumerate(rows):
         Path("mail", label).mkdir(parents=True, exist_ok=True)
@@ -116,7 +117,7 @@ def reader(tmp_path, monkeypatch, uncompiled, hub):
 
 
 # A page goes on from the runs of those before it in its group.
-GROUPS = ["README onnx", "commands plots training serving", "abstracts"]
+GROUPS = ["README onnx", "commands plots training serving", "abstracts several-labels"]
 GROUPS += ["data reproduce performance install messages", "extending"]
 
 
