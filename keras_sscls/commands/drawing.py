@@ -100,8 +100,10 @@ class Drawing:
         if self.source:
             options = preparation.read_options(description, **self.reading)
             documents = datasets.read_test([self.source], options, description.labels)
-            scores = load_run(self.run, self.precision).evaluate(documents)
-            return datasets.name_of([self.source]), scores
+            name, classifier = datasets.name_of([self.source]), load_run(self.run, self.precision)
+            return name, classifier.evaluate(
+                documents, name=name, several_labels=options.several_labels
+            )
         metrics = self.run.metrics()
         split = "test" if metrics["test"] else "dev"
         check_scores(metrics[split])

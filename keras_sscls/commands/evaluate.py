@@ -88,16 +88,16 @@ def evaluate(
                     f"and is scored on the same text as {folder}"
                 )
         documents, name = datasets.read_test(data, options, ours.labels), datasets.name_of(data)
-        run.parts.task.check_labels(documents, name)
         others = None if off_topic is None else read_off_topic(off_topic, run, reading)
         classifier = load_run(run, precision)
-        scores = classifier.evaluate(documents, off_topic=others, report=report, name=name)
+        rule: dict[str, Any] = {"several_labels": options.several_labels}
+        scores = classifier.evaluate(documents, off_topic=others, report=report, name=name, **rule)
     if report:
         console.note(f"wrote {report}")
     if old_run is None:
         (output.print_json if as_json else output.print_scores)(scores)
         return
-    old = load_run(old_run, precision).evaluate(documents)
+    old = load_run(old_run, precision).evaluate(documents, **rule)
     worse = shortfall(scores, old)
     try:
         if as_json:

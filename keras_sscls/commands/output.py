@@ -22,7 +22,7 @@ from keras_sscls.data.writers.review import Review
 from keras_sscls.plots import wording
 from keras_sscls.plots.heatmap import heatmap_of, without_attention
 from keras_sscls.runs.description import Description
-from keras_sscls.tasks.scores import headline
+from keras_sscls.tasks.scores import headline, main_score
 
 Scores = Mapping[str, Any]
 
@@ -90,7 +90,7 @@ def model_line(scores: Scores) -> str:
         )
     if "c2_share" not in scores:
         return ""
-    first, second = (scores[f"c{number}_{next(iter(headline(scores)))}"] for number in (1, 2))
+    first, second = (scores[f"c{number}_{main_score(scores)}"] for number in (1, 2))
     return (
         f"subnet 1 alone {first:.1%}, subnet 2 alone {second:.1%}; "
         f"subnet 2 chosen for {scores['c2_share']:.1%}"
@@ -103,7 +103,7 @@ def print_training_scores(metrics: Scores, train_size: int) -> None:
     def print_baselines(split: str, how: str = "") -> None:
         for name, own in wording.baselines_on(metrics.get("baselines", {}), split).items():
             sample = f", fitted on {own['fitted_on']:,} rows" * (own["fitted_on"] < train_size)
-            click.echo(f"      baseline {own[next(iter(headline(own)))]:.1%}: {name}{how}{sample}")
+            click.echo(f"      baseline {own[main_score(own)]:.1%}: {name}{how}{sample}")
 
     dev, test, refit = metrics["dev"], metrics["test"], metrics.get("refit")
     if dev:

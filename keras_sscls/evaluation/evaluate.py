@@ -33,12 +33,13 @@ def evaluate(
     options = preparation.read_options(run.description, **flags)
     options = replace(options, learned_numbers=run.manifest.format_version == 1)
     sources = data if isinstance(data, list | tuple) and readers.are_files(data) else [data]
+    name = name or datasets.name_of(sources)
     if page is not None:
         files.check_page_name(Path(page))
         check_output(Path(page), [*sources, off_topic], "report")
     with console.recorded() as warnings:
         documents = datasets.read_test(sources, options, labels)
-        run.parts.task.check_labels(documents, datasets.name_of(sources))
+        run.parts.task.check_labels(documents, name)
         others = None if off_topic is None else read_off_topic(off_topic, run, flags)
         unseen, seen = _unseen_labels(run, documents), _seen_in_training(run, documents)
         if run.description.in_context:
@@ -58,7 +59,7 @@ def evaluate(
     if page is not None:
         from keras_sscls.evaluation import report  # matplotlib is slow to import
 
-        split = report.Split(name or datasets.name_of(sources), documents, outputs, scores)
+        split = report.Split(name, documents, outputs, scores)
         found = [*warnings, *audit.copies_in(documents)]
         report.write(Path(page), run, report.examine(engine, split), found)
     return scores

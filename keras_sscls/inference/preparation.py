@@ -21,9 +21,11 @@ Texts = str | Iterable[str | Sequence[str] | Document]
 
 def read_options(description: Description, **flags: Any) -> readers.ReadOptions:
     """The options of these flags, which look first for the model's own columns."""
-    own = {"headings": description.headings, "several_labels": "all" * description.multi_label}
+    flags["headings"] = flags.get("headings") or description.headings
+    if description.multi_label:
+        flags["several_labels"] = flags.get("several_labels") or "all"
     return replace(
-        readers.read_options(**flags | {k: flags.get(k) or v or None for k, v in own.items()}),
+        readers.read_options(**flags),
         splits_text=description.in_context,
         remembered_text=description.text_columns,
         remembered_label=description.label_column,

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from keras_sscls.plots import colours, wording
 from keras_sscls.plots.picture import Picture, as_percent, chart
-from keras_sscls.tasks.scores import check_scores
+from keras_sscls.tasks.scores import are_of_sets, check_scores
 
 Rows = Sequence[Mapping[str, float]]
 
@@ -22,7 +22,7 @@ def calibration_figure(scores: Mapping[str, Any]) -> Picture:
     _draw_bins(bins, scores["calibration"])
     bins.set_title(f"calibration error {scores['ece']:.3f} (0 on the dashed line)", fontsize=10)
     _draw_coverage(kept, scores["coverage"], *next(iter(wording.coverage_columns(scores).items())))
-    if "micro_f1" in scores:
+    if are_of_sets(scores):
         bins.set(
             xlabel="a label's probability, in bins with their counts", ylabel="share that apply"
         )

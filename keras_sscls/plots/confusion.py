@@ -11,7 +11,7 @@ from matplotlib.figure import Figure
 from keras_sscls.plots import colours, wording
 from keras_sscls.plots.sheet import HINTED, MARGIN, SIZE, SMALL, Sheet
 from keras_sscls.tasks.label_sets import NONE
-from keras_sscls.tasks.scores import check_scores
+from keras_sscls.tasks.scores import are_of_sets, check_scores
 
 _FEW, _MAX_LABELS = 20, 120  # labels
 _OF_SETS = (
@@ -53,7 +53,7 @@ class Confusion:
         counts = np.array([[rows.get(t, {}).get(p, 0) for p in labels] for t in labels])
         support = np.array([[max(per_label[label]["support"], 1)] for label in labels])
         note = f"Of {len(per_label):,} labels, these {len(labels)} are in the most mistakes."
-        notes = [note] * (len(labels) < len(per_label)) + [_OF_SETS] * ("micro_f1" in scores)
+        notes = [note] * (len(labels) < len(per_label)) + [_OF_SETS] * (are_of_sets(scores))
         return cls(labels, counts, counts / support, wrong.most_common(), " ".join(notes))
 
 

@@ -29,7 +29,7 @@ _MAX_MARKERS = 20
 
 def history_figure(history: History, best_epoch: int | None = None) -> Picture:
     """Draw each weighted loss term and the dev scores of `classifier.history`."""
-    named = headline({key.removeprefix("dev_"): 0 for key in history[0]}) | {"span_f1": "span F1"}
+    named = headline({key.removeprefix("dev_") for key in history[0]}) | {"span_f1": "span F1"}
     on_dev = _columns(history, {f"dev_{key}": name for key, name in named.items()})
     title = f"The training's losses{' and dev scores' * bool(on_dev)}, by epoch"
     figure, (losses, *others) = chart(title, 2 if on_dev else 1)

@@ -5,6 +5,7 @@ from typing import Any
 
 from keras_sscls.core.errors import listing
 from keras_sscls.core.printable import printable
+from keras_sscls.tasks.scores import are_of_sets
 
 LONGEST_LABEL = 60  # characters
 
@@ -51,7 +52,7 @@ def joined(names: Iterable[str]) -> str:
 
 def coverage_columns(scores: Mapping[str, Any]) -> dict[str, str]:
     """The keys of its `coverage` rows that say how good the kept labels are, with their names."""
-    if "micro_f1" in scores:
+    if are_of_sets(scores):
         return {"precision": "precision of those labels", "recall": "recall"}
     return {"accuracy": "accuracy on those"}
 

@@ -88,7 +88,7 @@ def source_of(folder: Path, manifest: Manifest) -> str:
     settings = {key: value for key, value in written if key not in (*PLACES, *OUTPUTS)}
     tokenizer, labels = manifest.tokenizer.fingerprint, len(manifest.labels)
     scope = manifest.scope and manifest.scope.crc32
-    fitted = manifest.run_id, scope, manifest.per_label
+    fitted = manifest.run_id, scope, *(manifest.offsets or ()), *(manifest.thresholds or ())
     return files.digest([settings, manifest.encoder, tokenizer, labels, *fitted])
 
 

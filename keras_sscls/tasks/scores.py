@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -59,11 +59,21 @@ def per_label_scores(
     }
 
 
-def headline(scores: Mapping[str, Any]) -> dict[str, str]:
-    """The keys that sum up some scores, each with its name. The first ranks two models."""
-    if "micro_f1" in scores:
+def are_of_sets(scores: Container[str]) -> bool:
+    """Whether these scores, or keys of some, are a multi-label model's."""
+    return "micro_f1" in scores
+
+
+def headline(scores: Container[str]) -> dict[str, str]:
+    """The keys that sum up some scores, each with its name."""
+    if are_of_sets(scores):
         return _NAMES
     return {"accuracy": "accuracy", "macro_f1": _NAMES["macro_f1"]}
+
+
+def main_score(scores: Mapping[str, Any]) -> str:
+    """The key that ranks two models."""
+    return next(iter(headline(scores)))
 
 
 def check_scores(scores: object) -> None:
@@ -105,7 +115,7 @@ def subnet_scores(
 
 def shortfall(new: Mapping[str, Any], old: Mapping[str, Any]) -> str:
     """How `new` is worse than `old` on the same data, or nothing. Macro F1 breaks a tie."""
-    key, name = next(iter(headline(new).items()))
+    name = headline(new)[key := main_score(new)]
     if new[key] < old[key] and key == "accuracy":
         lost = round((old[key] - new[key]) * new["sentences"])
         return f"it labels {lost:,} fewer of {new['sentences']:,} sentences right"

@@ -48,7 +48,7 @@ class Task(Kind):
         if is_multi_label(documents):
             raise SsclsError(
                 f"{name} is multi-label, and this model takes one label a sentence. "
-                "Pass --several-labels first, skip or join."
+                "Pass --several-labels first, skip or join; or keep, for each cell as one label."
             )
 
     def targets(self, truths: Sequence[Truth], labels: Sequence[str]) -> np.ndarray:

@@ -12,12 +12,12 @@ from sklearn.preprocessing import normalize
 from keras_sscls.core.documents import label_sets_of
 from keras_sscls.tasks.label_sets import Sets, set_scores
 from keras_sscls.training.examples import Examples
-from keras_sscls.training.objectives import SoftmaxObjective
+from keras_sscls.training.objectives import Objective
 from keras_sscls.training.objectives.linear import NEVER
 from keras_sscls.training.sampling import folds_of, sample_rows
 
 Scores = dict[str, dict[str, Any]]  # by split
-Logits = Callable[[SoftmaxObjective, np.ndarray, np.ndarray, np.ndarray], np.ndarray]
+Logits = Callable[[Objective, np.ndarray, np.ndarray, np.ndarray], np.ndarray]
 
 _FOLDS, _MOST_FOLDED = 5, 2000
 _LONGEST = 2000  # characters of a text
@@ -105,7 +105,7 @@ class _Baseline(NamedTuple):
 
 
 def _svm(
-    objective: SoftmaxObjective, texts: np.ndarray, targets: np.ndarray, others: np.ndarray
+    objective: Objective, texts: np.ndarray, targets: np.ndarray, others: np.ndarray
 ) -> np.ndarray:
     shared = {"sublinear_tf": True, "max_features": _MOST_FEATURES}
     grams = make_union(
@@ -116,7 +116,7 @@ def _svm(
 
 
 def _regression(
-    objective: SoftmaxObjective, vectors: np.ndarray, targets: np.ndarray, others: np.ndarray
+    objective: Objective, vectors: np.ndarray, targets: np.ndarray, others: np.ndarray
 ) -> np.ndarray:
     costs = np.full(len(targets), _PROBE_COST)
     return objective.regression(normalize(vectors), targets, costs, _PROBE_STEPS)(normalize(others))

@@ -6,6 +6,7 @@ from keras_sscls.core import console
 from keras_sscls.core.documents import label_sets_of
 from keras_sscls.evaluation import report
 from keras_sscls.inference.engines.keras import KerasEngine
+from keras_sscls.runs.description import Description
 from keras_sscls.runs.scope import Scale
 from keras_sscls.tasks.task import in_scope
 from keras_sscls.training import novelty
@@ -19,20 +20,17 @@ def calibrate(engine: KerasEngine, train: Examples, dev: Examples, is_seen: bool
     new texts. So that run's calibration is kept.
     """
     manifest, dev_at = engine.run.manifest, dev.decoder()
-    fitted = {"temperature": manifest.start_temperature}
     if is_seen:
+        fitted = {"temperature": manifest.start_temperature} | dev.objective.without_dev(engine.run)
         carry_scope(engine, train, manifest.start_scale)
     else:
         fitted = dev.objective.calibration(dev_at, dev.documents, engine.run)
         _add_scope(engine, train, dev)
         if len(dev) < report.FEW_FOR_CONFIDENCE:
-            names = [
-                "confidence",
-                *{"thresholds"} & fitted.keys(),
-                *["novelty"] * bool(engine.run.scope),
-            ]
-            what = f"{', '.join(names[:-1])} and {names[-1]} are" if names[1:] else "confidence is"
-            console.note(f"{what} fitted on only {len(dev)} dev sentences, and so only roughly")
+            console.note(
+                f"{_fitted_parts(engine.description)} fitted on only {len(dev)} dev sentences, "
+                "and so only roughly"
+            )
     engine.run = engine.run.noting(**fitted)
     outputs = dev_at(engine.run.temperature)
     return report.Split("dev data", dev.documents, outputs, dev.scores(outputs))
@@ -53,3 +51,9 @@ def _add_scope(engine: KerasEngine, train: Examples, dev: Examples) -> None:
     usable = vectors[vectors.any(axis=1) & in_scope(label_sets_of(dev.documents), dev.labels)]
     if len(usable) and (scope := novelty.summarize_texts(train, engine.run.config.seed)):
         engine.run = engine.run.with_scope(novelty.calibrated(scope, usable), len(usable))
+
+
+def _fitted_parts(description: Description) -> str:
+    parts = {"thresholds": description.multi_label, "novelty": description.novelty_texts}
+    *first, last = "confidence", *(name for name, is_fitted in parts.items() if is_fitted)
+    return f"{', '.join(first)} and {last} are" if first else f"{last} is"

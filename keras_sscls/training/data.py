@@ -76,9 +76,9 @@ def read(
     model = config.model or default_model(has_context(train) and not multi_label)
     settings = {"model": model} | ({"several_labels": "all"} if multi_label else {})
     task = Parts.of(settings).task
-    if multi_label:  # so that the other splits are read alike
-        options = replace(options, several_labels="all", known_labels=labels)
-    _check_labels(labels, model, task.max_labels, first.name)
+    rule = settings.get("several_labels", options.several_labels)
+    options = replace(options, several_labels=rule, known_labels=labels)  # for the other splits
+    _check_label_count(labels, model, task.max_labels, first.name)
     task.check(train, first, "train without --init" if start else "use --model darlm")
 
     held_out: dict[str, list[Document]] = {}
@@ -146,7 +146,7 @@ def _built_in_instead() -> str:
     return f"Add exports with --data, or train on a built-in corpus:{''.join(commands)}"
 
 
-def _check_labels(labels: Sequence[str], model: str, most: int, name: str) -> None:
+def _check_label_count(labels: Sequence[str], model: str, most: int, name: str) -> None:
     if len(labels) < 2:
         found = f"one label only, {labels[0]!r}" if labels else "no row with a label"
         raise SsclsError(

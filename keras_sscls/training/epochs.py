@@ -91,7 +91,7 @@ class EpochLoop:
     def _dev_scores(self, examples: Examples) -> dict[str, float]:
         self._callbacks("on_test_begin", {})
         with console.quietly():
-            dev = examples.scores(examples.decoder()(1.0))
+            dev = examples.epoch_scores()
         names = ("accuracy", *examples.task.metrics, "log_loss", "c2_share", "span_f1", "pk")
         found = {name: dev[name] for name in names if name in dev}
         self._callbacks("on_test_end", dict(found))

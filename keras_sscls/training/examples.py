@@ -96,6 +96,16 @@ class Examples:
     def scores(self, outputs: Outputs) -> dict[str, Any]:
         return self.task.scores(self.documents, outputs, self.labels)
 
+    def epoch_scores(self) -> dict[str, Any]:
+        """Of the model as it now is, under any thresholds that suit it best."""
+        engine, run, outputs_at = self._engine, self._engine.run, self.decoder()
+        fitted = self.objective.epoch_calibration(outputs_at, self.documents, run)
+        try:
+            engine.run = run.noting(**fitted)
+            return self.scores(outputs_at(fitted.get("temperature", 1.0)))
+        finally:
+            engine.run = run
+
     def _encoded_rows(self, rows: np.ndarray) -> Outputs:
         raise NotImplementedError
 

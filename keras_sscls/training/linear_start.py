@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import cache, partial
 
+import keras
 import numpy as np
 
 from keras_sscls.core import console
@@ -44,6 +45,9 @@ def begin(
     if fits and not old:
         for weight in model.weights_beside_probe():
             weight.assign(np.zeros(weight.shape))
+    if not (probe or old):
+        for bias in _label_biases(model, len(job.labels)):
+            bias.assign_add(train.objective.base_logits(train.targets))
     if fits and labels > 1:
         _fit_probe(engine, train, rows, vectors())
     if held_out is None or not config.baselines or labels < 2:
@@ -57,6 +61,11 @@ def begin(
         console.note(f"no probe among the baselines, since {config.encoder} is not pretrained")
     found["tf_idf"] = baselines.of_tf_idf(train, held_out, refits, seed)
     engine.run = engine.run.noting(baselines=found)
+
+
+def _label_biases(model: keras.Model, num_labels: int) -> list[keras.Variable]:
+    dense = (layer for layer in model.layers if isinstance(layer, keras.layers.Dense))
+    return [layer.bias for layer in dense if layer.units == num_labels and layer.use_bias]
 
 
 def _fit_probe(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from sklearn.preprocessing import normalize
 
-from keras_sscls.training.objectives.softmax import FEW_ROWS, SoftmaxObjective
+from keras_sscls.training.objectives.objective import FEW_ROWS, Objective
 from keras_sscls.training.sampling import folds_of
 
 _MIN_TEXTS = 3  # distinct ones: a rarer token gets no weight, so one text's names leave no trace
@@ -38,7 +38,7 @@ def count_tokens(ids: Sequence[np.ndarray], buckets: int) -> np.ndarray:
     return counts
 
 
-def fit(rows: Rows, objective: SoftmaxObjective, class_weights: np.ndarray) -> ProbeWeights:
+def fit(rows: Rows, objective: Objective, class_weights: np.ndarray) -> ProbeWeights:
     # So that one cost suits every encoder: the vectors of some all lie in a narrow cone.
     centre = rows.vectors.mean(axis=0)
     spread = max(float(np.sqrt(rows.vectors.var(axis=0).sum())), 1e-3)
@@ -60,7 +60,7 @@ def fit(rows: Rows, objective: SoftmaxObjective, class_weights: np.ndarray) -> P
     return ProbeWeights(kernel, model.bias - centre @ kernel, token_kernel, idf)
 
 
-def cross_validate(vectors: np.ndarray, targets: np.ndarray, objective: SoftmaxObjective) -> float:
+def cross_validate(vectors: np.ndarray, targets: np.ndarray, objective: Objective) -> float:
     """The micro F1 of `fit` with no tokens on held-out folds, which for one label is the accuracy.
 
     Some stratum must have two rows.

@@ -10,7 +10,7 @@ import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 
-from keras_sscls.training.objectives import SoftmaxObjective
+from keras_sscls.training.objectives import Objective
 
 _CHARACTER_GRAMS = (2, 5)
 _COST = 0.5  # the SVM's C
@@ -32,7 +32,7 @@ class Teacher:
         pieces: Sequence[str],
         sequences: Sequence[np.ndarray],
         targets: np.ndarray,
-        objective: SoftmaxObjective,
+        objective: Objective,
     ) -> None:
         self._size, self._objective = len(pieces), objective
         counter = CountVectorizer(analyzer="char", ngram_range=_CHARACTER_GRAMS, lowercase=False)

@@ -70,6 +70,8 @@ def train(
         on_dev, test = None, held_out.get("test")
         if "dev" in held_out:
             on_dev = calibrate(engine, on_train, held_out["dev"], job.dev_is_seen)
+        else:
+            engine.run = engine.run.noting(**on_train.objective.without_dev(engine.run))
         if on_dev and refits:
             on_dev = with_mistakes(engine, on_dev) if run.config.report and not test else on_dev
             _refit(engine, job, on_train, history.best_epoch)

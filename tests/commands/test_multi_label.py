@@ -11,6 +11,7 @@ from sklearn import metrics
 from sklearn.preprocessing import MultiLabelBinarizer
 
 import keras_sscls as sscls
+from keras_sscls.training.job import prepare
 from tests import support
 from tests.support import custom
 from tests.support.exports import assert_same, in_keras, write_random_run
@@ -55,6 +56,9 @@ def test_it_trains_with_no_flag_and_says_so(home):
     assert f"baseline {run.metrics['baselines']['tf_idf']['test']['micro_f1']:.1%}" in printed
     assert run.metrics["dev"]["sentences"] + json_of(home, "manifest")["sentences"] == len(TRAIN)
     assert score_of(run) > 0.95
+    assert (
+        run.history[run.metrics["best_epoch"] - 1]["dev_micro_f1"] == run.metrics["dev"]["micro_f1"]
+    )
 
 
 def json_of(home, name):
@@ -162,6 +166,31 @@ def test_what_takes_one_label_says_so(home, words_run, tmp_path):
         assert (done.exit_code, cause in done.stderr) == (1, True), done.stderr
 
 
+def test_a_run_of_one_label_can_be_scored_on_whole_cells(fake_run, tmp_path):
+    cells = [(text, "; ".join(labels)) for text, labels in TEST if labels]
+    data, keep = support.write_csv(tmp_path / "cells.csv", cells), ("--several-labels", "keep")
+    done = support.run("evaluate", fake_run, "--data", data, "--against", fake_run, "--json", *keep)
+    assert json.loads(done.stdout)["per_label"].keys() == {cell for _, cell in cells}
+    support.run("plot", fake_run, data, "--kind", "confusion", "--out", tmp_path / "a.html", *keep)
+
+
+def test_a_test_file_is_read_as_its_training_file_was(tmp_path):
+    paths = ["a;x", "a;y", "b;y", "b;z", "a;v", "b;w"]
+    rows = [(text, paths[row % 6]) for row, text in enumerate(TEXTS)]
+    test = [row for row in rows if row[1] in paths[:4]]
+    job = prepare(None, {"encoder": "words"}, {"data": rows, "test": test})
+    assert [document.labels for document in job.splits.test] == [[label] for _, label in test]
+
+
+def test_a_run_finds_its_columns_beside_a_label_column_and_misses_none_in_silence(home, tmp_path):
+    table = pd.read_csv(home / "test.csv")
+    classifier = sscls.load(home / "run")
+    assert score_of(classifier, table.assign(label="other")) == score_of(classifier, NOISY)
+    table.drop(columns="tool").to_csv(tmp_path / "part.csv", index=False)
+    done = support.run("evaluate", home / "run", "--data", tmp_path / "part.csv")
+    assert "no column for 'tool'" in done.stderr
+
+
 def test_a_file_of_single_labels_is_scored_as_sets(home):
     rows = support.topic_rows(30)
     assert sscls.load(home / "run").evaluate(rows)["exact_match"] > 0.9
@@ -234,6 +263,23 @@ class TestTrainings:
             rows, init=home / "run", out=tmp_path / "run", epochs=1, learning_rate=1e-4
         )
         assert score_of(update) > 0.95
+
+    def test_with_no_dev_data_a_warm_start_keeps_its_runs_calibration(
+        self, home, tmp_path, uncompiled
+    ):
+        still = {"epochs": 1, "learning_rate": 1e-12, "dev_fraction": 0}
+        old, new = (
+            sscls.load(home / "run"),
+            sscls.train(TRAIN, init=home / "run", out=tmp_path / "run", **still),
+        )
+        assert (new.temperature, new.thresholds) == (old.temperature, old.thresholds)
+
+    def test_a_head_with_no_probe_starts_at_the_base_rates(self, tmp_path, uncompiled):
+        rows = [(text, [f"label {row % 30}", "common"]) for row, (text, _) in enumerate(TRAIN)]
+        still = {"epochs": 1, "learning_rate": 1e-12, "dev_fraction": 0, "model": "pooled"}
+        [answer] = sscls.train(rows, out=tmp_path / "run", **WORDS | still).predict(TEXTS[:1])
+        assert answer.labels == ["common"]
+        assert answer.probabilities["label 7"] == pytest.approx(1 / 30, abs=0.015)
 
     def test_a_stated_weight_lowers_its_labels_threshold(self, home, tmp_path, uncompiled):
         def trained(name, **more):

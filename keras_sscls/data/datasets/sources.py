@@ -7,8 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from keras_sscls.core import console
-from keras_sscls.core.documents import Document, Row
-from keras_sscls.core.errors import SsclsError, listing, suggestion
+from keras_sscls.core.documents import Document, Row, labels_of
+from keras_sscls.core.errors import SsclsError, listing, quoted, suggestion
 from keras_sscls.data import readers
 from keras_sscls.data.corpus import Corpus, Stream
 from keras_sscls.data.datasets.catalogue import CATALOGUE, Dataset
@@ -77,6 +77,7 @@ def labelled(
         if corpus.records or not has_articles:
             kept.append(corpus)
     labels.unify(corpora, known)
+    _note_lacking_columns(corpora, known)
     documents = [
         _with_file_name(corpus, document) if len(corpora) > 1 else document
         for corpus in kept
@@ -89,6 +90,18 @@ def labelled(
         console.note(report)
         corpora[-1].notes += chosen.warnings()
     return documents
+
+
+def _note_lacking_columns(corpora: Sequence[Corpus], known: Sequence[str]) -> None:
+    """A table of 0/1 columns says nothing of a label that it has no column for."""
+    tables = [corpus for corpus in corpora if corpus.layout.indicators]
+    given = labels_of(record for corpus in corpora for record in corpus.records) if tables else ()
+    for table in tables:
+        own = {labels.key_of(table.layout.columns[c]) for c in table.layout.indicators}
+        if lacking := sorted(x for x in {*known, *given} if labels.key_of(x) not in own):
+            table.notes.append(
+                f"{table.name} has no column for {quoted(lacking)}, which counts as 0 in every row"
+            )
 
 
 def _with_file_name(corpus: Corpus, document: Document) -> Document:

@@ -91,17 +91,16 @@ def _infer(source: Source, rows: Sequence[Values]) -> dict[str, _Tally]:
     columns = list(source.layout.columns)
     named = names.among(columns, names.LABEL) or names.like_labels(columns)
     named = [column for column in named if profile.sample(column, rows)]
-    if names.among(named, names.OWN_LABEL):
-        return {}
     known = set(map(key_of, source.options.known_labels))
     of_run = [c for c in _candidates(source) if key_of(c) in known and _may_be_binary(c, rows)]
     holds_names = not all(_may_be_binary(column, rows) for column in named)
-    if holds_names and len(of_run) < 2:
+    if (holds_names or names.among(named, names.OWN_LABEL)) and len(of_run) < 2:
         return {}
     tallies = {c: _tally(c, rows) for c in _candidates(source) if _may_be_binary(c, rows)}
     binary = {c: own for c, own in tallies.items() if own.is_binary and own.ones < len(rows)}
     if of_run[1:] or (of_run and source.options.several_labels == "all"):
-        added = binary if source.options.split == "train" else ()  # a warm start's new labels
+        is_training = source.options.split == "train"  # a warm start, which may bring new labels
+        added = binary.keys() - names.among(named, names.OWN_LABEL) if is_training else ()
         chosen = {c: own for c, own in tallies.items() if c in of_run or c in added}
     else:
         is_sheet = len(binary) > 1 and any(own.ones for own in binary.values())

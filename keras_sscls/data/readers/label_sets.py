@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 
 from keras_sscls.core.documents import Document, LabelSet, Truth, labels_of, truths_of
 from keras_sscls.core.errors import SsclsError, listing
@@ -16,7 +17,7 @@ from keras_sscls.data.readers.cells import BLANK, LIST_LITERAL
 from keras_sscls.data.readers.labels import key_of
 from keras_sscls.data.readers.opening import Source
 
-_UNFINISHED = 3  # blank rows at the end of a sheet that has none before
+_UNFINISHED = 3  # blank rows at the end of a sheet, if they are most of its blank rows
 
 
 def resolve(source: Source, corpus: Corpus) -> None:
@@ -170,8 +171,12 @@ class _Column:
         if not (self._has_blanks and has_no_empty_form):
             return False
         blank = [truth == BLANK for truth in truths_of(self._records)]
-        count = sum(blank)
-        if count > len(blank) / 2 or (count >= _UNFINISHED and all(blank[-count:])):
+        count, at_end = sum(blank), sum(takewhile(bool, reversed(blank)))
+        if at_end >= _UNFINISHED and at_end > count / 2:
+            source.note(
+                f"the last {at_end:,} rows are blank, so no blank row counts as labelled; for a "
+                f"text with none of the labels, write {'0' if source.layout.indicators else '[]'}"
+            )
             return False
         source.note(
             f"{count:,} blank row(s) count as texts with none of the labels "

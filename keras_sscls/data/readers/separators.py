@@ -62,7 +62,13 @@ class Split:
 
     @property
     def is_evident(self) -> bool:
-        """Whether the column lists labels, beyond a few stray cells."""
+        """Whether the column lists labels, and not the facets of one, as `food#price` does."""
+        lists_only = self.separator in (SEMICOLON, LINE_BREAK)
+        return self.is_likely and (lists_only or not self._has_fixed_depths)
+
+    @property
+    def is_likely(self) -> bool:
+        """Whether the column may list labels, beyond a few stray cells."""
         rows = sum(self._cells.values())
         split_rows = sum(self._cells[cell] for cell, parts in self.parts.items() if parts[1:])
         many = max(2, math.isqrt(rows), _LEAST_SHARE * rows, split_rows / 2)
@@ -71,17 +77,24 @@ class Split:
     @cached_property
     def is_taxonomy(self) -> bool:
         """Whether the cells are paths such as `hardware|printer`, or places such as `Salem, OR`."""
-        paths = [list(map(key_of, own)) for own in self._labels.values() if own]
-        depths = {(part, depth) for path in paths for depth, part in enumerate(path)}
-        if len(depths) > len(dict(depths)):
+        if not self._has_fixed_depths:
             return False
-        parents = defaultdict(set)
+        paths, parents = self._paths, defaultdict(set)
         for parent, child in (pair for path in paths for pair in itertools.pairwise(path)):
             parents[child].add(parent)
         if sum(len(own) == 1 for own in parents.values()) >= _ONE_PARENT * len(parents):
             return True
         alone = {path[0] for path in paths if len(path) == 1}
         return self.separator in _COMMAS and all(map(alone.isdisjoint, parents.values()))
+
+    @cached_property
+    def _paths(self) -> list[list[str]]:
+        return [list(map(key_of, own)) for own in self._labels.values() if own]
+
+    @cached_property
+    def _has_fixed_depths(self) -> bool:
+        depths = {(part, depth) for path in self._paths for depth, part in enumerate(path)}
+        return len(depths) == len(dict(depths))
 
     @cached_property
     def _recurring(self) -> set[str]:
@@ -140,7 +153,7 @@ def likeliest(
         if split.separator is stated:
             return split
     for split in splits:
-        if split.is_evident:
+        if split.is_likely:
             return split
     likely = [
         split
@@ -171,24 +184,24 @@ def joined_labels(cells: Collection[str], stated: re.Pattern[str] | None) -> dic
 
 
 def doubtful(cells: Mapping[str, int]) -> set[str]:
-    """The cells with a separator that one label seldom holds."""
+    """The cells with a separator that one label seldom holds, or with parts that recur."""
     return {
         cell
-        for split in _splits(cells, (), (SEMICOLON, BAR))
-        if split.separator is SEMICOLON or not split.is_taxonomy
+        for split in _splits(cells, ())
+        if split.separator is SEMICOLON
+        or (split.separator is BAR and not split.is_taxonomy)
+        or (split.separator is not PLUS and split.is_likely)
         for cell, parts in split.parts.items()
         if parts[1:]
     }
 
 
-def _splits(
-    cells: Mapping[str, int], known: Iterable[str], among: Iterable[re.Pattern[str]] = ()
-) -> Iterator[Split]:
+def _splits(cells: Mapping[str, int], known: Iterable[str]) -> Iterator[Split]:
     """Under each separator that a cell has, from the one that a label is least likely to hold."""
     marked = list(filter(_ANY.search, cells))
     are_class_numbers = all(map(_NUMBERS.fullmatch, cells)) and any(map(_COMMA.search, marked))
     comma = _ANY_COMMA if are_class_numbers else _COMMA
     keys = set(map(key_of, known))
-    for separator in among or (SEMICOLON, BAR, LINE_BREAK, HASH, comma, PLUS):
+    for separator in (SEMICOLON, BAR, LINE_BREAK, HASH, comma, PLUS):
         if any(map(separator.search, marked)):
             yield Split(separator, cells, keys)

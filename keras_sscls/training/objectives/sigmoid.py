@@ -1,6 +1,6 @@
 """The objective of any number of labels a sentence."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from statistics import median
 from typing import Any
@@ -16,17 +16,17 @@ from keras_sscls.core.predictions import NO_LABEL
 from keras_sscls.core.words import split_words
 from keras_sscls.evaluation import calibration, thresholds
 from keras_sscls.runs.run import Run
-from keras_sscls.tasks.task import Outputs
 from keras_sscls.training.class_weights import weigh
 from keras_sscls.training.objectives.linear import NEVER, Linear, fitted
-from keras_sscls.training.objectives.softmax import SoftmaxObjective
+from keras_sscls.training.objectives.objective import Decoder, Fields, Objective
 from keras_sscls.training.sampling import sample_rows
 
 _MOST_COST, _MOST_TOKEN_COST, _COST_BY_ROWS = 10, 5, 10_000
 _CUE_TEXTS, _CUE_ROWS, _CUE_CHARACTERS = 3, 10_000, 1000
+_MOST_LOGITS = 5_000_000  # that a calibration is fitted to
 
 
-class SigmoidObjective(SoftmaxObjective):
+class SigmoidObjective(Objective):
     """Each label is a question of its own. `targets` are multi-hot [N, K]."""
 
     def strata(self, targets: np.ndarray) -> np.ndarray:
@@ -53,16 +53,15 @@ class SigmoidObjective(SoftmaxObjective):
         both = (has_word.T @ sparse.csr_array(targets[rows], dtype=int)).tocoo()
         share = both.data / np.asarray(has_word.sum(axis=0))[0, both.row]
         least = np.maximum(0.5, 2 * targets[rows].mean(axis=0))[both.col]
-        words = counter.get_feature_names_out()[
-            both.row[(both.data >= _CUE_TEXTS) & (share >= least)]
-        ]
-        return {word for word in words if word.isalpha()}
+        telling = both.row[(both.data >= _CUE_TEXTS) & (share >= least)]
+        return set(filter(str.isalpha, counter.get_feature_names_out()[telling]))
 
     def probabilities(self, logits: np.ndarray) -> np.ndarray:
         return np.asarray(special.expit(logits))
 
-    def centred(self, logits: np.ndarray) -> np.ndarray:
-        return logits
+    def base_logits(self, targets: np.ndarray) -> np.ndarray:
+        """Each label's log-odds, or the first epochs would go to learning that most are absent."""
+        return np.asarray(special.logit((targets.sum(axis=0) + 0.5) / (len(targets) + 1)))
 
     def decide(self, logits: np.ndarray, seen: np.ndarray) -> np.ndarray:
         """By the one threshold that gives a text as many labels as those `seen` have."""
@@ -89,13 +88,12 @@ class SigmoidObjective(SoftmaxObjective):
             kernel[:, label], bias[label] = model.coef_[0], model.intercept_[0]
         return Linear(kernel, bias)
 
-    def calibration(
-        self, outputs_at: Callable[[float], Outputs], dev: Sequence[Document], run: Run
-    ) -> dict[str, Any]:
+    def calibration(self, outputs_at: Decoder, dev: Sequence[Document], run: Run) -> Fields:
         manifest, outputs, stated = run.manifest, outputs_at(1.0), run.config.class_weight
-        answered = outputs["label_id"] != NO_LABEL
-        logits = outputs["logits"][answered].astype(float)
-        targets = run.parts.task.targets(truths_of(dev), manifest.labels)[answered]
+        targets = run.parts.task.targets(truths_of(dev), manifest.labels)
+        rows = sample_rows(self.strata(targets), _MOST_LOGITS // self.num_labels, 1, 0)
+        rows = rows[outputs["label_id"][rows] != NO_LABEL]
+        logits, targets = outputs["logits"][rows].astype(float), targets[rows]
         start, firm = manifest.start_per_label, manifest.small_update
         temperature, offsets = calibration.fit_sigmoids(
             logits, targets, manifest.start_temperature, np.array(start.offsets), firm
@@ -109,3 +107,11 @@ class SigmoidObjective(SoftmaxObjective):
             "offsets": offsets.round(3).tolist(),
             "thresholds": chosen.round(3).tolist(),
         }
+
+    def epoch_calibration(self, outputs_at: Decoder, dev: Sequence[Document], run: Run) -> Fields:
+        return self.calibration(outputs_at, dev, run)
+
+    def without_dev(self, run: Run) -> Fields:
+        """A warm start's, whose three parts hold only together."""
+        manifest = run.manifest
+        return {"temperature": manifest.start_temperature, **manifest.start_per_label._asdict()}

@@ -179,7 +179,8 @@ def test_cells_can_stay_one_label_each(reading, cells):
 
 
 @pytest.mark.parametrize(
-    ("pattern", "blank"), [("s.ss.s", ()), ("ssss.", ()), ("ssss...", None), (".s..s..s", None)]
+    ("pattern", "blank"),
+    [("s.ss.s", ()), ("ssss.", ()), ("ssss...", None), (".s..s..s", ()), ("s.ss....", None)],
 )
 def test_blank_cells_are_empty_sets_unless_the_sheet_is_unfinished(reading, pattern, blank):
     split = iter(["a;b", "b;c", "c;a", "a"])
@@ -235,3 +236,18 @@ def test_inspect_counts_texts(tmp_path):
     shown = support.invoke("data", "inspect", path).stdout
     assert "multi-label: 1.25 labels a text" in shown
     assert "75.0%" in shown
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["Yes", "No", "Yes, partly", "No, partly"],
+        ["1", "1,5", "2", "2,5"],
+        ["food#quality", "food#price", "drinks#quality", "drinks#price"],
+    ],
+)
+def test_facets_of_one_label_stay_whole_and_the_flag_is_named(reading, cells):
+    corpus = reading(table(cells * 5))
+    assert truths(corpus) == cells * 5
+    assert "--several-labels all" in corpus.notes[0]
+    assert max(map(len, truths(reading(table(cells * 5), several_labels="all")))) == 2
