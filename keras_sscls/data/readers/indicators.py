@@ -108,7 +108,7 @@ def _infer(source: Source, rows: Sequence[Values]) -> dict[str, _Tally]:
             return {}
         chosen = binary
     passed = [c for c, own in tallies.items() if c not in chosen and own.ones]
-    if source.options.read_labels:
+    if source.options.read_labels and (passed or chosen.keys() - of_run):
         source.note(
             f"the labels are the 0/1 columns {quoted(chosen)}"
             + f" and not {quoted(passed)}" * bool(passed)
