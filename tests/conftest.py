@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 from functools import partial, partialmethod
 from pathlib import Path
 
@@ -27,6 +28,15 @@ def own_cache(once):
             patch.setenv(name, str(usual / kept[name]))
         patch.setenv("XDG_CACHE_HOME", str(once("cache", lambda home: None)))
         yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def xla_as_in_a_training():
+    """XLA reads its flags once. Without ours, its last digits differ from a new process's."""
+    if "tensorflow" in sys.modules:
+        from keras_sscls.models import hardware
+
+        hardware.detect("auto")
 
 
 @pytest.fixture(scope="module")
