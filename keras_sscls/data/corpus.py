@@ -72,11 +72,6 @@ class Corpus(_Input[list[Document]]):
 
     reread: Callable[["Corpus", set[str]], None] | None = None
 
-    @property
-    def is_multi_label(self) -> bool:
-        truths = (record.labels[0] for record in self.records if record.labels)
-        return not isinstance(next(truths, ""), str)
-
     def make_multi_label(self, known: set[str]) -> None:
         """Give every labelled sentence a tuple. `known` labels guide the splitting of cells."""
         reread, self.reread = self.reread, None

@@ -227,12 +227,8 @@ class Run:
 
     @cached_property
     def description(self) -> Description:
-        config, manifest, model, task = (
-            self.config,
-            self.manifest,
-            self.parts.model,
-            self.parts.task,
-        )
+        config, manifest = self.config, self.manifest
+        model, task = self.parts.model, self.parts.task
         return Description(
             model=model.name,
             task=task.name,

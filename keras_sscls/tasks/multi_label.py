@@ -10,6 +10,7 @@ import numpy as np
 from keras_sscls.core.documents import Document, LabelSet, Truth, as_set, label_sets_of
 from keras_sscls.core.predictions import NO_LABEL, Prediction
 from keras_sscls.tasks import label_sets
+from keras_sscls.tasks.scores import choice_scores
 from keras_sscls.tasks.single_label import SingleLabel
 from keras_sscls.tasks.task import Outputs, as_list
 
@@ -81,12 +82,9 @@ def _named(ids: Sequence[int], labels: Sequence[str]) -> LabelSet:
 def _subnet_scores(
     truth: Sequence[LabelSet], targets: np.ndarray, outputs: Outputs, labels: Sequence[str]
 ) -> dict[str, float]:
-    both, is_second = outputs["subnet_probabilities"], outputs["subnet"] == 2
+    both = outputs["subnet_probabilities"]
     p1, p2 = np.log(np.where(targets[:, None], both, 1 - both).clip(1e-7)).sum(axis=2).T
-    scores = {
-        "c2_share": float(is_second.mean()),
-        "discriminator_accuracy": float(np.where(is_second, p2 >= p1, p1 >= p2).mean()),
-    }
+    scores = choice_scores(p1, p2, outputs["subnet"])
     for number, masks in enumerate(outputs["subnet_labels"].swapaxes(0, 1), start=1):
         own = label_sets.set_scores(truth, [tuple(compress(labels, mask)) for mask in masks])
         scores |= {f"c{number}_{name}": own[name] for name in ("accuracy", "micro_f1")}

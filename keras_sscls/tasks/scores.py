@@ -108,6 +108,12 @@ def subnet_scores(
     return {
         "c1_accuracy": float(right[:, 0].mean()),
         "c2_accuracy": float(right[:, 1].mean()),
+    } | choice_scores(p1, p2, subnet)
+
+
+def choice_scores(p1: np.ndarray, p2: np.ndarray, subnet: np.ndarray) -> dict[str, float]:
+    """The discriminator's, from how likely each subnet finds the true answer [N]."""
+    return {
         "c2_share": float((subnet == 2).mean()),
         "discriminator_accuracy": float(np.where(subnet == 2, p2 >= p1, p1 >= p2).mean()),
     }

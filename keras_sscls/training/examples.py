@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Sequence
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from itertools import cycle
 from typing import Any
 
@@ -127,7 +127,7 @@ class SentenceExamples(Examples):
     def __init__(self, engine: KerasEngine, documents: Sequence[Document], kind: str) -> None:
         super().__init__(engine, documents, kind)
         self._vectors = self._encode_once(self.ids) if self._frozen else None
-        cues = partial(self.objective.cues, self.texts, self.targets)
+        cues = cache(partial(self.objective.cues, self.texts, self.targets))
         self._sampler = Sampler(
             self.texts, self.ids, engine.tokenizer, self._config.batch_size, cues
         )

@@ -54,11 +54,7 @@ def labelled(
             return sentences, [BLANK] if isinstance(value, str) and has_text(sentences[0]) else None
         if len(given) != 1 or as_labels(given[0]) is None:
             return sentences, [_as_set(given)]
-    own: list[Truth] = []
-    for entry in [value] if given is None else given:
-        listed = as_labels(entry)  # as `data convert` writes multi-label data
-        source.states_sets |= listed is not None
-        own.append(as_text(entry) if listed is None else _as_set(listed))
+    own = [truth_of(source, entry) for entry in ([value] if given is None else given)]
     if not any(map(_is_given, own)):
         return sentences, None
     if len(own) != len(sentences):
@@ -71,6 +67,13 @@ def labelled(
             raise ValueError(f"sentence {number} has no label. Give one label a sentence.")
     pairs = [pair for pair in pairs if _is_given(pair[1])]
     return [sentence for sentence, _ in pairs], [truth for _, truth in pairs]
+
+
+def truth_of(source: Source, entry: Any) -> Truth:
+    """One sentence's. A collection, as `data convert` writes, makes the data multi-label."""
+    listed = as_labels(entry)
+    source.states_sets |= listed is not None
+    return as_text(entry) if listed is None else _as_set(listed)
 
 
 def opposite(source: Source, label: str) -> str:

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
-from keras_sscls.core.documents import Document, Truth, labels_of
+from keras_sscls.core.documents import Document, Truth, is_multi_label, labels_of
 from keras_sscls.core.errors import listing
 from keras_sscls.data.corpus import Corpus
 from keras_sscls.data.readers import class_numbers
@@ -20,7 +20,7 @@ def unify(corpora: Sequence[Corpus], known: Sequence[str] = ()) -> None:
     Its spelling is that in `known`, or else the whole number, or else the commonest. If one corpus
     is multi-label, all become so.
     """
-    if multi_label := [corpus for corpus in corpora if corpus.is_multi_label]:
+    if multi_label := [corpus for corpus in corpora if is_multi_label(corpus.records)]:
         seen = {*known, *(label for corpus in multi_label for label in labels_of(corpus.records))}
         for corpus in corpora:
             corpus.make_multi_label(seen)

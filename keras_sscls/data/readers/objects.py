@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
-from keras_sscls.core.documents import Document, Truth
+from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.data.readers import rows
-from keras_sscls.data.readers.cells import as_labels, as_text
+from keras_sscls.data.readers.label_cells import truth_of
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.options import ReadOptions
 
@@ -33,15 +33,9 @@ def read_document(index: int, item: Any, options: ReadOptions) -> Document:
 
 
 def _with_tuples(source: Source, document: Document) -> Document:
-    """A sentence's labels may come as any collection, which makes the data multi-label."""
     if all(isinstance(truth, str) for truth in document.labels or ()):
         return document
-    truths: list[Truth] = []
-    for truth in document.labels or ():
-        listed = as_labels(truth)
-        source.states_sets |= listed is not None
-        truths.append(as_text(truth) if listed is None else tuple(map(as_text, listed)))
-    return replace(document, labels=truths)
+    return replace(document, labels=[truth_of(source, each) for each in document.labels or ()])
 
 
 def _items(data: Any) -> list[Any]:
