@@ -54,7 +54,7 @@ def evaluate(
       sscls evaluate runs/june --against runs/may --data held-out.csv &&
         sscls export runs/june --out savedmodels/tickets
     """
-    from keras_sscls.commands import output
+    from keras_sscls.commands import output, score_output
     from keras_sscls.core import console, files
     from keras_sscls.data import datasets
     from keras_sscls.evaluation.off_topic import read_off_topic
@@ -95,7 +95,7 @@ def evaluate(
     if report:
         console.note(f"wrote {report}")
     if old_run is None:
-        (output.print_json if as_json else output.print_scores)(scores)
+        (output.print_json if as_json else score_output.print_scores)(scores)
         return
     old = load_run(old_run, precision).evaluate(documents, **rule)
     worse = shortfall(scores, old)
@@ -103,7 +103,7 @@ def evaluate(
         if as_json:
             output.print_json(scores | {"against": old, "worse": bool(worse)})
         else:
-            output.print_comparison(scores, old)
+            score_output.print_comparison(scores, old)
     finally:  # a closed pipe must not open the gate
         if worse:
             raise SsclsError(f"{folder} is worse than {against}: {worse}.")

@@ -125,12 +125,13 @@ def train(
 
 
 def _report(folder: Path) -> None:
-    from keras_sscls.commands import output
+    from keras_sscls.commands import output, score_output
     from keras_sscls.runs.run import REPORT, open_run
 
     run = open_run(folder)
     metrics = run.metrics()
-    output.print_training_scores(metrics, run.manifest.sentences or sum(run.manifest.label_counts))
+    size = run.manifest.sentences or sum(run.manifest.label_counts)
+    score_output.print_training_scores(metrics, size)
     if run.manifest.attention_beats_random is False:
         click.echo("Its attention did not do clearly better than random in the report's test.")
     output.say(f"saved epoch {metrics['best_epoch']} of {metrics['epochs']} to {folder}")
