@@ -27,7 +27,8 @@ def test_copies_share_a_fold_whatever_their_case_spacing_or_label():
     documents = rows("ab" * 20)
     documents += [Document("copy", [f" TEXT  {i}"], ["a"]) for i in range(40)]
     folds = fold_numbers(documents, 4, seed=1)
-    assert (folds[:40] == folds[40:]).all() and set(folds) == {0, 1, 2, 3}
+    assert (folds[:40] == folds[40:]).all()
+    assert set(folds) == {0, 1, 2, 3}
 
 
 def test_a_text_with_many_copies_leaves_the_rest_to_the_other_folds():
@@ -48,7 +49,8 @@ def test_documents_with_a_rare_label_lie_in_different_folds():
         for i in range(12)
     ]
     folds = fold_numbers(documents, 3, seed=0)
-    assert set(folds[:3]) == {0, 1, 2} and Counter(folds.tolist()) == {0: 4, 1: 4, 2: 4}
+    assert set(folds[:3]) == {0, 1, 2}
+    assert Counter(folds.tolist()) == {0: 4, 1: 4, 2: 4}
 
 
 def test_the_seed_decides_and_the_order_of_the_rows_does_not():
