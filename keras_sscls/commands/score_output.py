@@ -6,10 +6,14 @@ from typing import Any
 import click
 
 from keras_sscls.commands.output import print_table
+from keras_sscls.evaluation.comparison import Comparison
+from keras_sscls.evaluation.metrics import METRICS, Metric
 from keras_sscls.plots import wording
 from keras_sscls.tasks.scores import headline, main_score
 
 Scores = Mapping[str, Any]
+
+_FEW_UNITS = 30  # below which a percentile interval is too narrow
 
 
 def score_line(scores: Scores) -> str:
@@ -51,16 +55,35 @@ def print_training_scores(metrics: Scores, train_size: int) -> None:
         print_baselines("test")
     if line := model_line(test or dev or {}):
         click.echo(f"      {line}")
+    if folds := metrics.get("cross_validation"):
+        _print_folds(folds)
+    if folds and not (dev or test):
+        print_baselines("folds", ", cross-validated")
     if not dev:
         click.echo("There is no dev data, so confidence is not calibrated, and novelty is null.")
-    if dev and not test:
+    if test or folds:
+        return
+    if dev:
         verdict = "are only a guide" if refit else "run high"
         click.echo(
             f"There is no test data, so these scores {verdict}. --test FILE gives a fair one."
         )
-    elif not test:
+    else:
         click.echo("Nor is there test data, so the model has no score. --test FILE gives one.")
         print_baselines("folds", ", cross-validated")
+
+
+def _print_folds(folds: Scores) -> None:
+    mean, std = folds["mean"], folds["std"]
+    named = ", ".join(
+        f"{name} {mean[key]:.1%} ± {100 * std[key]:.1f}" for key, name in headline(mean).items()
+    )
+    click.echo(
+        f"cross-validation: {named} "
+        f"(mean ± standard deviation of {folds['folds']} folds; {folds['sentences']:,} sentences)"
+    )
+    for number, scores in enumerate(folds["scores"], 1):
+        click.echo(f"      fold {number}: {score_line(scores)}")
 
 
 def print_scores(scores: Scores) -> None:
@@ -103,18 +126,27 @@ def _print_off_topic(scores: Scores) -> None:
     print_table(headers, rows, range(4))
 
 
-def print_comparison(new: Scores, old: Scores) -> None:
-    def row(name: str, before: float, now: float, support: int) -> tuple[object, ...]:
-        return name, f"{before:.1%}", f"{now:.1%}", f"{100 * (now - before):+.1f}", support
+def print_comparison(comparison: Comparison) -> None:
+    new, old = comparison.new, comparison.old
 
-    rows = [row(name, old[key], new[key], new["sentences"]) for key, name in headline(new).items()]
-    rows += [
-        row(f"F1 of {label}", old["per_label"][label]["f1"], own["f1"], own["support"])
-        for label, own in new["per_label"].items()
-        if own["support"]
-    ]
-    print_table(("score", "old", "new", "change", "support"), rows, range(1, 5))
-    for name, scores in (("old", old), ("new", new)):
-        if line := wording.seen_in_training(scores):
+    def cells(metric: Metric, before: float, now: float) -> list[str]:
+        return [metric.shown(before), metric.shown(now), metric.shown_change(now - before)]
+
+    rows: list[list[object]] = []
+    for key, bounds in comparison.intervals.items():
+        metric = METRICS[key]
+        interval = " to ".join(map(metric.shown_change, bounds))
+        rows.append([metric.name, *cells(metric, old[key], new[key]), interval, new["sentences"]])
+    for label, own in new["per_label"].items():
+        if own["support"]:
+            scores = cells(METRICS["macro_f1"], old["per_label"][label]["f1"], own["f1"])
+            rows.append([f"F1 of {label}", *scores, "", own["support"]])
+    print_table(("score", "old", "new", "change", "95% interval", "support"), rows, range(1, 6))
+    click.echo(
+        f"The intervals are from a paired bootstrap of {comparison.units:,} distinct text(s) or "
+        f"document(s){', too few to rely on' * (comparison.units < _FEW_UNITS)}."
+    )
+    for name, side in (("old", old), ("new", new)):
+        if line := wording.seen_in_training(side):
             click.echo(f"{name}: {line}")
     _print_off_topic(new)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from keras_sscls.core import console, files
 from keras_sscls.core.documents import Document, count_labels, label_sets_of, sentences_of
@@ -17,7 +17,18 @@ from keras_sscls.inference import preparation
 from keras_sscls.inference.engines.engine import LocalEngine
 from keras_sscls.runs.outputs import check_output
 from keras_sscls.runs.run import Run
+from keras_sscls.tasks.task import Outputs, Task
 from keras_sscls.tokenizers import coverage
+
+
+class Evaluation(NamedTuple):
+    """A run's `scores`, and what they were made of."""
+
+    task: Task
+    labels: Sequence[str]
+    documents: Sequence[Document]
+    outputs: Outputs
+    scores: dict[str, Any]
 
 
 def evaluate(
@@ -28,7 +39,19 @@ def evaluate(
     name: str | None,
     flags: Mapping[str, Any],
 ) -> dict[str, Any]:
-    """The work of `Classifier.evaluate`. `page` is the report to write, if any."""
+    """The work of `Classifier.evaluate`."""
+    return score_run(engine, data, flags, off_topic, page, name).scores
+
+
+def score_run(
+    engine: LocalEngine,
+    data: readers.Data,
+    flags: Mapping[str, Any],
+    off_topic: readers.Data | None = None,
+    page: str | Path | None = None,
+    name: str | None = None,
+) -> Evaluation:
+    """`flags` say how to read the data, and `page` is the report to write, if any."""
     run, labels = engine.run, engine.description.labels
     options = preparation.read_options(run.description, **flags)
     options = replace(options, learned_numbers=run.manifest.format_version == 1)
@@ -62,7 +85,7 @@ def evaluate(
         split = report.Split(name, documents, outputs, scores)
         found = [*warnings, *audit.copies_in(documents)]
         report.write(Path(page), run, report.examine(engine, split), found)
-    return scores
+    return Evaluation(run.parts.task, labels, documents, outputs, scores)
 
 
 def _unseen_labels(run: Run, documents: Sequence[Document]) -> dict[str, int]:

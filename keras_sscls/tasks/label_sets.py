@@ -13,7 +13,7 @@ from keras_sscls.tasks import scores
 Sets = Sequence[LabelSet]
 
 NONE = ""  # in the confusion matrix, where no label stands against a missed or a wrong one
-_PLAUSIBLE = 0.1  # most pairs of a text and a label are below it, and would hide any miscalibration
+PLAUSIBLE = 0.1  # most pairs of a text and a label are below it, and would hide any miscalibration
 
 
 def set_scores(truth: Sets, given: Sets) -> dict[str, Any]:
@@ -37,15 +37,20 @@ def exact_matches(truth: Sets, given: Sets) -> np.ndarray:
 
 
 def probability_scores(targets: np.ndarray, probabilities: np.ndarray) -> dict[str, Any]:
-    """Both are [N, K]. The log loss is that of a sentence's whole set."""
-    counted = probabilities > _PLAUSIBLE
+    """Both are [N, K]."""
+    counted = probabilities > PLAUSIBLE
     confidence, right = probabilities[counted].astype(float), targets[counted] > 0
-    of_truth = np.where(targets > 0, probabilities, 1 - probabilities)
     return {
         "ece": scores.calibration_error(confidence, right),
-        "log_loss": float(-np.log(of_truth.clip(1e-7)).sum(dtype=float) / len(targets)),
+        "log_loss": float(log_losses(targets, probabilities).mean()),
         "calibration": scores.calibration(confidence, right),
     }
+
+
+def log_losses(targets: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+    """That of each sentence's whole set."""
+    of_truth = np.where(targets > 0, probabilities, 1 - probabilities)
+    return np.asarray(-np.log(of_truth.clip(1e-7)).sum(axis=1, dtype=float))
 
 
 def coverage(

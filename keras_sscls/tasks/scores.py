@@ -10,6 +10,7 @@ import numpy as np
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.predictions import NO_LABEL, label_of
 
+ROUNDING = 1e-9  # two scores that differ by less are the same
 _BINS = 10
 _NAMES = {"micro_f1": "micro F1", "macro_f1": "macro F1", "exact_match": "exact match"}
 MIN_CONFIDENCES = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999)
@@ -84,7 +85,13 @@ def check_scores(scores: object) -> None:
 
 
 def log_loss(truth: Sequence[str], labels: Sequence[str], probabilities: np.ndarray) -> float:
-    return float(-np.log(_of_truth(truth, labels, probabilities).clip(1e-7)).mean(dtype=float))
+    return float(log_losses(truth, labels, probabilities).mean(dtype=float))
+
+
+def log_losses(
+    truth: Sequence[str], labels: Sequence[str], probabilities: np.ndarray
+) -> np.ndarray:
+    return np.asarray(-np.log(_of_truth(truth, labels, probabilities).clip(1e-7)))
 
 
 def confusion(truth: Sequence[str], predicted: Sequence[str | None]) -> dict[str, dict[str, int]]:
@@ -127,7 +134,7 @@ def shortfall(new: Mapping[str, Any], old: Mapping[str, Any]) -> str:
         return f"it labels {lost:,} fewer of {new['sentences']:,} sentences right"
     if new[key] < old[key]:
         return f"its {name} is {100 * (old[key] - new[key]):.2g} points lower"
-    if new[key] == old[key] and new["macro_f1"] < old["macro_f1"] - 1e-9:
+    if new[key] == old[key] and new["macro_f1"] < old["macro_f1"] - ROUNDING:
         return f"its {name} is the same, and its macro F1 is lower"
     return ""
 
@@ -149,13 +156,13 @@ def _of_truth(truth: Sequence[str], labels: Sequence[str], probabilities: np.nda
 
 def calibration_error(confidence: np.ndarray, correct: np.ndarray) -> float:
     """The expected calibration error over ten equal bins, each closed at its top."""
-    gaps = np.bincount(_bins(confidence), correct - confidence)
+    gaps = np.bincount(bins_of(confidence), correct - confidence)
     return float(np.abs(gaps).sum() / max(len(correct), 1))
 
 
 def calibration(confidence: np.ndarray, correct: np.ndarray) -> list[dict[str, float]]:
     """Those of the ten bins that are not empty, each with its mean confidence and its accuracy."""
-    bins = _bins(confidence)
+    bins = bins_of(confidence)
     return [
         {
             "up_to": int(number + 1) / _BINS,
@@ -187,7 +194,7 @@ def coverage(confidence: np.ndarray, correct: np.ndarray, total: int) -> list[di
     return rows
 
 
-def _bins(confidence: np.ndarray) -> np.ndarray:
+def bins_of(confidence: np.ndarray) -> np.ndarray:
     return np.clip(np.ceil(confidence * _BINS).astype(int) - 1, 0, _BINS - 1)
 
 
