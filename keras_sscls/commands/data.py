@@ -1,5 +1,6 @@
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -94,7 +95,7 @@ def inspect(
     from keras_sscls.data.datasets.census import Census
     from keras_sscls.data.readers import labels
 
-    options = readers.read_options(**reading)
+    options = replace(readers.read_options(**reading), accepts_predictions=True)
     read = datasets.read if test or encoder else datasets.scan
     corpora = [read(source, options) for source in sources]
     labels.unify([corpus for corpus in corpora if isinstance(corpus, Corpus)])
@@ -144,7 +145,7 @@ def convert(sources: tuple[str, ...], out: Path | None, **reading: Any) -> None:
     if out:
         check_output(out, [*sources, reading["headings"]])
         output.check_suffix(out)
-    options = readers.read_options(**reading)
+    options = replace(readers.read_options(**reading), accepts_predictions=True)
     corpora = [datasets.scan(source, options) for source in sources]
     labels.unify([corpus for corpus in corpora if isinstance(corpus, Corpus)])
     lines: Spool[dict[str, Any]] = Spool()  # so that a fault leaves no output
@@ -200,6 +201,7 @@ def _encoder_warnings(
 def _columns_line(layout: "Layout") -> str:
     roles: dict[str, Sequence[str | None]] = {"text": layout.text}
     roles |= {"label": [layout.label], "labels": layout.indicators, "document": [layout.document]}
+    roles["predictions"] = [layout.predicted] if layout.predicted != layout.label else []
     used = {name for names in roles.values() for name in names}
     roles["other"] = [name for name in layout.columns if name not in used]
     named = (f"{role} {listing(map(repr, own))}" for role, own in roles.items() if any(own))

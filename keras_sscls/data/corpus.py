@@ -17,6 +17,7 @@ class Layout:
     Attributes:
         columns: Each one's name, which is unique, with its header as the source has it.
         text, label, document: Those that gave the text and the labels, and that joined rows.
+        predicted: Of a sheet that `predict`, `suggest` or `audit` wrote, the model's labels.
         indicators: The 0/1 columns that gave the labels, in place of `label`.
         types: Each one's Arrow type, if the source states it.
         class_names: For each that holds class numbers, the names that the source gives them.
@@ -36,6 +37,7 @@ class Layout:
     margin: int = 0
     hidden_columns: set[str] = field(default_factory=set)
     hidden_rows: set[str] = field(default_factory=set)
+    predicted: str | None = None
 
 
 @dataclass
@@ -136,7 +138,10 @@ class Corpus(_Input[list[Document]]):
         if self.format == "folder":
             return ". Put its files in a folder for each label."
         found = f" Its columns are {listing(self.layout.columns)}." if self.layout.columns else ""
-        return f".{found}\nPut them in a column named `label`, or name theirs with --label-column."
+        hint = "Put them in a column named `label`, or name theirs with --label-column."
+        if self.layout.predicted:
+            hint += f" Those in {self.layout.predicted!r} are a model's own, and are not scored on."
+        return f".{found}\n{hint}"
 
 
 def places_of(documents: Sequence[Document]) -> str:

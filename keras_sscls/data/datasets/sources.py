@@ -29,7 +29,10 @@ def name_of(sources: Sequence[readers.Data]) -> str:
 
 
 def read(data: readers.Data, options: readers.ReadOptions, split: str | None = None) -> Corpus:
-    """Read a file, Python objects, or a built-in dataset (one `split` of it, or all)."""
+    """Read a file, Python objects, or a built-in dataset (one `split` of it, or all).
+
+    Only the train split takes a model's label where a person gave none.
+    """
     if dataset := _resolve(data):
         splits = dataset.load()
         records = getattr(splits, split) if split else splits.train + splits.dev + splits.test
@@ -37,7 +40,9 @@ def read(data: readers.Data, options: readers.ReadOptions, split: str | None = N
         if options.several_labels == "all":
             corpus.make_multi_label(set())
         return corpus
-    return readers.read(data, replace(options, split=split) if split else options)
+    if split:
+        options = replace(options, split=split, accepts_predictions=split == "train")
+    return readers.read(data, options)
 
 
 def scan(data: str, options: readers.ReadOptions) -> Corpus | Stream:

@@ -26,7 +26,7 @@ def read(source: Source) -> Iterator[Document]:
         dialect = dialect._replace(quoted=False)
     columns = _header_cells(source, dialect, header)
     lines = _lines(source, dialect, is_export=bool(table.choose(columns, source.options)))
-    if names.is_predict_output(columns):
+    if names.is_own_output(columns):
         lines = ((place, list(map(unescape_formula, cells))) for place, cells in lines)
     hint = f"Put text that holds {dialect.delimiter!r} in double quotes."
     return grid.to_documents(source, lines, hint)

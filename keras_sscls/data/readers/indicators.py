@@ -68,16 +68,16 @@ class _Tally(NamedTuple):
         return 2 * self.others < bits and self.others <= max(2, _TYPOS * (bits + self.others))
 
 
-def find(source: Source, rows: Sequence[Values]) -> Indicators | None:
-    """Those that the options name, or else those of a table that has no label column."""
+def find(source: Source, columns: Sequence[str], rows: Sequence[Values]) -> Indicators | None:
+    """Those that the options name, or else those of `columns`, if none is a label column."""
     options, headers = source.options, source.layout.columns
     if options.label_column:
         chosen = names.find_all(list(headers), options.label_columns)
         tallies = {column: _tally(column, rows) for column in chosen} if chosen[1:] else {}
-    elif len(headers) < 2 or names.find(list(headers), options.remembered_label):
+    elif len(headers) < 2 or names.find(columns, options.remembered_label):
         return None
     else:
-        tallies = _infer(source, rows)
+        tallies = _infer(source, columns, rows)
     labels = {column: headers[column].strip() or column for column in tallies}
     writes_zeros = any(own.zeros for own in tallies.values())
     fullest = max(map(sum, tallies.values()), default=0)
@@ -87,16 +87,16 @@ def find(source: Source, rows: Sequence[Values]) -> Indicators | None:
     return Indicators(labels, writes_zeros) if labels else None
 
 
-def _infer(source: Source, rows: Sequence[Values]) -> dict[str, _Tally]:
-    columns = list(source.layout.columns)
+def _infer(source: Source, columns: Sequence[str], rows: Sequence[Values]) -> dict[str, _Tally]:
+    candidates = _candidates(source, columns)
     named = names.among(columns, names.LABEL) or names.like_labels(columns)
     named = [column for column in named if profile.sample(column, rows)]
     known = set(map(key_of, source.options.known_labels))
-    of_run = [c for c in _candidates(source) if key_of(c) in known and _may_be_binary(c, rows)]
+    of_run = [c for c in candidates if key_of(c) in known and _may_be_binary(c, rows)]
     holds_names = not all(_may_be_binary(column, rows) for column in named)
     if (holds_names or names.among(named, names.OWN_LABEL)) and len(of_run) < 2:
         return {}
-    tallies = {c: _tally(c, rows) for c in _candidates(source) if _may_be_binary(c, rows)}
+    tallies = {c: _tally(c, rows) for c in candidates if _may_be_binary(c, rows)}
     binary = {c: own for c, own in tallies.items() if own.is_binary and own.ones < len(rows)}
     if of_run[1:] or (of_run and source.options.several_labels == "all"):
         is_training = source.options.split == "train"  # a warm start, which may bring new labels
@@ -132,7 +132,7 @@ def _is_label_column(source: Source, named: Sequence[str], binary: Iterable[str]
     return len(others) <= _MOST_FLAGS
 
 
-def _candidates(source: Source) -> list[str]:
+def _candidates(source: Source, columns: Sequence[str]) -> list[str]:
     """The columns whose names leave it open that they are labels."""
     options, headers = source.options, source.layout.columns
     given = (*options.text_column, *options.remembered_text, options.id_column)
@@ -150,7 +150,7 @@ def _candidates(source: Source) -> list[str]:
             or (is_predicted and _NOVELTY.fullmatch(column))
         )
 
-    return [column for column in headers if column not in taken and not is_reserved(column)]
+    return [column for column in columns if column not in taken and not is_reserved(column)]
 
 
 def _may_be_binary(column: str, rows: Sequence[Values]) -> bool:

@@ -11,7 +11,15 @@ from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError, suggestion
 from keras_sscls.core.settings import READING
 from keras_sscls.data.corpus import Corpus, Stream
-from keras_sscls.data.readers import folder, formats, label_sets, objects, opening, shards
+from keras_sscls.data.readers import (
+    corrections,
+    folder,
+    formats,
+    label_sets,
+    objects,
+    opening,
+    shards,
+)
 from keras_sscls.data.readers.cells import cell_text
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.options import NO_COLUMN, ReadOptions
@@ -73,6 +81,7 @@ def _whole(source: Source, records: Iterator[Document]) -> Corpus:
         source.name, source.format, list(records), source.notes, source.layout, source.damaged
     )
     label_sets.resolve(source, corpus)
+    corrections.note_origin(source, corpus.records)
     return corpus
 
 

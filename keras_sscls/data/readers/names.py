@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import partial
 
 from keras_sscls.data.readers.options import ReadOptions
 
@@ -100,23 +101,32 @@ def has_label(columns: Sequence[str], options: ReadOptions) -> bool:
     return bool(find(columns, *options.wanted_labels) or among(columns, LABEL))
 
 
-def is_predict_output(columns: Iterable[str]) -> bool:
-    return "predicted_confidence" in columns
+def snake(name: str) -> str:
+    """`Predicted Label` is `predicted_label`."""
+    return re.sub(r"[\W_]+", "_", name.strip().casefold())
+
+
+def is_own_output(columns: Iterable[str]) -> bool:
+    """Whether `predict`, `suggest` or `audit` wrote the table."""
+    stems = {re.sub(r"_\d+$", "", snake(column)) for column in columns}
+    return "predicted_confidence" in stems or {"suggested_label", "score"} <= stems
+
+
+def last_numbered(columns: Sequence[str], pattern: str) -> str | None:
+    return next((c for c in reversed(columns) if re.fullmatch(rf"{pattern}(_\d+)?", c)), None)
 
 
 def sentence_columns(columns: Sequence[str]) -> SentenceColumns | None:
-    """Ours stand last, and are renamed where the input had their"""
-
-    def last(pattern: str) -> str | None:
-        return next((c for c in reversed(columns) if re.fullmatch(rf"{pattern}(_\d+)?", c)), None)
-
+    """Ours stand last, and are renamed where the input had their names."""
+    last = partial(last_numbered, columns)
     text, index = last("sentence_text"), last("sentence_index")
     origin = [c for name in ("source_file", "duplicate_of") if (c := last(f"(article_)?{name}"))]
     if len(origin) == 2 and index and (own_id := last("(article_)?id")):
         return SentenceColumns(text, index, own_id, origin, True)
     own_id = next((column for column in columns if normalize(column) == "id"), None)
-    if text and index and (own_id or is_predict_output(columns)):
-        return SentenceColumns(text, index, own_id, among(columns, TEXT), False)
+    if text and index and (own_id or is_own_output(columns)):
+        of_input = columns[: columns.index(index)]  # a person's comments may follow
+        return SentenceColumns(text, index, own_id, among(of_input, TEXT), False)
     return None
 
 

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from keras_sscls.core import limits
+from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.data.corpus import Layout
 from keras_sscls.data.readers.options import ReadOptions
@@ -38,6 +39,7 @@ class Source:
         streams: Whether its columns must be inferred from its first rows, and not from all.
         label_separator: What its tool writes between the labels of one cell.
         states_sets: Whether its form shows it to be multi-label, as a row of zeros does.
+        note_origin: Of a sheet that has a model's labels, notes whose its documents' labels are.
         notes, layout, damaged, ends_mid_line: What its reader finds out.
     """
 
@@ -49,6 +51,7 @@ class Source:
     streams: bool = False
     label_separator: re.Pattern[str] | None = None
     states_sets: bool = False
+    note_origin: Callable[[list[Document]], None] | None = None
     notes: list[str] = field(default_factory=list)
     layout: Layout = field(default_factory=Layout)
     damaged: list[str] = field(default_factory=list)

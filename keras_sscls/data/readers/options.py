@@ -20,6 +20,7 @@ class ReadOptions:
             flags of those names.
         headings: A label for each heading, in place of the built-in table.
         read_labels: False for a caller that has no use for labels, nor for their errors.
+        accepts_predictions: Whether a sheet's row that no one labelled takes the model's label.
         partly_labelled: Whether a document with some labels counts as having none, without error.
         splits_text: Whether the caller splits running text, so that wrapped lines may be joined.
         remembered_text, remembered_label, remembered_id: A run's own columns, tried before
@@ -38,6 +39,7 @@ class ReadOptions:
     several_labels: str | None = None
     headings: Mapping[str, str] | None = None
     read_labels: bool = True
+    accepts_predictions: bool = False
     partly_labelled: bool = False
     splits_text: bool = False
     remembered_text: Sequence[str] = ()

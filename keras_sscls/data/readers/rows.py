@@ -13,9 +13,18 @@ from keras_sscls.core import limits
 from keras_sscls.core.documents import Document, Row, Truth, sentences_of, truths_of
 from keras_sscls.core.spool import Spool
 from keras_sscls.data.literature import articles, table
-from keras_sscls.data.readers import cells, label_cells, label_sets, nested, tools
+from keras_sscls.data.readers import (
+    cells,
+    corrections,
+    label_cells,
+    label_sets,
+    names,
+    nested,
+    tools,
+)
 from keras_sscls.data.readers.cells import BLANK, SAMPLE_ROWS, NamedRow, as_list, as_text, cell_text
 from keras_sscls.data.readers.columns import Columns, choose_columns
+from keras_sscls.data.readers.corrections import SheetLabels
 from keras_sscls.data.readers.opening import Source
 
 TOO_MANY_SENTENCES = (
@@ -53,8 +62,24 @@ def to_documents(source: Source, rows: Iterable[NamedRow]) -> Iterator[Document]
         source.label_separator = source.label_separator or tool.separator
         first = tool.labelled(first, layout.label)
         first = label_cells.decode(source, first, layout.label, columns.text[0])
+    if columns.sheet_labels:
+        columns = _with_sheet_labels(source, columns, columns.sheet_labels, first)
     documents = _documents(source, columns, itertools.chain(first, rows))
     return _grouped(source, columns, documents) if columns.document or columns.split else documents
+
+
+def _with_sheet_labels(
+    source: Source, columns: Columns, sheet_labels: SheetLabels, rows: list[NamedRow]
+) -> Columns:
+    """Without them, if the sheet's own label column says all."""
+    if not sheet_labels.settle([values for _, values in rows], columns.label, columns.indicators):
+        return columns._replace(sheet_labels=None)
+    source.note_origin = sheet_labels.note
+    label = columns.label or next(iter(sheet_labels.corrections), None)
+    if source.options.label_column and not (label or columns.indicators):
+        label = names.find(list(source.layout.columns), *source.options.label_columns)
+    source.layout.label = label
+    return columns._replace(label=label)
 
 
 def _widened(
@@ -83,7 +108,9 @@ def _keys_of(rows: Iterable[NamedRow]) -> dict[str, str]:
 
 def _documents(source: Source, columns: Columns, rows: Iterable[NamedRow]) -> Iterator[Document]:
     # A row as `data convert` writes it may stand among rows with `text`.
-    listed = columns._replace(text=["sentences"], label=columns.label and "labels")
+    listed = columns._replace(
+        text=["sentences"], label=columns.label and "labels", sheet_labels=None
+    )
     layout, count = source.layout, 0
     for number, (place, values) in enumerate(rows):
         is_converted = "sentences" in values and values.keys().isdisjoint(columns.text)
@@ -124,7 +151,10 @@ def _document(source: Source, row: Row, number: str, columns: Columns) -> Docume
     label = values.get(columns.label) if columns.label else None
     own_labels = None
     if source.options.read_labels:
-        if columns.indicators:
+        if columns.sheet_labels:
+            label, is_predicted = columns.sheet_labels.read(values)
+            meta |= {corrections.IS_PREDICTED: True} if is_predicted else {}
+        elif columns.indicators:
             label = columns.indicators.read(source, values)
         elif type(label) is not str and columns.label:
             label = BLANK if cells.is_blank(values, columns.label, source.format) else label
@@ -171,8 +201,8 @@ def _grouped(source: Source, columns: Columns, parts: Iterable[Document]) -> Ite
         ordered = _in_order(columns, members)
         moved += [members[0].id] if ordered != members else []
         first_joined = first_joined or members[0].id
-        yield _join(source, ordered)
-    if moved:
+        yield from _joined(source, columns, ordered)
+    if moved and not source.layout.predicted:  # a sheet is there to be sorted
         source.note(
             f"the rows of {len(moved):,} document(s) (first: {moved[0]!r}) were sorted by the "
             "column that numbers them; rename it to keep the file's order"
@@ -235,6 +265,23 @@ def _in_order(columns: Columns, members: list[Document]) -> list[Document]:
     numbered = {cells.as_number(part.rows[0].values.get(columns.order)): part for part in members}
     numbers = sorted(number for number in numbered if number is not None)
     return [numbered[number] for number in numbers] if len(numbers) == len(members) else members
+
+
+def _joined(source: Source, columns: Columns, parts: list[Document]) -> Iterator[Document]:
+    """A sheet's gaps are no error.
+
+    A sentence on which the model abstained is left out of its document, and a document that a
+    person has not finished is unlabelled.
+    """
+    gaps = [part for part in parts if part.has_text and not part.labels]
+    kept = [part for part in parts if part.labels]
+    if not (columns.sheet_labels and gaps and kept):
+        yield _join(source, parts)
+    elif columns.sheet_labels.accepts:
+        yield _join(source, kept)
+        yield from (replace(part, running=False) for part in gaps)
+    else:
+        yield _join(source, [replace(part, labels=None) for part in parts])
 
 
 def _join(source: Source, parts: list[Document]) -> Document:
