@@ -112,6 +112,7 @@ adversarial: 0.0              # the size of a fine-tuned transformer's adversari
 clip_norm: 1.0                # the largest gradient norm of each module; null: no limit
 report: true                  # write report.html, with its test of the attention
 baselines: true               # score a TF-IDF SVM and the frozen encoder's probe on the same splits
+folds: null                   # first cross-validate in this many folds, with a training for each
 tensorboard: false            # write logs for TensorBoard in the run's folder
 seed: 0
 precision: auto               # auto, float32 or bfloat16

@@ -55,6 +55,12 @@ class _Models(click.Choice[str]):
 )
 @click.option("--dev", type=base.FILE, help="Data to choose the epoch. Default: a tenth of --data.")
 @click.option("--test", type=base.FILE, help="Data to score at the end.")
+@click.option(
+    "--folds",
+    metavar="K",
+    type=click.IntRange(min=2),
+    help="Also give a cross-validated score, from K more trainings.",
+)
 @click.option("--out", type=base.path_type("RUN"), help="Default: runs/MODEL-DATA.")
 @click.option(
     "--encoder",
@@ -99,6 +105,7 @@ def train(
     \b
     Examples:
       sscls train --data tickets.csv
+      sscls train --data tickets.csv --folds 5
       sscls train --model darlm --data trec
       sscls train --model sdla --data nicta
       sscls train --config paper-trec --vectors minilm --set entropy_weight=0.3

@@ -44,7 +44,8 @@ ClassWeight = Annotated[
 
 # The settings that name a file or folder, and those that only say how to read the data.
 PLACES = ("data", "dev", "test", "encoder", "vectors", "init", "headings")
-OUTPUTS = ("report", "baselines", "tensorboard")  # these change what is written, and not the model
+# These change what is written, and not the model.
+OUTPUTS = ("report", "baselines", "folds", "tensorboard")
 READING = (
     "format",
     "encoding",
@@ -130,6 +131,7 @@ class Config(Settings):
     clip_norm: PositiveFloat | None
     report: bool
     baselines: bool = False
+    folds: Annotated[int, Field(ge=2)] | None = None
     tensorboard: bool
     seed: Annotated[int, Field(ge=0, lt=2**31)]
     precision: Literal["auto", "float32", "bfloat16"]

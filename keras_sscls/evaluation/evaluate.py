@@ -99,17 +99,18 @@ def _unseen_labels(run: Run, documents: Sequence[Document]) -> dict[str, int]:
     return unseen
 
 
-def _seen_in_training(run: Run, documents: Sequence[Document]) -> int:
-    """In sentences. A run that kept no hashes knows its data only as a whole."""
+def seen_by(run: Run, documents: Sequence[Document]) -> list[Document]:
+    """Those that it was trained or tuned on. With no hashes, it knows its data only as a whole."""
     manifest = run.manifest
     if manifest.text_hashes:
-        seen = overlap.among(documents, manifest.text_hashes)
-    else:
-        is_all = overlap.is_whole_data(
-            documents, manifest.data_fingerprint, run.config.dev_fraction
-        )
-        seen = list(documents) if is_all else []
-    if seen:
+        return overlap.among(documents, manifest.text_hashes)
+    is_all = overlap.is_whole_data(documents, manifest.data_fingerprint, run.config.dev_fraction)
+    return list(documents) if is_all else []
+
+
+def _seen_in_training(run: Run, documents: Sequence[Document]) -> int:
+    """In sentences."""
+    if seen := seen_by(run, documents):
         console.warn(
             f"{run.folder} was trained or tuned on {len(seen):,} of these {len(documents):,} "
             f"texts ({places_of(seen)}), so its scores run high; a fair test needs other data"

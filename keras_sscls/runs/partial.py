@@ -23,10 +23,12 @@ RUNS = Path("runs")
 CHECKPOINT = "checkpoint.safetensors"
 # For a refit: the weights before the first step, and those that the dev data was scored with.
 START, TUNED = "start.safetensors", "tuned.safetensors"
+# For --folds: the working folder of the fold in training, and the scores of the finished ones.
+FOLD, FOLD_SCORES = ".fold", ".folds.json"
 _MAY_REPLACE = ".overwrite"  # marks a training that began with --overwrite, for its --resume
 _REPLACED = ".replaced"
 _FINISHED = (*run.FILES, run.SCOPE, *run.GRAPHS, run.INDEX, PIECES, run.REPORT, run.TENSORBOARD)
-_OWN = (*_FINISHED, CHECKPOINT, START, TUNED, _MAY_REPLACE, _REPLACED)
+_OWN = (*_FINISHED, CHECKPOINT, START, TUNED, FOLD, FOLD_SCORES, _MAY_REPLACE, _REPLACED)
 
 
 class TakenError(SsclsError):
@@ -53,6 +55,11 @@ def has_checkpoint(folder: Path) -> bool:
     return (folder / CHECKPOINT).exists()
 
 
+def _has_progress(folder: Path) -> bool:
+    """Whether an epoch or a fold is finished."""
+    return has_checkpoint(folder) or (folder / FOLD_SCORES).exists()
+
+
 def is_ours(path: Path) -> bool:
     """A training's file, the scratch of a write that a kill cut short, or the Finder's note."""
     name = re.sub(r"^\.\d+\.", "", path.name)
@@ -65,7 +72,7 @@ def default_folders(name: str, overwrite: bool) -> Iterator[Path]:
     if overwrite:
         return iter([first])
     numbered = itertools.chain([first], (Path(f"{first}-{n}") for n in itertools.count(2)))
-    return (out for out in numbered if not (out.exists() or has_checkpoint(partial_of(out))))
+    return (out for out in numbered if not (out.exists() or _has_progress(partial_of(out))))
 
 
 def is_finished(out: Path) -> bool:
@@ -106,7 +113,7 @@ def working_folder(out: Path, resume: bool, overwrite: bool) -> Iterator[Path]:
         except OSError as error:
             raise _failed(folder, error) from error
         except Exception:
-            if not (resume or has_checkpoint(folder)):  # no epoch is done: nothing to resume
+            if not (resume or _has_progress(folder)):  # nothing to resume
                 with suppress(OSError):
                     _clear(folder)
                     folder.rmdir()
@@ -158,7 +165,7 @@ def _begin(out: Path, overwrite: bool) -> None:
         with suppress(OSError):
             folder.rmdir()
         raise
-    if has_checkpoint(folder) and not overwrite:
+    if _has_progress(folder) and not overwrite:
         raise TakenError(
             f"{folder} holds an unfinished training. "
             "Add --resume to continue it, or --overwrite to discard it."
@@ -196,7 +203,7 @@ def _clear(folder: Path, keep: Container[str] = ()) -> None:
     """Remove a training's files: first the checkpoint, then the manifest, which need the rest."""
     ours = (path for path in folder.iterdir() if is_ours(path) and path.name not in keep)
     for path in sorted(ours, key=lambda path: (path.name != CHECKPOINT, path.name != run.MANIFEST)):
-        if path.name == run.TENSORBOARD and not path.is_symlink() and path.is_dir():
+        if path.name in (run.TENSORBOARD, FOLD) and not path.is_symlink() and path.is_dir():
             shutil.rmtree(path)
         elif path.name != _REPLACED:
             path.unlink()

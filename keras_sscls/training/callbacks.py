@@ -1,5 +1,6 @@
 """Keras callbacks, driven as `fit` drives them, and with what they remember saved for resuming."""
 
+import copy
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from typing import Any
@@ -26,6 +27,11 @@ def checked(callbacks: Iterable[Any] | None) -> list[Any]:
                 "a training has its own backup. Drop BackupAndRestore: use resume=True."
             )
     return given
+
+
+def steering(callbacks: Iterable[Any]) -> list[Any]:
+    """Copies of those that change the result, for another training."""
+    return [copy.copy(each) for each in callbacks if isinstance(each, _STEERING)]
 
 
 class Callbacks:

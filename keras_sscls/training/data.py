@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from keras_sscls.core import console
 from keras_sscls.core.documents import (
@@ -33,6 +33,7 @@ class TrainingData:
     """A training's `splits`, and the `settings` that they call for.
 
     Attributes:
+        documents: All of `data`, in its order.
         holds_out: Whether the dev split is a part of `data`.
         learned_dev: The hashes of that part's texts that the run of a warm start was trained on.
             They go to the training split, unless that leaves too few: then `dev_is_seen`.
@@ -41,6 +42,7 @@ class TrainingData:
         warnings: What the user should know of the data.
     """
 
+    documents: list[Document]
     splits: Splits
     holds_out: bool
     learned_dev: str
@@ -50,6 +52,15 @@ class TrainingData:
     layout: Layout
     headings: dict[str, str] | None
     warnings: list[str]
+
+
+class Division(NamedTuple):
+    """Two splits, and what `TrainingData` says of them."""
+
+    train: list[Document]
+    dev: list[Document]
+    learned_dev: str = ""
+    dev_is_seen: bool = False
 
 
 def read(
@@ -90,38 +101,46 @@ def read(
             task.check_labels(held_out[split], corpus.name)
     warnings = [note for corpus in corpora for note in corpus.notes]
     warnings += audit.warnings(train, held_out)
-    holds_out, dev_is_seen = "dev" not in held_out and config.dev_fraction > 0, False
-    seen: list[Document] = []
+    holds_out = "dev" not in held_out and config.dev_fraction > 0
+    divided = Division(train, held_out.get("dev", []))
     if holds_out:
-        train, dev = hold_out(train, config.dev_fraction)
-        if not dev:
+        divided = hold_out_dev(train, config.dev_fraction, start)
+        if not divided.dev:
             raise _nothing_to_tune_on(train, first.name)
-        seen = overlap.among(dev, start.learned) if start else []
-        dev_is_seen = len(dev) - len(seen) < min(len(dev) / 2, _ENOUGH_UNSEEN)
-        moved = set() if dev_is_seen else set(map(id, seen))
-        train += [document for document in dev if id(document) in moved]
-        held_out["dev"] = [document for document in dev if id(document) not in moved]
-    if dev_is_seen:
+    if divided.dev_is_seen:
         warnings.append(
             "the run of --init was trained on some of the dev texts, so the dev scores run high, "
             "and confidence and novelty are not calibrated anew; give new texts with --dev FILE"
         )
-    splits = Splits(train, held_out.get("dev", []), held_out.get("test", []))
+    splits = Splits(divided.train, divided.dev, held_out.get("test", []))
     if unseen := sorted(set(labels_of(splits.dev + splits.test)) - set(labels)):
         warnings.append(f"labels that the training data lacks count as wrong: {listing(unseen)}")
-    warnings += start.warnings(train) if start else []
+    warnings += start.warnings(splits.train) if start else []
     headings = None if options.headings is None else dict(options.headings)
     return TrainingData(
+        train,
         splits,
         holds_out,
-        overlap.pack(seen),
-        dev_is_seen,
+        divided.learned_dev,
+        divided.dev_is_seen,
         settings,
         labels,
         first.layout,
         headings,
         warnings,
     )
+
+
+def hold_out_dev(
+    documents: Sequence[Document], fraction: float, start: WarmStart | None
+) -> Division:
+    train, dev = hold_out(documents, fraction)
+    seen = overlap.among(dev, start.learned) if start else []
+    is_seen = len(dev) - len(seen) < min(len(dev) / 2, _ENOUGH_UNSEEN)
+    moved = set() if is_seen else set(map(id, seen))
+    train += [document for document in dev if id(document) in moved]
+    dev = [document for document in dev if id(document) not in moved]
+    return Division(train, dev, overlap.pack(seen), is_seen)
 
 
 def multi_label_note(documents: Sequence[Document]) -> str:

@@ -3,7 +3,7 @@
 import os
 import zlib
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from keras_sscls.core.errors import SsclsError, listing
 from keras_sscls.core.settings import WINDOW_SIZES, Config
 from keras_sscls.data import datasets, readers
 from keras_sscls.data.datasets import overlap
+from keras_sscls.data.datasets.splits import Splits
 from keras_sscls.data.text.clean_up import cleaned_documents
 from keras_sscls.pretrained.checkpoint import ALIASES, Checkpoint
 from keras_sscls.pretrained.vectors import Vectors, load_vectors
@@ -21,7 +22,7 @@ from keras_sscls.registry.encoders import encoder_in, encoder_names
 from keras_sscls.runs import recipes
 from keras_sscls.runs.config import Parts, check_max_tokens, in_effect
 from keras_sscls.runs.run import Run
-from keras_sscls.training import class_weights, data, language, settings, window_size
+from keras_sscls.training import class_weights, data, folds, language, settings, window_size
 from keras_sscls.training.warm_start import WarmStart, find_start, start_calibration
 
 _MOST_AUGMENTED = 200_000  # samples in an epoch: large data needs fewer copies, and in the end none
@@ -40,6 +41,7 @@ class Job(data.TrainingData):
         notes: What the user should know of its settings.
         chose_encoder: Whether the data decided that, and not the user or a default.
         rival: An encoder that takes its place if a linear probe scores better on that.
+        folds: The fold of each of its `documents`, if it cross-validates.
     """
 
     config: Config
@@ -48,6 +50,7 @@ class Job(data.TrainingData):
     notes: list[str]
     chose_encoder: bool
     rival: str | None
+    folds: list[int]
 
     @cached_property
     def data_fingerprint(self) -> dict[str, str]:
@@ -112,6 +115,7 @@ def prepare(
     config = start.configure(asked) if start else settings.configure(stated, own)
     found = data.read(config, objects, start)
     class_weights.check(config.class_weight, found.labels)
+    numbers = _fold_numbers(config, found, start)
     choice = language.Choice()
     own |= found.settings  # the data has a part in which defaults apply
     asked |= found.settings
@@ -155,7 +159,47 @@ def prepare(
         notes=notes,
         chose_encoder=bool(choice.reason),
         rival=choice.rival if Parts.of(config).probes(config) else None,
+        folds=numbers,
     )
+
+
+def job_of_fold(job: Job, fold: int) -> Job:
+    """The same training on the other folds, with this one as its test data and no other output.
+
+    It keeps all the labels, also one of which the other folds have no row.
+    """
+    pairs = list(zip(job.documents, job.folds, strict=True))
+    others, own = [d for d, n in pairs if n != fold], [d for d, n in pairs if n == fold]
+    outputs = {"report": False, "baselines": False, "folds": None, "tensorboard": False}
+    config, pretrained = job.config.model_copy(update=outputs), job.pretrained
+    divided = data.Division(others, job.splits.dev)
+    if job.holds_out:
+        start = pretrained if isinstance(pretrained, WarmStart) else None
+        divided = data.hold_out_dev(others, config.dev_fraction, start)
+    train = cleaned_documents(divided.train, config.clean_up)
+    if isinstance(pretrained, Vectors):  # the training texts choose its words
+        pretrained = _find_pretrained(config, train, None)
+    return replace(
+        job,
+        documents=others,
+        splits=Splits(divided.train, divided.dev, own),
+        holds_out=job.holds_out and bool(divided.dev),
+        learned_dev=divided.learned_dev,
+        dev_is_seen=divided.dev_is_seen,
+        config=config,
+        pretrained=pretrained,
+        read_train=train,
+        folds=[],
+    )
+
+
+def _fold_numbers(config: Config, found: data.TrainingData, start: WarmStart | None) -> list[int]:
+    """None if a resumed training stands in for a lost `init`, since that has seen every text."""
+    if not config.folds or (config.init and not Path(config.init).exists()):
+        return []
+    numbers, warnings = folds.divide(found.documents, config, start and start.run)
+    found.warnings.extend(warnings)
+    return numbers
 
 
 def count_copies(config: Config, documents: Sequence[Document]) -> int:

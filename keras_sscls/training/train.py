@@ -44,7 +44,8 @@ def train(
         quiet: Show warnings only.
         callbacks: Keras callbacks.
         **settings: Any setting of `configs/default.yaml`, such as `model`, `encoder`,
-            `epochs`, `seed`, or `init` (an earlier run, for a warm start).
+            `epochs`, `seed`, `folds` (to cross-validate too), or `init` (an earlier run, for a
+            warm start).
 
     Raises:
         SsclsError: For bad input, with its cause and the way out.
@@ -70,7 +71,12 @@ def train(
             )
             raise
     run = open_run(folder)
-    return load_run(run, "auto" if "precision" in run.manifest.automatic else run.config.precision)
+    return load_run(run, asked_precision(run))
+
+
+def asked_precision(run: Run) -> str:
+    """The setting as it was before the training chose one."""
+    return "auto" if "precision" in run.manifest.automatic else run.config.precision
 
 
 def train_run(

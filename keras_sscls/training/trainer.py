@@ -22,6 +22,7 @@ from keras_sscls.tokenizers.vocabulary import Vocabulary
 from keras_sscls.training import callbacks as keras_callbacks
 from keras_sscls.training import encoder_choice, linear_start, refit, resuming, state
 from keras_sscls.training.calibrating import calibrate, carry_scope
+from keras_sscls.training.cross_validation import cross_validate
 from keras_sscls.training.distillation import DistilledExamples
 from keras_sscls.training.epochs import EpochLoop
 from keras_sscls.training.examples import DocumentExamples, Examples, SentenceExamples
@@ -38,45 +39,72 @@ def train(
     given, device = keras_callbacks.checked(callbacks), hardware.detect(job.config.precision)
     if started:
         resuming.check_same_machine(started, device.backend, device.precision)
-    with console.recorded() as warnings:
+    with console.recorded():  # for the report
         with device.building():
             job = encoder_choice.choose(job)
         _announce(job, device)
-        run, model = _build(job, folder, started, device)
-        engine, is_new = KerasEngine(run, model=model), not partial.has_checkpoint(folder)
-        if job.is_small and given:
-            console.note("with callbacks there is no refit, so the dev data is not trained on")
-        elif job.is_small and is_new:
-            refit.save_start(engine)
-        refits = refit.has_start(engine) and not given
+        scores = _cross_validate(job, folder, device, given) if job.config.folds else None
+        return _fit(job, folder, started, device, given, scores)
 
-        _check_coverage(engine, job.read_train)
-        on_train = _training_examples(engine, job.splits.train)
-        held_out = {
-            name: _plain_examples(engine, split, f"{name} texts")
-            for name, split in (("dev", job.splits.dev), ("test", job.splits.test))
-            if split
-        }
-        if is_new:
-            linear_start.begin(engine, job, on_train, held_out, refits)
-        run = _with_epochs(engine.run, on_train.epoch_size, on_train.batch_size)
-        if refits:
-            on_train.leave_room_for(held_out["dev"], run.config.epochs or 1)
-        run = engine.run = run if run.manifest.run_id else _with_id(run)
-        partial.clear_scratch(folder)
-        run.write()
-        history = EpochLoop(model, run, on_train, held_out.get("dev"), given, refits).run()
 
-        on_dev, test = None, held_out.get("test")
-        if "dev" in held_out:
-            on_dev = calibrate(engine, on_train, held_out["dev"], job.dev_is_seen)
-        else:
-            engine.run = engine.run.noting(**on_train.objective.without_dev(engine.run))
-        if on_dev and refits:
-            on_dev = with_mistakes(engine, on_dev) if run.config.report and not test else on_dev
-            _refit(engine, job, on_train, history.best_epoch)
-        facts = {"best_epoch": history.best_epoch, "epochs": len(history.rows), "refit": refits}
-        summarize(engine, on_train, on_dev, test, facts | {"hardware": vars(device)}, warnings)
+def _cross_validate(job: Job, folder: Path, device: Hardware, given: list[Any]) -> dict[str, Any]:
+    if len(keras_callbacks.steering(given)) < len(given):
+        console.note("the folds get only Keras's callbacks that stop early or set the rate")
+
+    def fit(fold: Job, scratch: Path) -> runs.Run:
+        if given:  # as in the training to keep, there is then no refit
+            fold = replace(fold, config=fold.config.model_copy(update={"refit_rows": 0}))
+        return _fit(fold, scratch, None, device, keras_callbacks.steering(given), None)
+
+    return cross_validate(job, folder, fit, (device.backend, device.precision))
+
+
+def _fit(
+    job: Job,
+    folder: Path,
+    started: runs.Run | None,
+    device: Hardware,
+    given: list[Any],
+    cross_validation: dict[str, Any] | None,
+) -> runs.Run:
+    """`given` are the user's callbacks."""
+    run, model = _build(job, folder, started, device)
+    engine, is_new = KerasEngine(run, model=model), not partial.has_checkpoint(folder)
+    if job.is_small and given:
+        console.note("with callbacks there is no refit, so the dev data is not trained on")
+    elif job.is_small and is_new:
+        refit.save_start(engine)
+    refits = refit.has_start(engine) and not given
+
+    _check_coverage(engine, job.read_train)
+    on_train = _training_examples(engine, job.splits.train)
+    held_out = {
+        name: _plain_examples(engine, split, f"{name} texts")
+        for name, split in (("dev", job.splits.dev), ("test", job.splits.test))
+        if split
+    }
+    if is_new:
+        linear_start.begin(engine, job, on_train, held_out, refits)
+    run = _with_epochs(engine.run, on_train.epoch_size, on_train.batch_size)
+    if refits:
+        on_train.leave_room_for(held_out["dev"], run.config.epochs or 1)
+    run = engine.run = run if run.manifest.run_id else _with_id(run)
+    partial.clear_scratch(folder)
+    run.write()
+    history = EpochLoop(model, run, on_train, held_out.get("dev"), given, refits).run()
+
+    on_dev, test = None, held_out.get("test")
+    if "dev" in held_out:
+        on_dev = calibrate(engine, on_train, held_out["dev"], job.dev_is_seen)
+    else:
+        engine.run = engine.run.noting(**on_train.objective.without_dev(engine.run))
+    if on_dev and refits:
+        on_dev = with_mistakes(engine, on_dev) if run.config.report and not test else on_dev
+        _refit(engine, job, on_train, history.best_epoch)
+    facts = {"best_epoch": history.best_epoch, "epochs": len(history.rows), "refit": refits}
+    facts |= {"hardware": vars(device), "cross_validation": cross_validation}
+    with console.recorded() as warnings:
+        summarize(engine, on_train, on_dev, test, facts, warnings)
     return engine.run
 
 
