@@ -73,7 +73,9 @@ def added_columns(columns: Sequence[str]) -> set[str]:
         added = {suggested.predicted, scores[max(scores)]}
         added |= {own[n] for own in (labels, scores) for n in labels.keys() & scores.keys()}
     if _json_lines(columns):
-        added |= {*_OF_LINES, "labels"}
+        added |= {*_OF_LINES, "labels", "heading"}
+    if names.is_own_output(columns) and _numbered(columns, "sentence_text"):
+        added |= {*_numbered(columns, "heading").values()}
     return added | {c for c in columns if any(p.fullmatch(names.snake(c)) for p in patterns)}
 
 
@@ -461,8 +463,8 @@ class SheetLabels:
             )
         same = sum(map(self._agrees, typed))
         return (
-            f"{own:,} of {own + len(typed):,} labels are the model's own, from {predicted!r}; "
-            f"{len(typed) - same:,} were corrected{f' and {same:,} confirmed' * bool(same)} in "
+            f"{own:,} of {own + len(typed):,} labels are the model's own, from {predicted!r}, "
+            f"with {len(typed) - same:,} corrected{f' and {same:,} confirmed' * bool(same)} in "
             + listing(self._origins(typed))
         )
 

@@ -7,9 +7,12 @@ import pandas as pd
 import pytest
 
 import keras_sscls as sscls
-from keras_sscls.data import datasets, readers
+from keras_sscls.core.predictions import Prediction
+from keras_sscls.data import datasets, readers, writers
+from keras_sscls.data.writers import labelled
 from keras_sscls.inference import preparation
 from tests import support
+from tests.support import literature
 from tests.support.predicting import cells_of, description_of
 
 ROWS = support.topic_rows(12, seed=5)
@@ -67,7 +70,9 @@ def of_run(table, tmp_path, **fields):
 
 
 def has_counts(warnings, own, corrected):
-    return re.search(rf"\b{own} of \d+ labels are the model's own.*\b{corrected} were", warnings)
+    return re.search(
+        rf"\b{own} of \d+ labels are the model's own.*\b{corrected} corrected", warnings
+    )
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx", ".parquet"])
@@ -238,15 +243,22 @@ def test_json_lines_are_corrected_too(converted, fake_documents_run):
     assert (labels[0][0], bool(has_counts(warnings, 9, 1))) == ("other", True)
 
 
+@pytest.mark.parametrize("suffix", [".csv", ".jsonl"])
+def test_an_abstracts_headings_are_no_corrections(write_fake_run, tmp_path, suffix):
+    export = literature.write(tmp_path / "a.ris", "ris", literature.papers(4))
+    run, out = write_fake_run("sdla", list(literature.WORDS)), tmp_path / f"out{suffix}"
+    support.run("predict", run, export, "--out", out)
+    corpus = datasets.read(out, readers.ReadOptions(), "train")
+    [note] = corpus.notes
+    assert (len(corpus.labelled()), "up to" in note) == (4, True)
+
+
 SETS = [["animal", "fruit"], ["tool"], [], ["fruit"], None, ["animal"]]
 
 
 @pytest.fixture
 def multi_label(tmp_path):
     """Gives the table that `predict`'s writer makes of `SETS`. On `None` the model abstains."""
-    from keras_sscls.core.predictions import Prediction
-    from keras_sscls.data import writers
-    from keras_sscls.data.writers import labelled
 
     def prediction(row, own):
         label, scores = None if own is None else "tool", dict.fromkeys(support.TOPICS, 1.0)
@@ -287,9 +299,10 @@ def test_corrections_in_empty_columns_of_zeros_and_ones(multi_label, converted, 
     table = multi_label(animal="", fruit="", tool="")
     table.loc[1, ["animal", "fruit", "tool"]] = ["1", "1", "0"]
     assert converted(table)[0] == [SETS[0], SETS[0], *SETS[2:]]
+    table.loc[[0, 2, 3], ["animal", "fruit", "tool"]] = "0"
     table.loc[2, "tool"] = "?"
     done = support.invoke("data", "convert", save(table, tmp_path / "a.csv"))
-    assert isinstance(done.exception, SystemExit | None)
+    assert (done.exit_code, "line 4" in done.stderr) == (1, True)
 
 
 def suggested(number="", **columns):
