@@ -1,13 +1,14 @@
 """The paired bootstrap of scores that are functions of sums. The light install has no SciPy."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-RESAMPLES, _SEED = 2000, 0
+_RESAMPLES, _SEED = 2000, 0
 _PERCENTILES = (2.5, 97.5)
+_BINOMIAL_COST = 10  # in draws of an integer
 
 
 @dataclass(frozen=True)
@@ -45,12 +46,22 @@ def paired_intervals(new: Statistics, old: Statistics, units: int) -> dict[str, 
     rng = np.random.default_rng(_SEED)
     numbers, counts = _distinct_units([*new.values(), *old.values()], units, rng)
     pairs = [(new[name].regrouped(numbers), old[name].regrouped(numbers)) for name in new]
-    differences = np.empty((RESAMPLES, len(pairs)))
-    for row in differences:
-        weights = rng.multinomial(units, counts / units).astype(float)
+    differences = np.empty((_RESAMPLES, len(pairs)))
+    for row, weights in zip(differences, _resamples(counts, rng), strict=False):
         row[:] = [ours.under(weights) - theirs.under(weights) for ours, theirs in pairs]
     bounds = np.percentile(differences, _PERCENTILES, axis=0).round(12)  # so that 0 is exact
     return dict(zip(new, (bounds.T + 0.0).tolist(), strict=True))
+
+
+def _resamples(counts: np.ndarray, rng: np.random.Generator) -> Iterator[np.ndarray]:
+    """How many units of each kind a resample has. Both ways give the same distribution."""
+    kinds = np.repeat(np.arange(len(counts)), counts)
+    while True:
+        if _BINOMIAL_COST * len(counts) < len(kinds):
+            drawn = rng.multinomial(len(kinds), counts / len(kinds))
+        else:
+            drawn = np.bincount(rng.choice(kinds, len(kinds)), minlength=len(counts))
+        yield drawn.astype(float)
 
 
 def _distinct_units(
