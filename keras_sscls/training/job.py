@@ -194,10 +194,10 @@ def job_of_fold(job: Job, fold: int) -> Job:
 
 
 def _fold_numbers(config: Config, found: data.TrainingData, start: WarmStart | None) -> list[int]:
-    """None if a resumed training stands in for a lost `init`, since that has seen every text."""
+    """Empty if a resumed training stands in for a lost `init`, since that has seen every text."""
     if not config.folds or (config.init and not Path(config.init).exists()):
         return []
-    numbers, warnings = folds.divide(found.documents, config, start and start.run)
+    numbers, warnings = folds.divide(found.documents, config, start.run if start else None)
     found.warnings.extend(warnings)
     return numbers
 

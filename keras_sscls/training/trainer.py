@@ -1,6 +1,8 @@
 """From a checked job to the files of a run."""
 
-from collections.abc import Iterable, Sequence
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -39,12 +41,27 @@ def train(
     given, device = keras_callbacks.checked(callbacks), hardware.detect(job.config.precision)
     if started:
         resuming.check_same_machine(started, device.backend, device.precision)
-    with console.recorded():  # for the report
+    with console.recorded(), _no_retracing_warning():  # the report shows the warnings
         with device.building():
             job = encoder_choice.choose(job)
         _announce(job, device)
         scores = _cross_validate(job, folder, device, given) if job.config.folds else None
         return _fit(job, folder, started, device, given, scores)
+
+
+@contextmanager
+def _no_retracing_warning() -> Iterator[None]:
+    """TensorFlow takes the steps of several models in one process for one function's retracing."""
+
+    def is_other(record: logging.LogRecord) -> bool:
+        return "triggered tf.function retracing" not in record.getMessage()
+
+    logger = logging.getLogger("tensorflow")
+    logger.addFilter(is_other)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_other)
 
 
 def _cross_validate(job: Job, folder: Path, device: Hardware, given: list[Any]) -> dict[str, Any]:
@@ -101,8 +118,13 @@ def _fit(
     if on_dev and refits:
         on_dev = with_mistakes(engine, on_dev) if run.config.report and not test else on_dev
         _refit(engine, job, on_train, history.best_epoch)
-    facts = {"best_epoch": history.best_epoch, "epochs": len(history.rows), "refit": refits}
-    facts |= {"hardware": vars(device), "cross_validation": cross_validation}
+    facts = {
+        "best_epoch": history.best_epoch,
+        "epochs": len(history.rows),
+        "refit": refits,
+        "hardware": vars(device),
+        "cross_validation": cross_validation,
+    }
     with console.recorded() as warnings:
         summarize(engine, on_train, on_dev, test, facts, warnings)
     return engine.run
