@@ -21,7 +21,7 @@ TIERS = [
     "layers losses encoders models",
     "inference evaluation",
     "training export",
-    "experiments beam commands __main__ __init__",
+    "experiments beam commands sklearn __main__ __init__",
 ]
 TIER_OF = {folder: number for number, tier in enumerate(TIERS, 1) for folder in tier.split()}
 KERAS_TIER, KERAS_ENGINE = 3, "inference/engines/keras.py"
@@ -143,7 +143,12 @@ def test_no_test_reaches_for_a_private_name():
 
 
 @pytest.mark.parametrize(
-    "names", ["s.train, s.load, s.Client, s.Prediction, s.plots", "s.read('example-tickets')"]
+    "names",
+    [
+        "s.train, s.load, s.Client, s.Prediction, s.plots",
+        "s.read('example-tickets')",
+        "from keras_sscls.sklearn import TextClassifier; TextClassifier().set_params(units=8)",
+    ],
 )
 def test_the_entry_points_import_no_framework_and_leave_csv_alone(names):
     code = (

@@ -64,5 +64,6 @@ class NotInstalledError(SsclsError, ImportError):
 TENSORFLOW = Extra(("tensorflow",))
 KERAS = Extra(("keras",))  # the layers and models run on JAX too
 PLOTS = Extra(("matplotlib", "jinja2", "scipy"))  # of figures, pages and the report
+SKLEARN = Extra(("sklearn",))
 SENTENCEPIECE = Extra(("sentencepiece",))
 PARQUET = Extra(("pyarrow",), suffice=True)
