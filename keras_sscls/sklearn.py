@@ -121,7 +121,10 @@ class TextClassifier(ClassifierMixin, BaseEstimator):
 
     @property
     def classifier_(self) -> Classifier:
-        """The fitted `Classifier`. What you change in it is neither pickled nor saved."""
+        """The fitted `Classifier`. What you change in it is neither pickled nor saved.
+
+        Its `folder` is gone, so for a report or a warm start, `save` the run first.
+        """
         check_is_fitted(self)
         if self._classifier is None:
             with self._snapshot.unpacked() as folder, console.quietly(self.quiet):
