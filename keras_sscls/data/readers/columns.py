@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from keras_sscls.core.errors import SsclsError, quoted
-from keras_sscls.data.readers import corrections, indicators, labels, names, nested, profile
+from keras_sscls.data.readers import indicators, labels, names, nested, profile
 from keras_sscls.data.readers.cells import Values, cell_text
-from keras_sscls.data.readers.corrections import Sheet, SheetLabels
 from keras_sscls.data.readers.indicators import Indicators
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.options import NO_COLUMN
+from keras_sscls.data.readers.sheets.added import Sheet, added_columns, find_sheet, is_predicted
+from keras_sscls.data.readers.sheets.corrections import SheetLabels
 from keras_sscls.data.readers.tools import Tool
 
 
@@ -35,7 +36,7 @@ def choose_columns(source: Source, rows: Sequence[Values], tool: Tool) -> Column
     _check_named(
         source, [*options.text_column, *label_columns, None if apart else options.id_column], rows
     )
-    sheet = corrections.find_sheet(columns)
+    sheet = find_sheet(columns)
     label = names.find(columns, *options.label_columns, options.remembered_label)
     sheet_labels = _sheet_labels(source, sheet, label, rows)
     added = _added(
@@ -96,8 +97,8 @@ def choose_columns(source: Source, rows: Sequence[Values], tool: Tool) -> Column
     if sheet and not split:
         order = names.last_numbered(columns, "sentence_index") or order
     if sheet:
-        is_predicted = corrections.is_predicted(label, columns)
-        source.layout.predicted = label if is_predicted else sheet.predicted
+        is_models = is_predicted(label, columns)
+        source.layout.predicted = label if is_models else sheet.predicted
     own_id = names.find(columns, "id")
     return Columns(text, label, document, own_id, order, index, split, binary, sheet_labels)
 
@@ -116,8 +117,8 @@ def _check_named(source: Source, named: Sequence[str | None], rows: Sequence[Val
 
 def _added(columns: Sequence[str], label: str | None, reads_lines: bool) -> set[str]:
     """The columns that are not to be chosen. `label` is the one that a flag or a run names."""
-    added = corrections.added_columns(columns)
-    if not corrections.is_predicted(label, columns):
+    added = added_columns(columns)
+    if not is_predicted(label, columns):
         added -= {label}
     return added - names.OWN_LABEL if reads_lines else added
 
@@ -130,9 +131,9 @@ def _sheet_labels(
     if not (sheet and options.read_labels):
         return None
     if not options.accepts_predictions:
-        is_needed = sheet.suggests and not corrections.is_predicted(label, columns)
+        is_needed = sheet.suggests and not is_predicted(label, columns)
         return SheetLabels(source, sheet, rows) if is_needed else None
-    if label and options.label_column and corrections.is_predicted(label, columns):
+    if label and options.label_column and is_predicted(label, columns):
         return SheetLabels(source, sheet if label == sheet.predicted else Sheet(label), rows)
     return SheetLabels(source, sheet, rows)
 

@@ -12,10 +12,11 @@ from itertools import takewhile
 from keras_sscls.core.documents import Document, LabelSet, Truth, labels_of, truths_of
 from keras_sscls.core.errors import SsclsError, listing
 from keras_sscls.data.corpus import Corpus, places_of
-from keras_sscls.data.readers import class_numbers, corrections, labels, separators, written_lists
+from keras_sscls.data.readers import class_numbers, labels, separators, written_lists
 from keras_sscls.data.readers.cells import BLANK, LIST_LITERAL
 from keras_sscls.data.readers.labels import key_of
 from keras_sscls.data.readers.opening import Source
+from keras_sscls.data.readers.sheets.cells import says_no_label
 
 _UNFINISHED = 3  # blank rows at the end of a sheet, if they are most of its blank rows
 
@@ -98,7 +99,7 @@ class _Column:
         sets: dict[Truth, Truth | None] = {c: _distinct(parts.get(c, (c,))) for c in self.cells}
         sets |= {BLANK: () if self._blanks_are_sets() else None, **self.lists}
         if self.source.note_origin:  # a sheet, in which a blank cannot mean none
-            sets |= {c: () for c in self.cells if corrections.says_no_label(c, {*known, *listed})}
+            sets |= {c: () for c in self.cells if says_no_label(c, {*known, *listed})}
         if split:  # a stray cell may have another separator
             own = {label for cell in self.cells for label in parts.get(cell, (cell,))}
             if joined := separators.joined_labels(own, None).keys() - set(known):

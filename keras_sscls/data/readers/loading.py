@@ -11,18 +11,11 @@ from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError, suggestion
 from keras_sscls.core.settings import READING
 from keras_sscls.data.corpus import Corpus, Stream
-from keras_sscls.data.readers import (
-    corrections,
-    folder,
-    formats,
-    label_sets,
-    objects,
-    opening,
-    shards,
-)
+from keras_sscls.data.readers import folder, formats, label_sets, objects, opening, shards
 from keras_sscls.data.readers.cells import cell_text
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.options import NO_COLUMN, ReadOptions
+from keras_sscls.data.readers.sheets import corrections
 from keras_sscls.data.text.heading_table import key_of
 
 Data = str | Path | Iterable[Any]

@@ -13,19 +13,11 @@ from keras_sscls.core import limits
 from keras_sscls.core.documents import Document, Row, Truth, sentences_of, truths_of
 from keras_sscls.core.spool import Spool
 from keras_sscls.data.literature import articles, table
-from keras_sscls.data.readers import (
-    cells,
-    corrections,
-    label_cells,
-    label_sets,
-    names,
-    nested,
-    tools,
-)
+from keras_sscls.data.readers import cells, label_cells, label_sets, names, nested, tools
 from keras_sscls.data.readers.cells import BLANK, SAMPLE_ROWS, NamedRow, as_list, as_text, cell_text
 from keras_sscls.data.readers.columns import Columns, choose_columns
-from keras_sscls.data.readers.corrections import SheetLabels
 from keras_sscls.data.readers.opening import Source
+from keras_sscls.data.readers.sheets.corrections import IS_PREDICTED, SheetLabels
 
 TOO_MANY_SENTENCES = (
     f"the document is over the limit of {limits.DOCUMENT_SENTENCES:,} sentences. Split it; "
@@ -153,7 +145,7 @@ def _document(source: Source, row: Row, number: str, columns: Columns) -> Docume
     if source.options.read_labels:
         if columns.sheet_labels:
             label, is_predicted = columns.sheet_labels.read(values)
-            meta |= {corrections.IS_PREDICTED: True} if is_predicted else {}
+            meta |= {IS_PREDICTED: True} if is_predicted else {}
         elif columns.indicators:
             label = columns.indicators.read(source, values)
         elif type(label) is not str and columns.label:
