@@ -7,6 +7,7 @@ from .core.documents import Article as Article
 from .core.documents import Document as Document
 from .core.documents import Heading as Heading
 from .core.errors import SsclsError as SsclsError
+from .core.explanations import Attribution as Attribution
 from .core.explanations import ContextExplanation as ContextExplanation
 from .core.explanations import Explanation as Explanation
 from .core.predictions import Prediction as Prediction

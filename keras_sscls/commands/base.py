@@ -180,6 +180,17 @@ max_novelty_option = click.option(
     help="Give off-topic texts no label. 0.95 keeps about 95% of those that are in scope.",
 )
 
+sheet_option = click.option(
+    "--out",
+    type=path_type("FILE"),
+    required=True,
+    help="An .xlsx, .csv, .tsv, .parquet or .jsonl file, which keeps the input's columns.",
+)
+
+label_option = click.option(
+    "--label", metavar="NAME", help="The label whose attribution to give. Default: the predicted."
+)
+
 code_option = click.option(
     "--code",
     type=Value("FILE.py"),
@@ -191,6 +202,18 @@ code_option = click.option(
 set_option = click.option(
     "--set", "assignments", type=SETTING, multiple=True, help="Change a setting."
 )
+
+
+def is_served(model: str, precision: str) -> bool:
+    """Whether `RUN|URL` is a URL. Raises a usage error if no engine for it has that precision."""
+    from keras_sscls.registry.engines import choose_engine
+
+    served = "://" in model or ("/v1/models/" in model and not Path(model).exists())
+    try:
+        choose_engine(precision, remote=served)
+    except SsclsError as error:
+        raise click.UsageError(str(error)) from error
+    return served
 
 
 def precision_option(

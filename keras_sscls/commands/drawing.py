@@ -1,6 +1,6 @@
 """The work of `plot`: a method for each `--kind`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from pathlib import Path
@@ -13,6 +13,7 @@ from keras_sscls.core.errors import SsclsError
 from keras_sscls.data import datasets, readers
 from keras_sscls.inference import preparation
 from keras_sscls.inference.classifier import load_run
+from keras_sscls.inference.predictor import Reasons
 from keras_sscls.plots import attention, document, pages, wording, words
 from keras_sscls.plots.confusion import Confusion
 from keras_sscls.plots.heatmap import heatmaps_of
@@ -32,11 +33,22 @@ class Drawing:
     out: Path
     source: str | None
     texts: Sequence[str]
+    label: str | None
     limit: int | None
     precision: str
     reading: Mapping[str, Any]
 
     def attention(self) -> None:
+        in_context = self.run.description.in_context
+        self._explain(
+            Reasons(True), plots.document_figure if in_context else plots.attention_figure
+        )
+
+    def attribution(self) -> None:
+        self._explain(Reasons(False, True, self.label), plots.attribution_figure)
+
+    def _explain(self, reasons: Reasons, draw: Callable[..., Any]) -> None:
+        reasons.checked(self.run.description, self.run.folder)
         in_context = self.run.description.in_context
         items, labels = self._documents() if in_context else self._sentences(_FEW)
         sizes = [len(item.sentences) if in_context else 1 for item in items]
@@ -44,16 +56,18 @@ class Drawing:
             raise SsclsError(f"a page holds at most {_MOST_IN_PAGE:,} sentences. Give fewer.")
         if not (self._as_page and items):
             document.check_sizes(sizes) if in_context else attention.check_count(len(items))
-        explanations = load_run(self.run, self.precision).explain(items)
+        explanations = load_run(self.run, self.precision).explain(
+            items, attribution=reasons.attribution, label=reasons.label
+        )
         if self._as_page:
             plots.save_page(explanations, self.out, labels)
         else:
-            draw: Any = plots.document_figure if in_context else plots.attention_figure
             plots.save_figure(draw(explanations, labels), self.out)
 
     def words(self) -> None:
         if self.run.description.in_context:
             raise SsclsError("this model attends to sentences, not to words. Use --kind attention.")
+        self.run.description.require_attention(self.run.folder)
         texts, _ = self._sentences(_MANY)
         explanations = load_run(self.run, self.precision).explain(texts) if texts else []
         if self._as_page and (heatmaps := heatmaps_of(explanations)):
@@ -133,7 +147,6 @@ class Drawing:
         return [text for text, _ in pairs], [label for _, label in pairs]
 
     def _read(self, options: readers.ReadOptions) -> list[Document]:
-        self.run.description.require_attention(self.run.folder)
         corpus = (
             datasets.read(self.source, options, "test")
             if self.source

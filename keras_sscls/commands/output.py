@@ -14,14 +14,17 @@ from rich.text import Text
 
 from keras_sscls.core import console, files, install
 from keras_sscls.core.errors import SsclsError
-from keras_sscls.core.explanations import ContextExplanation, Explanation
+from keras_sscls.core.explanations import Attribution, ContextExplanation, Explanation
 from keras_sscls.core.predictions import Prediction
 from keras_sscls.core.printable import printable, printable_json, printable_lines
+from keras_sscls.data import writers
 from keras_sscls.data.writers.review import Review
+from keras_sscls.inference.predictor import Reasons
+from keras_sscls.plots import wording
 from keras_sscls.plots.heatmap import heatmap_of, without_attention
 from keras_sscls.runs.description import Description
 
-_TOP = 3  # the most attended words or sentences that a table shows
+_TOP = 3  # the words or sentences that a table shows of an explanation
 _PAGE = 1000  # rows of a table
 # `str` is for Parquet's dates and decimals.
 _STRICT = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str)
@@ -46,6 +49,16 @@ def write_json_lines(records: Iterable[Mapping[str, Any]], out: Path | None, kin
     with files.replacing(out) as scratch, scratch.open("wb") as file:
         count = sum(1 for _ in map(file.write, lines))
     console.note(f"wrote {count:,} {kind} to {out}")
+
+
+def write_table(table: writers.Table) -> None:
+    """In the format of its path, which may be JSON Lines."""
+    if table.path.suffix.lower() in writers.SUFFIXES:
+        writers.write(table)
+        console.note(f"wrote {len(table):,} rows to {table.path}")
+        return
+    keys = [key if isinstance(key, str) else own.header for key, own in table.columns.items()]
+    write_json_lines((dict(zip(keys, row, strict=True)) for row in table), table.path, "rows")
 
 
 def say(line: str) -> None:
@@ -82,7 +95,7 @@ def print_documents(rows: Iterable[Mapping[str, Any]], review: Review) -> None:
 
 
 def print_predictions(
-    predictions: Iterable[Prediction], description: Description, attention: bool
+    predictions: Iterable[Prediction], description: Description, reasons: Reasons, top_k: int | None
 ) -> None:
     in_context = description.in_context
     columns: dict[str, Callable[[Any], object]] = {}
@@ -93,11 +106,16 @@ def print_predictions(
     else:
         columns["label"] = lambda p: p.label or f"({p.status})"
         columns["confidence"] = lambda p: f"{p.confidence:.1%}"
+    if top_k:
+        columns["likeliest"] = lambda p: _likeliest(p, top_k)
     if description.novelty_texts:
         columns["novelty"] = lambda p: "" if p.novelty is None else f"{p.novelty:.2f}"
     columns["text"] = lambda p: p.text
-    if attention:
-        columns["most attended"] = _top_sentences if in_context else _top_words
+    if reasons.attention:
+        attended: Any = _top_sentences if in_context else _top_words
+        columns["most attended"] = lambda p: attended(p.explanation if reasons.attribution else p)
+    if reasons.attribution:
+        columns[f"effect on {reasons.label or 'the label'}"] = _strongest
     rows = ([cell(prediction) for cell in columns.values()] for prediction in predictions)
     numbers = [i for i, name in enumerate(columns) if name in ("sentence", "confidence", "novelty")]
     _print_pages(list(columns), rows, numbers)
@@ -108,6 +126,18 @@ def _print_pages(
 ) -> None:
     while page := list(itertools.islice(rows, _PAGE)):
         print_table(headers, page, numbers)
+
+
+def _likeliest(prediction: Prediction, count: int) -> str:
+    top = prediction.top(count).items() if prediction.has_answer else ()
+    return ", ".join(itertools.starmap(wording.answer, top))
+
+
+def _strongest(found: Attribution) -> str:
+    """For SDLA, with the other sentence of most effect."""
+    others = sorted((found.context or {}).items(), key=lambda pair: -abs(pair[1]))
+    sentence = [f"sentence {index + 1} {effect:+.2f}" for index, effect in others[:1] if effect]
+    return "; ".join(filter(None, [found.strongest(_TOP), *sentence]))
 
 
 def _top_words(explanation: Explanation) -> str:

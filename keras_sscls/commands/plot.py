@@ -7,7 +7,7 @@ from keras_sscls.commands import base
 from keras_sscls.core import install
 
 # Each is a method of `Drawing`.
-_OF_TEXTS = ("attention", "words")
+_OF_TEXTS = ("attention", "attribution", "words")
 _OF_TRAINING = ("stability", "history")
 _OF_SCORES = ("confusion", "calibration")
 
@@ -24,10 +24,11 @@ _OF_SCORES = ("confusion", "calibration")
     "--kind",
     type=click.Choice([*_OF_TEXTS, *_OF_TRAINING, *_OF_SCORES]),
     default=_OF_TEXTS[0],
-    help=f"{_OF_TEXTS[0]} (the default) and {', '.join(_OF_TEXTS[1:])} draw texts; "
+    help=f"{_OF_TEXTS[0]} (the default), {' and '.join(_OF_TEXTS[1:])} draw texts; "
     f"{' and '.join(_OF_TRAINING)}, the training; "
     f"{' and '.join(_OF_SCORES)}, labelled data or else the run's own scores.",
 )
+@base.label_option
 @click.option(
     "--limit",
     metavar="N",
@@ -45,15 +46,17 @@ def plot(
     data: str | None,
     out: Path,
     kind: str,
+    label: str | None,
     limit: int | None,
     precision: str,
     **reading: Any,
 ) -> None:
-    """Draw what a model attends to, how it trained, or how it scores.
+    """Draw what a model attends to, why it gives a label, how it trained, or how it scores.
 
     \b
     Examples:
       sscls plot runs/darlm-trec --text "Who painted the Night Watch?" --out heatmap.png
+      sscls plot runs/tickets --kind attribution --text "I was charged twice" --out why.png
       sscls plot runs/sdla-nicta --data nicta --limit 2 --out map.html
       sscls plot runs/darlm-trec --kind words --data trec --out words.pdf
       sscls plot runs/darlm-trec --kind history --out history.svg
@@ -68,7 +71,9 @@ def plot(
     if kind in _OF_SCORES and texts:
         raise click.UsageError(f"--kind {kind} needs labels. Give a labelled FILE, or no text.")
     if limit and kind not in _OF_TEXTS:
-        raise click.UsageError(f"--limit goes with --kind {' or '.join(_OF_TEXTS)}.")
+        raise click.UsageError(f"--limit goes with --kind {', '.join(_OF_TEXTS)}.")
+    if label is not None and kind != "attribution":
+        raise click.UsageError("--label goes with --kind attribution.")
 
     from keras_sscls.commands import output
     from keras_sscls.commands.drawing import Drawing
@@ -80,5 +85,5 @@ def plot(
     run, source = open_run(folder), file or data
     picture.check_suffix(out, (*picture.SUFFIXES, *files.PAGES))
     check_output(out, [source, reading["headings"]])
-    getattr(Drawing(run, out, source, texts, limit, precision, reading), kind)()
+    getattr(Drawing(run, out, source, texts, label, limit, precision, reading), kind)()
     output.say(f"wrote {out}")

@@ -6,7 +6,6 @@ from typing import Any
 import click
 
 from keras_sscls.commands import base
-from keras_sscls.core.errors import SsclsError
 
 
 @click.command(cls=base.Command)
@@ -24,6 +23,18 @@ from keras_sscls.core.errors import SsclsError
     "--attention",
     is_flag=True,
     help="Add the attention over each text's tokens; for sdla, over its document.",
+)
+@click.option(
+    "--attribution",
+    is_flag=True,
+    help="Add each word's effect on the label; for sdla, each other sentence's too.",
+)
+@base.label_option
+@click.option(
+    "--top-k",
+    metavar="K",
+    type=click.IntRange(1),
+    help="Give the K likeliest labels in order, in place of every label's probability.",
 )
 @click.option(
     "--by-document",
@@ -56,6 +67,9 @@ def predict(
     min_confidence: float,
     max_novelty: float,
     attention: bool,
+    attribution: bool,
+    label: str | None,
+    top_k: int | None,
     by_document: bool,
     only: str | None,
     precision: str,
@@ -73,6 +87,7 @@ def predict(
       sscls predict runs/sdla-nicta --text "Falls are common. We enrolled 80 patients."
       sscls predict runs/tickets new.xlsx --min-confidence 0.8 --out labelled.xlsx
       sscls predict runs/tickets inbox.csv --max-novelty 0.95 --out labelled.csv
+      sscls predict runs/tickets --text "I was charged twice" --attribution --top-k 3
       sscls predict runs/mine pubmed.nbib scopus.ris --by-document --out review.xlsx
       cat questions.txt | sscls predict runs/darlm-trec -
       sscls predict http://localhost:8501/v1/models/darlm-trec questions.txt
@@ -81,13 +96,16 @@ def predict(
         if sys.stdin.isatty():
             raise click.UsageError("Give a FILE, --text TEXT, or - for standard input.")
         sources = ("-",)
-    served = "://" in model or ("/v1/models/" in model and not Path(model).exists())
+    served = base.is_served(model, precision)
     asking: dict[str, Any] = {"timeout": timeout, "batch_size": batch_size}
     asking = {name: value for name, value in asking.items() if value}
     if asking and not served:
         raise click.UsageError("--timeout and --batch-size go with a URL, not with a run folder.")
-    if by_document and attention:
-        raise click.UsageError("--by-document has no room for --attention. Drop one.")
+    added = {"--attention": attention, "--attribution": attribution, "--top-k": top_k}
+    if by_document and (flag := next(filter(added.get, added), None)):
+        raise click.UsageError(f"--by-document has no room for {flag}. Drop one.")
+    if label is not None and not attribution:
+        raise click.UsageError("--label goes with --attribution. --only keeps a label's texts.")
 
     from keras_sscls.commands import output
     from keras_sscls.core import console
@@ -96,15 +114,10 @@ def predict(
     from keras_sscls.inference import preparation, streaming
     from keras_sscls.inference.abstention import Thresholds
     from keras_sscls.inference.classifier import Client, load_run
-    from keras_sscls.inference.predictor import Tally
-    from keras_sscls.registry.engines import choose_engine
+    from keras_sscls.inference.predictor import Reasons, Tally
     from keras_sscls.runs.exports import open_model
     from keras_sscls.runs.outputs import check_output
 
-    try:
-        choose_engine(precision, remote=served)
-    except SsclsError as error:
-        raise click.UsageError(str(error)) from error
     if out:
         check_output(out, [*sources, reading["headings"]])
         output.check_suffix(out, writers.SUFFIXES)
@@ -116,8 +129,8 @@ def predict(
     description, thresholds = target.description, Thresholds(min_confidence, max_novelty)
     name = target.url if isinstance(target, Client) else target.folder
     thresholds.check(description, name)
-    if attention:
-        description.require_attention(name)
+    reasons = Reasons(attention, attribution, label).checked(description, name)
+    top_k = top_k and min(top_k, len(description.labels))
     options = preparation.text_options(description, **reading)
     of_headings = options.heading_table.labels if by_document else ()
     wanted = None if only is None else review.find_labels(only, description.labels, of_headings)
@@ -126,7 +139,7 @@ def predict(
         streams.append(readers.stream(texts, readers.ReadOptions(read_labels=False)))
     inputs = streaming.Inputs(streams, description, options.heading_table)
     predictor = target if isinstance(target, Client) else load_run(target, precision)
-    tally = Tally(predictor, attention, thresholds)
+    tally = Tally(predictor, reasons, thresholds)
     layouts = [stream.layout for stream in streams]
     on_terminal, table = not out and sys.stdout.isatty(), None
     if by_document:
@@ -151,14 +164,18 @@ def predict(
             )
         predictions = (prediction for _, own in results for prediction in own)
         if out and as_table:
-            table = labelled.gather(out, layouts, results, description.thresholds_by_label or ())
+            multi_labels = description.thresholds_by_label or ()
+            table = labelled.gather(out, layouts, results, multi_labels, top_k, attribution)
         elif on_terminal:
-            output.print_predictions(predictions, description, attention)
+            output.print_predictions(predictions, description, reasons, top_k)
         else:
-            output.write_json_lines((each.to_dict() for each in predictions), out, "predictions")
+            lines = (
+                each.to_dict() | {"probabilities": each.top(top_k)} if top_k else each.to_dict()
+                for each in predictions
+            )
+            output.write_json_lines(lines, out, "predictions")
     if table is not None:
-        writers.write(table)
-        console.note(f"wrote {len(table):,} rows to {out}")
+        output.write_table(table)
     sys.stdout.flush()
     left_out = {"below --min-confidence": tally.unsure, "above --max-novelty": tally.off_topic}
     for reason, count in left_out.items():

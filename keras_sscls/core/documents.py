@@ -122,6 +122,11 @@ def has_context(documents: Iterable[Document]) -> bool:
     return sizes.count(1) < sum(sizes) / 2
 
 
+def lone(texts: Iterable[str]) -> list[Document]:
+    """Each text as a document of its own, numbered from 1."""
+    return [Document(str(number), [text]) for number, text in enumerate(texts, start=1)]
+
+
 def sentences_of(documents: Iterable[Document]) -> list[str]:
     return [sentence for document in documents for sentence in document.sentences]
 

@@ -1,4 +1,4 @@
-"""Predictions with the attention behind them. Each draws itself in a notebook."""
+"""Predictions with their attention or attribution. Each draws itself in a notebook."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -84,6 +84,64 @@ class ContextExplanation(Prediction, _Drawn):
     def to_dict(self) -> dict[str, Any]:
         """The fields of a line of `sscls predict --attention`."""
         return super().to_dict() | {"attention": self.attention}
+
+
+@dataclass(frozen=True)
+class Attribution(Prediction, _Drawn):
+    """A prediction with each word's effect on a label: the drop in its log-odds without the word.
+
+    Attributes:
+        read_text: The text after the run's clean-up.
+        offsets: Each word's start and end in that.
+        by_label: An effect a word, for the label that was named or else for each that was given.
+        context: For SDLA, the effect of each other sentence that was read with it, by `index`.
+        document_size: For SDLA, the number of sentences in its document.
+        explanation: The attention, if that was asked for too.
+    """
+
+    read_text: str
+    offsets: list[tuple[int, int]]
+    by_label: dict[str, list[float]]
+    context: dict[int, float] | None = None
+    document_size: int = 1
+    explanation: Explanation | ContextExplanation | None = None
+
+    @property
+    def words(self) -> list[str]:
+        """As they were typed."""
+        return [self.read_text[start:end] for start, end in self.offsets]
+
+    @property
+    def attribution_label(self) -> str | None:
+        """The label that was named, or else the predicted one. A text with no label has none."""
+        return next(iter(self.by_label), None)
+
+    @property
+    def attribution(self) -> list[float]:
+        """Each word's effect on that label. One above 0 speaks for it."""
+        return next(iter(self.by_label.values()), [0.0] * len(self.offsets))
+
+    @property
+    def sentence_attribution(self) -> list[float] | None:
+        """For SDLA, the effect on that label of each other sentence of the document."""
+        if self.context is None:
+            return None
+        return [self.context.get(index, 0.0) for index in range(self.document_size)]
+
+    def strongest(self, count: int) -> str:
+        """The words with the largest effects, as `refund +2.1, not -0.8`."""
+        pairs = sorted(zip(self.attribution, self.words, strict=True), key=lambda p: -abs(p[0]))
+        return ", ".join(f"{word} {effect:+.2f}" for effect, word in pairs[:count] if effect)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The fields of a line of `sscls predict --attribution`."""
+        line = (self.explanation.to_dict() if self.explanation else {}) | super().to_dict()
+        line |= {key: getattr(self, key) for key in ("words", "attribution", "attribution_label")}
+        if self.labels is not None:
+            line["attribution_by_label"] = self.by_label
+        if self.context is not None:
+            line["sentence_attribution"] = self.sentence_attribution
+        return line
 
 
 class Explanations(list[Any], _Drawn):

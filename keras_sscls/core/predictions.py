@@ -1,7 +1,9 @@
 """What a classifier says of a sentence."""
 
+import heapq
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
+from operator import itemgetter
 from typing import Any, Literal
 
 from keras_sscls.core.documents import Article
@@ -51,6 +53,15 @@ class Prediction:
     def given(self) -> list[str]:
         """The labels that the sentence gets, under any task."""
         return self.labels if self.labels is not None else [self.label] if self.label else []
+
+    @property
+    def has_answer(self) -> bool:
+        """Whether the model could read the text, so that its probabilities say something."""
+        return self.status != "empty" and not is_unknown(self)
+
+    def top(self, count: int) -> dict[str, float]:
+        """The `probabilities` of the likeliest labels, likeliest first."""
+        return dict(heapq.nlargest(count, self.probabilities.items(), key=itemgetter(1)))
 
     def to_dict(self) -> dict[str, Any]:
         """The fields of a line of `sscls predict`."""

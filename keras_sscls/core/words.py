@@ -73,6 +73,21 @@ def group_tokens(text: str, offsets: Sequence[Span]) -> list[Group]:
     return groups
 
 
+def only_words(text: str, spans: Sequence[Span], kept: Iterable[int]) -> str:
+    """The text with those of its words whose numbers are `kept`, each after its own gap."""
+    parts: list[str] = []
+    last = -1
+    for number in kept:
+        start, end = spans[number]
+        gap, word = text[spans[number - 1][1] : start] if parts else "", text[start:end]
+        if parts and not gap and number > last + 1:  # two words must not become one
+            before = parts[-1][-2:]
+            gap = " " * _continues(before + word[:2], len(before), len(before))
+        parts += gap, word
+        last = number
+    return "".join(parts)
+
+
 def _parts(text: str, offsets: Sequence[Span]) -> list[Group]:
     """The smallest groups: one character's tokens go together, and a blank with the next."""
     parts: list[Group] = []

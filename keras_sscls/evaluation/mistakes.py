@@ -3,18 +3,28 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
-from keras_sscls.core.documents import Document, Truth, label_sets_of, labels_of, truths_of
-from keras_sscls.core.predictions import NO_LABEL
+from keras_sscls.core.documents import (
+    Document,
+    Truth,
+    as_set,
+    label_sets_of,
+    labels_of,
+    lone,
+    truths_of,
+)
+from keras_sscls.core.predictions import NO_LABEL, Prediction
 from keras_sscls.core.printable import printable
 from keras_sscls.data.text.clean_up import cleaned
-from keras_sscls.inference.predictor import Predictor
-from keras_sscls.plots.document_view import DocumentView, Line
-from keras_sscls.plots.heatmap import Heatmap, heatmap_of, without_attention
+from keras_sscls.evaluation.costs import Budget
+from keras_sscls.inference.attribution import attribute
+from keras_sscls.inference.predictor import Predictor, Reasons
+from keras_sscls.plots.document_view import DocumentView, Line, line_of
+from keras_sscls.plots.heatmap import Heatmap, heatmap_of, heatmap_of_effects, without_attention
 from keras_sscls.registry.tasks import TASKS
 from keras_sscls.tasks.label_sets import exact_matches
 from keras_sscls.tasks.task import Outputs, by_document
 
-_MOST_TEXTS, _MOST_DOCUMENTS = 20, 8
+_MOST_TEXTS, _MOST_DOCUMENTS, _MOST_ROWS = 20, 8, 3
 _MOST_BYTES, _WORD_BYTES = 800_000, 70  # in all the heatmaps; in the markup of one word
 _AROUND = 10  # sentences shown to each side of a mistake
 _LONGEST = 600  # characters of a sentence that has no heatmap of its words
@@ -35,12 +45,13 @@ class _Wrong(NamedTuple):
 
 
 def most_confident(
-    predictor: Predictor, documents: Sequence[Document], outputs: Outputs
+    predictor: Predictor, documents: Sequence[Document], outputs: Outputs, budget: Budget | None
 ) -> list[Mistake]:
+    """With the attribution that `budget` pays for or, with none, with their attention."""
     wrong = _wrong(documents, outputs, predictor)
     if predictor.description.in_context:
-        return list(_in_documents(wrong, predictor))
-    return list(_in_texts(wrong[:_MOST_TEXTS], predictor))
+        return list(_in_documents(wrong, predictor, budget))
+    return list(_in_texts(wrong[:_MOST_TEXTS], predictor, budget))
 
 
 def _wrong(documents: Sequence[Document], outputs: Outputs, predictor: Predictor) -> list[_Wrong]:
@@ -54,13 +65,23 @@ def _wrong(documents: Sequence[Document], outputs: Outputs, predictor: Predictor
     return [sentences[row] for row in rows]
 
 
-def _in_texts(wrong: Sequence[_Wrong], predictor: Predictor) -> Iterator[Mistake]:
+def _in_texts(
+    wrong: Sequence[_Wrong], predictor: Predictor, budget: Budget | None
+) -> Iterator[Mistake]:
     texts = [each.document.sentences[each.sentence] for each in wrong]
-    attends = predictor.description.attends
-    answers = predictor.explain(texts) if attends else predictor.predict(texts)
-    size, read = 0, cleaned(texts, predictor.description.clean_up)
+    documents, read = lone(texts), cleaned(texts, predictor.description.clean_up)
+    answers = predictor.label_sentences(documents, Reasons(attention=not budget))
+    if budget:
+        labels = [
+            _disputed(answer, each.truth) if budget.spend([text]) else []
+            for answer, each, text in zip(answers, wrong, read, strict=True)
+        ]
+        answers = attribute(predictor.engine, documents, answers, labels) if texts else []
+    size = 0
     for number, ((document, sentence, truth), own) in enumerate(zip(wrong, answers, strict=True)):
-        view = (heatmap_of if attends and own.tokens else without_attention)(own, truth)
+        view = without_attention(own, truth)
+        if own.by_label if budget else own.tokens:
+            view = (heatmap_of_effects if budget else heatmap_of)(own, truth)
         typed = printable("".join(view.words + view.gaps)).encode()
         size += len(view.rows) * (_WORD_BYTES * len(view.words) + len(typed))
         if number and size > _MOST_BYTES:
@@ -68,7 +89,18 @@ def _in_texts(wrong: Sequence[_Wrong], predictor: Predictor) -> Iterator[Mistake
         yield Mistake(_place(document, sentence), printable(read[number], _LONGEST), view)
 
 
-def _in_documents(wrong: Sequence[_Wrong], predictor: Predictor) -> Iterator[Mistake]:
+def _disputed(answer: Prediction, truth: Truth) -> list[str]:
+    """The labels that it gave wrongly, and then those that it missed and knows."""
+    true = [label for label in as_set(truth) if label in answer.probabilities]
+    wrong = [label for label in answer.given if label not in true]
+    are_mirrored = answer.labels is None and len(answer.probabilities) == 2
+    missed = [label for label in true if label not in answer.given and not are_mirrored]
+    return [*wrong, *missed][:_MOST_ROWS]
+
+
+def _in_documents(
+    wrong: Sequence[_Wrong], predictor: Predictor, budget: Budget | None
+) -> Iterator[Mistake]:
     """Each among its neighbours. One that an earlier view shows gets none of its own."""
     chosen: list[_Wrong] = []
     for each in wrong:
@@ -77,20 +109,24 @@ def _in_documents(wrong: Sequence[_Wrong], predictor: Predictor) -> Iterator[Mis
             chosen.append(each)
     distinct = {id(each.document): each.document for each in chosen}
     documents = list(distinct.values())
-    answers = predictor.label_sentences(documents, predictor.description.attends)
+    answers = predictor.label_sentences(documents, Reasons(attention=not budget))
     answers_of = dict(zip(distinct, by_document(answers, documents), strict=True))
-    for document, sentence, *_ in chosen:
-        around = answers_of[id(document)][max(sentence - _AROUND, 0) : sentence + _AROUND + 1]
-        truths = labels_of([document])
-        lines = [_line(answer, truths[answer.index]) for answer in around]
+    for document, sentence, _ in chosen:
+        own, truths = answers_of[id(document)], labels_of([document])
+        shown = slice(max(sentence - _AROUND, 0), sentence + _AROUND + 1)
+        if budget:
+            missed = (each for each in own[shown] if each.label != truths[each.index])
+            paid = {each.index for each in missed if budget.spend([each.text])}
+            labels: list[list[str]] = [each.given * (each.index in paid) for each in own]
+            own = attribute(predictor.engine, [document], own, labels)
+        lines = [_line(answer, truths[answer.index]) for answer in own[shown]]
         view = DocumentView(document.id, lines, predictor.labels)
         yield Mistake(_place(document, sentence), f"sentence {sentence + 1}", view)
 
 
 def _line(answer: Any, truth: str) -> Line:
-    weights = getattr(answer, "nearby", {}), getattr(answer, "nearby_window", {})
-    text = printable(getattr(answer, "read_text", answer.text), _LONGEST)
-    return Line(answer.index, text, answer.label, answer.confidence, *weights, truth)
+    line = line_of(answer, truth)
+    return line._replace(text=printable(line.text, _LONGEST))
 
 
 def _place(document: Document, sentence: int) -> str:

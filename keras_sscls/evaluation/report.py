@@ -1,5 +1,6 @@
 """One HTML page that says how good a model is, and how far to trust it."""
 
+import functools
 import os
 import re
 import shlex
@@ -13,6 +14,8 @@ from keras_sscls.core import console, files
 from keras_sscls.core.documents import Document, label_sets_of
 from keras_sscls.core.settings import PLACES, Config
 from keras_sscls.evaluation import deletion
+from keras_sscls.evaluation.costs import Budget
+from keras_sscls.evaluation.deletion import ATTENTION, ATTRIBUTION
 from keras_sscls.evaluation.mistakes import Mistake, most_confident
 from keras_sscls.inference.engines.engine import LocalEngine
 from keras_sscls.inference.predictor import Predictor
@@ -31,36 +34,47 @@ _PATH_START = re.compile(r"""(?<![^\s'"(=])(?=/|\.\./)""")
 
 @dataclass(frozen=True)
 class Split:
-    """Labelled documents, what the model said of them, its scores, and any `mistakes` found."""
+    """Labelled documents, what the model said of them, and its scores.
+
+    `mistakes` are those that were found earlier, by each method of explaining them.
+    """
 
     name: str
     documents: Sequence[Document]
     outputs: Outputs
     scores: dict[str, Any]
-    mistakes: list[Mistake] | None = None
+    mistakes: Mapping[str, list[Mistake]] | None = None
 
 
 @dataclass(frozen=True)
 class Findings:
-    """All in a report that needs the model. `attention_test` is `None` where there can be none."""
+    """All in a report that needs the model."""
 
     split: Split
     mistakes: list[Mistake]
-    attention_test: dict[str, Any] | None
+    tests: dict[str, deletion.Test]
 
 
 def examine(engine: LocalEngine, split: Split) -> Findings:
-    predictor, width = Predictor(engine), engine.run.manifest.encoder.get("width")
     with console.quietly(), console.unwarned():
-        attends = engine.description.attends
-        test = deletion.measure(predictor, split.documents, width) if attends else None
-    wrong = find_mistakes(engine, split) if split.mistakes is None else split.mistakes
-    return Findings(split, wrong, test)
+        tests = deletion.measure(Predictor(engine), split.documents, _budget(engine))
+    method = deletion.more_faithful(tests)
+    found = find_mistakes(engine, split, [method]) if split.mistakes is None else split.mistakes
+    return Findings(split, found.get(method, []), tests)
 
 
-def find_mistakes(engine: LocalEngine, split: Split) -> list[Mistake]:
+def find_mistakes(
+    engine: LocalEngine, split: Split, methods: Sequence[str] = ()
+) -> dict[str, list[Mistake]]:
+    """With each of these `methods`, or with each that the model has."""
+    methods = methods or [ATTRIBUTION, *[ATTENTION] * engine.description.attends]
     with console.quietly(), console.unwarned():
-        return most_confident(Predictor(engine), split.documents, split.outputs)
+        find = functools.partial(most_confident, Predictor(engine), split.documents, split.outputs)
+        return {own: find(_budget(engine) if own == ATTRIBUTION else None) for own in methods}
+
+
+def _budget(engine: LocalEngine) -> Budget:
+    return Budget(engine.run.manifest.encoder.get("width"))
 
 
 def write(
@@ -91,6 +105,7 @@ def write(
         split=split,
         splits={split.name: split.scores, **(others or {})},
         linear={} if others is None else metrics["baselines"],
+        cross_validation=None if others is None else metrics.get("cross_validation"),
         commonest=majority,
         baseline=set_scores(truth, [(majority,)] * len(truth)),
         headline=scores.headline(split.scores),
@@ -100,7 +115,9 @@ def write(
         calibration=plots.calibration_figure(split.scores),
         curves=curves + ([plots.stability_figure(history)] if "stability" in history[0] else []),
         few=FEW_FOR_CONFIDENCE,
-        test=findings.attention_test,
+        tests=findings.tests,
+        test=deletion.attention_test(findings.tests),
+        method=deletion.more_faithful(findings.tests),
         mistakes=findings.mistakes,
         warnings=list(dict.fromkeys(map(_without_folders, warnings))),
         command=shlex.join(["sscls", "train", "--config", str(folder / CONFIG), *code]),

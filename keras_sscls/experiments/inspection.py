@@ -14,6 +14,7 @@ from keras_sscls.core.explanations import ContextExplanation, Explanation
 from keras_sscls.core.settings import Config
 from keras_sscls.data import datasets, readers
 from keras_sscls.inference.classifier import load
+from keras_sscls.inference.predictor import Reasons
 from keras_sscls.plots.heatmap import heatmap_of, heatmaps_of
 from keras_sscls.plots.words import Word, most_attended
 from keras_sscls.training.data import source_of
@@ -46,7 +47,7 @@ def inspect(folder: Path, example: str | None) -> tuple[dict[str, Any], dict[str
             attention = attention_figures(classifier.explain(documents), labels_of(documents))
         if example is None:
             return attention, {}
-        answers = classifier.label_sentences(chosen, description.attends)
+        answers = classifier.label_sentences(chosen, Reasons(description.attends))
     found = _example(answers, labels_of(chosen), classifier.labels)
     return attention, {example: found}
 

@@ -13,7 +13,7 @@ from keras_sscls.core import files
 from keras_sscls.experiments import tables
 from keras_sscls.experiments.experiment import HEADINGS, scale_of
 from keras_sscls.experiments.grid import Grid
-from keras_sscls.plots import comparison, heatmap, history, save_figure
+from keras_sscls.plots import comparison, heatmap, history, save_figure, wording
 from keras_sscls.plots.document_view import DocumentView, Line
 from keras_sscls.runs.run import write_json
 
@@ -50,7 +50,7 @@ def example_attention(grid: Grid) -> Figure | None:
 
 def _view(example: Mapping[str, Any]) -> heatmap.Heatmap | DocumentView | None:
     if stored := example.get("heatmap"):
-        return heatmap.Heatmap(**stored | {"rows": [heatmap.Row(*row) for row in stored["rows"]]})
+        return heatmap.Heatmap(**stored | {"rows": [_row(*row) for row in stored["rows"]]})
     if "attention" not in example:
         return None
     parts = (example[key] for key in ("predicted", "attention", "window", "truth"))
@@ -59,6 +59,12 @@ def _view(example: Mapping[str, Any]) -> heatmap.Heatmap | DocumentView | None:
         for index, (label, attention, window, truth) in enumerate(zip(*parts, strict=True))
     ]
     return DocumentView("", lines, example["labels"])
+
+
+def _row(name: str, weights: list[float], answer: Any, chosen: bool) -> heatmap.Row:
+    """As in the paper's figure, each subnet has its own answer and its colours."""
+    named = f"{name}: {wording.answer(*answer)}" if answer else name
+    return heatmap.Row(named, weights, chosen=chosen)
 
 
 _TABLES = (tables.scores, tables.paired, tables.words, tables.spans, tables.example_labels)

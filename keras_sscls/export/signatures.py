@@ -15,7 +15,7 @@ TEXT = [tf.TensorSpec([None], tf.string, name="text")]
 
 
 def names_of(run: Run) -> list[str]:
-    return ["serving_default", *(["explain"] if run.description.attends else []), "describe"]
+    return ["serving_default", *["explain"] * run.description.attends, "embed", "describe"]
 
 
 def trace(engine: KerasEngine) -> dict[str, Any]:
@@ -30,7 +30,7 @@ def trace(engine: KerasEngine) -> dict[str, Any]:
 class Signatures:
     """From raw strings [B] to a row for each.
 
-    A subclass defines `_label`, which is traced once and stored once for both signatures.
+    A subclass defines `_label`, which is traced once and stored once for all signatures.
     """
 
     def __init__(self, engine: KerasEngine) -> None:
@@ -47,6 +47,9 @@ class Signatures:
     def explain(self, text: tf.Tensor) -> Outputs:
         answers, outputs = self._traced(text)
         return answers | self._explain(outputs)
+
+    def embed(self, text: tf.Tensor) -> Outputs:
+        return {"embedding": tf.math.l2_normalize(self._traced(text)[1]["vectors"], axis=-1)}
 
     def describe(self, text: tf.Tensor) -> Outputs:
         """It takes rows like the others, or a batching server could not run it."""

@@ -2,21 +2,52 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple, Self
+
+import numpy as np
 
 from keras_sscls.core import console
 from keras_sscls.core.documents import Document, sentences_of
+from keras_sscls.core.errors import SsclsError, listing, suggestion
 from keras_sscls.core.explanations import Explanations
 from keras_sscls.core.predictions import Prediction, is_unknown
+from keras_sscls.data.readers.labels import key_of
 from keras_sscls.data.text.clean_up import cleaned
 from keras_sscls.inference import preparation
 from keras_sscls.inference.abstention import NOVEL, Thresholds, drift_warnings
+from keras_sscls.inference.attribution import attribute, labels_to_explain
 from keras_sscls.inference.engines.engine import Engine
 from keras_sscls.inference.preparation import Texts
+from keras_sscls.inference.streaming import in_parts
 from keras_sscls.registry.tasks import TASKS
 from keras_sscls.runs.description import Description
 from keras_sscls.tasks.task import by_document
 from keras_sscls.tokenizers import coverage
+
+
+class Reasons(NamedTuple):
+    """What to give beside each prediction. `label` is the one whose attribution is wanted."""
+
+    attention: bool = False
+    attribution: bool = False
+    label: str | None = None
+
+    def checked(self, description: Description, name: object) -> Self:
+        """With its label as the model spells it. `name` is what a message calls that model."""
+        if self.attention:
+            description.require_attention(name)
+        if self.label is None or self.label in description.labels:
+            return self
+        typed, labels = str(self.label), description.labels
+        if alike := [label for label in labels if key_of(label) == key_of(typed)]:
+            return self._replace(label=alike[0])
+        raise SsclsError(
+            f"{name} has no label {typed!r}.{suggestion(typed, labels)} "
+            f"Its labels are {listing(labels, 20)}."
+        )
+
+
+PLAIN = Reasons()
 
 
 class Predictor:
@@ -52,31 +83,55 @@ class Predictor:
         probabilities. Nor has one of a text with no known token. A multi-label model's `labels`
         lose each that is below `min_confidence`.
         """
-        return self._answer(texts, False, Thresholds(min_confidence, max_novelty))
+        return self._answer(texts, PLAIN, Thresholds(min_confidence, max_novelty))
 
     def explain(
-        self, texts: Texts, *, min_confidence: float = 0.0, max_novelty: float = 1.0
+        self,
+        texts: Texts,
+        *,
+        min_confidence: float = 0.0,
+        max_novelty: float = 1.0,
+        attribution: bool = False,
+        label: str | None = None,
     ) -> list[Any]:
-        """Like `predict`, with attention: an `Explanation`, or SDLA's `ContextExplanation`."""
-        self.description.require_attention(self.engine.name)
-        return self._answer(texts, True, Thresholds(min_confidence, max_novelty))
+        """Like `predict`, with attention: an `Explanation`, or SDLA's `ContextExplanation`.
 
-    def label_sentences(self, documents: Sequence[Document], explain: bool = False) -> list[Any]:
+        With `attribution`, a `label`, or a model that has no attention, each is an `Attribution`
+        instead: every word's effect on that label, or else on the predicted one.
+        """
+        attribution = attribution or label is not None or not self.description.attends
+        reasons = Reasons(not attribution, attribution, label)
+        return self._answer(texts, reasons, Thresholds(min_confidence, max_novelty))
+
+    def embed(self, texts: Texts) -> np.ndarray:
+        """The trained encoder's vector of each text, as a float32 array with a row a text.
+
+        Rows have length 1, so their products are cosines; that of an empty text is 0. `sdla` too
+        reads each text as one sentence, with no context.
+        """
+        parts = map(sentences_of, in_parts(preparation.lone_texts(texts, self.description)))
+        found = [self.engine.embed(part) for part in parts if part]
+        return np.concatenate(found) if found else self.engine.embed([""])[:0]
+
+    def label_sentences(self, documents: Sequence[Document], reasons: Reasons = PLAIN) -> list[Any]:
         """A prediction for each sentence of documents that are ready, with no warning."""
         if not any(document.sentences for document in documents):
             return []
-        outputs = self.engine.predict(documents, explain)
-        predictions = TASKS[self.description.task].records(documents, outputs, explain)
-        if explain and self.description.attention_beats_random is False:
+        outputs = self.engine.predict(documents, reasons.attention)
+        predictions = TASKS[self.description.task].records(documents, outputs, reasons.attention)
+        if reasons.attention and self.description.attention_beats_random is False:
             predictions = [replace(each, doubted=True) for each in predictions]
-        return predictions
+        if not reasons.attribution:
+            return predictions
+        labels = [labels_to_explain(each, reasons.label) for each in predictions]
+        return attribute(self.engine, documents, predictions, labels)
 
-    def _answer(self, texts: Texts, explain: bool, thresholds: Thresholds) -> list[Any]:
+    def _answer(self, texts: Texts, reasons: Reasons, thresholds: Thresholds) -> list[Any]:
         documents = preparation.prepare(texts, self.description)
-        tally = Tally(self, explain, thresholds)
+        tally = Tally(self, reasons, thresholds)
         predictions = tally.label(documents)
         tally.warn()
-        kind = Explanations if explain else list
+        kind = list if reasons is PLAIN else Explanations
         if self.description.in_context:
             return kind(map(kind, by_document(predictions, documents)))
         return kind(predictions)
@@ -85,16 +140,17 @@ class Predictor:
 class Tally:
     """Labels an input part by part, and keeps what the user should hear of at its end."""
 
-    def __init__(self, predictor: Predictor, explain: bool, thresholds: Thresholds) -> None:
+    def __init__(self, predictor: Predictor, reasons: Reasons, thresholds: Thresholds) -> None:
         thresholds.check(predictor.description, predictor.engine.name)
-        self._predictor, self._explain, self._thresholds = predictor, explain, thresholds
+        self._reasons = reasons.checked(predictor.description, predictor.engine.name)
+        self._predictor, self._thresholds = predictor, thresholds
         self.total = self.unsure = self.off_topic = self._unknown = self._cut = 0
         self._novel = self._with_novelty = self._html = 0
         self._sample: list[str] = []
         self._stride = 1
 
     def label(self, documents: Sequence[Document]) -> list[Prediction]:
-        predictions = self._predictor.label_sentences(documents, self._explain)
+        predictions = self._predictor.label_sentences(documents, self._reasons)
         self._unknown += sum(map(is_unknown, predictions))
         self.unsure += sum(map(self._thresholds.is_unsure, predictions))
         self.off_topic += sum(map(self._thresholds.is_off_topic, predictions))

@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from keras_sscls.core import console, limits
-from keras_sscls.core.documents import Document, has_context
+from keras_sscls.core.documents import Document, has_context, lone
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.data import readers
 from keras_sscls.data.readers import objects
@@ -48,14 +48,19 @@ def prepare(texts: Texts, description: Description) -> list[Document]:
         ]
         warn_of_lone_sentences(documents)
         return documents
+    return lone_texts(texts, description)
+
+
+def lone_texts(texts: Texts, description: Description) -> list[Document]:
+    """None is split, and no rows are joined."""
     by_columns = partial(text_options, description, id_column=NO_COLUMN)  # a row a text
     if hasattr(texts, "columns"):
         return _read(texts, by_columns())
     items = _items(texts)
     if all(isinstance(item, str) for item in items):  # the reader's work would be a tenth of a call
-        return [Document(str(number), [as_text(item)]) for number, item in enumerate(items, 1)]
+        return lone(map(as_text, items))
     if any(isinstance(item, list | tuple) for item in items):
-        raise SsclsError("this model labels lone sentences. Give a flat list of texts.")
+        raise SsclsError("this takes lone sentences, and not documents. Give a flat list of texts.")
     are_rows = any(isinstance(item, Mapping) for item in items)
     return _read(items, by_columns() if are_rows else readers.ReadOptions(read_labels=False))
 

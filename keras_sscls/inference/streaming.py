@@ -97,14 +97,18 @@ def parts_of(
     documents: Iterable[Document], description: Description, headings: HeadingTable
 ) -> Iterator[list[Document]]:
     """As many documents as are labelled together, split into sentences if the model needs it."""
+    if description.in_context:
+        documents = (preparation.split(each, description, headings) for each in documents)
+    return in_parts(documents)
+
+
+def in_parts(documents: Iterable[Document]) -> Iterator[list[Document]]:
     part: list[Document] = []
     count = characters = 0
     for document in documents:
-        if description.in_context:
-            document = preparation.split(document, description, headings)
         part.append(document)
-        count += len(part[-1].sentences) or 1
-        characters += sum(map(len, part[-1].sentences))
+        count += len(document.sentences) or 1
+        characters += sum(map(len, document.sentences))
         if fills_a_part(count, characters):
             yield part
             part, count, characters = [], 0, 0

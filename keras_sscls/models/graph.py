@@ -58,7 +58,7 @@ class Graph:
         spans = _starts(lengths), lengths
         encoded = self._map(encode, spans, ops.shape(lengths)[0], shapes, _GROUP_TOKENS, tight=True)
         scores = self.score(encoded, sizes)
-        return scores | self.decode(scores, sizes, temperature)
+        return encoded | scores | self.decode(scores, sizes, temperature)
 
     def encode(self, tokens: Outputs) -> Outputs:
         """What the model makes of each sentence alone, and how many of its tokens are `known`."""
@@ -136,12 +136,11 @@ class SentenceGraph(Graph):
 
     def score(self, encoded: Outputs, sizes: Tensor) -> Outputs:
         """With `novelty`, if the run has a summary of its texts."""
-        scores = {name: values for name, values in encoded.items() if name != "vectors"}
         if self.run.scope is None:
-            return scores
+            return encoded
         scope = Scope(*map(ops.convert_to_tensor, self.run.scope))
         novelty = novelty_of(distances(encoded["vectors"], scope), scope)
-        return scores | {"novelty": ops.where(encoded["known"] > 0, novelty, 1.0)}
+        return encoded | {"novelty": ops.where(encoded["known"] > 0, novelty, 1.0)}
 
     def _encode(self, tokens: Outputs) -> Outputs:
         outputs = self.model(tokens)

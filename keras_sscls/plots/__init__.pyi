@@ -1,4 +1,5 @@
 from .attention import attention_figure as attention_figure
+from .attribution import attribution_figure as attribution_figure
 from .calibration import calibration_figure as calibration_figure
 from .confusion import confusion_figure as confusion_figure
 from .document import document_figure as document_figure

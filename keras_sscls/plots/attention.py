@@ -1,4 +1,4 @@
-"""The heatmap of a text's attention: a column a word, and a row a subnet or hop."""
+"""The heatmap of a text: a column a word, and a row a subnet, a hop or a label."""
 
 import itertools
 from collections.abc import Iterator, Sequence
@@ -34,55 +34,70 @@ def check_count(texts: int) -> None:
         raise SsclsError(f"a picture holds at most {_MAX_TEXTS} texts. Give fewer, or write HTML.")
 
 
+def check_words(heatmaps: Sequence[Heatmap]) -> None:
+    if sum(len(heatmap.words) for heatmap in heatmaps) > _MAX_WORDS:
+        raise SsclsError(
+            f"a picture holds at most {_MAX_WORDS:,} words. Give fewer, or write HTML."
+        )
+
+
 def attention_figure(
     explanations: Explanation | Sequence[Explanation], labels: Sequence[str | None] | None = None
 ) -> Figure:
     """Draw each text's words, shaded by each subnet or hop. `labels` are the true ones."""
     heatmaps = heatmaps_of(explanations, labels)
     check_count(len(heatmaps))
-    if sum(len(heatmap.words) for heatmap in heatmaps) > _MAX_WORDS:
-        raise SsclsError(
-            f"a picture holds at most {_MAX_WORDS:,} words. Give fewer, or write HTML."
-        )
+    check_words(heatmaps)
     sheet = Sheet(heatmaps[0].doubted)
     draw_heatmaps(sheet, heatmaps)
     return sheet.finish()
 
 
 def draw_heatmaps(sheet: Sheet, heatmaps: Sequence[Heatmap]) -> None:
-    widths = (sheet.width(row.heading, bold=row.chosen) for each in heatmaps for row in each.rows)
-    left = MARGIN + max(widths) + _GAP
+    """Each under its title, with a scale of its own."""
+    left = left_of_words(sheet, heatmaps)
     for heatmap in heatmaps:
-        _draw_text(sheet, heatmap, left)
+        middle = sheet.y + _ROW / 2
+        end = sheet.write(MARGIN, middle, heatmap.title, bold=True)
+        end = sheet.note(max(left, end + 2 * _GAP), middle, f"{heatmap.unit}:")
+        sheet.colorbar(end + 4, middle, 70, heatmap.vmax, heatmap.signed)
+        sheet.y += _ROW
+        draw_words(sheet, heatmap, left, heatmap.vmax)
+        sheet.y += _GAP
     sheet.y -= 2 * _GAP
 
 
-def _draw_text(sheet: Sheet, heatmap: Heatmap, left: float) -> None:
-    middle, vmax = sheet.y + _ROW / 2, heatmap.vmax
-    end = sheet.write(MARGIN, middle, heatmap.title, bold=True)
-    start = max(left, end + 2 * _GAP)
-    end = sheet.note(start, middle, "share of attention:")
-    sheet.colorbar(end + 4, middle, 70, vmax)
-    sheet.y += _ROW
+def left_of_words(sheet: Sheet, heatmaps: Sequence[Heatmap]) -> float:
+    """Past the widest heading."""
+    widths = (sheet.width(row.heading, bold=row.chosen) for each in heatmaps for row in each.rows)
+    return MARGIN + max(widths) + _GAP
+
+
+def draw_words(sheet: Sheet, heatmap: Heatmap, left: float, vmax: float) -> None:
     rtl = is_rtl("".join(heatmap.words))
     for number, line in enumerate(_wrap(_cells(sheet, heatmap))):
         cells = _in_visual_order(line, rtl)
-        for row in heatmap.rows:
+        for row in heatmap.shown_rows:
             x, middle = left, sheet.y + _ROW / 2
-            sheet.write(MARGIN, middle, row.name if number else row.heading, bold=row.chosen)
+            if not number or len(heatmap.rows) > 1:
+                ink = colours.GREY if row.unused else "black"
+                sheet.write(MARGIN, middle, row.heading, bold=row.chosen, color=ink)
             for text, width, offset, word in cells:
                 colour = colours.GREY
                 if word is not None:
                     share = row.weights[word] / vmax
-                    colour = colours.text_colour(share)
-                    sheet.box(x, sheet.y, width, _ROW, fc=colours.shade(share), ec="white", lw=1)
+                    colour = colours.text_colour(share, row.unused)
+                    fill = colours.shade(share, heatmap.signed, row.unused)
+                    sheet.box(x, sheet.y, width, _ROW, fc=fill, ec="white", lw=1)
+                    if share < -colours.FAINT:
+                        sheet.box(x + 2, sheet.y + _ROW - 3.5, width - 4, 0.8, fc=colour)
                 sheet.write(x + offset, middle, text, ha="center", color=colour)
                 x += width
             outline = {"ec": "black", "lw": 1} if row.chosen else {}
             sheet.box(left, sheet.y, x - left, _ROW, fill=False, zorder=2, **outline)
             sheet.y += _ROW
-        sheet.y += _GAP
-    sheet.y += _GAP
+        sheet.y += _GAP if len(heatmap.rows) > 1 else 0
+    sheet.y += _GAP if len(heatmap.rows) == 1 else 0
 
 
 def _cells(sheet: Sheet, heatmap: Heatmap) -> Iterator[_Cell]:

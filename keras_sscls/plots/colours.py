@@ -3,10 +3,16 @@
 from collections.abc import Iterable, Sequence
 
 import matplotlib
-from matplotlib.colors import to_hex, to_rgb
+import numpy as np
+from matplotlib.colors import LinearSegmentedColormap, to_hex, to_rgb
 
 COLORMAP = matplotlib.colormaps["Blues"]  # one hue, ever darker
+_AGAINST, _UNUSED = matplotlib.colormaps["Oranges"], matplotlib.colormaps["Greys"]
+SIGNED = LinearSegmentedColormap.from_list(
+    "signed", [*_AGAINST(np.linspace(1, 0, 8))[:-1], "white", *COLORMAP(np.linspace(0, 1, 8))[1:]]
+)
 LINES = ("#000000", "#0072b2", "#d55e00", "#009e73", "#cc79a7")  # Okabe and Ito's
+FAINT = 0.1  # of a scale: an effect against a label is underlined from here
 GREY, ALERT = "#555555", "#a33a00"
 # Paul Tol's light set, which is made as a background for black text.
 _LABELS = (
@@ -15,13 +21,16 @@ _LABELS = (
 )
 
 
-def shade(share: float) -> str:
-    return to_hex(COLORMAP(float(share)))
+def shade(share: float, signed: bool = False, unused: bool = False) -> str:
+    """From 0 to 1 or, if `signed`, from -1. What is `unused` stays a light grey."""
+    if unused:
+        return to_hex(_UNUSED(0.4 * min(float(share), 1)))
+    return to_hex(SIGNED((1 + float(share)) / 2) if signed else COLORMAP(float(share)))
 
 
-def text_colour(share: float) -> str:
+def text_colour(share: float, unused: bool = False) -> str:
     """The colour of text on that shade."""
-    return "#ffffff" if share > 0.66 else "#000000"
+    return "#444444" if unused else "#ffffff" if abs(share) > 0.66 else "#000000"
 
 
 def tint(colour: str) -> str:

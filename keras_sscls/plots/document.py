@@ -3,8 +3,10 @@
 import itertools
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
@@ -14,7 +16,9 @@ from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.explanations import ContextExplanation
 from keras_sscls.core.printable import printable
 from keras_sscls.plots import colours, wording
-from keras_sscls.plots.document_view import DocumentView, Map, views_of
+from keras_sscls.plots.attention import check_words, draw_words, left_of_words
+from keras_sscls.plots.document_view import DocumentView, Line, Map, views_of
+from keras_sscls.plots.heatmap import Heatmap, Row
 from keras_sscls.plots.sheet import MARGIN, SIZE, Sheet, is_rtl
 from keras_sscls.tasks.sequential import segments
 
@@ -45,16 +49,43 @@ def document_figure(
     """Draw each document of `explain`. Its true `labels` add the supervising signal."""
     views = views_of(documents, labels)
     check_sizes([len(view.lines) for view in views])
+    check_words([line.words for view in views for line in view.lines if line.words])
     sheet = Sheet(views[0].doubted)
+    if views[0].signed:
+        sheet.paragraph(f"{wording.HOW_TO_READ} {wording.HOW_TO_READ_MAP}")
     for view in views:
         title = f"document {printable(view.id, wording.LONGEST_LABEL)}"
         sheet.write(MARGIN, sheet.y + 6, title, bold=True)
         sheet.y += 20
         draw_maps(sheet, view)
-        _draw_text(sheet, view)
+        (_draw_words if view.signed else _draw_text)(sheet, view)
         sheet.y += 2 * MARGIN
     sheet.y -= 2 * MARGIN
     return sheet.finish()
+
+
+def _draw_words(sheet: Sheet, view: DocumentView) -> None:
+    """Each sentence's attribution, on one scale."""
+    heatmaps, vmax = [_numbered(line) for line in view.lines], view.word_vmax
+    left, middle = left_of_words(sheet, heatmaps), sheet.y + 6
+    end = sheet.note(sheet.write(left, middle, "each word") + 8, middle, f"{wording.EFFECT}:")
+    sheet.colorbar(end + 4, middle, 70, vmax, signed=True)
+    sheet.y += 18
+    for line, heatmap in zip(view.lines, heatmaps, strict=True):
+        draw_words(sheet, heatmap, left, vmax)
+        for text, colour in ((line.note, colours.GREY), (line.mistake, colours.ALERT)):
+            if text:
+                sheet.write(left, sheet.y - _PAD, text, _SIZE, color=colour)
+                sheet.y += _LINE
+
+
+def _numbered(line: Line) -> Heatmap:
+    """A sentence with no label is one word with no effect."""
+    words = line.words or Heatmap(
+        None, 0, False, [line.text], ["", ""], [Row("", [0])], signed=True
+    )
+    name = f"{line.position + 1}  {wording.answer(line.label, line.confidence)}"
+    return replace(words, rows=[words.rows[0]._replace(name=name)])
 
 
 def _draw_text(sheet: Sheet, view: DocumentView) -> None:
@@ -89,7 +120,7 @@ def _sentence_rows(view: DocumentView) -> list[tuple[str, ...]]:
             wording.answer(line.label, line.confidence),
             view.colour_of(line.label),
             printable(line.text, _LONGEST_SENTENCE),
-            f"✗ labelled {wording.name_of(line.truth)}" if line.is_wrong else "",
+            line.mistake,
         )
         for line in view.lines
     ]
@@ -123,15 +154,18 @@ def _draw_squares(sheet: Sheet, view: DocumentView) -> None:
         left = MARGIN + number * column + _AXIS + _STRIP
         sheet.write(left, sheet.y + 6, own.title)
         axes = sheet.axes(left, top, side, side)
-        axes.imshow(own.cells, colours.COLORMAP, vmin=0, vmax=own.vmax, **_UNSMOOTHED)
+        _show(axes, own, own.cells)
         _set_ticks(axes, view, rows, 12, "xy")
         strip = _strip(view, own, rows)
         _fill(sheet.axes(left - _STRIP, top, _STRIP - 1, side), [[colour] for colour in strip])
         _fill(sheet.axes(left, top + side + 1, side, _STRIP - 1), [strip])
         for start, end, _ in segments(own.labels):
             corner, size = (start - 0.5, start - 0.5), end - start
-            axes.add_patch(Rectangle(corner, size, size, fill=False, lw=0.8, ec=colours.LINES[2]))
-        sheet.colorbar(left, top + side + 30, side - 30, own.vmax)
+            edge = colours.GREY if own.signed else colours.LINES[2]
+            axes.add_patch(Rectangle(corner, size, size, fill=False, lw=0.8, ec=edge))
+        sheet.colorbar(
+            left, top + side + 30, side - (50 if own.signed else 30), own.vmax, own.signed
+        )
         sheet.note(left, top + side + 42, own.unit)
     sheet.y = top + side + 56
 
@@ -145,14 +179,19 @@ def _draw_bands(sheet: Sheet, view: DocumentView, rows: range, size: int, radius
         if not rows.start:
             caption = f"from {radius} sentences before to {radius} after; {own.unit}:"
             end = sheet.note(end + 8, middle, caption)
-            sheet.colorbar(end + 4, middle, 70, own.vmax)
+            sheet.colorbar(end + 4, middle, 70, own.vmax, own.signed)
         axes = sheet.axes(left, sheet.y + 14, width, _BAND)
-        axes.imshow(own.cells[rows].T, colours.COLORMAP, vmin=0, vmax=own.vmax, **_UNSMOOTHED)
+        _show(axes, own, own.cells[rows].T)
         _set_ticks(axes, view, rows, 16, "x")
         axes.set_yticks([0, radius, 2 * radius], [f"-{radius}", "0", f"+{radius}"])
         _fill(sheet.axes(left, sheet.y + 15 + _BAND, width, _STRIP - 1), [_strip(view, own, rows)])
         sheet.y += _BAND + 38
     sheet.y += 10
+
+
+def _show(axes: Axes, own: Map, cells: np.ndarray) -> None:
+    shades, vmin = (colours.SIGNED, -own.vmax) if own.signed else (colours.COLORMAP, 0)
+    axes.imshow(cells, shades, vmin=vmin, vmax=own.vmax, **_UNSMOOTHED)
 
 
 def _strip(view: DocumentView, own: Map, rows: range) -> list[tuple[float, ...]]:

@@ -9,8 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from keras_sscls.core.errors import SsclsError
-from keras_sscls.core.explanations import ContextExplanation
-from keras_sscls.plots import colours
+from keras_sscls.core.explanations import Attribution, ContextExplanation
+from keras_sscls.core.predictions import Prediction
+from keras_sscls.plots import colours, wording
+from keras_sscls.plots.heatmap import LEAST_EFFECT, Heatmap, heatmap_of_effects
 from keras_sscls.tasks.sequential import segments
 
 _MAX_IN_SQUARE = 50  # sentences
@@ -18,7 +20,10 @@ _FAINT = 0.005  # a weight below this does not show
 
 
 class Line(NamedTuple):
-    """A sentence. `attention` and `window` hold a weight for each nearby sentence's position."""
+    """A sentence. `attention` and `window` hold a weight for each nearby sentence's position.
+
+    That of an attribution has their `effects` instead, and a heatmap of its `words`.
+    """
 
     position: int
     text: str
@@ -27,23 +32,39 @@ class Line(NamedTuple):
     attention: dict[int, float]
     window: dict[int, float]
     truth: str | None = None
+    effects: dict[int, float] | None = None
+    words: Heatmap | None = None
 
     @property
     def is_wrong(self) -> bool:
         return self.truth is not None and self.label not in (None, self.truth)
 
+    @property
+    def mistake(self) -> str:
+        return f"✗ labelled {wording.name_of(self.truth)}" if self.is_wrong else ""
+
+    @property
+    def note(self) -> str:
+        """What its shaded `words` do not tell."""
+        if not self.words:
+            return ""
+        shaded = self.words.rows[0].name
+        notes = [f"shaded {shaded}"] * (shaded != wording.effect_on(self.label))
+        return "; ".join(notes + [wording.CUT] * self.words.truncated)
+
 
 class Map(NamedTuple):
-    """A row for each sentence. Its colorbar shows `unit`, from 0 to `vmax`."""
+    """A row for each sentence. Its colorbar shows `unit`, from 0 or `-vmax` to `vmax`."""
 
     title: str
     unit: str
     cells: np.ndarray
     vmax: float
     labels: list[str | None]
+    signed: bool = False
 
     def visible(self, row: int) -> list[tuple[int, float]]:
-        return [(column, w) for column, w in enumerate(self.cells[row].tolist()) if w >= _FAINT]
+        return [pair for pair in enumerate(self.cells[row].tolist()) if abs(pair[1]) >= _FAINT]
 
 
 @dataclass(frozen=True)
@@ -69,23 +90,26 @@ class DocumentView:
             return None
         distances = [
             abs(column - row)
-            for rows in self._attention_and_window
+            for rows in self._weights
             for row, weights in enumerate(rows)
             for column, weight in weights.items()
-            if weight >= _FAINT
+            if abs(weight) >= _FAINT
         ]
         return max([3, *distances])
 
     @cached_property
     def maps(self) -> list[Map]:
-        """A model with no attention has none."""
-        if not any(line.attention for line in self.lines):
+        """There are none without attention or effects."""
+        if not any(line.attention or line.effects for line in self.lines):
             return []
         predicted, true = [line.label for line in self.lines], [line.truth for line in self.lines]
-        attention, window = map(self._cells, self._attention_and_window)
+        attention, window, effects = map(self._cells, self._weights)
+        if self.signed:
+            vmax = max(float(np.abs(effects).max()), LEAST_EFFECT)
+            return [Map("each other sentence", wording.EFFECT, effects, vmax, predicted, True)]
         # In a long document, a few sentences that attend only to themselves would pale the rest.
         vmax = max(float(np.quantile(attention.max(axis=1), 0.9 if self.radius else 1)), _FAINT)
-        unit = "share of attention" + (" (the darkest may be more)" if self.radius else "")
+        unit = wording.ATTENTION + (" (the darkest may be more)" if self.radius else "")
         maps = [
             Map("attention", unit, attention, vmax, predicted),
             Map("learned window", "chance of lying in it", window, 1.0, predicted),
@@ -96,6 +120,16 @@ class DocumentView:
             maps.append(Map("supervising signal", "in one true segment", signal, 1, true))
         return maps
 
+    @property
+    def signed(self) -> bool:
+        """Whether it shows an attribution."""
+        return any(line.words for line in self.lines)
+
+    @cached_property
+    def word_vmax(self) -> float:
+        """The end of the one scale of that attribution's words."""
+        return max(line.words.vmax for line in self.lines if line.words)
+
     @cached_property
     def _colours(self) -> dict[str, str]:
         shown = [label for line in self.lines for label in (line.label, line.truth) if label]
@@ -105,13 +139,13 @@ class DocumentView:
         return self._colours.get(label or "", "#ffffff")
 
     @cached_property
-    def _attention_and_window(self) -> list[list[dict[int, float]]]:
-        """Each line's weights, by row and not by position."""
+    def _weights(self) -> list[list[dict[int, float]]]:
+        """Each line's attention, window and effects, by row and not by position."""
         row_of = {line.position: row for row, line in enumerate(self.lines)}
-        both = [line.attention for line in self.lines], [line.window for line in self.lines]
+        own = ((line.attention, line.window, line.effects or {}) for line in self.lines)
         return [
-            [{row_of[key]: w for key, w in own.items() if key in row_of} for own in weights]
-            for weights in both
+            [{row_of[key]: w for key, w in each.items() if key in row_of} for each in weights]
+            for weights in zip(*own, strict=True)
         ]
 
     def _cells(self, rows: Sequence[dict[int, float]]) -> np.ndarray:
@@ -142,16 +176,30 @@ def views_of(documents: Sequence[Any], labels: Sequence[Any] | None = None) -> l
         raise SsclsError("`labels` takes, for each document, a label a sentence or None.")
     views = []
     for document, truths in zip(documents, labels, strict=True):
-        lines = [
-            Line(s.index, s.read_text, s.label, s.confidence, s.nearby, s.nearby_window, truth)
-            for s, truth in zip_longest(document, truths)
-            if s.status != "empty"
-        ]
-        if lines:
-            first = document[0]
-            views.append(DocumentView(first.id, lines, list(first.probabilities), first.doubted))
+        pairs = zip_longest(document, truths)
+        if lines := [line_of(*pair) for pair in pairs if pair[0].status != "empty"]:
+            first, doubted = document[0], getattr(document[0], "doubted", False)
+            views.append(DocumentView(first.id, lines, list(first.probabilities), doubted))
     return views
 
 
+def line_of(sentence: ContextExplanation | Attribution, truth: str | None) -> Line:
+    answer = sentence.index, sentence.read_text, sentence.label, sentence.confidence
+    if isinstance(sentence, ContextExplanation):
+        return Line(*answer, sentence.nearby, sentence.nearby_window, truth)
+    words = heatmap_of_effects(sentence) if sentence.by_label else None
+    return Line(*answer, {}, {}, truth, sentence.context, words)
+
+
+def are_lone(items: Sequence[Any]) -> bool:
+    """Whether what `explain` gave is of lone texts, and not of a document or a list of those."""
+    return all(isinstance(each, Prediction) and not _is_in_context(each) for each in items)
+
+
+def _is_in_context(item: object) -> bool:
+    is_attribution = isinstance(item, Attribution) and item.context is not None
+    return is_attribution or isinstance(item, ContextExplanation)
+
+
 def _is_document(item: object) -> bool:
-    return isinstance(item, Sequence) and all(isinstance(s, ContextExplanation) for s in item)
+    return isinstance(item, Sequence) and all(map(_is_in_context, item))

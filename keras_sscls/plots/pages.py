@@ -12,11 +12,12 @@ from markupsafe import Markup
 
 from keras_sscls.core import files
 from keras_sscls.core.errors import SsclsError
-from keras_sscls.core.explanations import ContextExplanation, Explanation
+from keras_sscls.core.explanations import Attribution, ContextExplanation
+from keras_sscls.core.predictions import Prediction
 from keras_sscls.core.printable import printable
 from keras_sscls.plots import colours, wording
-from keras_sscls.plots.document_view import views_of
-from keras_sscls.plots.heatmap import Heatmap, Row, heatmaps_of
+from keras_sscls.plots.document_view import are_lone, views_of
+from keras_sscls.plots.heatmap import Heatmap, Row, heatmaps_of, heatmaps_of_effects
 
 _MAX_TEXTS, _MAX_DOCUMENTS, _MAX_SENTENCES = 50, 10, 200  # in a notebook's cell
 
@@ -46,25 +47,32 @@ def save_page(explanations: Any, path: str | Path, labels: Sequence[Any] | None 
     path = Path(path)
     files.check_page_name(path)
     files.check_writable(path)
-    given: Any = [explanations] if isinstance(explanations, Explanation) else list(explanations)
-    of_texts = any(isinstance(each, Explanation) for each in given)
-    views = heatmaps_of(given, labels) if of_texts else views_of(given, labels)
+    given: Any = [explanations] if isinstance(explanations, Prediction) else list(explanations)
+    of_texts = are_lone(given)
+    views: Any = _heatmaps(given, labels) if of_texts else views_of(given, labels)
     if not views:
         raise SsclsError("there is no text to plot. Give a sentence.")
-    files.write_text(path, page("Attention", "heatmap" if of_texts else "document", views))
+    title = "Attribution" if views[0].signed else "Attention"
+    files.write_text(path, page(title, "heatmap" if of_texts else "document", views))
 
 
 def notebook_cell(shown: Any) -> str | None:
     """Of what `explain` gives, or of any part of that."""
     if isinstance(shown, ContextExplanation):
         return _fragment("heatmap", [_sentence_heatmap(shown)] if shown.nearby else [], False)
-    shown = [shown] if isinstance(shown, Explanation) else shown
-    if shown and isinstance(shown[0], Explanation):
-        return _fragment("heatmap", heatmaps_of(shown[:_MAX_TEXTS]), len(shown) > _MAX_TEXTS)
-    documents = [shown] if shown and isinstance(shown[0], ContextExplanation) else shown
+    if isinstance(shown, Prediction):
+        return _fragment("heatmap", _heatmaps([shown]), False)
+    if are_lone(shown):
+        return _fragment("heatmap", _heatmaps(shown[:_MAX_TEXTS]), len(shown) > _MAX_TEXTS)
+    documents = [shown] if isinstance(shown[0], Prediction) else shown
     first = [each[:_MAX_SENTENCES] for each in documents[:_MAX_DOCUMENTS]]
     is_cut = sum(map(len, first)) < sum(map(len, documents))
     return _fragment("document", views_of(first), is_cut)
+
+
+def _heatmaps(given: Sequence[Any], labels: Sequence[Any] | None = None) -> list[Heatmap]:
+    are_signed = all(isinstance(each, Attribution) for each in given)
+    return (heatmaps_of_effects if are_signed else heatmaps_of)(given, labels)
 
 
 def _sentence_heatmap(sentence: ContextExplanation) -> Heatmap:

@@ -107,14 +107,15 @@ class Sheet:
         self._right = max(self._right, x + width)
         return axes
 
-    def colorbar(self, x: float, y: float, width: float, vmax: float) -> None:
-        """From 0 to `vmax`, with its middle at height `y`."""
-        left = self.note(x, y, "0") + 3
+    def colorbar(self, x: float, y: float, width: float, vmax: float, signed: bool = False) -> None:
+        """From 0, or if `signed` from `-vmax`, to `vmax`. Its middle is at height `y`."""
+        low, high = wording.scale_ends(vmax, signed)
+        left = self.note(x, y, low) + 3
         bar = self.axes(left, y - _COLORBAR_HEIGHT / 2, width, _COLORBAR_HEIGHT)
-        shades = ScalarMappable(Normalize(0, vmax), colours.COLORMAP)
+        shades = ScalarMappable(Normalize(), colours.SIGNED if signed else colours.COLORMAP)
         self._figure.colorbar(shades, bar, orientation="horizontal", ticks=[])
         bar.spines[:].set_linewidth(0.5)
-        self.note(left + width + 3, y, f"{vmax:.2g}")
+        self.note(left + width + 3, y, high)
 
     def finish(self) -> Picture:
         width, height = self._right + MARGIN, self.y + MARGIN

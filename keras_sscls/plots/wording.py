@@ -13,8 +13,12 @@ _MOST_LABELS, _NONE = 12, "(none)"
 _BASELINES = {"probe": "logistic regression on the frozen encoder", "tf_idf": "TF-IDF SVM"}
 CAUTION = (
     "Caution: in its report's test, this model's attention did not do clearly better than "
-    "random. Do not read the shading as its reasons."
+    "random. Do not read the shading as its reasons: ask for its attribution."
 )
+ATTENTION, EFFECT = "share of attention", "effect on the log-odds"
+CUT = "the model read only this start of the text"
+HOW_TO_READ_MAP = "A row of the map is a sentence, and a cell is another's effect on its label."
+HOW_TO_READ = "Blue speaks for the label. Orange, and a line under a word, speak against it."
 
 
 def seen_in_training(scores: Mapping[str, Any]) -> str:
@@ -34,6 +38,10 @@ def rate(share: float | None) -> str:
     return "" if share is None else f"{share:.1%}"
 
 
+def scale_ends(vmax: float, signed: bool) -> tuple[str, str]:
+    return (f"\N{MINUS SIGN}{vmax:.2g}", f"+{vmax:.2g}") if signed else ("0", f"{vmax:.2g}")
+
+
 def percent(share: float) -> str:
     """Whole percents, but for the last one: a probability is never certain."""
     if share >= 0.9995:
@@ -43,6 +51,10 @@ def percent(share: float) -> str:
 
 def answer(label: str | None, probability: float) -> str:
     return f"{name_of(label)} ({percent(probability)})"
+
+
+def effect_on(label: str | None) -> str:
+    return f"for {name_of(label)}"
 
 
 def joined(names: Iterable[str]) -> str:

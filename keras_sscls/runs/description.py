@@ -89,5 +89,6 @@ class Description(pydantic.BaseModel):
         if not self.attends:
             way_out = "--set local_attention=true" if self.in_context else "--model darlm or arlm"
             raise SsclsError(
-                f"{name} is a {self.model} model with no attention to show. Train with {way_out}."
+                f"{name} is a {self.model} model with no attention to show. Use --kind "
+                f"attribution or --attribution, or train with {way_out}."
             )

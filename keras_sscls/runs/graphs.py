@@ -21,7 +21,7 @@ from keras_sscls.runs.description import Description
 from keras_sscls.runs.run import CONFIG, GRAPHS, INDEX, MODEL, WEIGHTS, Manifest, Run
 from keras_sscls.runs.tokenizer_files import TOKENIZER
 
-INTERFACE = 1  # of the graphs' inputs and outputs
+INTERFACE = 2  # of the graphs' inputs and outputs
 
 
 class NoGraphError(SsclsError):

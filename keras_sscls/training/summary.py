@@ -7,7 +7,7 @@ from typing import Any
 
 from keras_sscls.core import console, interrupts
 from keras_sscls.core.errors import first_line
-from keras_sscls.evaluation import report
+from keras_sscls.evaluation import deletion, report
 from keras_sscls.inference.engines.keras import KerasEngine
 from keras_sscls.runs.run import METRICS, REPORT, write_json
 from keras_sscls.training.examples import Examples
@@ -17,7 +17,7 @@ def with_mistakes(engine: KerasEngine, split: report.Split) -> report.Split:
     """Before a refit, which will have learned these texts."""
     with _not_fatal():
         return replace(split, mistakes=report.find_mistakes(engine, split))
-    return replace(split, mistakes=[])
+    return replace(split, mistakes={})
 
 
 def summarize(
@@ -41,6 +41,7 @@ def summarize(
         "temperature": run.temperature,
         "note": _note(on_dev is not None, facts["refit"]),
         "attention_test": None,
+        "explanation_test": {},
         "baselines": run.manifest.baselines,
         "dev": on_dev and on_dev.scores,
         "test": on_test and on_test.scores,
@@ -51,8 +52,10 @@ def summarize(
     with _not_fatal():
         console.note("writing the report")
         findings = report.examine(engine, on_test or on_dev or scored("training data", train))
-        if found := findings.attention_test:
-            write_json(run.folder / METRICS, metrics | {"attention_test": found})
+        found = deletion.attention_test(findings.tests)
+        metrics |= {"attention_test": found, "explanation_test": findings.tests}
+        write_json(run.folder / METRICS, metrics)
+        if found:
             engine.run = run.noting(attention_beats_random=found["beats_random"])
             engine.run.write_manifest()
         others = {on_dev.name: on_dev.scores} if on_dev else {}

@@ -8,6 +8,8 @@ import numpy as np
 from keras_sscls.core.documents import Document, sentences_of
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.predictions import NO_LABEL
+from keras_sscls.core.vectors import unit_length
+from keras_sscls.core.words import Span
 from keras_sscls.data.text.clean_up import cleaned
 from keras_sscls.registry.tokenizers import build_tokenizer
 from keras_sscls.runs.description import Description
@@ -27,8 +29,19 @@ class Engine:
     def description(self) -> Description:
         raise NotImplementedError
 
-    def predict(self, documents: Sequence[Document], explain: bool) -> Outputs:
-        """The columns that its task makes predictions of, or explanations."""
+    def predict(self, documents: Sequence[Document], explain: bool, clean: bool = True) -> Outputs:
+        """The columns that its task makes predictions of, or explanations.
+
+        Texts that have had their clean-up are not to be `clean`ed again, which may change them.
+        """
+        raise NotImplementedError
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        """The encoder's vector of each text [N, D], of length 1, or 0 for an empty text."""
+        raise NotImplementedError
+
+    def offsets(self, texts: Sequence[str]) -> list[list[Span]]:
+        """Where the tokens lie that it reads of these texts, which have had their clean-up."""
         raise NotImplementedError
 
     def coverage_warnings(self, sample: Sequence[str]) -> list[str]:
@@ -74,8 +87,8 @@ class LocalEngine(Engine):
     def description(self) -> Description:
         return self.source.description
 
-    def predict(self, documents: Sequence[Document], explain: bool) -> Outputs:
-        texts = cleaned(sentences_of(documents), self.description.clean_up)
+    def predict(self, documents: Sequence[Document], explain: bool, clean: bool = True) -> Outputs:
+        texts = cleaned(sentences_of(documents), self.description.clean_up if clean else ())
         tokenized = self.tokenizer.encode(texts)
         outputs = self.forward(tokenized.ids, [len(each.sentences) for each in documents])
         outputs["label_names"] = [self.description.labels] * len(texts)
@@ -88,9 +101,18 @@ class LocalEngine(Engine):
         pieces, bare = self.tokenizer.vocabulary.pieces, self.tokenizer.without_special
         return outputs | {
             "tokens": [[pieces[token] for token in bare(ids)] for ids in tokenized.ids],
-            "offsets": self.tokenizer.offsets(texts),
+            "offsets": self.offsets(texts),
             "attention": [bare(weights).tolist() for weights in outputs["attention"]],
         }
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        ids = self.tokenizer.encode(cleaned(texts, self.description.clean_up)).ids
+        vectors = self.forward(ids, [1] * len(ids))["vectors"].astype("float32")
+        vectors[[len(own) <= len(self.tokenizer.special_ids) for own in ids]] = 0
+        return unit_length(vectors)
+
+    def offsets(self, texts: Sequence[str]) -> list[list[Span]]:
+        return self.tokenizer.offsets(texts)
 
     def forward(self, ids: Sequence[np.ndarray], sizes: Sequence[int]) -> Outputs:
         """The graph's outputs, for the sentences of documents of these `sizes`."""

@@ -66,14 +66,14 @@ class OnnxEngine(LocalEngine):
         run, precision = self.run, self._precision.replace("int8", "float32")
         return KERAS.load()(run, precision, weights=self._graphs.contents[WEIGHTS])
 
-    def predict(self, documents: Sequence[Document], explain: bool) -> Outputs:
+    def predict(self, documents: Sequence[Document], explain: bool, clean: bool = True) -> Outputs:
         # On less than a part of a file, bfloat16 cannot make up for starting Keras.
         if not (self._may_take_bfloat16 and _is_bulk(documents) and forks.can_run_keras()):
-            return super().predict(documents, explain)
+            return super().predict(documents, explain, clean)
         with forks.one_at_a_time():
             self._bfloat16 = self._bfloat16 or self.in_keras()
         self._bfloat16.run = self.run  # for its temperature
-        return self._bfloat16.predict(documents, explain)
+        return self._bfloat16.predict(documents, explain, clean)
 
     def encode(self, ids: Sequence[np.ndarray]) -> Outputs:
         """The one graph of a model of lone sentences gives the final numbers too."""

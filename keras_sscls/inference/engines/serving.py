@@ -8,15 +8,17 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import requests
 
 from keras_sscls.core import console
-from keras_sscls.core.documents import Document, sentences_of
+from keras_sscls.core.documents import Document, has_text, lone, sentences_of
 from keras_sscls.core.errors import SsclsError, first_line
 from keras_sscls.core.predictions import NO_LABEL
 from keras_sscls.core.printable import encodable
+from keras_sscls.core.words import Span
 from keras_sscls.data.text import markup
-from keras_sscls.data.text.clean_up import cleaned_documents
+from keras_sscls.data.text.clean_up import cleaned, cleaned_documents
 from keras_sscls.inference.engines.engine import Engine
 from keras_sscls.runs.description import Description
 from keras_sscls.tasks.task import Outputs
@@ -32,7 +34,7 @@ _MODEL_URL = re.compile(
 # What to do about a failure, by a phrase of the server's message, or else by its HTTP status.
 _BY_PHRASE = {
     "maximum input batch size": "Lower --batch-size, or raise the server's max_batch_size.",
-    "not found in signature def": "Serve a model that `sscls export` wrote.",
+    "not found in signature def": "Serve a model that `sscls export` of this release wrote.",
 }
 _BY_STATUS = {
     401: "A proxy in front of it wants credentials.",
@@ -80,18 +82,33 @@ class ServingEngine(Engine):
         with self._reading_answers():
             return Description.model_validate_json(answer)
 
-    def predict(self, documents: Sequence[Document], explain: bool) -> Outputs:
-        read = cleaned_documents(documents, self.description.clean_up)
-        sent = [_sent(each, self.description) for each in read]
+    def predict(self, documents: Sequence[Document], explain: bool, clean: bool = True) -> Outputs:
+        read = cleaned_documents(documents, self.description.clean_up if clean else ())
+        rows = self._ask_in_batches("explain" if explain else "serving_default", read)
+        with self._reading_answers():
+            return outputs_of(rows, read, self.description)
+
+    def embed(self, texts: Sequence[str]) -> np.ndarray:
+        rows = self._ask_in_batches("embed", lone(cleaned(texts, self.description.clean_up)))
+        with self._reading_answers():
+            return np.array(rows, "float32").reshape(len(texts), -1)
+
+    def offsets(self, texts: Sequence[str]) -> list[list[Span]]:
+        """Only `explain` tells a served model's tokens. Without that, each character is one."""
+        if self.description.attends and not self.description.in_context:
+            return list(self.predict(lone(texts), explain=True, clean=False)["offsets"])
+        cut = (text[: self.description.max_characters] for text in texts)
+        return [[(i, i + 1) for i, each in enumerate(text) if has_text(each)] for text in cut]
+
+    def _ask_in_batches(self, signature: str, documents: Sequence[Document]) -> list[Any]:
+        sent = [_sent(each, self.description) for each in documents]
         texts, rows = texts_of(sent, self.description), []
         with console.progress("asking", len(texts)) as update:
             sizes = [_size_of(text, self.description) for text in texts]
             for batch in _batches(sizes, self._batch_size):
-                signature = "explain" if explain else "serving_default"
                 rows += self._ask(signature, texts[batch])
                 update(completed=batch.stop)
-        with self._reading_answers():
-            return outputs_of(rows, read, self.description)
+        return rows
 
     def _ask(self, signature: str, texts: Sequence[str]) -> list[Any]:
         """A row for each text. That of a signature with one output is the bare value."""
