@@ -20,7 +20,7 @@ TIERS = [
     "tasks tokenizers pretrained registry runs plots",
     "layers losses encoders models",
     "inference evaluation",
-    "training export",
+    "training export labelling",
     "experiments beam commands sklearn __main__ __init__",
 ]
 TIER_OF = {folder: number for number, tier in enumerate(TIERS, 1) for folder in tier.split()}

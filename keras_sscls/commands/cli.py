@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from keras_sscls.commands.audit import audit
 from keras_sscls.commands.beam import beam
 from keras_sscls.commands.data import data
 from keras_sscls.commands.evaluate import evaluate
@@ -13,6 +14,7 @@ from keras_sscls.commands.export import export
 from keras_sscls.commands.plot import plot
 from keras_sscls.commands.predict import predict
 from keras_sscls.commands.reproduce import reproduce
+from keras_sscls.commands.suggest import suggest
 from keras_sscls.commands.train import train
 from keras_sscls.core import install
 from keras_sscls.core.version import __version__
@@ -40,7 +42,7 @@ def _expanded(words: Sequence[str]) -> Iterator[str]:
 @click.group(
     "sscls",
     cls=_Program,
-    commands=[train, evaluate, predict, plot, export, data, reproduce, beam],
+    commands=[train, evaluate, predict, plot, audit, suggest, export, data, reproduce, beam],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="keras-sscls")

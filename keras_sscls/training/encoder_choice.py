@@ -7,14 +7,10 @@ import numpy as np
 from keras_sscls.core import machine
 from keras_sscls.core.documents import Truth, as_set, sentences_of, truths_of
 from keras_sscls.data.text.clean_up import cleaned
-from keras_sscls.inference import batches
-from keras_sscls.inference.engines.keras import Batched
-from keras_sscls.models import Pooled, factory
 from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.pretrained.sources import DownloadError
-from keras_sscls.registry.tokenizers import build_tokenizer
 from keras_sscls.runs.config import Parts
-from keras_sscls.training import regression
+from keras_sscls.training import frozen, regression
 from keras_sscls.training.job import Job
 from keras_sscls.training.objectives import objective_of
 from keras_sscls.training.sampling import sample_rows
@@ -64,12 +60,9 @@ def _sample(job: Job) -> tuple[list[str], list[Truth], np.ndarray]:
 
 def _probe_score(job: Job, texts: list[str], truths: list[Truth]) -> float:
     assert isinstance(job.pretrained, Checkpoint)
-    pieces = job.pretrained.vocabulary
-    model = Pooled(factory.start_encoder(job.config, pieces, job.pretrained), len(job.labels))
-    ids = build_tokenizer(pieces, job.config.window_tokens).encode(texts).ids
-    read = Batched(lambda tokens: {"vectors": model(tokens)["sentence_vector"]}, model)
+    vectors = frozen.sentence_vectors(job.config, job.pretrained, texts)
     task, labels = Parts.of(job.config).task, sorted({x for own in truths for x in as_set(own)})
-    vectors, objective = batches.gather(read(ids), ids)["vectors"], objective_of(task, len(labels))
+    objective = objective_of(task, len(labels))
     return regression.cross_validate(vectors, task.targets(truths, labels), objective)
 
 

@@ -97,6 +97,16 @@ def labelled(
     return documents
 
 
+def labelled_and_others(corpora: Sequence[Corpus]) -> tuple[list[Document], list[Document]]:
+    """Every record as it was read, but for abstracts: those that `labelled` takes, and the rest."""
+    labelled(corpora)
+    named = _with_file_name if len(corpora) > 1 else lambda _, record: record
+    records = [named(corpus, record) for corpus in corpora for record in corpus.records]
+    taken = [bool(record.labels) and record.has_text for record in records]
+    others = (record for record, is_taken in zip(records, taken, strict=True) if not is_taken)
+    return list(itertools.compress(records, taken)), list(others)
+
+
 def _note_lacking_columns(corpora: Sequence[Corpus], known: Sequence[str]) -> None:
     """A table of 0/1 columns says nothing of a label that it has no column for."""
     tables = [corpus for corpus in corpora if corpus.layout.indicators]

@@ -47,6 +47,10 @@ class Objective(ABC):
         """The `indicators` of a linear model's answers. It was fitted to the targets `seen`."""
 
     @abstractmethod
+    def doubts(self, logits: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The odds against each row's labels, as a probability; and the likeliest `indicators`."""
+
+    @abstractmethod
     def probe_costs(self, rows: int) -> tuple[float, float]:
         """A probe's C, for the vectors and for the tokens, which must not outvote the meaning.
 

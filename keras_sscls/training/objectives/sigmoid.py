@@ -67,6 +67,11 @@ class SigmoidObjective(Objective):
         """By the one threshold that gives a text as many labels as those `seen` have."""
         return np.asarray(logits >= np.quantile(logits, 1 - seen.mean()))
 
+    def doubts(self, logits: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Those against the one label that it is likeliest to lack, or to have wrongly."""
+        worst = np.where(targets, -logits, logits).max(axis=1)
+        return special.expit(worst.astype(float)), logits > 0
+
     def probe_costs(self, rows: int) -> tuple[float, float]:
         """A label's own few rows must lift it over all the others, often by one word."""
         cost = min(_MOST_COST, _COST_BY_ROWS / rows)

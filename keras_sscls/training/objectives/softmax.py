@@ -44,6 +44,12 @@ class SoftmaxObjective(Objective):
     def decide(self, logits: np.ndarray, seen: np.ndarray) -> np.ndarray:
         return self.indicators(logits.argmax(axis=1))
 
+    def doubts(self, logits: np.ndarray, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Those of the likeliest other label."""
+        rival = np.where(self.indicators(targets), -np.inf, logits).max(axis=1)
+        own = logits[np.arange(len(targets)), targets]
+        return special.expit(rival.astype(float) - own), self.decide(logits, targets)
+
     def probe_costs(self, rows: int) -> tuple[float, float]:
         """Many labels need larger logits to be told apart, and few rows teach the encoder little.
 

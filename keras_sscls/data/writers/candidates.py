@@ -1,0 +1,179 @@
+"""The sheets of `audit` and `suggest`: the input's rows, best candidates first."""
+
+import itertools
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from keras_sscls.core import console
+from keras_sscls.core.documents import Document, Row, Truth
+from keras_sscls.data.corpus import Layout
+from keras_sscls.data.readers import names
+from keras_sscls.data.readers.cells import NamedClass
+from keras_sscls.data.readers.sheets.added import added_columns
+from keras_sscls.data.writers.labelled import add_columns, labels_cell
+from keras_sscls.data.writers.table import Column, Table, as_cell, suffixes
+
+Cells = dict[Any, Any]
+
+_INDEX, _TEXT, _LABEL = "sentence_index", "text", "label"
+_SUGGESTED, _SCORE = "suggested_label", "score"
+_WIDE, _NARROW = 56, 20  # characters of a sheet's columns
+
+
+class Candidate(NamedTuple):
+    """A `sentence` of a document, with the label or labels `suggested` for it, and `more` cells."""
+
+    document: Document
+    sentence: int
+    suggested: Truth | None = None
+    score: float | None = None
+    more: Mapping[str, Any] = {}
+
+    @property
+    def truth(self) -> Truth | None:
+        return self.document.labels[self.sentence] if self.document.labels else None
+
+    @property
+    def row(self) -> Row | None:
+        """That of its source, which may hold the whole document."""
+        rows = self.document.rows
+        return rows[min(self.sentence, len(rows) - 1)] if rows else None
+
+    @property
+    def is_hidden(self) -> bool:
+        return bool(self.row and self.row.hidden)
+
+
+def gather(
+    path: Path,
+    layouts: Sequence[Layout],
+    candidates: Sequence[Candidate],
+    labels: Sequence[str],
+    label_column: str | None,
+) -> Table:
+    """A table that trains as it is, with a row a sentence.
+
+    `labels` are all that there are. `label_column` is added unless the input has it, or has a
+    0/1 column for each label.
+    """
+    table, first = Table(path), layouts[0]
+    documents = list({id(each.document): each.document for each in candidates}.values())
+    if is_flat := _is_flat(layouts, documents):
+        rows = _own_rows(table, layouts, candidates)
+    else:
+        rows = _sentence_rows(documents, candidates)
+    if any(len(document.sentences) > 1 for document in documents):  # so that they may be sorted
+        table.columns = {_INDEX: Column(_INDEX)} | table.columns
+        rows = [{_INDEX: each.sentence} | row for each, row in zip(candidates, rows, strict=True)]
+    table.columns |= {key: Column(key) for row in rows for key in row if key not in table.columns}
+    if not (is_flat and first.indicators):
+        wanted = label_column if is_flat and label_column else _LABEL
+        label = names.find(list(map(str, table.columns)), wanted) or wanted
+        takes_predicted = is_flat and str(first.predicted).startswith("predicted")
+        _fill_labels(table, label, zip(rows, candidates, strict=True), takes_predicted)
+    ours = _add_ours(table, [_SUGGESTED, _SCORE, *(key for c in candidates for key in c.more)])
+    for row, each in zip(rows, candidates, strict=True):
+        score = None if each.score is None else float(f"{each.score:.6g}")
+        cells = {_SUGGESTED: _suggestion(each.suggested, labels), _SCORE: score, **each.more}
+        table.append(row | {ours[name]: cell for name, cell in cells.items()}, each.is_hidden)
+    _lay_out(table, layouts, first.text if is_flat else [_TEXT])
+    return table
+
+
+def _is_flat(layouts: Sequence[Layout], documents: Sequence[Document]) -> bool:
+    """Whether the inputs are tables with the same roles of columns, and a row a sentence."""
+    text = layouts[0].text
+    if not text or len({(*own.text, own.label, *own.indicators) for own in layouts}) > 1:
+        return False
+    if layouts[1:] and any(own.document or own.predicted for own in layouts):
+        return False  # two files may share an id, or give a blank label two meanings
+    return all(
+        len(document.rows) == len(document.sentences)
+        and document.offsets is None
+        and not any(_is_nested(row.values, text) for row in document.rows)
+        for document in documents
+    )
+
+
+def _is_nested(values: Mapping[str, Any], text: Sequence[str]) -> bool:
+    """Whether its text is not that of plain cells, or it holds another tool's annotations."""
+    lists = (value for value in values.values() if isinstance(value, list))
+    return (
+        any(isinstance(values.get(name), list | tuple) for name in text)
+        or any(isinstance(item, Mapping) for items in lists for item in items)
+        or any("." in name and isinstance(values.get(name.split(".")[0]), Mapping) for name in text)
+    )
+
+
+def _own_rows(
+    table: Table, layouts: Sequence[Layout], candidates: Sequence[Candidate]
+) -> list[Cells]:
+    aliases = add_columns(table, layouts)
+    rows = (each.document.rows[each.sentence].values for each in candidates)
+    return [{aliases.get(key, key): cell for key, cell in row.items()} for row in rows]
+
+
+def _sentence_rows(documents: Sequence[Document], candidates: Sequence[Candidate]) -> list[Cells]:
+    """With their documents' other columns. Those that are nested become text."""
+    are_distinct = len({document.id for document in documents}) == len(documents)
+    ids = {id(d): d.id if are_distinct else f"{n}-{d.id}" for n, d in enumerate(documents, 1)}
+    is_joined = any(len(document.sentences) > 1 for document in documents)
+    rows = []
+    for each in candidates:
+        document = each.document
+        own: Cells = {"doc_id": ids[id(document)]} if is_joined else {"id": document.id}
+        own[_TEXT] = document.sentences[each.sentence]
+        others = {
+            key: as_cell(cell) if isinstance(cell, list | dict) else cell
+            for key, cell in ({} if document.article else document.meta).items()
+            if not (key in own or key == _INDEX or names.among([key], names.OWN_LABEL))
+        }
+        stale = added_columns(list(others))
+        rows.append(own | {key: cell for key, cell in others.items() if key not in stale})
+    return rows
+
+
+def _fill_labels(
+    table: Table, label: str, pairs: Iterable[tuple[Cells, Candidate]], takes_predicted: bool
+) -> None:
+    """A cell stays as it was typed, if that reads the same in any kind of file.
+
+    In a table that `takes_predicted` labels a blank one does too, since it marks the model's own.
+    """
+    column = table.columns.setdefault(label, Column(label))
+    for row, each in pairs:
+        cell, truth = row.get(label), each.truth
+        is_blank = not as_cell(cell).strip()
+        if truth is None or (is_blank and takes_predicted):
+            continue
+        if is_blank or isinstance(cell, list | tuple | NamedClass):
+            row[label] = truth if isinstance(truth, str) else list(truth)
+            column.arrow_type = column.class_names = None
+
+
+def _add_ours(table: Table, added: Sequence[str]) -> dict[str, Hashable]:
+    """Their keys, which no column of the input can have. Where it has such a name, all end in 2."""
+    taken = {str(key).casefold() for key in table.columns}
+    first = (_SUGGESTED, _SCORE)
+    suffix = next(s for s in suffixes() if taken.isdisjoint(name + s for name in first))
+    if suffix:
+        console.warn(f"the input has columns named as ours, so ours is {_SUGGESTED}{suffix}")
+    keys: dict[str, Hashable] = {name: (name,) for name in added}
+    for name, key in keys.items():
+        free = (name + s for s in itertools.chain([suffix], suffixes()) if name + s not in taken)
+        table.columns[key] = Column(next(free))
+    return keys
+
+
+def _suggestion(suggested: Truth | None, labels: Sequence[str]) -> str | None:
+    if suggested is None or isinstance(suggested, str):
+        return suggested
+    return labels_cell(suggested, labels) or "[]"
+
+
+def _lay_out(table: Table, layouts: Sequence[Layout], text: Sequence[str]) -> None:
+    hidden = {name.casefold() for layout in layouts for name in layout.hidden_columns}
+    for key, column in table.columns.items():
+        column.hidden = str(key).casefold() in hidden
+        column.wrap = _WIDE if key in text or column.header.startswith("similar_") else _NARROW

@@ -1,0 +1,1 @@
+"""What a person should label next: rows with doubtful labels, and unlabelled rows."""
