@@ -191,10 +191,18 @@ classifier = sscls.load(sys.argv[1])
 texts = [document.sentences[0] for document in sscls.read("a.csv")]
 explained = classifier.explain(texts)
 assert explained._repr_html_() is None and explained[0].words()
+assert any(classifier.explain(texts, attribution=True)[0].attribution)
+assert len(classifier.embed(texts)) == len(texts)
 print(json.dumps([each.label for each in classifier.predict(texts)]))"""
     support.write_csv(tmp_path / "a.csv", ROWS)
     expected = sscls.load(words_run, precision="float32").predict(TEXTS)
     assert json.loads(light(words_run, code=code)) == [each.label for each in expected]
+
+
+def test_it_suggests_rows(light, tmp_path, words_run):
+    support.write_csv(tmp_path / "a.csv", [[text] for text in TEXTS], ["text"])
+    light("suggest", words_run, "a.csv", "--count", 4, "--out", "b.csv")
+    assert len((tmp_path / "b.csv").read_text().splitlines()) == 1 + 4
 
 
 def test_it_asks_a_server(light, words_run):
@@ -228,6 +236,7 @@ def test_any_other_command_says_how_to_get_the_full_install(light_each, tmp_path
     before, predict = set(tmp_path.iterdir()), ["predict", words_run]
     commands = [
         ["train", "--data", "a.csv"],
+        ["audit", "--data", "a.csv", "--out", "new/a.csv"],
         ["export", words_run],
         ["plot", words_run, "--text", "a pear", "--out", "new/map.png"],
         ["reproduce", "darlm-table-2"],

@@ -5,6 +5,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.predictions import Prediction
@@ -34,11 +36,24 @@ def _faults(folder: Path, engine: LocalEngine) -> Iterator[str]:
     compared = [(name, sent) for name in names_of(run) for sent in (batch, batch[:1])]
     only_run = [*saved_model.read_warm_up(folder), *((name, [b""]) for name in names_of(run))]
     for (name, _), answer in zip(compared, ask(folder, compared + only_run), strict=False):
-        if name != "describe":
+        if name == "embed":
+            yield from _embedding_faults(answer, documents, engine)
+        elif name != "describe":
             served = predictions_of(run, documents[: len(answer)], answer, name == "explain")
             yield from probes.faults(served, expected, name)
         elif answer[0] != {"description": description.model_dump_json()}:
             yield "describe does not give the run's description"
+
+
+def _embedding_faults(
+    answer: Sequence[Row], documents: Sequence[Document], engine: LocalEngine
+) -> Iterator[str]:
+    """Of each probe's first sentence."""
+    expected = engine.embed([document.sentences[0] for document in documents])
+    for row, ours in zip(answer, expected, strict=False):
+        theirs = np.ravel(row["embedding"])[: len(ours)]
+        if not np.allclose(theirs, ours, rtol=0, atol=probes.TOLERANCE):
+            yield "embed gives another vector than Keras"
 
 
 def predictions_of(

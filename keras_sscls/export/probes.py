@@ -11,7 +11,7 @@ from keras_sscls.core.documents import Document
 from keras_sscls.core.predictions import Prediction
 from keras_sscls.runs.run import Run
 
-_TOLERANCE = 1e-4
+TOLERANCE = 1e-4
 _TOLERANCES = {"novelty": 0.02}  # a rank, which is steep where held-out texts lie close together
 _SENTENCES = [
     "Where is my order?",
@@ -78,6 +78,6 @@ def _differences(served: Any, expected: Any, field: str) -> Iterator[str]:
     elif served != expected and not (
         isinstance(served, float)
         and isinstance(expected, float)
-        and math.isclose(served, expected, abs_tol=_TOLERANCES.get(field, _TOLERANCE))
+        and math.isclose(served, expected, abs_tol=_TOLERANCES.get(field, TOLERANCE))
     ):
         yield f"{field} {served!r:.60} where Keras gives {expected!r:.60}"

@@ -1,89 +1,96 @@
-"""The deletion test must pass an honest model and fail a lying one."""
+"""The deletion test must pass an honest explanation and fail a lying one."""
 
 from dataclasses import replace
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.special import logit
 
 from keras_sscls import Document
 from keras_sscls.evaluation import deletion
-from tests.support.explained import document, explanation
+from keras_sscls.evaluation.costs import Budget
+from tests.support.scripted import scripted
 
 
-class Keyword:
-    """It says yes at 0.9 if the text has `key`, and else at 0.1. Subnet 2 attends to `looks_at`."""
-
-    description = SimpleNamespace(in_context=False, max_tokens=128, clean_up=None)
-
-    def __init__(self, looks_at):
-        self.looks_at, self.asked = looks_at, []
-
-    def predict(self, texts):
-        self.asked += texts
-        return [SimpleNamespace(probabilities={"yes": 0.9 if "key" in t else 0.1}) for t in texts]
-
-    def explain(self, texts):
-        def rows(words):
-            return [[float(word == wanted) for word in words] for wanted in ("key", self.looks_at)]
-
-        return [explanation(text, text.split(), rows(text.split())) for text in texts]
+def keyword(looks_at):
+    """It says yes at 0.9 if the text has `key`, and else at 0.1."""
+    return scripted(lambda own, row: logit(0.9 if "key" in own[row] else 0.1), looks_at=looks_at)
 
 
-class Follower(Keyword):
-    """A sentence keeps its label only while the one `needs` positions after it does follow."""
+def follower(needs):
+    """It attends to the next sentence, and is sure only while the one `needs` ahead is there."""
 
-    description = SimpleNamespace(in_context=True, max_tokens=128)
+    def odds(own, row):
+        number = int(own[row][0])
+        return logit(0.9 if [str(number + needs)] in own or number > 2 else 0.6)
 
-    def __init__(self, needs):
-        self.needs = needs
-
-    def predict(self, documents):
-        def of(text, own):
-            held = str(int(text) + self.needs) in own
-            return SimpleNamespace(probabilities={"a": 0.8 if held or int(text) > 2 else 0.3})
-
-        return [[of(text, own) for text in own] for own in documents]
-
-    def explain(self, documents):
-        return [document("a" * len(own), own) for own in documents]  # each attends to the next
+    return scripted(odds, in_context=True, looks_at=1)
 
 
-def texts(count):
+def texts(count, size=10):
     rng = np.random.default_rng(0)
-    words = ["key", "decoy", *"abcdefgh"]
+    words = ["key", "decoy", *"a" * (size - 2)]
     return [Document(str(n), [" ".join(rng.permutation(words))]) for n in range(count)]
 
 
-def test_attention_on_the_word_that_decides_beats_random():
-    predictor = Keyword("key")
-    found = deletion.measure(predictor, texts(300), width=8)
-    assert (found["tested"], found["beats_random"]) == (200, True)
-    assert found["attended_fall"] == pytest.approx(0.8)
-    assert found["random_fall"] == pytest.approx(0.8 * 2 / 10, abs=0.04)
-    assert {len(text.split()) for text in predictor.asked} == {8}
+def measure(predictor, documents, width=8):
+    return deletion.measure(predictor, documents, Budget(width))
 
 
-def test_attention_on_another_word_does_not():
-    assert deletion.measure(Keyword("decoy"), texts(300), width=8)["beats_random"] is False
+def test_what_points_to_the_word_that_decides_beats_random():
+    tests = measure(keyword("key"), texts(300))
+    found = tests["words"]
+    assert found["tested"] == 200
+    for method in ("attribution", "attention"):
+        assert found[method]["beats_random"]
+        assert (found[method]["removed"], found[method]["kept"]) == pytest.approx(
+            (0.8, 0), abs=1e-6
+        )
+    assert found["random"] == pytest.approx({"removed": 0.8 * 0.2, "kept": 0.8 * 0.8}, abs=0.04)
+    assert deletion.attention_test(tests)["attended_fall"] == found["attention"]["removed"]
+
+
+def test_attention_on_another_word_does_not_and_attribution_is_the_more_faithful():
+    tests = measure(keyword("decoy"), texts(300))
+    assert deletion.attention_test(tests)["beats_random"] is False
+    assert tests["words"]["attention"]["kept"] > 0.6
+    assert deletion.more_faithful(tests) == "attribution"
+    tests["words"]["attribution"] |= {"removed": 0.1, "kept": 0.9}
+    assert deletion.more_faithful(tests) == "attention"
+
+
+def test_a_model_with_no_attention_is_tested_too():
+    tests = measure(keyword(None), texts(30))
+    assert tests["words"].keys() == {"tested", "attribution", "random"}
+    assert deletion.attention_test(tests) is None
 
 
 def test_too_little_data_gives_no_verdict():
-    assert deletion.measure(Keyword("decoy"), texts(5), width=8)["beats_random"] is None
+    assert measure(keyword("decoy"), texts(5))["words"]["attention"]["beats_random"] is None
     short = [replace(each, sentences=["key a"]) for each in texts(50)]
-    assert deletion.measure(Keyword("key"), short, width=8) is None
+    assert measure(keyword("key"), short) == measure(keyword("key"), []) == {}
 
 
-@pytest.mark.parametrize(("needs", "attended", "verdict"), [(1, 0.3, True), (2, 0.0, False)])
+def test_long_texts_and_a_wide_encoder_get_a_smaller_sample():
+    sizes = [
+        measure(keyword("key"), texts(200, 60), width)["words"]["tested"] for width in (384, 4096)
+    ]
+    assert 200 > sizes[0] > sizes[1] == 10
+
+
+@pytest.mark.parametrize(("needs", "attended", "verdict"), [(1, 0.18, True), (2, 0.0, False)])
 def test_sdla_is_tested_by_leaving_out_sentences(needs, attended, verdict):
-    found = deletion.measure(Follower(needs), [Document("d", list("01234"))] * 12, width=8)
-    assert found["attended_fall"] == pytest.approx(attended)  # 3 of 5 sentences drop by 0.5
-    assert found["random_fall"] == pytest.approx(0.3 / 4)
-    assert found["beats_random"] is verdict
+    found = measure(follower(needs), [Document("d", list("01234"))] * 12)["sentences"]
+    assert found["attribution"]["removed"] == pytest.approx(0.18)  # 3 of 5 sentences drop by 0.3
+    assert found["attribution"]["kept"] == pytest.approx(0, abs=1e-6)
+    assert found["attention"]["removed"] == pytest.approx(attended, abs=1e-6)
+    assert found["random"] == pytest.approx({"removed": 0.18 / 4, "kept": 0.18 * 3 / 4})
+    assert found["attention"]["beats_random"] is verdict
 
 
 def test_the_interval_is_that_of_a_paired_t_test():
-    drops = np.random.default_rng(0).random((15, 2))
-    expected = stats.ttest_rel(*drops.T).confidence_interval()
-    assert deletion.summarize(drops.tolist())["lead_interval"] == pytest.approx(list(expected))
+    ours, random = np.random.default_rng(0).random((2, 15, 2))
+    expected = stats.ttest_rel(ours[:, 0], random[:, 0]).confidence_interval()
+    found = deletion.summarize({"attention": ours, "random": random})
+    assert found["attention"]["interval"] == pytest.approx(list(expected))

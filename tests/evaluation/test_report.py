@@ -48,9 +48,12 @@ def test_the_report_has_the_runs_figures(awkward_run):
         for true, counts in test["confusion"].items()
     }
     assert len(rows_under(page, "confidence")) == len(test["coverage"])
-    found = metrics["attention_test"]
-    drops = [f"{found[key]:.3f}" for key in ("attended_fall", "random_fall")]
-    assert [row[1] for row in rows_under(page, "attention")[:2]] == drops
+    found = metrics["explanation_test"]["words"]
+    assert [row[1::2] for row in rows_under(page, "attention")] == [
+        [f"{found[method][key]:.3f}" for key in ("removed", "kept")]
+        for method in ("attribution", "attention", "random")
+    ]
+    assert metrics["attention_test"]["attended_fall"] == found["attention"]["removed"]
     assert any("duplicate" in item.text for item in page.iter("li"))
     assert len(page.findall(".//img")) == 3
 
@@ -61,6 +64,19 @@ def test_the_wrong_labels_come_first_among_the_mistakes(awkward_run):
     assert places == {"(line 3)", "(line 6)"}
     assert f"but labelled {next(iter(AWKWARD.values()))}" in figures[0].text_content()
     assert all(len(figure.findall(".//tr")) == 2 for figure in figures)
+
+
+@pytest.mark.parametrize("method", ["attribution", "attention"])
+def test_the_mistakes_are_shaded_by_the_more_faithful(awkward_run, tmp_path, monkeypatch, method):
+    monkeypatch.setattr(deletion, "more_faithful", lambda _: method)
+    sscls.load(awkward_run).evaluate(awkward_run.parent / "test.csv", report=tmp_path / "a.html")
+    first = read_page(tmp_path / "a.html").find_class("heatmap")[0]
+    headings = [cell.text for cell in first.iter("th")]
+    if method == "attention":
+        assert [each.split(" ", 2)[2] for each in headings] == ["(chosen)", "(not used)"]
+    else:  # for the label that it gave, and then for the one that it missed
+        fruit, tool, _ = AWKWARD.values()
+        assert (headings[0], headings[1].rpartition(" (")[0]) == (f"for {tool}", f"for {fruit}")
 
 
 def test_the_temperature_is_the_best_on_dev(awkward_run):
@@ -110,10 +126,9 @@ def test_sdlas_report_shows_each_mistake_in_its_document(awkward_documents_run):
     assert "document d0 see sentence 36 (line 37)" in first.text_content()
     assert [int(cell.text) for cell in first.find_class("place")] == list(range(26, 47))
     assert "labelled" in first.find_class("sentence")[10].text_content()
-    assert [cell.text for cell in first.findall(".//th[@class='map']")] == [
-        *["attention", "learned window", "supervising signal"]
-    ]
-    assert "other sentence" in rows_under(page, "attention")[0][0]
+    assert [cell.text for cell in first.findall(".//th[@class='map']")] == ["each other sentence"]
+    assert [word.text for word in first.find_class("sentence")[10].iter("b")] == ["My", "saw", "."]
+    assert metrics_of(awkward_documents_run)["explanation_test"].keys() == {"words", "sentences"}
 
 
 def test_a_failed_report_costs_no_model(tmp_path, monkeypatch, uncompiled):
@@ -127,7 +142,7 @@ def test_a_failed_report_costs_no_model(tmp_path, monkeypatch, uncompiled):
     rows = [("a pear", "tool"), ("a saw", "tool")]
     sscls.load(tmp_path / "run").evaluate(rows, report=tmp_path / "a.html")
     page = read_page(tmp_path / "a.html")
-    assert not page.find_class("heatmap")
+    assert "no attention" in page.text_content()
     assert [f for f in page.iter("figure") if re.search("(?s)tool.*a pear", f.text_content())]
 
 
@@ -143,7 +158,9 @@ def test_a_resumed_run_logs_each_epoch_once_and_a_failed_test_marks_its_plots(
             raise KeyboardInterrupt
 
     monkeypatch.setattr(TrainingState, "save", save_and_stop)
-    monkeypatch.setattr(deletion, "summarize", lambda drops: summarize([(0, 0)] * len(drops)))
+    monkeypatch.setattr(
+        deletion, "summarize", lambda drops: summarize({name: 0 * drops[name] for name in drops})
+    )
     folder = tmp_path / "run"
     train = ("train", "--data", topics_csv, "--out", folder, *support.set_flags(SHORT))
     assert support.invoke(*train, "--tensorboard").exit_code == 130
@@ -154,12 +171,12 @@ def test_a_resumed_run_logs_each_epoch_once_and_a_failed_test_marks_its_plots(
         tag = f"epoch_{column.removeprefix('dev_')}"
         assert logged(folder / "tensorboard" / split, tag) == expected
 
-    [verdict] = read_page(folder / "report.html").xpath("//h2[@id='attention']/following::p[1]")
-    assert verdict.get("class") == "alert"
+    alerts = read_page(folder / "report.html").find_class("alert")
+    assert any("attention does not" in alert.text for alert in alerts)
     one = support.write_csv(tmp_path / "one.csv", [("a pear", "tool")])  # too few to test again
     run("evaluate", folder, "--data", one, "--data", one, "--report", tmp_path / "a.html")
     text = read_page(tmp_path / "a.html").text_content()
-    assert wording.CAUTION in text
+    assert "shaded by attribution" in text
     assert "(one.csv line 2)" in text
     for kind in ("attention", "words"):
         run("plot", folder, "--text", "a pear", "--kind", kind, "--out", tmp_path / "a.html")

@@ -66,6 +66,7 @@ def test_the_parity_check_notices_each_difference(pooled, tmp_path, monkeypatch)
     ]
     answers = {
         "serving_default": rows,
+        "embed": [{"embedding": vector} for vector in classifier.embed(documents)],
         "describe": [{"description": run.description.model_dump_json()}],
     }
     monkeypatch.setattr(parity, "ask", lambda _, asked: [answers[n][: len(t)] for n, t in asked])
@@ -83,6 +84,9 @@ def test_the_parity_check_notices_each_difference(pooled, tmp_path, monkeypatch)
             parity.verify(tmp_path, classifier.engine)
     rows[-1], answers["describe"] = last, [{"description": "{}"}]
     with pytest.raises(sscls.SsclsError, match="describe"):
+        parity.verify(tmp_path, classifier.engine)
+    answers["embed"][-1]["embedding"][-1] += 2e-4
+    with pytest.raises(sscls.SsclsError, match="embed"):
         parity.verify(tmp_path, classifier.engine)
 
 

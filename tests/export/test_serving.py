@@ -153,6 +153,24 @@ def test_the_graph_cuts_a_document_at_its_limits_and_the_client_refuses_it(docum
     assert documents.server.sizes == []
 
 
+def test_the_client_gives_the_classifiers_vectors_and_attribution(either):
+    texts = [*TEXTS[:2], *TEXTS[70:73], "<p>a &lt;b&gt; pear</p>"]
+    assert_allclose(either.client.embed(texts), either.local.embed(texts), atol=1e-5)
+    in_context = either.client.description.in_context
+    served, local = (
+        each.explain([texts], attribution=True)[0]
+        if in_context
+        else each.explain(texts, label="007")
+        for each in (either.client, either.local)
+    )
+    for theirs, ours in zip(served, local, strict=True):
+        assert theirs.words == ours.words
+        assert_allclose(theirs.attribution, ours.attribution, atol=1e-3)
+        assert theirs.context == (ours.context and pytest.approx(ours.context, abs=1e-3))
+    assert local[-1].words == ["a", "<", "b", ">", "pear"]
+    assert any(local[-1].attribution)
+
+
 def test_the_client_gives_the_classifiers_sentences(sentences, capsys):
     assert sentences.client.labels == LABELS
     sentences.server.sizes.clear()
@@ -338,7 +356,7 @@ def test_an_export_is_whole_readable_and_holds_its_weights_once(sentences):
     assert names == ["1", "batching.config", "compose.yaml", "models.config"]
     for path in [sentences.out.parent, *sentences.out.parent.rglob("*")]:
         assert path.stat().st_mode & 0o777 == (0o755 if path.is_dir() else 0o644)
-    assert sentences.servable.warmed == ["serving_default", "explain", "describe"]
+    assert sentences.servable.warmed == ["serving_default", "explain", "embed", "describe"]
     assert len(sentences.done.stderr.splitlines()) == 2  # a note for each step, and no log
     stored = tf.train.list_variables(str(sentences.out / "1" / "variables" / "variables"))
     count = sum(np.prod(shape) for _, shape in stored if shape)

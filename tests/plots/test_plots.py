@@ -49,20 +49,21 @@ def lines_of(axes):
     return {line.get_label(): list(line.get_ydata()) for line in axes.lines}
 
 
-def test_each_subnet_shades_each_word_and_the_chosen_one_is_marked():
+def test_the_chosen_subnet_leads_and_the_other_has_no_answer_and_no_colour():
     attention = [[0.8, 0.2], [0.4, 0.6]]
     figure = plots.attention_figure([explanation("good day", ["good", "day"], attention)], ["no"])
     assert written(figure) == [
-        *["yes (90%), but labelled no", "share of attention:", "0", "0.8"],
-        *["subnet 1: no (60%)", "good", "day"],
-        *["subnet 2: yes (90%) ◀ chosen", "good", "day"],
+        *["yes (90%), but labelled no", "share of attention:", "0", "0.6"],
+        *["subnet 2 (chosen)", "good", "day"],
+        *["subnet 1 (not used)", "good", "day"],
     ]
     cells = [box for box in figure.axes[0].patches if box.get_fill()]
     blues = matplotlib.colormaps["Blues"]
-    expected = [to_hex(blues(weight / 0.8)) for row in attention for weight in row]
-    assert [to_hex(cell.get_facecolor()) for cell in cells] == expected
+    expected = [to_hex(blues(weight / 0.6)) for weight in attention[1]]
+    assert [to_hex(cell.get_facecolor()) for cell in cells[:2]] == expected
+    assert all(np.ptp(cell.get_facecolor()[:3]) == 0 for cell in cells[2:])
     [outline] = [box for box in figure.axes[0].patches if box.get_lw() and not box.get_fill()]
-    assert outline.get_y() == cells[2].get_y()
+    assert outline.get_y() == cells[0].get_y()
 
 
 def test_long_texts_wrap_and_several_make_one_figure():

@@ -22,7 +22,7 @@ INTERNAL = set(
     document_size engine tag forward_packed attend encode contextualize example_results
     step_by_batch packs special_ids word_mask freeze perturbed int8_kernels bucket
     arguments from_settings frozen_weights weights_beside_probe token_windows
-    window_tokens text_tokens
+    window_tokens text_tokens has_answer context strongest explanation set_score_request
     """.split()
 )
 # Keras documents its other methods, and ours keep to that.
@@ -48,6 +48,11 @@ def python_lines(module=sscls):
 def beam_lines():
     module = importlib.import_module("keras_sscls.beam")
     return (f"{module.__name__}.{n}{_signature(getattr(module, n))}" for n in module.__all__)
+
+
+def sklearn_lines():
+    estimator = importlib.import_module("keras_sscls.sklearn").TextClassifier
+    return _class_lines("keras_sscls.sklearn.TextClassifier", estimator)
 
 
 def command_lines(command=main, path="sscls"):

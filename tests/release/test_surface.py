@@ -24,6 +24,10 @@ def test_beam():
     surface.assert_pinned("beam", surface.beam_lines())
 
 
+def test_sklearn():
+    surface.assert_pinned("sklearn", surface.sklearn_lines())
+
+
 def test_flags():
     surface.assert_pinned("flags", surface.command_lines())
 
@@ -47,6 +51,10 @@ def test_output_fields(tmp_path, monkeypatch):
     commands = [
         *(f"predict {model} --text Pear. --attention" for model in ("darlm", "arlm", "sdla")),
         "predict pooled --text Pear.",
+        *(f"predict {model} --text Pear. --attribution" for model in ("pooled", "sdla")),
+        "predict darlm labelled.csv --top-k 1 --attribution --out out.csv",
+        "suggest darlm labelled.csv --count 2 --out out.csv",
+        "audit --data labelled.csv --id-column none --encoder words --out out.csv",
         "predict sdla export.ris",
         "predict sdla export.ris --by-document --min-confidence 0.5",
         "predict sdla export.ris --out out.csv",

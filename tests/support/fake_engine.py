@@ -60,6 +60,7 @@ class FakeEngine(LocalEngine):
             "logits": SURE * np.array([self._tells[own].any(axis=0) for own in ids]),
             "known": np.array([np.take(self.run.vocabulary.known, own).sum() for own in ids]),
             "attention": attention,
+            "vectors": np.array([np.bincount(own, minlength=len(self._tells)) for own in ids]),
         }
 
     def label(self, encoded, sizes):

@@ -41,6 +41,7 @@ def test_it_answers_as_keras_does_alone_and_in_bulk(tmp_path, model, encoder, se
         [text for text, _ in support.topic_rows(250 * CPU.cores)],
     ):
         assert_same(list(getattr(ours, method)(texts)), list(getattr(theirs, method)(texts)))
+    assert ours.embed(TEXTS) == pytest.approx(theirs.embed(TEXTS), abs=1e-5)
 
 
 def test_documents_of_any_length_get_keras_s_answers(awkward_documents_run):
