@@ -27,7 +27,7 @@ def main(run: Path, flags: list[str]) -> None:
     print(f"its size: {page.st_size / 1e6:.2f} MB")
 
     metrics = json.loads((run / "metrics.json").read_text())
-    print(f"attention: {metrics['attention_test']}")
+    print(f"explanations: {metrics['explanation_test']}")
     if metrics["test"]:
         classifier = sscls.load(run)
         classifier.temperature = 1.0

@@ -117,8 +117,8 @@ def reader(tmp_path, monkeypatch, uncompiled, hub):
 
 
 # A page goes on from the runs of those before it in its group.
-GROUPS = ["README onnx", "commands plots training serving", "abstracts several-labels"]
-GROUPS += ["data reproduce performance install messages", "extending"]
+GROUPS = ["README onnx", "commands plots explanations training serving", "abstracts several-labels"]
+GROUPS += ["data reproduce performance install messages", "extending", "improve"]
 
 
 def page_of(name):

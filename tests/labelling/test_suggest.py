@@ -107,7 +107,7 @@ def test_a_multi_label_run_suggests_sets(tmp_path):
     lines = support.json_lines(run("predict", folder, out).stdout)
     assert list(sheet.suggested_label) == ["; ".join(line["labels"]) or "[]" for line in lines]
     assert list(sheet)[-1] == "novelty"
-    sheet.loc[:3, "label"] = ["; ".join(LABELS[:2]), "none", LABELS[1], ", ".join(LABELS[:2])]
+    sheet.loc[:3, "label"] = ["; ".join(LABELS[:2]), "none", LABELS[1], " ;".join(LABELS[:2])]
     sheet.to_csv(out, index=False)
     *filled, _ = read(out, [("the old data", LABELS)])[0]
     assert [len(document.labels[0]) for document in filled] == [2, 0, 1, 2]
