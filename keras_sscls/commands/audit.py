@@ -51,10 +51,12 @@ def audit(data: tuple[str, ...], out: Path, encoder: str | None, seed: int, **re
     corpora = [datasets.read(source, options, "train") for source in data]
     labelled, others = datasets.labelled_and_others(corpora)
     console.warn(*(note for corpus in corpora for note in corpus.notes))
-    found = auditing.audit(labelled, encoder, seed)
-    rest = [candidates.Candidate(d, index) for d in others for index in range(len(d.sentences))]
     layouts = [corpus.layout for corpus in corpora]
-    rows = [*found.candidates, *rest]
+    if writers.Table(out).is_sheet:  # what a sheet cannot hold is refused before the work
+        with console.unwarned():
+            candidates.gather(out, layouts, candidates.of([*labelled, *others]), (), None)
+    found = auditing.audit(labelled, encoder, seed)
+    rows = [*found.candidates, *candidates.of(others)]
     output.write_table(candidates.gather(out, layouts, rows, found.labels, layouts[0].label))
     doubtful = sum((each.score or 0) > auditing.DOUBTFUL for each in found.candidates)
     click.echo(

@@ -58,9 +58,10 @@ def suggest(model: str, source: str, count: int, out: Path, precision: str, **re
     parts = streaming.parts_of(stream.records, description, options.heading_table)
     documents = [document for part in parts for document in part]
     console.warn(*stream.notes)
-    label = pool.label_column(stream.layout, reading["label_column"], description.label_column)
+    label = pool.label_column(stream.layout, documents, reading["label_column"], description)
     trained_on = target.manifest.text_hashes if isinstance(target, Run) else ""
-    units = pool.units_of(pool.unlabelled(documents, label), description.in_context, trained_on)
+    documents = pool.unlabelled(documents, stream.layout, label)
+    units = pool.new_texts(documents, description.in_context, trained_on)
     if not units:
         raise SsclsError(f"{stream.name} has no text that is new to the model. Give other texts.")
     if len(units) < count:

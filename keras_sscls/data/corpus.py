@@ -18,6 +18,7 @@ class Layout:
         columns: Each one's name, which is unique, with its header as the source has it.
         text, label, document: Those that gave the text and the labels, and that joined rows.
         predicted: Of a sheet that `predict`, `suggest` or `audit` wrote, the model's labels.
+        corrections: Those of such a sheet in which a person corrected `label`.
         indicators: The 0/1 columns that gave the labels, in place of `label`.
         types: Each one's Arrow type, if the source states it.
         class_names: For each that holds class numbers, the names that the source gives them.
@@ -38,6 +39,7 @@ class Layout:
     hidden_columns: set[str] = field(default_factory=set)
     hidden_rows: set[str] = field(default_factory=set)
     predicted: str | None = None
+    corrections: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -140,7 +142,7 @@ class Corpus(_Input[list[Document]]):
         found = f" Its columns are {listing(self.layout.columns)}." if self.layout.columns else ""
         hint = "Put them in a column named `label`, or name theirs with --label-column."
         if self.layout.predicted:
-            hint += f" Those in {self.layout.predicted!r} are a model's own, and are not scored on."
+            hint += f" Those in {self.layout.predicted!r} are a model's: copy the right ones."
         return f".{found}\n{hint}"
 
 

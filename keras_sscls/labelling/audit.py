@@ -18,12 +18,15 @@ from keras_sscls.core.documents import (
     has_text,
     is_multi_label,
     label_sets_of,
+    sentences_of,
     truths_of,
 )
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.printable import printable
 from keras_sscls.data.datasets.folds import fold_numbers, group_numbers
+from keras_sscls.data.readers.sheets.added import SIMILAR
 from keras_sscls.data.text.clean_up import cleaned_documents
+from keras_sscls.data.writers import candidates
 from keras_sscls.data.writers.candidates import Candidate
 from keras_sscls.labelling import features, out_of_fold
 from keras_sscls.plots import wording
@@ -80,15 +83,15 @@ def audit(documents: Sequence[Document], encoder: str | None, seed: int) -> Audi
     scores, likeliest = objective.doubts(logits, targets)
     given = [tuple(compress(labels, row)) for row in likeliest]
 
-    places = [(d, index) for d in documents for index in range(len(d.sentences))]
+    texts = sentences_of(read)
+    found = zip(candidates.of(documents), texts, given, scores.tolist(), strict=True)
     rows = [
-        Candidate(*place, own if multi_label else own[0], score)
-        if has_text(place[0].sentences[place[1]])
-        else Candidate(*place, score=0.0)
-        for place, own, score in zip(places, given, scores.tolist(), strict=True)
+        row._replace(suggested=own if multi_label else own[0], score=score)
+        if has_text(text)
+        else row
+        for row, text, own, score in found
     ]
     order = sorted(range(len(rows)), key=lambda number: -(rows[number].score or 0))
-    texts = [text for document in read for text in document.sentences]
     cells = _similar(points, order[:_WITH_SIMILAR], rows, truth, texts)
     ranked = [rows[number]._replace(more=cells.get(number, {})) for number in order]
     return Audit(labels, ranked, overlaps(truth, given))
@@ -147,7 +150,7 @@ def _similar(
             best = np.argpartition(-own, _SIMILAR)[:_SIMILAR]
             best = best[np.argsort(-own[best], kind="stable")]
             cells[row] = {
-                f"similar_{rank}": _quoted(rows[other], truth[other], texts[other])
+                f"{SIMILAR}{rank}": _quoted(rows[other], truth[other], texts[other])
                 for rank, other in enumerate(best[own[best] > 0], start=1)
             }
     return cells

@@ -12,7 +12,6 @@ from keras_sscls.data.writers.candidates import Candidate
 from keras_sscls.inference.abstention import Thresholds
 from keras_sscls.inference.predictor import PLAIN, Predictor, Tally
 from keras_sscls.inference.streaming import in_parts
-from keras_sscls.labelling.pool import Unit
 from keras_sscls.tasks.task import by_document
 
 _NOVELTY = 0.25  # its part in a text's priority; the rest is uncertainty
@@ -20,9 +19,8 @@ _SHORTLIST = 16  # texts of the highest priority, for each that is chosen
 _ROUND = 500  # texts chosen from one shortlist, whose similarities are all in memory
 
 
-def suggest(predictor: Predictor, units: Sequence[Unit], count: int) -> list[Candidate]:
-    """The sentences of the `count` best units, best first."""
-    documents = [unit.alone for unit in units]
+def suggest(predictor: Predictor, documents: Sequence[Document], count: int) -> list[Candidate]:
+    """The sentences of the `count` best documents, best first."""
     tally = Tally(predictor, PLAIN, Thresholds())
     thresholds = predictor.description.thresholds
     priorities = np.array(
@@ -36,15 +34,15 @@ def suggest(predictor: Predictor, units: Sequence[Unit], count: int) -> list[Can
     shortlist = np.argsort(-priorities, kind="stable")[: _SHORTLIST * count]
     vectors = _vectors(predictor, [documents[number] for number in shortlist])
     picks, gains = choose(vectors, priorities[shortlist], count)
-    chosen = [units[number] for number in shortlist[picks]]
+    chosen = [documents[number] for number in shortlist[picks]]
     answers = (
         own
-        for part in in_parts([unit.alone for unit in chosen])
+        for part in in_parts(chosen)
         for own in by_document(predictor.label_sentences(part), part)
     )
     return [
-        _candidate(unit, each, score)
-        for unit, own, score in zip(chosen, answers, gains / max(gains[0], 1e-12), strict=True)
+        _candidate(document, each, float(score))
+        for document, own, score in zip(chosen, answers, gains / max(gains[0], 1e-12), strict=True)
         for each in own
     ]
 
@@ -108,12 +106,7 @@ def _vectors(predictor: Predictor, documents: Sequence[Document]) -> np.ndarray:
     return unit_length(vectors - vectors.mean(axis=0)) if len(vectors) > 1 else vectors
 
 
-def _candidate(unit: Unit, prediction: Prediction, score: float) -> Candidate:
+def _candidate(document: Document, prediction: Prediction, score: float) -> Candidate:
     given = prediction.label if prediction.labels is None else tuple(prediction.labels)
-    return Candidate(
-        unit.document,
-        prediction.index if unit.sentence is None else unit.sentence,
-        given if prediction.label else None,
-        float(score),
-        {} if prediction.novelty is None else {"novelty": prediction.novelty},
-    )
+    more = {} if prediction.novelty is None else {"novelty": prediction.novelty}
+    return Candidate(document, prediction.index, given if prediction.label else None, score, more)

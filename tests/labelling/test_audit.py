@@ -6,6 +6,7 @@ from collections import Counter
 
 import pandas as pd
 import pytest
+import xlsxwriter
 
 from keras_sscls.core.documents import as_set
 from keras_sscls.data import datasets, readers
@@ -156,13 +157,43 @@ def test_several_files_and_its_own_sheet_are_audited_too(tmp_path):
     assert trained_on(tmp_path / "d.csv") == trained_on(first, second)
 
 
-def test_labels_that_were_typed_over_suggestions_survive_an_audit(tmp_path):
-    rows = [(text, "", label, 1) for text, label in NOISY]
-    data = support.write_csv(
-        tmp_path / "a.csv", rows, ("text", "label", "suggested_label", "score")
+@pytest.mark.parametrize("name", ["p.csv", "p.jsonl"])
+def test_a_corrected_sheet_of_predict_gets_one_label_column_that_counts(fake_run, tmp_path, name):
+    data = support.write_csv(tmp_path / "a.csv", [row[:1] for row in ROWS], ["text"])
+    run("predict", fake_run, data, "--out", sheet := tmp_path / name)
+    if name == "p.csv":
+        pd.read_csv(sheet).assign(corrected=["new", *[""] * 179]).to_csv(sheet, index=False)
+    audit(sheet, out := tmp_path / "b.csv")
+    assert trained_on(out) == trained_on(sheet)
+    table = pd.read_csv(out)
+    assert not {"predicted_label", "corrected", "confidence"} & {*table}
+    assert "model's own" in run("data", "convert", out).stderr
+    table.assign(label="mine").to_csv(out, index=False)
+    assert {labels for _, labels in trained_on(out)} == {(frozenset(["mine"]),)}
+
+
+def test_its_sheet_has_the_labels_that_were_audited(tmp_path):
+    rows = [(text, f"{label}; {NEXT[label]}") for text, label in ROWS]
+    data = support.write_csv(tmp_path / "a.csv", rows, ("text", "Queue"))
+    audit(data, tmp_path / "b.csv", "--several-labels", "first", "--label-column", "Queue")
+    assert trained_on(tmp_path / "b.csv") == trained_on(support.write_csv(data, ROWS))
+
+
+def test_what_a_sheet_hides_is_not_shown_among_the_similar_rows(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([("text", "label"), *ROWS[:30]]):
+            sheet.write_row(number, 0, [*row, "private" if number else "more"])
+        sheet.set_row(1, options={"hidden": True})
+        sheet.set_column(2, 2, options={"hidden": True})
+    audit(
+        tmp_path / "a.xlsx", tmp_path / "b.xlsx", "--text-column", "text", "--text-column", "more"
     )
-    audit(data, tmp_path / "b.csv")
-    assert trained_on(tmp_path / "b.csv") == trained_on(support.write_csv(data, NOISY))
+    corpus = datasets.read(tmp_path / "b.xlsx", readers.ReadOptions(text_column="text"))
+    assert corpus.layout.hidden_columns == {"more", "similar_1", "similar_2", "similar_3"}
+    assert len(corpus.layout.hidden_rows) == 1
+    assert "(row 3)" in str(corpus.records)
+    assert "(row 2)" not in str(corpus.records)
 
 
 @pytest.mark.parametrize(
@@ -171,6 +202,7 @@ def test_labels_that_were_typed_over_suggestions_survive_an_audit(tmp_path):
         (ROWS[:6] * 5, "b.csv", "too few"),
         ([(text, "one") for text, _ in ROWS], "b.csv", "two labels"),
         ([(f"text {n}", f"x{n}") for n in range(1001)], "b.csv", "limit"),
+        ([*ROWS[:3], ("a" * 40_000, "tool")], "b.xlsx", "32,767"),
         (ROWS, "a.csv", "also the input"),
         (ROWS, "b.txt", ".xlsx"),
     ],

@@ -1,7 +1,10 @@
 """`sscls suggest`: which rows it takes, and its sheet once a person has filled it in."""
 
+import json
+
 import numpy as np
 import pandas as pd
+import pyarrow.parquet
 import pytest
 
 from keras_sscls.core.vectors import unit_length
@@ -78,6 +81,25 @@ def test_its_sheet_trains_on_the_rows_that_are_filled_in(write_fake_run, tmp_pat
         *zip(sheet.text[:7], sheet.intent[:7], strict=True)
     ]
     assert "skipped 2" in notes
+
+
+def test_the_sentences_of_one_row_stand_alone_for_a_model_of_lone_ones(fake_run, tmp_path):
+    (data := tmp_path / "a.jsonl").write_text(json.dumps({"sentences": [PEAR_OR_SAW[0], OTHER]}))
+    run("suggest", fake_run, data, "--count", 2, "--out", out := tmp_path / "b.csv")
+    pd.read_csv(out).assign(label=["tool", ""]).to_csv(out, index=False)
+    assert [(len(d.sentences), d.labels) for d in read(out)[0]] == [(1, ["tool"])]
+
+
+def test_a_model_s_own_labels_and_class_numbers_are_not_passed_on(fake_run, tmp_path):
+    run("predict", fake_run, "--text", OTHER, "--out", lines := tmp_path / "a.jsonl")
+    features = {"label": {"_type": "ClassLabel", "names": ["fruit", "tool"]}}
+    metadata = {"huggingface": json.dumps({"info": {"features": features}})}
+    table = pyarrow.table({"text": ["a new saw", OTHER], "label": [1, -1]}, metadata=metadata)
+    pyarrow.parquet.write_table(table, tmp_path / "a.parquet")
+    for data in (lines, tmp_path / "a.parquet"):
+        run("suggest", fake_run, data, "--count", 2, "--out", tmp_path / "b.csv")
+        sheet = pd.read_csv(tmp_path / "b.csv")
+        assert (list(sheet.text), sheet.label.isna().all()) == ([OTHER], True)
 
 
 @pytest.mark.parametrize("as_rows", [True, False])

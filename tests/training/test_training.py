@@ -106,8 +106,7 @@ def test_training_stops_early_and_keeps_the_best_epoch(tmp_path, capsys):
     assert kept != pytest.approx(history[-1]["dev_log_loss"], abs=1e-3)
     assert classifier.model.encoder.width == 2
     assert re.search(r"vectors\.txt.* 12 of 24\b", capsys.readouterr().err)
-    with pytest.raises(sscls.SsclsError, match=r"pooled.*attention"):
-        classifier.explain("hi")
+    assert classifier.explain("a pear")[0].words == ["a", "pear"]
 
 
 def test_a_training_keeps_its_batches_to_batch_tokens(tmp_path, monkeypatch):

@@ -61,7 +61,7 @@ def choose_columns(source: Source, rows: Sequence[Values], tool: Tool) -> Column
     text = text or _infer_text(source, texts or of_input, rows)
     offered = [column for column in tool.label_columns(rows, text) if column not in added]
     own = [column for column in own if column not in text]
-    if sheet_labels and options.accepts_predictions:
+    if sheet_labels:
         earlier = sheet_labels.choose(own, offered)
         label = None if binary else _earlier_label(source, earlier, rows, offered)
         guessed_label = False
@@ -109,7 +109,8 @@ def _check_named(source: Source, named: Sequence[str | None], rows: Sequence[Val
         if name and not names.find_all(columns, [name]):
             found = quoted(nested.with_paths(columns, rows))
             message = f"{source.name} has no column {name!r}. Its columns are {found}."
-            accepts = options.accepts_predictions and names.is_own_output(columns)
+            sheet = find_sheet(columns)
+            accepts = options.accepts_predictions and sheet and not sheet.suggests
             if accepts and name in options.label_columns:
                 message += "\nTo train on the model's labels, add an empty column of that name."
             raise SsclsError(message)
@@ -130,9 +131,10 @@ def _sheet_labels(
     options, columns = source.options, list(source.layout.columns)
     if not (sheet and options.read_labels):
         return None
+    if sheet.suggests:
+        return None if is_predicted(label, columns) else SheetLabels(source, sheet, rows)
     if not options.accepts_predictions:
-        is_needed = sheet.suggests and not is_predicted(label, columns)
-        return SheetLabels(source, sheet, rows) if is_needed else None
+        return None
     if label and options.label_column and is_predicted(label, columns):
         return SheetLabels(source, sheet if label == sheet.predicted else Sheet(label), rows)
     return SheetLabels(source, sheet, rows)

@@ -70,7 +70,7 @@ def _with_sheet_labels(
     label = columns.label or next(iter(sheet_labels.corrections), None)
     if source.options.label_column and not (label or columns.indicators):
         label = names.find(list(source.layout.columns), *source.options.label_columns)
-    source.layout.label = label
+    source.layout.label, source.layout.corrections = label, sheet_labels.corrections
     return columns._replace(label=label)
 
 

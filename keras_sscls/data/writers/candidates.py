@@ -10,14 +10,14 @@ from keras_sscls.core.documents import Document, Row, Truth
 from keras_sscls.data.corpus import Layout
 from keras_sscls.data.readers import names
 from keras_sscls.data.readers.cells import NamedClass
-from keras_sscls.data.readers.sheets.added import added_columns
+from keras_sscls.data.readers.sheets.added import SCORE, SIMILAR, SUGGESTED, added_columns
+from keras_sscls.data.readers.sheets.corrections import IS_PREDICTED
 from keras_sscls.data.writers.labelled import add_columns, labels_cell
 from keras_sscls.data.writers.table import Column, Table, as_cell, suffixes
 
 Cells = dict[Any, Any]
 
 _INDEX, _TEXT, _LABEL = "sentence_index", "text", "label"
-_SUGGESTED, _SCORE = "suggested_label", "score"
 _WIDE, _NARROW = 56, 20  # characters of a sheet's columns
 
 
@@ -45,6 +45,11 @@ class Candidate(NamedTuple):
         return bool(self.row and self.row.hidden)
 
 
+def of(documents: Iterable[Document]) -> list[Candidate]:
+    """Each sentence, with no suggestion."""
+    return [Candidate(each, index) for each in documents for index in range(len(each.sentences))]
+
+
 def gather(
     path: Path,
     layouts: Sequence[Layout],
@@ -52,7 +57,7 @@ def gather(
     labels: Sequence[str],
     label_column: str | None,
 ) -> Table:
-    """A table that trains as it is, with a row a sentence.
+    """A table that trains as it is, with a row a sentence and each label in one place.
 
     `labels` are all that there are. `label_column` is added unless the input has it, or has a
     0/1 column for each label.
@@ -63,20 +68,20 @@ def gather(
         rows = _own_rows(table, layouts, candidates)
     else:
         rows = _sentence_rows(documents, candidates)
+    table.columns |= {key: Column(key) for row in rows for key in row if key not in table.columns}
+    dropped = _drop_earlier_passes(table, rows, layouts)
+    label = label_column if is_flat and label_column and label_column not in dropped else _LABEL
+    label = names.find(list(map(str, table.columns)), label) or label
     if any(len(document.sentences) > 1 for document in documents):  # so that they may be sorted
         table.columns = {_INDEX: Column(_INDEX)} | table.columns
         rows = [{_INDEX: each.sentence} | row for each, row in zip(candidates, rows, strict=True)]
-    table.columns |= {key: Column(key) for row in rows for key in row if key not in table.columns}
     if not (is_flat and first.indicators):
-        wanted = label_column if is_flat and label_column else _LABEL
-        label = names.find(list(map(str, table.columns)), wanted) or wanted
-        takes_predicted = is_flat and str(first.predicted).startswith("predicted")
-        _fill_labels(table, label, zip(rows, candidates, strict=True), takes_predicted)
-    ours = _add_ours(table, [_SUGGESTED, _SCORE, *(key for c in candidates for key in c.more)])
-    for row, each in zip(rows, candidates, strict=True):
+        _fill_labels(table, label, zip(rows, candidates, strict=True), bool(first.corrections))
+    ours = _add_ours(table, [SUGGESTED, SCORE, *(key for c in candidates for key in c.more)])
+    for row, each, cell in zip(rows, candidates, _suggestions(candidates, labels), strict=True):
         score = None if each.score is None else float(f"{each.score:.6g}")
-        cells = {_SUGGESTED: _suggestion(each.suggested, labels), _SCORE: score, **each.more}
-        table.append(row | {ours[name]: cell for name, cell in cells.items()}, each.is_hidden)
+        cells = {SUGGESTED: cell, SCORE: score, **each.more}
+        table.append(row | {ours[name]: own for name, own in cells.items()}, each.is_hidden)
     _lay_out(table, layouts, first.text if is_flat else [_TEXT])
     return table
 
@@ -86,11 +91,11 @@ def _is_flat(layouts: Sequence[Layout], documents: Sequence[Document]) -> bool:
     text = layouts[0].text
     if not text or len({(*own.text, own.label, *own.indicators) for own in layouts}) > 1:
         return False
-    if layouts[1:] and any(own.document or own.predicted for own in layouts):
-        return False  # two files may share an id, or give a blank label two meanings
-    return all(
+    if layouts[1:] and any(own.document or own.corrections for own in layouts):
+        return False  # two files may share an id
+    return not any(own.indicators and own.predicted for own in layouts) and all(
         len(document.rows) == len(document.sentences)
-        and document.offsets is None
+        and not (document.offsets or document.article)
         and not any(_is_nested(row.values, text) for row in document.rows)
         for document in documents
     )
@@ -127,38 +132,56 @@ def _sentence_rows(documents: Sequence[Document], candidates: Sequence[Candidate
         others = {
             key: as_cell(cell) if isinstance(cell, list | dict) else cell
             for key, cell in ({} if document.article else document.meta).items()
-            if not (key in own or key == _INDEX or names.among([key], names.OWN_LABEL))
+            if not (
+                key in own or key in (_INDEX, IS_PREDICTED) or names.among([key], names.OWN_LABEL)
+            )
         }
-        stale = added_columns(list(others))
-        rows.append(own | {key: cell for key, cell in others.items() if key not in stale})
+        rows.append(own | others)
     return rows
 
 
-def _fill_labels(
-    table: Table, label: str, pairs: Iterable[tuple[Cells, Candidate]], takes_predicted: bool
-) -> None:
-    """A cell stays as it was typed, if that reads the same in any kind of file.
+def _drop_earlier_passes(
+    table: Table, rows: Sequence[Cells], layouts: Sequence[Layout]
+) -> set[str]:
+    """A model's earlier answers, and their corrections, which would overrule the label column."""
+    stale = {key for own in layouts for key in (*added_columns([*own.columns]), *own.corrections)}
+    for key in stale - {*layouts[0].text}:
+        table.columns.pop(key, None)
+        for row in rows:
+            row.pop(key, None)
+    return stale
 
-    In a table that `takes_predicted` labels a blank one does too, since it marks the model's own.
-    """
+
+def _fill_labels(
+    table: Table, label: str, pairs: Iterable[tuple[Cells, Candidate]], are_corrected: bool
+) -> None:
+    """A cell stays as it was typed, if that reads as its label in any kind of file."""
     column = table.columns.setdefault(label, Column(label))
+    classes, column.class_names = dict(enumerate(column.class_names or ())), None
     for row, each in pairs:
         cell, truth = row.get(label), each.truth
-        is_blank = not as_cell(cell).strip()
-        if truth is None or (is_blank and takes_predicted):
-            continue
-        if is_blank or isinstance(cell, list | tuple | NamedClass):
-            row[label] = truth if isinstance(truth, str) else list(truth)
-            column.arrow_type = column.class_names = None
+        if truth is None:
+            row[label] = classes.get(cell) if classes and type(cell) is int else cell
+        elif isinstance(truth, str):
+            is_same = not isinstance(cell, list | tuple | NamedClass) and as_cell(cell) == truth
+            row[label] = cell if is_same else truth
+        elif are_corrected or not (isinstance(cell, str) and cell.strip()):
+            row[label] = list(truth)
+        if truth is None or row[label] is not cell:  # a person is to type text there
+            column.arrow_type = None
+        mark = each.document.meta.get(IS_PREDICTED)
+        if mark := mark[each.sentence] if isinstance(mark, list) else mark:
+            row[IS_PREDICTED] = mark
+            table.columns.setdefault(IS_PREDICTED, Column(IS_PREDICTED))
 
 
 def _add_ours(table: Table, added: Sequence[str]) -> dict[str, Hashable]:
     """Their keys, which no column of the input can have. Where it has such a name, all end in 2."""
     taken = {str(key).casefold() for key in table.columns}
-    first = (_SUGGESTED, _SCORE)
+    first = (SUGGESTED, SCORE)
     suffix = next(s for s in suffixes() if taken.isdisjoint(name + s for name in first))
     if suffix:
-        console.warn(f"the input has columns named as ours, so ours is {_SUGGESTED}{suffix}")
+        console.warn(f"the input has columns named as ours, so ours is {SUGGESTED}{suffix}")
     keys: dict[str, Hashable] = {name: (name,) for name in added}
     for name, key in keys.items():
         free = (name + s for s in itertools.chain([suffix], suffixes()) if name + s not in taken)
@@ -166,14 +189,24 @@ def _add_ours(table: Table, added: Sequence[str]) -> dict[str, Hashable]:
     return keys
 
 
-def _suggestion(suggested: Truth | None, labels: Sequence[str]) -> str | None:
-    if suggested is None or isinstance(suggested, str):
-        return suggested
-    return labels_cell(suggested, labels) or "[]"
+def _suggestions(candidates: Sequence[Candidate], labels: Sequence[str]) -> list[str | None]:
+    """Sets of one label each are written as lists, or nothing would tell that they are sets."""
+    sets = [each.suggested for each in candidates if isinstance(each.suggested, tuple)]
+    are_listed = all(len(own) == 1 for own in sets)
+
+    def cell(suggested: Truth | None) -> str | None:
+        if suggested is None or isinstance(suggested, str):
+            return suggested
+        return as_cell(suggested) if are_listed or not suggested else labels_cell(suggested, labels)
+
+    return [cell(each.suggested) for each in candidates]
 
 
 def _lay_out(table: Table, layouts: Sequence[Layout], text: Sequence[str]) -> None:
     hidden = {name.casefold() for layout in layouts for name in layout.hidden_columns}
+    hides_text = any(name.casefold() in hidden for own in layouts for name in own.text)
     for key, column in table.columns.items():
-        column.hidden = str(key).casefold() in hidden
-        column.wrap = _WIDE if key in text or column.header.startswith("similar_") else _NARROW
+        has_text = key in text or (isinstance(key, tuple) and key[0].startswith(SIMILAR))
+        is_ours = has_text and key not in {name for own in layouts for name in own.text}
+        column.hidden = hides_text if is_ours else str(key).casefold() in hidden
+        column.wrap = _WIDE if has_text else _NARROW

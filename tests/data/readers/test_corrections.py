@@ -318,10 +318,25 @@ def test_a_suggestion_counts_only_once_it_is_copied(converted, suffix):
 
 
 @pytest.mark.parametrize("columns", [{}, {"label": ""}, {"score": 3, "number": "_2"}])
-def test_suggestions_that_were_worked_on_in_place(converted, fake_run, tmp_path, columns):
-    labels, warnings = converted(suggested(text=TEXTS, **columns))
-    assert (labels, "up to 12" in warnings) == (PREDICTED, True)
-    assert support.invoke("evaluate", fake_run, "--data", tmp_path / "sheet.csv").exit_code == 1
+def test_an_unfilled_sheet_has_no_labels_unless_a_flag_names_the_suggestions(converted, columns):
+    table = suggested(text=TEXTS, **columns)
+    assert converted(table)[0] == [None] * 12
+    labels, warnings = converted(table, "--label-column", table.columns[-3])
+    assert (labels, "model's own" in warnings) == (PREDICTED, True)
+
+
+@pytest.mark.parametrize("name", ["label", "intent", "Queue"])
+def test_the_column_that_was_filled_in_is_read_beside_another_kind(converted, name):
+    table = suggested(text=TEXTS, category=["mail", "phone"] * 6, **{name: TYPED})
+    assert converted(table)[0] == [x or None for x in TYPED]
+
+
+def test_labels_that_were_never_suggested_stay_as_they_are(converted):
+    labels = ["in stock", "in_stock", "new"] * 4
+    table = suggested(text=TEXTS, intent=labels).assign(suggested_label="in stock")
+    assert converted(table)[0] == labels
+    table = table.assign(suggested_label='["a"]', intent=["b, c", "none", "a; d"] * 4)
+    assert converted(table)[0] == [["b", "c"], [], ["a", "d"]] * 4
 
 
 def test_an_audits_columns_make_no_choice_ambiguous(converted, fake_run, tmp_path):
@@ -334,12 +349,6 @@ def test_an_audits_columns_make_no_choice_ambiguous(converted, fake_run, tmp_pat
     warnings += support.run("predict", fake_run, sheet).stderr
     assert labels == CORRECTED
     assert not re.search("suggested|similar|score'|novelty", warnings)
-
-
-def test_an_audit_of_a_corrected_sheet_is_that_sheet_still(predicted, converted):
-    table = suggested(**predicted().assign(label=TYPED))
-    assert converted(table)[0] == [x or None for x in TYPED]
-    assert converted(table.assign(similar_1="tool (line 2): a saw"))[0] == CORRECTED
 
 
 def test_a_column_of_that_name_alone_is_the_users_own(converted):

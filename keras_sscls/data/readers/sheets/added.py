@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from keras_sscls.data.readers import names
 
+SUGGESTED, SCORE, SIMILAR = "suggested_label", "score", "similar_"
+
 _ALWAYS_ADDED = re.compile(r"(predicted|probability)_top_\d+(_\d+)?|predicted_attribution(_\d+)?")
 _OF_PREDICT = re.compile(r"(predicted|probability)_.*|(truncated|novelty)(_\d+)?")
-_OF_SUGGEST = re.compile(r"similar_\d+(_\d+)?|novelty(_\d+)?")
+_OF_SUGGEST = re.compile(rf"{SIMILAR}\d+(_\d+)?|novelty(_\d+)?")
 _OF_LINES = ("label", "confidence", "probabilities", "status")  # `predict`'s JSON Lines
 
 
@@ -31,12 +33,8 @@ class Sheet(NamedTuple):
 
 
 def find_sheet(columns: Sequence[str]) -> Sheet | None:
-    """An audit of `predict`'s table is that table still."""
-    predicted, suggested = _predicted(columns), _suggested(columns)
-    if not (predicted and suggested):
-        return predicted or suggested or _json_lines(columns)
-    is_newer = columns.index(suggested.predicted) > columns.index(predicted.predicted)
-    return suggested if is_newer and not _numbered(columns, "similar_1") else predicted
+    """`suggest` and `audit` drop an earlier pass's columns, so `predict`'s are the newest."""
+    return _predicted(columns) or _suggested(columns) or _json_lines(columns)
 
 
 def added_columns(columns: Sequence[str]) -> set[str]:
@@ -45,7 +43,7 @@ def added_columns(columns: Sequence[str]) -> set[str]:
     added = set()
     if suggested := _suggested(columns):
         patterns.append(_OF_SUGGEST)
-        labels, scores = _numbered(columns, "suggested_label"), _numbered(columns, "score")
+        labels, scores = _numbered(columns, SUGGESTED), _numbered(columns, SCORE)
         added = {suggested.predicted, scores[max(scores)]}
         added |= {own[n] for own in (labels, scores) for n in labels.keys() & scores.keys()}
     if _json_lines(columns):
@@ -71,11 +69,9 @@ def _predicted(columns: Sequence[str]) -> Sheet | None:
 
 
 def _suggested(columns: Sequence[str]) -> Sheet | None:
-    labels = _numbered(columns, "suggested_label")
+    labels = _numbered(columns, SUGGESTED)
     return (
-        Sheet(labels[max(labels)], suggests=True)
-        if labels and _numbered(columns, "score")
-        else None
+        Sheet(labels[max(labels)], suggests=True) if labels and _numbered(columns, SCORE) else None
     )
 
 

@@ -86,7 +86,7 @@ class SheetCells:
             return rule == "all"
         cells = self.of(sheet.predicted)
         joined = separators.joined_labels(cells, None).keys() - {*self._options.known_labels}
-        return "[]" in cells or any(";" in cell for cell in joined)
+        return bool(written_lists.parse(cells)) or any(";" in cell for cell in joined)
 
     @cached_property
     def _row_count(self) -> int:
@@ -109,7 +109,9 @@ class SheetCells:
         cells = self.of(self._sheet.predicted)
         if not self.is_multi_label:
             return [cell for cell, _ in cells.most_common()]
-        labels = (label for cell, _ in cells.most_common() for label in _listed(cell))
+        labels = [label for cell, _ in cells.most_common() for label in _listed(cell)]
+        if self._sheet.suggests:  # and so as the model wrote them
+            return labels
         return [x for x in labels if key_of(x) not in _NO_LABEL and not _SEPARATORS.search(x)]
 
     def _fills_blanks(self, column: str, text: str) -> bool:
@@ -129,11 +131,12 @@ class SheetCells:
         return self._parsed[text]
 
     def _parse(self, text: str) -> str | list[str]:
-        """A cell of the model's labels becomes a list. `label_sets` splits any other."""
+        """A multi-label cell becomes a list, unless a comma may be part of a label."""
         if not self.is_multi_label or self._options.several_labels == "keep":
             return self._spelled(text)
         parts = [] if says_no_label(text, self._spellings.values()) else self._parts(text)
-        if not all(map(self.is_known, parts)):
+        has_commas = any(map(_SEPARATORS.search, self._spellings.values()))
+        if (has_commas or not self._sheet.suggests) and not all(map(self.is_known, parts)):
             return text
         self._source.states_sets = True
         return list(map(self._spelled, parts))
@@ -141,7 +144,7 @@ class SheetCells:
     def _spelled(self, label: str) -> str:
         """As the model spells it. But between 3 and 3.0, `labels.unify` chooses."""
         known = self._spellings.get(loose_key(label), label)
-        if known == label or label in self._options.known_labels:
+        if known == label or label in self._options.known_labels or self._sheet.suggests:
             return label
         is_alike = key_of(known) == key_of(label) or label in self.of(self._sheet.predicted)
         if is_alike and as_number(label) is not None:

@@ -25,7 +25,9 @@ def note_origin(source: Source, documents: list[Document]) -> None:
     runs_high = ", so a score on them runs high" * (source.options.split != "train")
     if source.note_origin:
         source.note_origin(documents)
-    elif layout.label and layout.label == layout.predicted:
+    if source.note_origin and IS_PREDICTED not in layout.columns:
+        return
+    if layout.label and layout.label == layout.predicted:
         source.note(
             f"the labels in {layout.label!r} are a model's own, unless corrected{runs_high}"
         )
@@ -35,11 +37,14 @@ def note_origin(source: Source, documents: list[Document]) -> None:
 
 def _count_predicted(documents: Iterable[Document]) -> int:
     marks = ((d.meta.get(IS_PREDICTED), len(d.sentences)) for d in documents if d.labels)
-    return sum(m.count(True) if isinstance(m, list) else size * (m is True) for m, size in marks)
+    every = (mark for own, size in marks for mark in (own if type(own) is list else [own] * size))
+    return sum(stripped(mark).casefold() == "true" for mark in every)
 
 
 class SheetLabels:
     """A sheet's labels: in each row a correction, or else an earlier label, or else the model's.
+
+    A suggestion is never taken.
 
     Attributes:
         corrections: The columns that correct the others, from the newest.
@@ -69,6 +74,10 @@ class SheetLabels:
         found = self._survey.corrections(likely)
         earlier = [column for column in likely if column not in found]
         related = list(filter(self._survey.is_related, earlier))
+        if self.sheet.suggests:
+            rest = [column for column in columns if column not in found]
+            earlier = related = self._survey.to_fill_in(rest, offered)
+            self._passed = [column for column in self._passed if column not in related]
         if not named:
             self.corrections = found
             return related if related or found else earlier
@@ -89,12 +98,12 @@ class SheetLabels:
             blank = [row for row in rows if self._by_person(row) is None]
         except ValueError:  # a stray value in a 0/1 column, which is refused with its place
             return False
-        if not source.options.accepts_predictions or (sheet.suggests and len(blank) < len(rows)):
-            return sheet.suggests
+        if sheet.suggests:  # those are the rows on which a model is least to be trusted
+            return True
         if self._given and not self.corrections:
             is_foreign = label and self._survey.is_foreign(label)
             if not blank or is_foreign or self._blanks_are_sets(rows, blank):
-                return sheet.suggests
+                return False
         self.accepts = bool(blank)
         source.states_sets |= bool(sheet.likeliest) and not source.options.several_labels
         return True
@@ -117,7 +126,7 @@ class SheetLabels:
             note("the labels are " + listing(f"{n:,} from {name}" for name, n in origins.items()))
         if self._passed and (own or self.corrections):
             note(f"no labels were read from {quoted(self._passed)}; --label-column names theirs")
-        if self.sheet.suggests and self._given and not self.accepts:
+        if self.sheet.suggests and self._given:
             self._note_unfilled(documents)
         if respelled := self._cells.respelled:
             note(

@@ -40,6 +40,19 @@ class Survey:
         found = [column for column in likely if self._corrects(column, alone=len(likely) == 1)]
         return sorted(found, key=self._recency, reverse=True)
 
+    def to_fill_in(self, columns: Sequence[str], offered: Sequence[str]) -> list[str]:
+        """Of a sheet of suggestions, the likeliest for its label column, which may be empty."""
+        usual = [*offered, *names.among(columns, names.LABEL), *names.like_labels(columns)]
+        known = [c for c in columns if self._cells.share_known(c) >= 0.5 and self._has_words(c)]
+        choices = (
+            filter(self._is_own, columns),
+            filter(self._cells.share_known, usual),
+            known * (len(known) == 1),
+            (column for column in usual if not self._cells.of(column)),
+            usual,
+        )
+        return next(filter(None, map(list, map(dict.fromkeys, choices))), [])
+
     def is_related(self, column: str) -> bool:
         return self._is_own(column) or bool(self._cells.share_known(column))
 
@@ -72,7 +85,8 @@ class Survey:
     def _corrects(self, column: str, alone: bool) -> bool:
         if self._is_later(column) or (alone and self._is_correction(column)):
             return True
-        is_named = self._is_correction(column) or (self._is_own(column) and not alone)
+        is_rival = self._is_own(column) and not (alone or self._sheet.suggests)
+        is_named = self._is_correction(column) or is_rival
         return is_named and self._cells.share_filled(column) < 1 and not self.is_foreign(column)
 
     def _holds_labels(self, column: str) -> bool:
@@ -91,5 +105,7 @@ class Survey:
         """Whether a column of any name was added for labels. Numbers could be anything."""
         if not self._is_later(column) or self._are_marks(column):
             return False
-        are_words = any(as_number(cell) is None for cell in self._cells.of(column))
-        return are_words and self._cells.share_known(column, all) >= _MOSTLY
+        return self._has_words(column) and self._cells.share_known(column, all) >= _MOSTLY
+
+    def _has_words(self, column: str) -> bool:
+        return any(as_number(cell) is None for cell in self._cells.of(column))
