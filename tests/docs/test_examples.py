@@ -64,6 +64,8 @@ class Reader:
                 Path(name).write_text(support.run(*rest).stdout)
             case ["sscls", "reproduce", *rest]:  # hours of training: `test_reproduce.py` does some
                 support.run("reproduce", *rest, "--no-train")
+            case ["sscls", "evaluate", "runs/second", *rest]:  # both models are barely trained
+                assert "95% interval" in support.invoke("evaluate", "runs/second", *rest).stdout
             case ["sscls", *rest]:
                 done = support.run(*rest, stdin=stdin)
                 set_keys = [word.partition("=")[0] for word in rest if "=" in word]
