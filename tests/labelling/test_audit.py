@@ -132,6 +132,10 @@ INPUTS = {
     ),
     "sets.jsonl": lambda path: write_lines(path, [{"text": t, "labels": x} for t, x in SETS]),
     "sets.csv": lambda path: support.write_csv(path, [(t, "; ".join(x)) for t, x in SETS]),
+    "spaces.csv": lambda p: support.write_csv(p, [(t, " ".join(x)) for t, x in SETS]),
+    "commas.csv": lambda p: support.write_csv(
+        p, [(t, "|".join(f"{own}, or so" for own in x)) for t, x in SETS]
+    ),
     "columns.csv": lambda path: support.write_sheet(path, SETS),
     "fast.txt": lambda p: p.write_text("".join(f"__label__{x} {t}\n" for t, x in ROWS[:30])),
     "folder": in_folder,

@@ -1,6 +1,7 @@
 """The sheets of `audit` and `suggest`: the input's rows, best candidates first."""
 
 import itertools
+import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ from keras_sscls.data.writers.table import Column, Table, as_cell, suffixes
 Cells = dict[Any, Any]
 
 _INDEX, _TEXT, _LABEL = "sentence_index", "text", "label"
+_SEPARATOR = re.compile(r"\s*[;,|]\s*")  # those at which a sheet's cell is split when it is read
 _WIDE, _NARROW = 56, 20  # characters of a sheet's columns
 
 
@@ -76,7 +78,7 @@ def gather(
         table.columns = {_INDEX: Column(_INDEX)} | table.columns
         rows = [{_INDEX: each.sentence} | row for each, row in zip(candidates, rows, strict=True)]
     if not (is_flat and first.indicators):
-        _fill_labels(table, label, zip(rows, candidates, strict=True), bool(first.corrections))
+        _fill_labels(table, label, zip(rows, candidates, strict=True))
     ours = _add_ours(table, [SUGGESTED, SCORE, *(key for c in candidates for key in c.more)])
     for row, each, cell in zip(rows, candidates, _suggestions(candidates, labels), strict=True):
         score = None if each.score is None else float(f"{each.score:.6g}")
@@ -152,9 +154,7 @@ def _drop_earlier_passes(
     return stale
 
 
-def _fill_labels(
-    table: Table, label: str, pairs: Iterable[tuple[Cells, Candidate]], are_corrected: bool
-) -> None:
+def _fill_labels(table: Table, label: str, pairs: Iterable[tuple[Cells, Candidate]]) -> None:
     """A cell stays as it was typed, if that reads as its label in any kind of file."""
     column = table.columns.setdefault(label, Column(label))
     classes, column.class_names = dict(enumerate(column.class_names or ())), None
@@ -165,7 +165,7 @@ def _fill_labels(
         elif isinstance(truth, str):
             is_same = not isinstance(cell, list | tuple | NamedClass) and as_cell(cell) == truth
             row[label] = cell if is_same else truth
-        elif are_corrected or not (isinstance(cell, str) and cell.strip()):
+        elif not (isinstance(cell, str) and tuple(_SEPARATOR.split(cell.strip())) == truth):
             row[label] = list(truth)
         if truth is None or row[label] is not cell:  # a person is to type text there
             column.arrow_type = None
