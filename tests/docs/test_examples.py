@@ -94,8 +94,9 @@ def reader(tmp_path, monkeypatch, uncompiled, hub):
     monkeypatch.setitem(datasets.CATALOGUE, "trec", tiny)
 
     monkeypatch.chdir(tmp_path)
-    for name in ("tickets", "held-out", "old", "new", "june"):
+    for name in ("tickets", "held-out", "old", "june"):
         support.write_csv(f"{name}.csv", rows)
+    support.write_csv("new.csv", [(f"{text} again", label) for text, label in rows])
     for name in ("tickets", "new"):
         pd.read_csv(f"{name}.csv").to_excel(f"{name}.xlsx", index=False)
     pd.read_csv(support.write_sheet("tagged.csv", support.topic_sets(40))).to_excel("tagged.xlsx")

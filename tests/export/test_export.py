@@ -158,8 +158,10 @@ def test_the_other_models_export_their_present_weights_and_temperature_in_float3
             assert_same(client.explain(given), exact.explain(given))
             assert len(exact.explain(given)[0].attention) == settings["hops"]
         else:
-            with pytest.raises(sscls.SsclsError, match=f"{model}.*attention"):
-                client.explain(given)
+            served, local = (each.explain(given)[0] for each in (client, exact))
+            served, local = (own[0] if model == "sdla" else own for own in (served, local))
+            assert served.words == local.words
+            assert served.attribution == pytest.approx(local.attribution, abs=1e-3)
 
 
 @pytest.mark.slow

@@ -54,7 +54,7 @@ def test_the_reports(browser, write_fake_run, tmp_path, model):
         with opened(browser, tmp_path / "report.html", width) as page:
             text = page.inner_text("body")
             assert all(shown in text for shown in AWKWARD.values())
-            assert page.locator(".sentence" if model == "sdla" else ".chosen").count() > 1
+            assert page.locator(".sentence" if model == "sdla" else ".heatmap").count() > 1
             for link in page.locator("nav a").all():
                 assert page.locator(link.get_attribute("href")).is_visible()
 
