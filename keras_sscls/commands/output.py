@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import pydantic_core
 from rich import box
 from rich.console import Console
 from rich.table import Column, Table
@@ -42,7 +43,15 @@ def check_suffix(out: Path, suffixes: Sequence[str] = ()) -> None:
 
 def write_json_lines(records: Iterable[Mapping[str, Any]], out: Path | None, kind: str) -> None:
     """`kind` is what the note on a file calls its records."""
-    lines = (_encode(_json_line(record)) for record in records)
+    _write_lines(map(_json_line, records), out, kind)
+
+
+def write_predictions(records: Iterable[Mapping[str, Any]], out: Path | None) -> None:
+    """The same, and several times as fast, for those that hold only JSON's own types."""
+    _write_lines(map(_plain_json_line, records), out, "predictions")
+
+
+def _write_lines(lines: Iterable[bytes], out: Path | None, kind: str) -> None:
     if out is None:
         sys.stdout.buffer.writelines(lines)
         return
@@ -154,12 +163,21 @@ def _top(weighted: Iterable[tuple[float, str]]) -> str:
     return ", ".join(f"{name} {weight:.0%}" for weight, name in top)
 
 
-def _json_line(record: Mapping[str, Any]) -> str:
+def _plain_json_line(record: Mapping[str, Any]) -> bytes:
     try:
-        return _STRICT.encode(record)
+        indented = pydantic_core.to_json(record, indent=0, inf_nan_mode="null")
+    except pydantic_core.PydanticSerializationError:  # half a surrogate pair, in a file's name
+        return _json_line(record)
+    line = indented.replace(b",\n", b", ").replace(b"\n", b"")  # spaced as `json` does it
+    return line + b"\n" if line.isascii() and b"\x7f" not in line else _encode(line.decode())
+
+
+def _json_line(record: Mapping[str, Any]) -> bytes:
+    try:
+        return _encode(_STRICT.encode(record))
     except ValueError:  # a NaN or an infinity, which JSON lacks: it becomes null
         loose = json.dumps(record, default=str)
-        return _STRICT.encode(json.loads(loose, parse_constant=lambda _: None))
+        return _encode(_STRICT.encode(json.loads(loose, parse_constant=lambda _: None)))
 
 
 def _encode(text: str) -> bytes:

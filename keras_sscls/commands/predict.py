@@ -173,7 +173,7 @@ def predict(
                 each.to_dict() | {"probabilities": each.top(top_k)} if top_k else each.to_dict()
                 for each in predictions
             )
-            output.write_json_lines(lines, out, "predictions")
+            output.write_predictions(lines, out)
     if table is not None:
         output.write_table(table)
     sys.stdout.flush()

@@ -2,7 +2,7 @@
 
 import heapq
 from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from operator import itemgetter
 from typing import Any, Literal
 
@@ -65,7 +65,16 @@ class Prediction:
 
     def to_dict(self) -> dict[str, Any]:
         """The fields of a line of `sscls predict`."""
-        line = {f.name: getattr(self, f.name) for f in fields(Prediction) if not f.kw_only}
+        line = {
+            "id": self.id,
+            "index": self.index,
+            "text": self.text,
+            "label": self.label,
+            "confidence": self.confidence,
+            "probabilities": self.probabilities,
+            "status": self.status,
+            "truncated": self.truncated,
+        }
         if self.labels is not None:
             line["labels"] = self.labels
         line["novelty"] = self.novelty
@@ -73,7 +82,7 @@ class Prediction:
             line |= {"start": self.start, "end": self.end}
         if self.start is not None or self.article:
             line["heading"] = self.heading
-        return line | (self.article._asdict() if self.article else {})
+        return line | self.article._asdict() if self.article else line
 
 
 def label_of(tag: int, labels: Sequence[str]) -> str | None:

@@ -33,6 +33,10 @@ class Thresholds:
         if self.max_novelty < 1:
             description.require_novelty(name)
 
+    @property
+    def keep_all(self) -> bool:
+        return self.min_confidence == 0 and self.max_novelty == 1
+
     def is_unsure(self, prediction: Prediction) -> bool:
         return prediction.status == "ok" and prediction.confidence < self.min_confidence
 

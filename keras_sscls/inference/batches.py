@@ -100,7 +100,7 @@ class Batch:
         self, sequences: Sequence[np.ndarray], vectors: Sequence[np.ndarray] | None = None
     ) -> dict[str, np.ndarray]:
         """A model's inputs. `vectors` are a frozen encoder's outputs for `sequences`."""
-        lengths = self.column(np.array([len(sequences[member]) for member in self.members]))
+        lengths = self.column(np.array([len(sequences[each]) for each in self.members.tolist()]))
         mask = np.arange(self.shape[1]) < lengths[:, None]
         inputs = {"token_ids": self._padded(sequences, mask), "padding_mask": mask.astype("int32")}
         if vectors is not None:
@@ -121,7 +121,7 @@ class Batch:
         return padded
 
     def _padded(self, sequences: Sequence[np.ndarray], mask: np.ndarray) -> np.ndarray:
-        values = np.concatenate([sequences[member] for member in self.members])
+        values = np.concatenate([sequences[member] for member in self.members.tolist()])
         padded = np.zeros(self.shape + values.shape[1:], dtype=values.dtype)
         padded[mask] = values
         return padded

@@ -152,8 +152,6 @@ class Tally:
     def label(self, documents: Sequence[Document]) -> list[Prediction]:
         predictions = self._predictor.label_sentences(documents, self._reasons)
         self._unknown += sum(map(is_unknown, predictions))
-        self.unsure += sum(map(self._thresholds.is_unsure, predictions))
-        self.off_topic += sum(map(self._thresholds.is_off_topic, predictions))
         novel = [each.novelty > NOVEL for each in predictions if each.novelty is not None]
         self._novel, self._with_novelty = self._novel + sum(novel), self._with_novelty + len(novel)
         self._cut += sum(each.truncated for each in predictions)
@@ -166,6 +164,10 @@ class Tally:
         while len(self._sample) > coverage.SAMPLE:
             self._sample, self._stride = self._sample[::2], 2 * self._stride
         self.total += len(predictions)
+        if self._thresholds.keep_all:
+            return predictions
+        self.unsure += sum(map(self._thresholds.is_unsure, predictions))
+        self.off_topic += sum(map(self._thresholds.is_off_topic, predictions))
         return self._thresholds.apply(predictions)
 
     def warn(self) -> None:

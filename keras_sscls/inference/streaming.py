@@ -45,6 +45,9 @@ class Inputs:
         """The sources' rows."""
         waiting: list[tuple[tuple[int, int], Labelled]] = []
         for source, document, own in self._label(predict):
+            if len(document.rows) == 1 and not waiting:
+                yield document.rows[0], own
+                continue
             for labelled in _by_row(document, own):
                 heapq.heappush(waiting, ((source, labelled[0].number), labelled))
             # Documents come in the order of their first rows, but their rows may mingle.

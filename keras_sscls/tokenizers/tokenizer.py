@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,9 +10,11 @@ import numpy as np
 from keras_sscls.core import forks
 from keras_sscls.core.words import Span
 from keras_sscls.tokenizers.vocabulary import Vocabulary, characters_for
+from keras_sscls.tokenizers.word_cache import WordCache, as_bytes, reads_by_word
 
 _CHUNK = 2048  # texts at a time
 _FEW = 8  # texts, which are read before the library's threads have woken
+_ID = np.dtype("int32")
 
 
 @dataclass(frozen=True)
@@ -37,12 +40,14 @@ class Tokenizer:
         self.max_characters = characters_for(max_tokens)
 
     def encode(self, texts: Sequence[str]) -> Tokenized:
-        before, after = self.vocabulary.special_tokens
+        (before, after), most = self._special_bytes, _ID.itemsize * self.max_pieces
         ids: list[np.ndarray] = []
-        truncated = [len(text) > self.max_characters for text in texts]
-        for found in self._encodings(texts, self.vocabulary.library.encode_batch_fast):
-            truncated[len(ids)] |= len(found) > self.max_pieces
-            ids.append(np.array([*before, *found.ids[: self.max_pieces], *after], "int32"))
+        truncated: list[bool] = []
+        for start in range(0, len(texts), _CHUNK):
+            chunk = texts[start : start + _CHUNK]
+            for text, own in zip(chunk, self._pieces(chunk), strict=True):
+                truncated.append(len(text) > self.max_characters or len(own) > most)
+                ids.append(np.frombuffer(bytearray(before + own[:most] + after), _ID))
         return Tokenized(ids, np.array(truncated, dtype=bool))
 
     def offsets(self, texts: Sequence[str]) -> list[list[Span]]:
@@ -54,6 +59,22 @@ class Tokenizer:
         """Drop the special tokens' entries from the last axis."""
         before, after = map(len, self.vocabulary.special_tokens)
         return values[..., before : values.shape[-1] - after]
+
+    @cached_property
+    def _special_bytes(self) -> list[bytes]:
+        return list(map(as_bytes, self.vocabulary.special_tokens))
+
+    @cached_property
+    def _cache(self) -> WordCache | None:
+        return WordCache() if reads_by_word(self.vocabulary) else None
+
+    def _pieces(self, texts: Sequence[str]) -> list[bytes]:
+        def encode(texts: Sequence[str]) -> Iterator[Any]:
+            return self._encodings(texts, self.vocabulary.library.encode_batch_fast)
+
+        if self._cache:
+            return self._cache.look_up([text[: self.max_characters] for text in texts], encode)
+        return [as_bytes(each.ids) for each in encode(texts)]
 
     def _encodings(self, texts: Sequence[str], in_parallel: Callable[..., Any]) -> Iterator[Any]:
         """Of a bounded length, and with `?` for half a surrogate pair."""
