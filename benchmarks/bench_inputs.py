@@ -8,7 +8,7 @@ import random
 import sys
 from pathlib import Path
 
-from bench_suite import ENCODER
+from bench_suite import ENCODER, MANY, SENTENCES, sources_of
 from flops import block_flops
 
 from keras_sscls.core.documents import labels_of, sentences_of
@@ -19,21 +19,31 @@ from keras_sscls.registry.tokenizers import build_tokenizer
 from keras_sscls.training.job import prepare
 
 CORPORA = ("trec", "mr", "subj", "sst5", "nicta", "csabstruct")
-SENTENCES = 50_000
+
+
+def spliced(texts: list[str]) -> list[str]:
+    """`MANY` distinct ones of the same lengths, each with the halves of two texts."""
+    words, found, rng = [text.split() for text in texts], dict.fromkeys(texts), random.Random(0)
+    while len(found) < MANY:
+        first, last = rng.sample(words, 2)
+        found[" ".join(first[: len(first) // 2] + last[len(last) // 2 :])] = None
+    return list(found)
 
 
 def main() -> None:
     folder, distinct = Path(sys.argv[1]), set()
-    for name in CORPORA:
-        job = prepare(None, {"data": name, "encoder": ENCODER}, {})
+    for name in [*["clinc"] * bool(sources_of("clinc")), *CORPORA]:
+        job = prepare(None, sources_of(name) | {"encoder": ENCODER}, {})
         splits = {
             split: list(zip(sentences_of(documents), labels_of(documents), strict=True))
             for split, documents in vars(job.splits).items()
         }
         (folder / f"{name}.json").write_text(json.dumps(splits))
-        distinct |= {text for pairs in splits.values() for text, _ in pairs}
+        if name in CORPORA:
+            distinct |= {text for pairs in splits.values() for text, _ in pairs}
     texts = random.Random(0).sample(sorted(distinct), SENTENCES)
     (folder / "texts.txt").write_text("\n".join(texts) + "\n", encoding="utf-8")
+    (folder / "many.txt").write_text("\n".join(spliced(texts)) + "\n", encoding="utf-8")
 
     checkpoint = Checkpoint(job.config.encoder)
     tokenized = build_tokenizer(checkpoint.vocabulary, job.config.window_tokens).encode(texts)

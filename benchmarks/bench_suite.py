@@ -1,6 +1,7 @@
 """The benchmarks of `bench.py`. Each runs its baselines, and then us."""
 
 import json
+import os
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
@@ -12,9 +13,20 @@ from typing import Any
 from timing import SSCLS, measure
 
 ENCODER = "minilm"  # of the default's shape, and a whole checkpoint, as the baselines need
+SENTENCES, MANY = 50_000, 500_000  # in texts.txt and in many.txt
+PEERS = ("fastText", "SVM", "model2vec")
 HERE = Path(__file__).parent
 # A system's name, and its `seconds` and `memory` with whatever else it found.
 Results = Iterator[tuple[str, dict[str, Any]]]
+
+
+def sources_of(data: str) -> dict[str, str]:
+    """A training's settings. CLINC150 is not built in, and without its files it has none."""
+    if data != "clinc":
+        return {"data": data}
+    folder = Path(os.environ.get("SSCLS_DATA_DIR", ""), data)
+    splits = {"data": "train", "dev": "dev", "test": "test"} if folder.is_dir() else {}
+    return {key: str(folder / f"{split}.csv.gz") for key, split in splits.items()}
 
 
 def _run(*command: object, backend: str = "tensorflow") -> dict[str, Any]:
@@ -28,6 +40,11 @@ def _run(*command: object, backend: str = "tensorflow") -> dict[str, Any]:
 
 def _loaded(*arguments: object) -> dict[str, Any]:
     return _run(sys.executable, HERE / "loaded.py", *arguments)
+
+
+def _accuracy(run: Path) -> dict[str, float]:
+    metrics = json.loads((run / "metrics.json").read_bytes())
+    return {split: metrics[split]["accuracy"] for split in ("dev", "test")}
 
 
 def _labels(path: Path) -> list[str]:
@@ -115,10 +132,43 @@ class Benchmarks:
         test = self._train(run, "trec", seed, backend="tensorflow", encoder="words")["test"]
         for name in ("fastText", "SVM"):
             model = name.lower(), self.folder / name
-            theirs = self._baseline("linear", "train", *model, splits)["test"]
+            theirs = self._baseline("linear", "train", *model, splits, seed)["test"]
             files = self.folder / "texts.txt", self.folder / "linear.jsonl"
             yield name, self._baseline("linear", "predict", *model, *files) | {"test": theirs}
         yield "ours", self._predict(run, "auto") | {"test": test}
+
+    def student(self, seed: int) -> Results:
+        """Each training on each data, and then the speed of TREC's models."""
+        assert self.facts
+        for data in filter(sources_of, ("trec", "mr", "clinc")):
+            yield from ((f"{name} on {data}", own) for name, own in self._distill(data, seed))
+        runs = {name: self.folder / f"trec-{name}" for name in ("default", "student")}
+        for name in PEERS:
+            texts, count = ("texts.txt", SENTENCES) if name == "SVM" else ("many.txt", MANY)
+            files = self.folder / f"trec-{name}", self.folder / texts, self.folder / "linear.jsonl"
+            yield name, self._baseline("linear", "predict", name.lower(), *files) | {"count": count}
+        yield "student", self._predict(runs["student"], "auto", "many.txt") | {"count": MANY}
+        for name, precision in (("default", "auto"), ("int8", "int8")):
+            yield name, self._predict(runs["default"], precision) | {"count": SENTENCES}
+        for name, run in runs.items():
+            yield f"{name}, one sentence", _loaded("sentence", run, self.folder / "trec.json")
+
+    def _distill(self, data: str, seed: int) -> Results:
+        teacher, student = (self.folder / f"{data}-{name}" for name in ("default", "student"))
+        sources, flags = sources_of(data), ("--seed", seed, "--overwrite", "--out")
+        given = (word for key, value in sources.items() for word in (f"--{key}", value))
+        yield "default", _run(SSCLS, "train", *given, *flags, teacher) | _accuracy(teacher)
+        yield "student", _run(SSCLS, "distill", teacher, *flags, student) | _accuracy(student)
+        splits = self.folder / f"{data}.json"
+        yield "int8", _loaded("int8", teacher, splits)
+        with tempfile.TemporaryDirectory() as out:
+            found = _run(SSCLS, "export", student, "--format", "onnx", "--out", out)
+            size = sum(path.stat().st_size for path in Path(out).rglob("*") if path.is_file())
+        yield "the student's ONNX export", found | {"megabytes": size / 1e6}
+        checkpoint = _loaded("checkpoint", teacher)["folder"]
+        for name in PEERS:
+            model = name.lower(), self.folder / f"{data}-{name}", splits, seed
+            yield name, self._baseline("linear", "train", *model, *[checkpoint] * (name == "model2vec"))
 
     def _fine_tune(self, data: str, seed: int) -> Results:
         paths = self.facts["checkpoint"], self.folder / f"{data}.json", self.folder / "finetuned"
@@ -134,9 +184,7 @@ class Benchmarks:
         self, run: Path, data: str, seed: int, *more: str, backend: str, encoder: str = ENCODER
     ) -> dict[str, Any]:
         flags = "--data", data, "--encoder", encoder, "--seed", seed, "--out", run, "--overwrite"
-        found = _run(SSCLS, "train", *flags, *more, backend=backend)
-        metrics = json.loads((run / "metrics.json").read_bytes())
-        return found | {split: metrics[split]["accuracy"] for split in ("dev", "test")}
+        return _run(SSCLS, "train", *flags, *more, backend=backend) | _accuracy(run)
 
     def _trec_run(self) -> Path:
         if not (run := self.folder / "trec-tensorflow").exists():
@@ -149,9 +197,9 @@ class Benchmarks:
             self._baseline("onnx_encoder", "export", self.facts["checkpoint"], self.folder)
         return str(self.facts["checkpoint"])
 
-    def _predict(self, run: Path, precision: str) -> dict[str, Any]:
+    def _predict(self, run: Path, precision: str, texts: str = "texts.txt") -> dict[str, Any]:
         flags = "--precision", precision, "--out", self.folder / f"{precision}.jsonl"
-        return _run(SSCLS, "predict", run, self.folder / "texts.txt", *flags)
+        return _run(SSCLS, "predict", run, self.folder / texts, *flags)
 
     def _baseline(self, script: str, *arguments: object) -> dict[str, Any]:
         assert self.facts  # their inputs are written

@@ -2,7 +2,8 @@
 
 python loaded.py sentence RUN SPLITS.json
 python loaded.py documents RUN SPLITS.json
-python loaded.py conversion RUN
+python loaded.py int8 RUN SPLITS.json
+python loaded.py conversion|checkpoint RUN
 """
 
 import json
@@ -16,6 +17,7 @@ from pathlib import Path
 
 import keras_sscls as sscls
 from keras_sscls.inference.conversions import write_graphs
+from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.runs.run import open_run
 
 ROUNDS = 3
@@ -43,6 +45,16 @@ def documents(run: str, splits: str) -> dict[str, float]:
     forms = {"long": [texts], "short": [texts[start : start + 10] for start in range(0, 1000, 10)]}
     rounds = [[seconds(partial(predict, own)) for own in forms.values()] for _ in range(ROUNDS)]
     return dict(zip(forms, map(statistics.median, zip(*rounds, strict=True)), strict=True))
+
+
+def int8(run: str, splits: str) -> dict[str, float]:
+    rows = list(map(tuple, json.loads(Path(splits).read_bytes())["test"]))
+    return {"test": sscls.load(run, precision="int8").evaluate(rows)["accuracy"]}
+
+
+def checkpoint(run: str) -> dict[str, str]:
+    """The one that it was fine-tuned from."""
+    return {"folder": str(Checkpoint(open_run(Path(run)).config.encoder).with_weights().folder)}
 
 
 def conversion(run: str) -> dict[str, float]:

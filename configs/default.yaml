@@ -2,6 +2,7 @@
 # multi-label.yaml overrides these for such data, no-probe.yaml for a model with no `probe`,
 # sdla.yaml for `model: sdla`, words.yaml for `encoder: words`, and taught.yaml where `words`
 # is distilled: with no sdla, vectors or `teacher_copies: 0`, on data that is not huge.
+# `sscls distill` has student.yaml, over cnn.yaml for the student's encoder.
 # A comment beside a setting says what it does. One above it says why, from scores on dev data.
 
 # Data
@@ -38,14 +39,17 @@ token_limit: null             # where a text is cut; null: at max_tokens if that
 encoder_dropout: 0.1
 # Masking 0.15 gained on none of DARLM's four corpora.
 token_dropout: 0.0            # the share of tokens masked in training; none from a frozen transformer
-vocabulary_size: 8000         # words: pieces to learn, or a vectors file's words beyond the data's
-min_texts: 3                  # words: a piece must be in this many distinct texts, so rare names stay out
-embedding_size: 128           # words: the embeddings' width, unless vectors set it
+vocabulary_size: 8000         # words: pieces to learn, or a vectors file's words beyond the data's; cnn: to keep
+min_texts: 3                  # words and cnn: a piece must be in this many distinct texts, so rare names stay out
+embedding_size: 128           # words and cnn: the embeddings' width, unless vectors set it
 lowercase: true               # words: unless vectors set it
 # They made `words` worse.
 positions: false              # words: add position embeddings, unless frozen
 pair_buckets: 0               # words: add bigram embeddings, hashed into this many rows
-teacher_copies: 0             # words, not sdla: augmented samples for each text, for distillation
+teacher_copies: 0             # words (not sdla) and cnn: augmented samples for each text, for distillation
+teacher: null                 # cnn: the run that it is distilled from, which `sscls distill` sets
+unlabelled: []                # cnn: files of more texts for the teacher to label
+channels: 128                 # cnn: the filters of each convolution
 
 # Model
 model: null                   # darlm, arlm, pooled or sdla; null: sdla for documents, or else darlm
@@ -68,6 +72,7 @@ connected: true               # darlm: the second subnet starts from the first o
 hops: 1                       # arlm
 hop_pooling: last             # arlm: last or avg
 pooling: mean                 # pooled and sdla: mean or cls
+heads: 0                      # pooled: above 0, so many heads of attention pool the words instead
 local_attention: true         # sdla: false leaves the BiLSTMs and the CRF
 # Under the paper's product, a sentence outside the window can still take attention.
 window_form: log              # sdla: add log M_a to the scores, or take equation 6's product

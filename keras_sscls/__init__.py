@@ -18,5 +18,6 @@ startup.set_environment()
 __getattr__, __dir__, __all__ = install.KERAS.guard(
     "sscls",
     lazy_loader.attach_stub(__name__, __file__),
-    {"encoders", "layers", "losses", "models", "register_encoder", "register_model", "train"},
+    {"encoders", "layers", "losses", "models", "register_encoder", "register_model"}
+    | {"distill", "train"},
 )

@@ -18,4 +18,5 @@ from .inference.classifier import Client as Client
 from .inference.classifier import load as load
 from .models.registration import register_encoder as register_encoder
 from .models.registration import register_model as register_model
+from .training.distillation.distill import distill as distill
 from .training.train import train as train

@@ -62,6 +62,13 @@ def distraction_loss(attention: Tensor, distractors: Tensor) -> Tensor:
     return ops.mean(ops.log1p(_REPEATS * wasted / (1 - wasted + _LEAST_SHARE)), axis=-1)
 
 
+def vector_loss(vectors: Tensor, targets: Tensor) -> Tensor:
+    """The squared distance from a teacher's vectors, relative to theirs; 0 where it has none."""
+    size = ops.sum(ops.square(targets), axis=-1)
+    distance = ops.sum(ops.square(ops.cast(vectors, "float32") - targets), axis=-1)
+    return ops.where(size > 0, distance / ops.maximum(size, _EDGE), 0.0)
+
+
 def weighted_mean(values: Tensor, weights: Tensor | None) -> Tensor:
     """Equation 16 over a batch. A row of weight 0 is padding, and does not count."""
     if weights is None:

@@ -1,9 +1,9 @@
-"""fastText and a TF-IDF SVM.
+"""The quick classifiers: fastText, a TF-IDF SVM, and model2vec.
 
-python linear.py train fasttext|svm MODEL SPLITS.json
-python linear.py predict fasttext|svm MODEL TEXTS.txt OUT.jsonl
+python linear.py train fasttext|svm|model2vec MODEL SPLITS.json SEED [CHECKPOINT]
+python linear.py predict fasttext|svm|model2vec MODEL TEXTS.txt OUT.jsonl
 
-fastText's epochs, rate and n-grams are the best of a small grid on the dev split.
+A prediction writes each text, its label and every label's probability (for the SVM, its margin).
 """
 
 import itertools
@@ -11,9 +11,16 @@ import json
 import pickle
 import re
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
+
+Rows = Sequence[tuple[str, str]]
+Scores = Iterable[dict[str, float]]  # for each text, by label
+Scorer = Callable[[Sequence[str]], Scores]
+
+_AT_ONCE = 10_000  # texts
+_WORD = re.compile(r"\w+|\S")
 
 
 def new_svm() -> Any:
@@ -27,53 +34,103 @@ def new_svm() -> Any:
     return make_pipeline(make_union(words, characters), LinearSVC(random_state=0))
 
 
-def spaced(text: str) -> str:
-    return " ".join(re.findall(r"\w+|\S", text.lower()))
+def train_svm(path: str, train: Rows, dev: Rows, seed: int) -> None:
+    Path(path).write_bytes(pickle.dumps(new_svm().fit(*zip(*train, strict=True))))
 
 
-def label(kind: str, model: Any, texts: Sequence[str]) -> list[str]:
-    if kind == "svm":
-        return list(model.predict(texts))
-    return [own[0].removeprefix("__label__") for own in model.predict(list(map(spaced, texts)))[0]]
+def load_svm(path: str) -> Scorer:
+    model = pickle.loads(Path(path).read_bytes())
+
+    def score(texts: Sequence[str]) -> Scores:
+        margins = model.decision_function(texts).tolist()
+        return _named(model.classes_, (m if isinstance(m, list) else [-m, m] for m in margins))
+
+    return score
 
 
-def train(kind: str, path: str, splits_path: str) -> None:
+def train_fasttext(path: str, train: Rows, dev: Rows, seed: int) -> None:
+    """Its epochs, rate and n-grams are the best of a small grid on the dev split."""
+    import fasttext
+
+    lines = Path(f"{path}.txt")
+    lines.write_text("".join(f"__label__{y} {_spaced(x)}\n" for x, y in train))
+    # Each thread initializes a tenth of the table. With too few, the rest may hold NaN.
+    fixed = {"input": str(lines), "bucket": 200_000, "thread": 12, "verbose": 0, "seed": seed}
+    models = (
+        fasttext.train_supervised(epoch=epochs, lr=rate, wordNgrams=size, **fixed)
+        for epochs, rate, size in itertools.product((10, 25, 50), (0.2, 0.5), (1, 2, 3))
+    )
+    max(models, key=lambda each: accuracy(_fasttext_scorer(each), dev)).save_model(path)
+
+
+def load_fasttext(path: str) -> Scorer:
+    import fasttext
+
+    return _fasttext_scorer(fasttext.load_model(path))
+
+
+def _fasttext_scorer(model: Any) -> Scorer:
+    names = {label: label.removeprefix("__label__") for label in model.labels}
+
+    def score(texts: Sequence[str]) -> Scores:
+        for labels, own in zip(*model.predict(list(map(_spaced, texts)), k=-1), strict=True):
+            yield dict(zip(map(names.__getitem__, labels), own.tolist(), strict=True))
+
+    return score
+
+
+def _spaced(text: str) -> str:
+    return " ".join(_WORD.findall(text.lower()))
+
+
+def train_model2vec(path: str, train: Rows, dev: Rows, seed: int, checkpoint: str) -> None:
+    """With its own defaults: embeddings distilled from the checkpoint, then tuned under a head."""
+    from model2vec.distill import distill
+    from model2vec.train import StaticModelForClassification
+
+    model = StaticModelForClassification.from_static_model(model=distill(checkpoint))
+    (texts, labels), (dev_texts, dev_labels) = (map(list, zip(*x, strict=True)) for x in (train, dev))
+    model.fit(texts, labels, X_val=dev_texts, y_val=dev_labels, random_seed=seed)
+    model.to_pipeline().save_pretrained(path)
+
+
+def load_model2vec(path: str) -> Scorer:
+    from model2vec.inference import StaticModelPipeline
+
+    model = StaticModelPipeline.from_pretrained(path, trust_remote_code=True)
+    return lambda texts: _named(model.classes_, model.predict_proba(list(texts)).tolist())
+
+
+def _named(labels: Any, rows: Iterable[Sequence[float]]) -> Scores:
+    names = labels.tolist()
+    return (dict(zip(names, row, strict=True)) for row in rows)
+
+
+def label_of(scores: dict[str, float]) -> str:
+    return max(scores, key=scores.__getitem__)
+
+
+def accuracy(score: Scorer, rows: Rows) -> float:
+    texts, truth = zip(*rows, strict=True)
+    return sum(map(str.__eq__, truth, map(label_of, score(texts)))) / len(texts)
+
+
+def train(kind: str, path: str, splits_path: str, seed: str, *checkpoint: str) -> None:
     splits = json.loads(Path(splits_path).read_bytes())
-
-    def accuracy(model: Any, split: str) -> float:
-        texts, truth = zip(*splits[split], strict=True)
-        return sum(map(str.__eq__, truth, label(kind, model, texts))) / len(texts)
-
-    if kind == "svm":
-        model = new_svm().fit(*zip(*splits["train"], strict=True))
-        Path(path).write_bytes(pickle.dumps(model))
-    else:
-        import fasttext
-
-        lines = Path(f"{path}.txt")
-        lines.write_text("".join(f"__label__{y} {spaced(x)}\n" for x, y in splits["train"]))
-        # Each thread initializes a tenth of the table. With too few, the rest may hold NaN.
-        fixed = {"input": str(lines), "bucket": 200_000, "thread": 12, "verbose": 0}
-        models = (
-            fasttext.train_supervised(epoch=epochs, lr=rate, wordNgrams=size, **fixed)
-            for epochs, rate, size in itertools.product((10, 25, 50), (0.2, 0.5), (1, 2, 3))
-        )
-        model = max(models, key=lambda each: accuracy(each, "dev"))
-        model.save_model(path)
-    print(json.dumps({split: accuracy(model, split) for split in ("dev", "test")}))
+    globals()[f"train_{kind}"](path, splits["train"], splits["dev"], int(seed), *checkpoint)
+    score = globals()[f"load_{kind}"](path)
+    print("\n" + json.dumps({split: accuracy(score, splits[split]) for split in ("dev", "test")}))
 
 
 def predict(kind: str, path: str, texts_path: str, out: str) -> None:
-    if kind == "svm":
-        model = pickle.loads(Path(path).read_bytes())
-    else:
-        import fasttext
-
-        model = fasttext.load_model(path)
-    texts = Path(texts_path).read_text(encoding="utf-8").splitlines()
-    pairs = zip(texts, label(kind, model, texts), strict=True)
-    Path(out).write_text("".join(f"{json.dumps({'text': x, 'label': y})}\n" for x, y in pairs))
+    score = globals()[f"load_{kind}"](path)
+    with open(texts_path, encoding="utf-8") as lines, open(out, "w", encoding="utf-8") as file:
+        while texts := [line.rstrip("\n") for line in itertools.islice(lines, _AT_ONCE)]:
+            file.writelines(
+                json.dumps({"text": text, "label": label_of(own), "probabilities": own}) + "\n"
+                for text, own in zip(texts, score(texts), strict=True)
+            )
 
 
 if __name__ == "__main__":
-    {"train": train, "predict": predict}[sys.argv[1]](*sys.argv[2:])  # type: ignore[operator]
+    globals()[sys.argv[1]](*sys.argv[2:])

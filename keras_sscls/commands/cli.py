@@ -9,6 +9,7 @@ import click
 from keras_sscls.commands.audit import audit
 from keras_sscls.commands.beam import beam
 from keras_sscls.commands.data import data
+from keras_sscls.commands.distill import distill
 from keras_sscls.commands.evaluate import evaluate
 from keras_sscls.commands.export import export
 from keras_sscls.commands.plot import plot
@@ -42,7 +43,19 @@ def _expanded(words: Sequence[str]) -> Iterator[str]:
 @click.group(
     "sscls",
     cls=_Program,
-    commands=[train, evaluate, predict, plot, audit, suggest, export, data, reproduce, beam],
+    commands=[
+        train,
+        distill,
+        evaluate,
+        predict,
+        plot,
+        audit,
+        suggest,
+        export,
+        data,
+        reproduce,
+        beam,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.version_option(__version__, prog_name="keras-sscls")

@@ -1,25 +1,11 @@
-import os
-import shlex
-import shutil
-import sys
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import click
 
-from keras_sscls.commands import base
+from keras_sscls.commands import base, resumable
 from keras_sscls.core import install
-
-_TYPED = f"{__name__}.typed"
-
-
-class _Repeatable(base.Command):
-    """A command that remembers its arguments as they were typed."""
-
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        ctx.meta[_TYPED] = list(args)
-        return super().parse_args(ctx, args)
 
 
 class _Models(click.Choice[str]):
@@ -41,7 +27,7 @@ class _Models(click.Choice[str]):
         return f"{super().get_invalid_choice_message(value, ctx)} Your own needs --code FILE.py."
 
 
-@click.command(cls=_Repeatable)
+@click.command(cls=resumable.Command)
 @click.option(
     "--data",
     type=base.DATA,
@@ -111,72 +97,13 @@ def train(
       sscls train --config paper-trec --vectors minilm --set entropy_weight=0.3
     """
     install.TENSORFLOW.require("sscls train")
-    if resume and overwrite:
-        raise click.UsageError("--resume and --overwrite exclude each other.")
     given = {key: value for key, value in flags.items() if value not in (None, ())}
-    if not ("data" in given or recipe or assignments):
-        raise click.UsageError("Missing option '--data'.")
-
-    try:
-        from keras_sscls.core import machine
+    with resumable.training(resume, overwrite):
+        if not ("data" in given or recipe or assignments):
+            raise click.UsageError("Missing option '--data'.")
         from keras_sscls.runs import recipes
         from keras_sscls.training.train import train_run
 
-        machine.keep_freed_memory()
         settings = recipes.parse_assignments(assignments) | given
         folder = train_run(settings, {}, recipe, out, resume, overwrite)
-    except KeyboardInterrupt as stop:
-        click.echo(_resume_hint(getattr(stop, "out", None)), err=True)
-        sys.exit(130)
-    _report(folder)
-
-
-def _report(folder: Path) -> None:
-    from keras_sscls.commands import output, score_output
-    from keras_sscls.runs.run import REPORT, open_run
-
-    run = open_run(folder)
-    metrics = run.metrics()
-    size = run.manifest.sentences or sum(run.manifest.label_counts)
-    score_output.print_training_scores(metrics, size)
-    if run.manifest.attention_beats_random is False:
-        click.echo("Its attention did not do clearly better than random in the report's test.")
-    output.say(f"saved epoch {metrics['best_epoch']} of {metrics['epochs']} to {folder}")
-    if (folder / REPORT).exists():
-        output.say(f"report: {folder / REPORT}")
-
-
-def _resume_hint(out: Path | None) -> str:
-    """The command line that resumes. `out` is the run that was begun, if it came that far."""
-    ctx = click.get_current_context()
-    words = ctx.meta[_TYPED]
-    if out:
-        words = [*_without(ctx, {"--out", "--resume", "--overwrite"}), "--out", str(out)]
-        words.append("--resume")
-    command = shlex.join([*_program(ctx), "train", *words])
-    if (backend := os.environ.get("KERAS_BACKEND", "tensorflow")) != "tensorflow":
-        command = f"KERAS_BACKEND={shlex.quote(backend)} {command}"
-    piped = any(word == "-" or word.endswith("=-") for word in words)
-    action = "pipe the same data into" if piped else "run"
-    return f"interrupted. To resume, {action}:\n  {command}"
-
-
-def _without(ctx: click.Context, names: Container[str]) -> Iterator[str]:
-    """The typed words, less the options of these names and their values."""
-    options = (each for each in ctx.command.params if isinstance(each, click.Option))
-    take_values = {name for option in options if not option.is_flag for name in option.opts}
-    words = iter(ctx.meta[_TYPED])
-    for word in words:
-        option = [word, next(words)] if word in take_values else [word]
-        if word.partition("=")[0] not in names:
-            yield from option
-
-
-def _program(ctx: click.Context) -> list[str]:
-    """How this process was started: `sscls`, `python cli.py` or `python -m keras_sscls`."""
-    typed, script = ["train", *ctx.meta[_TYPED]], sys.argv[0]
-    if sys.argv[-len(typed) :] != typed or shutil.which("sscls") == script:
-        return ["sscls"]
-    if script.endswith(".py"):
-        return sys.orig_argv[: len(sys.orig_argv) - len(sys.argv) + 1]
-    return [script]
+    resumable.report(folder)

@@ -43,7 +43,7 @@ ClassWeight = Annotated[
 ]
 
 # The settings that name a file or folder, and those that only say how to read the data.
-PLACES = ("data", "dev", "test", "encoder", "vectors", "init", "headings")
+PLACES = ("data", "dev", "test", "encoder", "vectors", "init", "headings", "teacher", "unlabelled")
 # These change what is written, and not the model.
 OUTPUTS = ("report", "baselines", "folds", "tensorboard")
 READING = (

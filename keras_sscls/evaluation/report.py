@@ -128,11 +128,12 @@ def write(
 def _with_names(config: Config) -> Config:
     """A report is for sharing, so it holds no path that leads out of the current folder."""
 
-    def name_of(place: str | None) -> str | None:
+    def name_of(place: Any) -> Any:
+        if isinstance(place, list):
+            return list(map(name_of, place))
         return place if place is None or "://" in place else Path(place).name or place
 
-    names = {key: name_of(getattr(config, key)) for key in PLACES if key != "data"}
-    return config.model_copy(update=names | {"data": list(map(name_of, config.data))})
+    return config.model_copy(update={key: name_of(getattr(config, key)) for key in PLACES})
 
 
 def _without_folders(message: str) -> str:

@@ -4,6 +4,7 @@ import keras
 from keras import ops
 
 from keras_sscls.encoders import Encoder
+from keras_sscls.layers.attention_pooling import AttentionPooling
 from keras_sscls.layers.dropout import HashedDropout
 from keras_sscls.layers.linear_probe import LinearProbe
 from keras_sscls.layers.masking import Tensor
@@ -20,12 +21,14 @@ class Pooled(SentenceModel):
         encoder: The layer that gives each token a vector.
         num_labels: The number of labels, K.
         pooling: The `mean` of the real tokens, or the first token (`cls`).
+        heads: Above 0, so many heads of attention pool the words in place of that.
         dropout: The dropout rate on the pooled vector.
         init_range: That of `DARLM`.
         probe: Whether a `LinearProbe`, over all the words alike, adds to the logits.
 
     Outputs:
         probabilities, logits: [B, K].
+        attention: With `heads`, the mean of theirs [B, 1, T].
 
     Example:
 
@@ -40,24 +43,30 @@ class Pooled(SentenceModel):
         num_labels: int,
         *,
         pooling: str = "mean",
+        heads: int = 0,
         dropout: float = 0.1,
         init_range: float | None = None,
         probe: bool = False,
         **kwargs: Any,
     ) -> None:
-        self.pooling = TokenPooling(pooling, name="pooling")
+        self.pooling = None if heads else TokenPooling(pooling, name="pooling")
+        self.attention = AttentionPooling(heads, name="attention") if heads else None
         self.hidden_dropout = HashedDropout(dropout, name="hidden_dropout")
         self.labels = label_layer(num_labels, init_range, "labels")
         self.probe = LinearProbe(num_labels, name="probe") if probe else None
         super().__init__(encoder, **kwargs)
 
     def head(self, vectors: Tensor, token_ids: Tensor, padding_mask: Tensor) -> Outputs:
-        pooled = self.pooling(vectors, padding_mask)
+        words, outputs = self.encoder.word_mask(token_ids, padding_mask), {}
+        if self.attention:
+            pooled, outputs["attention"] = self.attention(vectors, words)
+        elif self.pooling:
+            pooled = self.pooling(vectors, padding_mask)
         logits = self.labels(self.hidden_dropout(pooled))
         if self.probe:
-            words = ops.cast(self.encoder.word_mask(token_ids, padding_mask), "float32")
-            logits += self.probe(vectors, token_ids, ops.expand_dims(words, 1))[:, 0]
-        return {"logits": logits}
+            uniform = ops.expand_dims(ops.cast(words, "float32"), 1)
+            logits += self.probe(vectors, token_ids, uniform)[:, 0]
+        return outputs | {"logits": logits}
 
     def weights_beside_probe(self) -> list[Any]:
         return list(self.labels.weights)

@@ -3,11 +3,15 @@ from typing import Any
 import keras
 from keras import ops
 
+from keras_sscls import losses
 from keras_sscls.encoders import Encoder
 from keras_sscls.layers import CRF, DynamicLocalAttention, SpanClassifierHead, sentence_vectors
 from keras_sscls.layers.dropout import HashedDropout
-from keras_sscls.layers.masking import Tensor, zero_padding
+from keras_sscls.layers.masking import Tensor, masked_mean, zero_padding
 from keras_sscls.models.train_step import LossTermModel, Outputs
+
+_VECTOR_WEIGHT = 3.0
+_LEAST_MARGINAL = 1e-12
 
 
 @keras.saving.register_keras_serializable(package="keras_sscls")
@@ -34,6 +38,7 @@ class SDLA(LossTermModel):
     Inputs:
         token_ids, padding_mask: [B, N, T], padded on the right in N and in T. A sentence
             with no real token is padding. The labels are [B, N], and a sample weight is [B].
+            Labels may also be a teacher's marginals [B, N, K], for the model's own to approach.
 
     Outputs:
         tags: The best path, by Viterbi's algorithm [B, N].
@@ -154,14 +159,19 @@ class SDLA(LossTermModel):
         arguments for them or, if that is frozen, what `encode` gave.
 
         Optional `emission_offsets` [K] are added to the emissions that the loss reads. With
-        -log w, the model learns emissions that favour each label by its weight w.
+        -log w, the model learns emissions that favour each label by its weight w. A loss draws
+        the sentences' vectors to any `teacher_vectors` [S, D].
         """
         if not (isinstance(inputs, dict) and "layout" in inputs):
             return dict(super().call(inputs, training=training))
         sentences, layout = inputs["sentences"], inputs["layout"]
         vectors = self.encode(sentences) if isinstance(sentences, dict) else sentences
-        vectors = ops.take(vectors, ops.maximum(layout, 0), axis=0)
-        outputs = self.tag(vectors, layout >= 0, inputs["positions"])
+        rows = ops.maximum(layout, 0)
+        outputs = self.tag(ops.take(vectors, rows, axis=0), layout >= 0, inputs["positions"])
+        if "teacher_vectors" in inputs:
+            errors = losses.vector_loss(vectors, ops.cast(inputs["teacher_vectors"], "float32"))
+            errors = masked_mean(ops.take(errors, rows)[..., None], layout >= 0)[:, 0]
+            outputs["added_loss"] = _VECTOR_WEIGHT * errors
         if "emission_offsets" in inputs:
             offsets = ops.cast(inputs["emission_offsets"], "float32")
             outputs["emissions"] = zero_padding(outputs["emissions"] + offsets, layout >= 0)
@@ -173,7 +183,11 @@ class SDLA(LossTermModel):
         """Equation 13. Each term is a mean: over sentences, over pairs, and over spans."""
         mask = outputs["sentence_mask"]
         weights = _sentence_weights(mask, sample_weight)
-        log_p = self.crf.log_likelihood(outputs["emissions"], labels, mask)
+        if len(labels.shape) == 3:
+            log_marginals = ops.log(ops.maximum(outputs["probabilities"], _LEAST_MARGINAL))
+            log_p, labels = ops.sum(labels * log_marginals, axis=(1, 2)), ops.argmax(labels, -1)
+        else:
+            log_p = self.crf.log_likelihood(outputs["emissions"], labels, mask)
         sentences = ops.maximum(ops.sum(ops.cast(weights > 0, "float32")), 1.0)
         terms = dict.fromkeys(self.term_names, ops.zeros(()))
         terms["loss_crf"] = -ops.sum(log_p * weights[:, 0]) / sentences

@@ -14,6 +14,7 @@ from keras_sscls.layers.packing import PackedRows
 from keras_sscls.models.train_step import LossTermModel, Outputs
 
 _DISTRACTION_WEIGHT = 0.2
+_OF_LOSSES = ("distractor_mask", "teacher_vectors")  # the inputs that only a loss reads
 
 
 class SentenceModel(LossTermModel):
@@ -22,7 +23,8 @@ class SentenceModel(LossTermModel):
     The inputs are a dict of `token_ids` and `padding_mask`, both [B, T]. It may also hold
     one of two shortcuts, which change no result: `packing` (see `TransformerEncoder`), or
     `token_vectors` [B, T, D], what a frozen encoder gave for these tokens. In training,
-    `distractor_mask` [B, T] marks tokens that are not to be attended to, at the cost of a loss.
+    `distractor_mask` [B, T] marks tokens that are not to be attended to, at the cost of a loss,
+    and another loss draws each `sentence_vector` to its row of `teacher_vectors` [B, D].
 
     A subclass makes its layers, then calls this constructor, and defines `head`. The loss is
     the cross-entropy of its `logits`, unless it names other terms. Beside the head's outputs
@@ -74,13 +76,18 @@ class SentenceModel(LossTermModel):
         }
 
     def call(self, inputs: Any, training: bool | None = None, mask: Any = None) -> Outputs:
-        if isinstance(inputs, dict) and "distractor_mask" in inputs:
-            others = {name: values for name, values in inputs.items() if name != "distractor_mask"}
-            outputs = self.call(others, training=training)
-            if "attention" in outputs:
+        if isinstance(inputs, dict) and not inputs.keys().isdisjoint(_OF_LOSSES):
+            others = {name: values for name, values in inputs.items() if name not in _OF_LOSSES}
+            outputs, added = self.call(others, training=training), []
+            if "distractor_mask" in inputs and "attention" in outputs:
                 loss = losses.distraction_loss(outputs["attention"], inputs["distractor_mask"])
-                outputs["added_loss"] = _DISTRACTION_WEIGHT * loss
-            return outputs
+                added.append(_DISTRACTION_WEIGHT * loss)
+            if "teacher_vectors" in inputs:
+                own = outputs["sentence_vector"]
+                added.append(
+                    losses.vector_loss(own, ops.cast(inputs["teacher_vectors"], "float32"))
+                )
+            return outputs | {"added_loss": sum(added)} if added else outputs
         if not isinstance(inputs, dict) or inputs.keys().isdisjoint({"packing", "token_vectors"}):
             return dict(super().call(inputs, training=training))
         tokens = inputs["token_ids"], inputs["padding_mask"]

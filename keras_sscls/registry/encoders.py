@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
 from keras_sscls.core.kinds import Kind, Registry
-from keras_sscls.core.settings import Architecture, Config, Fraction, Settings, Unless
+from keras_sscls.core.settings import Architecture, Config, Fraction, Names, Settings, Unless
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +20,7 @@ class EncoderKind(Kind):
         takes_weights: Whether it is given its checkpoint's weights, and not only its tokenizer.
         checkpoint: The one whose tokenizer it takes, if the setting `encoder` does not name that.
         teacher_recipe: If a linear teacher can be distilled into it, the defaults for that.
+        is_student: Whether its embeddings come from a run, so that only a distillation starts it.
     """
 
     tokenizer: str = "learned"
@@ -27,6 +28,7 @@ class EncoderKind(Kind):
     takes_weights: bool = False
     checkpoint: str | None = None
     teacher_recipe: str | None = None
+    is_student: bool = False
 
     def checkpoint_under(self, config: Config) -> str | None:
         return self.checkpoint or (config.encoder if self.pretrained else None)
@@ -47,6 +49,16 @@ class WordsSettings(Settings):
     teacher_copies: NonNegativeInt
 
 
+class StudentSettings(Settings):
+    teacher: str | None = None
+    unlabelled: Names = Field([])
+    teacher_copies: NonNegativeInt
+    vocabulary_size: PositiveInt
+    min_texts: PositiveInt = 1
+    embedding_size: Annotated[PositiveInt, Architecture()]
+    channels: Annotated[PositiveInt, Architecture()] = 128
+
+
 _TRANSFORMER = EncoderKind(
     "transformer",
     "keras_sscls.encoders:TransformerEncoder",
@@ -58,7 +70,15 @@ _TRANSFORMER = EncoderKind(
 _WORDS = EncoderKind(
     "words", "keras_sscls.encoders:WordsEncoder", WordsSettings, "words", teacher_recipe="taught"
 )
-ENCODERS = Registry("encoder", _TRANSFORMER, _WORDS)
+_CNN = EncoderKind(
+    "cnn",
+    "keras_sscls.encoders:ConvolutionalEncoder",
+    StudentSettings,
+    "cnn",
+    tokenizer="checkpoint",
+    is_student=True,
+)
+ENCODERS = Registry("encoder", _TRANSFORMER, _WORDS, _CNN)
 
 
 def encoder_kind(encoder: object) -> EncoderKind:

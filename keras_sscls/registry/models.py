@@ -3,7 +3,14 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat, PositiveInt
+from pydantic import (
+    BeforeValidator,
+    Field,
+    NonNegativeFloat,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+)
 
 from keras_sscls.core.kinds import Kind, Registry
 from keras_sscls.core.settings import Architecture, Config, Fraction, Settings, listed
@@ -28,7 +35,9 @@ class ModelKind(Kind):
     has_subnets: bool = False
 
     def attends_under(self, config: Config) -> bool:
-        return getattr(config, self.attends) if isinstance(self.attends, str) else self.attends
+        return bool(
+            getattr(config, self.attends) if isinstance(self.attends, str) else self.attends
+        )
 
 
 class _MemorySettings(Settings):
@@ -59,6 +68,7 @@ class ARLMSettings(_MemorySettings):
 
 class PooledSettings(Settings):
     pooling: _Pooling
+    heads: Annotated[NonNegativeInt, Architecture()] = 0
     dropout: Fraction
     init_range: PositiveFloat | None
     probe: _Switch = False
@@ -82,7 +92,7 @@ MODELS = Registry(
     "model",
     ModelKind("darlm", "keras_sscls.models:DARLM", DARLMSettings, attends=True, has_subnets=True),
     ModelKind("arlm", "keras_sscls.models:ARLM", ARLMSettings, attends=True),
-    ModelKind("pooled", "keras_sscls.models:Pooled", PooledSettings),
+    ModelKind("pooled", "keras_sscls.models:Pooled", PooledSettings, attends="heads"),
     ModelKind(
         "sdla",
         "keras_sscls.models:SDLA",

@@ -41,6 +41,7 @@ TOKENIZERS = Registry(
     "tokenizer",
     TokenizerKind("checkpoint", Tokenizer),
     TokenizerKind("learned", Tokenizer, LearnedSettings, learned=True),
+    TokenizerKind("pruned", Tokenizer, learned=True),
     TokenizerKind("bert", _OLD, served=_OLD_BERT, upgrade="checkpoint"),
     TokenizerKind("words", _OLD, served=_OLD_WORDS, learned=True, upgrade="learned"),
 )

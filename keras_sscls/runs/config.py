@@ -162,6 +162,10 @@ def _check_together(config: Config, parts: Parts) -> None:
     takes_vectors = "vectors" in parts.fields
     if config.vectors and not takes_vectors:
         raise SsclsError(f"--vectors starts the `words` encoder. Drop --encoder {config.encoder}.")
+    if config.teacher and not parts.encoder.is_student:
+        raise SsclsError(f"{config.encoder} has no use for a teacher. Use `sscls distill`.")
+    if parts.encoder.is_student and not (config.teacher or config.init):
+        raise SsclsError(f"{config.encoder} is the encoder of a student. Use `sscls distill RUN`.")
     if parts.encoder.pretrained:
         return
     if config.freeze and not (config.vectors or config.init):

@@ -23,12 +23,13 @@ RUNS = Path("runs")
 CHECKPOINT = "checkpoint.safetensors"
 # For a refit: the weights before the first step, and those that the dev data was scored with.
 START, TUNED = "start.safetensors", "tuned.safetensors"
+ANSWERS = "teacher.safetensors"  # what the teacher of a distillation has said
 # For --folds: the working folder of the fold in training, and the scores of the finished ones.
 FOLD, FOLD_SCORES = ".fold", ".folds.json"
 _MAY_REPLACE = ".overwrite"  # marks a training that began with --overwrite, for its --resume
 _REPLACED = ".replaced"
 _FINISHED = (*run.FILES, run.SCOPE, *run.GRAPHS, run.INDEX, PIECES, run.REPORT, run.TENSORBOARD)
-_OWN = (*_FINISHED, CHECKPOINT, START, TUNED, FOLD, FOLD_SCORES, _MAY_REPLACE, _REPLACED)
+_OWN = (*_FINISHED, CHECKPOINT, START, TUNED, ANSWERS, FOLD, FOLD_SCORES, _MAY_REPLACE, _REPLACED)
 
 
 class TakenError(SsclsError):
@@ -56,8 +57,8 @@ def has_checkpoint(folder: Path) -> bool:
 
 
 def _has_progress(folder: Path) -> bool:
-    """Whether an epoch or a fold is finished."""
-    return has_checkpoint(folder) or (folder / FOLD_SCORES).exists()
+    """Whether an epoch, a fold or a teacher's labelling is finished."""
+    return any((folder / name).exists() for name in (CHECKPOINT, FOLD_SCORES, ANSWERS))
 
 
 def is_ours(path: Path) -> bool:

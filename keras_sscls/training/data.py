@@ -69,6 +69,8 @@ def read(
     """`objects` holds any split that is not a file."""
     options = (start.read_options if start else readers.read_options)(**config.reading)
     sources: Sequence[readers.Data] = [objects["data"]] if "data" in objects else config.data
+    if not sources and start and (stand_in := start.stand_in_data()):
+        sources = [stand_in]
     if not sources:
         raise SsclsError("no data to train on. Pass --data FILE, or a name from `sscls data list`.")
     corpora = [datasets.read(source, options, "train") for source in sources]
@@ -115,7 +117,7 @@ def read(
     splits = Splits(divided.train, divided.dev, held_out.get("test", []))
     if unseen := sorted(set(labels_of(splits.dev + splits.test)) - set(labels)):
         warnings.append(f"labels that the training data lacks count as wrong: {listing(unseen)}")
-    warnings += start.warnings(splits.train) if start else []
+    warnings += start.warnings(splits) if start else []
     headings = None if options.headings is None else dict(options.headings)
     return TrainingData(
         train,

@@ -148,7 +148,7 @@ class SentenceExamples(Examples):
             FixedShapes(lengths, self.batch_size, True, 1, self.shapes, self._windows)
 
     def plan(self, epochs: int) -> list[list[SampleBatch]]:
-        drawn = [(samples, self._member_lengths(samples)) for samples in self._draw(epochs)]
+        drawn = [(samples, list(map(len, samples.ids))) for samples in self._draw(epochs)]
         every, passes = [size for _, own in drawn for size in own], epochs // len(drawn)
         shapes = FixedShapes(
             every, self.batch_size, self._packed, passes, self.shapes, self._windows
@@ -178,10 +178,6 @@ class SentenceExamples(Examples):
         frozen = (self._vectors, self._encode_once) if self._vectors else None
         return self._sampler.draw(epochs, self._config.distractors, self._config.seed, frozen)
 
-    def _member_lengths(self, samples: Samples) -> list[int]:
-        """In tokens, of all that an epoch has."""
-        return [len(own) for own in samples.ids]
-
     def _distractors_in(self, batch: SampleBatch) -> dict[str, np.ndarray]:
         if not self._config.distractors:
             return {}
@@ -210,11 +206,8 @@ class SentenceExamples(Examples):
 class DocumentExamples(Examples):
     def __init__(self, engine: KerasEngine, documents: Sequence[Document], kind: str) -> None:
         super().__init__(engine, documents, kind)
-        self._documents = windows.ranges_of([len(d.sentences) for d in documents])
-        self._positions = windows.positions_of(self._documents)
         self._once = engine.encode(self.ids) if self._frozen else None
-        most, rng = self._config.window_tokens, np.random.default_rng(self._config.seed)
-        self._excerpts = [own[excerpt(len(own), most, engine.tokenizer, rng)] for own in self.ids]
+        self._lay_out(self.ids, [len(each.sentences) for each in documents])
 
     @property
     def epoch_size(self) -> int:
@@ -225,10 +218,24 @@ class DocumentExamples(Examples):
         for rng in self._generators(epochs):
             cut = [w for d in self._documents for w in windows.cut_windows(d, size, rng)]
             shuffled.append([cut[index] for index in rng.permutation(len(cut))])
-        lengths = self._lengths.clip(max=self._config.window_tokens)
+        lengths = np.array([len(own) for own in self._excerpts])
         return windows.plan_epochs(shuffled, lengths, self.batch_size, self._packed)
 
     def feed(self, batch: windows.DocumentBatch, rng: np.random.Generator) -> Feed:
+        inputs, weights = self._inputs(batch, rng)
+        return inputs, windows.spread(batch.members, batch.shape, self.targets), weights
+
+    def _lay_out(self, ids: Sequence[np.ndarray], sizes: Sequence[int]) -> None:
+        """What an epoch reads: these sentences, in documents of these `sizes`."""
+        self._documents = windows.ranges_of(sizes)
+        self._positions = windows.positions_of(self._documents)
+        most, rng = self._config.window_tokens, np.random.default_rng(self._config.seed)
+        self._excerpts = [own[excerpt(len(own), most, self._engine.tokenizer, rng)] for own in ids]
+
+    def _inputs(
+        self, batch: windows.DocumentBatch, rng: np.random.Generator
+    ) -> tuple[dict[str, Any], np.ndarray]:
+        """With each row's weight."""
         sentences, layout = batch.sentences, batch.layout()
         inputs = {
             "sentences": self._tokens(sentences, self._excerpts, rng)
@@ -239,8 +246,7 @@ class DocumentExamples(Examples):
         }
         if self._config.class_weight:
             inputs["emission_offsets"] = -np.log(self.class_weights)
-        targets = windows.spread(batch.members, batch.shape, self.targets)
-        return inputs, targets, (layout[:, 0] >= 0).astype("float32")
+        return inputs, (layout[:, 0] >= 0).astype("float32")
 
     def _encoded_rows(self, rows: np.ndarray) -> Outputs:
         if self._once:

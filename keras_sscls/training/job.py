@@ -23,9 +23,11 @@ from keras_sscls.runs import recipes
 from keras_sscls.runs.config import Parts, check_max_tokens, in_effect
 from keras_sscls.runs.run import Run
 from keras_sscls.training import class_weights, data, folds, language, settings, window_size
+from keras_sscls.training.distillation.source import Distillation
 from keras_sscls.training.warm_start import WarmStart, find_start, start_calibration
 
 _MOST_AUGMENTED = 200_000  # samples in an epoch: large data needs fewer copies, and in the end none
+_MOST_PROBABILITIES = 100_000_000  # that a teacher gives for those
 _WIDE = 768  # the width from which `wide.yaml` applies
 MOST_PROBE_LABELS = 1000  # its regression holds a probability of each for every row
 _MOST_TEACHER_LABELS = 500  # it fits one SVM for each
@@ -54,7 +56,12 @@ class Job(data.TrainingData):
 
     @cached_property
     def data_fingerprint(self) -> dict[str, str]:
-        return {name: fingerprint(split) for name, split in vars(self.splits).items()}
+        more = {"unlabelled": self.distillation.unlabelled} if self.distillation else {}
+        return {name: fingerprint(split) for name, split in (vars(self.splits) | more).items()}
+
+    @property
+    def distillation(self) -> Distillation | None:
+        return self.pretrained if isinstance(self.pretrained, Distillation) else None
 
     @property
     def lineage(self) -> dict[str, Any]:
@@ -79,7 +86,8 @@ class Job(data.TrainingData):
     def start_of_same_task(self) -> Run | None:
         """The run of a warm start, if its logits mean what this one's do."""
         start = self.pretrained.run if isinstance(self.pretrained, WarmStart) else None
-        return start if start and start.parts.task is Parts.of(self.config).task else None
+        is_same = start and start.parts.task is Parts.of(self.config).task
+        return start if is_same and not self.distillation else None
 
     @property
     def is_small(self) -> bool:
@@ -111,9 +119,11 @@ def prepare(
     """
     stated, own, notes = recipes.read_recipe(recipe), dict(given), []
     asked = recipes.overlay(stated, given)
-    start = find_start(str(asked["init"]), started) if asked.get("init") else None
+    start = _find_start(asked, objects, started)
     config = start.configure(asked) if start else settings.configure(stated, own)
     found = data.read(config, objects, start)
+    if isinstance(start, Distillation):
+        start, found = start.apart_from(found.splits), replace(found, layout=start.layout)
     class_weights.check(config.class_weight, found.labels)
     numbers = _fold_numbers(config, found, start)
     choice = language.Choice()
@@ -145,6 +155,8 @@ def prepare(
             own["teacher_copies"] = 0
             config = settings.configure(stated, own)
         notes += settings.consequences(stated, own)
+    elif isinstance(start, Distillation) and "teacher_copies" not in asked:
+        config = config.model_copy(update={"teacher_copies": start.copies_for(train, config)})
     pretrained = start or _find_pretrained(config, train, choice.checkpoint)
     if wide := _defaults_if_wide(config, pretrained, asked):
         config = settings.configure(stated, own | wide)
@@ -193,6 +205,14 @@ def job_of_fold(job: Job, fold: int) -> Job:
     )
 
 
+def _find_start(
+    asked: Mapping[str, Any], objects: Mapping[str, readers.Data], started: Sequence[Run]
+) -> WarmStart | None:
+    if asked.get("teacher"):
+        return Distillation.of(asked, objects)
+    return find_start(str(asked["init"]), started) if asked.get("init") else None
+
+
 def _fold_numbers(config: Config, found: data.TrainingData, start: WarmStart | None) -> list[int]:
     """Empty if a resumed training stands in for a lost `init`, since that has seen every text."""
     if not config.folds or (config.init and not Path(config.init).exists()):
@@ -204,10 +224,13 @@ def _fold_numbers(config: Config, found: data.TrainingData, start: WarmStart | N
 
 def count_copies(config: Config, documents: Sequence[Document]) -> int:
     """How many augmented samples of each training text the teacher labels in an epoch."""
-    labels = count_labels(documents)
-    if not 1 < len(labels) <= _MOST_TEACHER_LABELS:
+    labels, size = len(count_labels(documents)), len(sentences_of(documents))
+    if config.teacher:
+        most = min(_MOST_AUGMENTED, _MOST_PROBABILITIES // max(labels, 1))
+        return min(config.teacher_copies, most // size)
+    if not 1 < labels <= _MOST_TEACHER_LABELS:
         return 0
-    return min(_copies_asked(config), _MOST_AUGMENTED // len(sentences_of(documents)))
+    return min(_copies_asked(config), _MOST_AUGMENTED // size)
 
 
 def _copies_asked(config: Config) -> int:
@@ -273,5 +296,7 @@ def _with_absolute_paths(config: Config) -> Config:
 
     keys = ("dev", "test", "encoder", "vectors", "headings")
     paths = {key: absolute(getattr(config, key)) for key in keys}
-    paths["init"] = config.init and os.path.abspath(config.init)
-    return config.model_copy(update={**paths, "data": [absolute(name) for name in config.data]})
+    for key in ("init", "teacher"):
+        paths[key] = (run := getattr(config, key)) and os.path.abspath(run)
+    lists = {key: list(map(absolute, getattr(config, key))) for key in ("data", "unlabelled")}
+    return config.model_copy(update=paths | lists)

@@ -90,7 +90,7 @@ def _other_blocks(started: Run, job: Job) -> bool:
 
 
 def _changed_start(started: Run, job: Job) -> str:
-    old = {key: getattr(started.config, key) for key in ("init", "vectors", "encoder")}
+    old = {key: getattr(started.config, key) for key in ("teacher", "init", "vectors", "encoder")}
     for key, name in old.items():
         if name != getattr(job.config, key):
             return f"{key} was {name!r}"

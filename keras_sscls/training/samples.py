@@ -29,12 +29,14 @@ class Samples:
         rows: The text that each is of.
         distractors: For each copy, which of its tokens are not the text's.
         vectors: What a frozen encoder gave for `ids`.
+        draw: Under a teacher, which of its sets of augmented samples follows the copies.
     """
 
     ids: Sequence[np.ndarray]
     rows: np.ndarray
     distractors: dict[int, np.ndarray]
     vectors: Sequence[np.ndarray] | None
+    draw: int = 0
 
     def weights(self, batch: Batch) -> np.ndarray:
         is_copy = [member in self.distractors for member in batch.members.tolist()]

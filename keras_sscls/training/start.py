@@ -17,6 +17,7 @@ from keras_sscls.runs.config import Parts
 from keras_sscls.runs.run import WEIGHTS, Run
 from keras_sscls.tokenizers import learning
 from keras_sscls.tokenizers.vocabulary import Vocabulary
+from keras_sscls.training.distillation.student import start_student
 from keras_sscls.training.job import Job
 from keras_sscls.training.warm_start import WarmStart
 
@@ -26,6 +27,8 @@ Sources = Sequence[Sequence[int]]
 
 def start_model(job: Job) -> tuple[Vocabulary, LossTermModel]:
     config, pretrained = job.config, job.pretrained
+    if job.distillation:
+        return start_student(job.distillation, job)
     if isinstance(pretrained, WarmStart):
         return _warm_start(pretrained.run, job)
     if isinstance(pretrained, Vectors):

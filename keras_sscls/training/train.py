@@ -1,7 +1,8 @@
 """`sscls.train`. It checks all that it can before it imports TensorFlow."""
 
 import gc
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from keras_sscls.runs import partial
 from keras_sscls.runs.run import Run, open_run
 from keras_sscls.training import job as jobs
 from keras_sscls.training import resuming, warm_start
+from keras_sscls.training.distillation import comparison
 
 
 def train(
@@ -50,9 +52,18 @@ def train(
     Raises:
         SsclsError: For bad input, with its cause and the way out.
     """
+    given, objects = split_sources(settings, data=data, dev=dev, test=test)
+    with console.quietly(quiet), resume_hint():
+        return load_trained(train_run(given, objects, config, out, resume, overwrite, callbacks))
+
+
+def split_sources(
+    settings: Mapping[str, Any], **sources: Data | None
+) -> tuple[dict[str, Any], dict[str, Data]]:
+    """`train_run`'s settings, which name those of the `sources` that are files; and the others."""
     given = {key: str(v) if isinstance(v, Path) else v for key, v in settings.items()}
     objects = {}
-    for split, source in (("data", data), ("dev", dev), ("test", test)):
+    for split, source in sources.items():
         if isinstance(source, str | Path):
             given[split] = str(source)
         elif source is not None and split == "data" and readers.are_files(source):
@@ -61,15 +72,22 @@ def train(
             raise SsclsError(f"{split} takes one file. Join them with `sscls data convert`.")
         elif source is not None:
             given[split], objects[split] = ([] if split == "data" else None), source
-    with console.quietly(quiet):
-        try:
-            folder = train_run(given, objects, config, out, resume, overwrite, callbacks)
-        except partial.Interrupted as stop:
-            console.warn(
-                f"to resume, repeat this call on the same data with out={str(stop.out)!r}, "
-                "resume=True and no overwrite"
-            )
-            raise
+    return given, objects
+
+
+@contextmanager
+def resume_hint() -> Iterator[None]:
+    try:
+        yield
+    except partial.Interrupted as stop:
+        console.warn(
+            f"to resume, repeat this call on the same data with out={str(stop.out)!r}, "
+            "resume=True and no overwrite"
+        )
+        raise
+
+
+def load_trained(folder: Path) -> Classifier:
     run = open_run(folder)
     return load_run(run, asked_precision(run))
 
@@ -111,7 +129,7 @@ def train_run(
 def _train_in(
     out: Path, job: jobs.Job, resume: bool, overwrite: bool, callbacks: Iterable[Any] | None
 ) -> Path:
-    warm_start.check_apart(job.config.init, out)
+    warm_start.check_apart(job.config, out)
     partial.check_free(out, resume, overwrite)
     if resume and partial.is_finished(out):
         resuming.check_same_job(open_run(out), job)
@@ -125,7 +143,10 @@ def _train_in(
         with interrupts.held():
             startup.import_tensorflow()
             from keras_sscls.training import trainer
-        _add_graphs(trainer.train(job, folder, started, callbacks))
+        run = trainer.train(job, folder, started, callbacks)
+        _add_graphs(run)
+        if job.distillation:
+            comparison.compare(job.distillation, run, job)
     return out
 
 

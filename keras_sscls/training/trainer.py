@@ -25,7 +25,9 @@ from keras_sscls.training import callbacks as keras_callbacks
 from keras_sscls.training import encoder_choice, linear_start, refit, resuming, state
 from keras_sscls.training.calibrating import calibrate, carry_scope
 from keras_sscls.training.cross_validation import cross_validate
-from keras_sscls.training.distillation import DistilledExamples
+from keras_sscls.training.distillation.examples import DistilledDocuments, DistilledSentences
+from keras_sscls.training.distillation.fine_tuned import RunTeacher
+from keras_sscls.training.distillation.linear import LinearTeacher
 from keras_sscls.training.epochs import EpochLoop
 from keras_sscls.training.examples import DocumentExamples, Examples, SentenceExamples
 from keras_sscls.training.job import Job, count_copies
@@ -94,7 +96,7 @@ def _fit(
     refits = refit.has_start(engine) and not given
 
     _check_coverage(engine, job.read_train)
-    on_train = _training_examples(engine, job.splits.train)
+    on_train = _training_examples(engine, job, job.splits.train)
     held_out = {
         name: _plain_examples(engine, split, f"{name} texts")
         for name, split in (("dev", job.splits.dev), ("test", job.splits.test))
@@ -135,7 +137,7 @@ def _refit(engine: KerasEngine, job: Job, first: Examples, epochs: int) -> None:
     console.note(f"training again on all {len(sentences_of(documents)):,} sentences, dev's too")
     refit.go_back(engine)
     with console.quietly(), console.unwarned():  # all of that has been said of the two parts
-        examples = _training_examples(engine, documents)
+        examples = _training_examples(engine, job, documents)
         examples.shapes = first.shapes
         linear_start.begin(engine, job, examples)
     refit.train_again(engine, examples, epochs)
@@ -153,15 +155,25 @@ def _check_coverage(engine: KerasEngine, documents: Sequence[Document]) -> None:
     console.warn(*coverage.vocabulary_warnings(engine.tokenizer, sample, name))
 
 
-def _training_examples(engine: KerasEngine, documents: Sequence[Document]) -> Examples:
-    config = engine.run.config
+def _training_examples(engine: KerasEngine, job: Job, documents: Sequence[Document]) -> Examples:
+    config, copies = engine.run.config, count_copies(engine.run.config, documents)
+    if source := job.distillation:
+        examples = DistilledDocuments if engine.description.in_context else DistilledSentences
+        return examples(engine, documents, lambda _: RunTeacher(source, engine), copies)
     # A teacher of a small update would know less than the model does.
-    if engine.run.manifest.small_update or not count_copies(config, documents):
+    if engine.run.manifest.small_update or not copies:
         return _plain_examples(engine, documents, "training texts")
-    distilled = DistilledExamples(engine, documents, "training texts")
-    if not (config.vectors or config.freeze):
-        distilled.start_embeddings()  # a checkpoint's weights then replace them
-    return distilled
+    console.note(f"a linear teacher labels {copies} augmented samples of each text an epoch")
+
+    def teacher_of(own: Examples) -> LinearTeacher:
+        teacher = LinearTeacher(
+            engine.run.vocabulary.spellings, own.ids, own.targets, own.objective
+        )
+        if not (config.vectors or config.freeze):  # a checkpoint's weights then replace them
+            teacher.start_embeddings(engine.model.encoder, config.seed, bool(config.init))
+        return teacher
+
+    return DistilledSentences(engine, documents, teacher_of, copies)
 
 
 def _announce(job: Job, device: Hardware) -> None:

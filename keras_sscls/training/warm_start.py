@@ -12,13 +12,18 @@ from keras_sscls.core.documents import Document, labels_of
 from keras_sscls.core.errors import SsclsError, listing
 from keras_sscls.core.files import digest
 from keras_sscls.core.settings import OUTPUTS, READING, Config
+from keras_sscls.data.datasets.splits import Splits
 from keras_sscls.data.readers import ReadOptions
 from keras_sscls.inference import preparation
 from keras_sscls.runs import partial, recipes, weights
 from keras_sscls.runs.config import Parts, check_max_tokens, other_architecture
 from keras_sscls.runs.run import METRICS, WEIGHTS, Run, open_run
 
-_NOT_INHERITED = {"data", "dev", "test", "init", "epochs", "precision", *OUTPUTS, *READING}
+_SOURCES = ("data", "dev", "test", "init", "teacher", "unlabelled")
+_NOT_INHERITED = {*_SOURCES, "epochs", "precision", *OUTPUTS, *READING}
+# A student's suit many thousands of samples from its teacher, and would undo what those taught.
+_SCHEDULE = {"min_steps", "min_epochs", "max_epochs", "batch_size", "batch_tokens"}
+_SCHEDULE |= {"learning_rate", "encoder_learning_rate"}
 
 
 @dataclass(frozen=True)
@@ -33,7 +38,8 @@ class WarmStart:
 
     def configure(self, asked: Mapping[str, Any]) -> Config:
         """The run's settings under the user's, who may not change its architecture."""
-        inherited = self.run.config.model_dump(exclude=_NOT_INHERITED, exclude_unset=True)
+        own = _NOT_INHERITED | _SCHEDULE if self.run.config.teacher else _NOT_INHERITED
+        inherited = self.run.config.model_dump(exclude=own, exclude_unset=True)
         inherited["probe"] = self.run.config.probe  # an older run has none, and does not say so
         if "max_tokens" in asked:  # which is then where a text is cut
             inherited.pop("token_limit", None)
@@ -63,8 +69,12 @@ class WarmStart:
         union = {*old, *labels_of(documents)}
         return sorted(union) if len(union) > len(old) else old
 
-    def warnings(self, documents: Sequence[Document]) -> list[str]:
-        present = set(labels_of(documents))
+    def stand_in_data(self) -> list[Document]:
+        """What to train on where no data is given."""
+        return []
+
+    def warnings(self, splits: Splits) -> list[str]:
+        present = set(labels_of(splits.train))
         if absent := [label for label in self.run.manifest.labels if label not in present]:
             return [
                 f"the new data has no rows of {listing(absent)}, which the model will forget. "
@@ -102,11 +112,12 @@ def start_calibration(run: Run | None, labels: Sequence[str]) -> dict[str, Any]:
     return fields
 
 
-def check_apart(init: str | None, out: Path) -> None:
+def check_apart(config: Config, out: Path) -> None:
     """Refuse a training that would write to the run that it starts from."""
     folders = (out, partial.partial_of(out))
-    if init and any(folder.resolve().is_relative_to(Path(init).resolve()) for folder in folders):
-        raise SsclsError(f"writing {out} would change the run of --init. Choose another --out.")
+    for run, name in ((config.init, "the run of --init"), (config.teacher, "the teacher")):
+        if run and any(each.resolve().is_relative_to(Path(run).resolve()) for each in folders):
+            raise SsclsError(f"writing {out} would change {name}. Choose another --out.")
 
 
 def _fixed(init: object, key: str, value: object) -> SsclsError:

@@ -53,8 +53,12 @@ class LocalEngine(Engine):
     """An engine in this process. A subclass runs the stages of `models.graph.Graph` on arrays.
 
     It is made as `cls(source, precision)`.
+
+    Attributes:
+        settles_ties: Whether one that rounds reads a near tie again, with no rounding.
     """
 
+    settles_ties = True
     model: Any  # Keras's, in the engine that `in_keras` gives
 
     def __init__(self, source: Run | Export) -> None:

@@ -78,7 +78,7 @@ class OnnxEngine(LocalEngine):
     def encode(self, ids: Sequence[np.ndarray]) -> Outputs:
         """The one graph of a model of lone sentences gives the final numbers too."""
         outputs = self._first(ids, self._temperature)
-        if self._first is not self._exact and not self._context:
+        if self._first is not self._exact and self.settles_ties and not self._context:
             margins = TASKS[self.description.task].margins(outputs)
             ties = np.flatnonzero((margins < NEAR_TIE) & (outputs["known"] > 0)).tolist()
             for name, values in self._exact([ids[row] for row in ties], self._temperature).items():

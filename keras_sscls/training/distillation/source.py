@@ -1,0 +1,163 @@
+"""The run that a distillation learns from: what the student takes over, and how it is asked."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from keras_sscls.core import console, machine
+from keras_sscls.core.documents import Document, fingerprint, labels_of, sentences_of
+from keras_sscls.core.errors import SsclsError, listing
+from keras_sscls.core.settings import Config, listed
+from keras_sscls.data import datasets, readers
+from keras_sscls.data.corpus import Layout
+from keras_sscls.data.datasets import overlap
+from keras_sscls.data.datasets.splits import Splits, text_key
+from keras_sscls.inference import preparation, streaming
+from keras_sscls.inference.classifier import load_run
+from keras_sscls.inference.engines.engine import LocalEngine
+from keras_sscls.runs import recipes
+from keras_sscls.runs.config import Parts, other_architecture
+from keras_sscls.tasks.task import by_document
+from keras_sscls.tokenizers.vocabulary import Vocabulary
+from keras_sscls.training.warm_start import WarmStart, find_start
+
+_INHERITED = ("dev_fraction", "stop_on", "clean_up")
+_FIXED = ("encoder", "model", "init", "vectors", "folds")
+_LEAST_CHARACTERS, _MOST_COPIES = 1_000_000, 100  # of all the augmented samples of small data
+_STAND_IN = 3000  # sentences
+
+
+@dataclass(frozen=True)
+class Distillation(WarmStart):
+    """The teacher's `run`, and the `unlabelled` documents that the student is to learn too.
+
+    Unless it `has_labels`, the teacher's labels of some of those stand in for the training data.
+    """
+
+    has_labels: bool
+    unlabelled: Sequence[Document] = ()
+
+    @classmethod
+    def of(cls, asked: Mapping[str, Any], objects: Mapping[str, readers.Data]) -> Self:
+        found = find_start(str(asked["teacher"]), ())
+        source = cls(found.run, found.fingerprint, "", bool(asked.get("data") or "data" in objects))
+        named: Any = listed(asked.get("unlabelled") or [])
+        options, distinct = preparation.text_options(found.run.description), {}
+        for each in [objects["unlabelled"]] if "unlabelled" in objects else named:
+            corpus = datasets.read(each, options, "train")
+            console.warn(*corpus.notes)
+            distinct |= {text_key(own): own for own in source._units(corpus.require_text())}
+        return replace(source, unlabelled=list(distinct.values()))
+
+    @property
+    def layout(self) -> Layout:
+        """The columns that a student looks for are its teacher's."""
+        own = self.run.description
+        return Layout(text=list(own.text_columns), label=own.label_column, document=own.id_column)
+
+    def configure(self, asked: Mapping[str, Any]) -> Config:
+        """A student reads and cuts texts as its teacher does."""
+        old, (task, _, _, model) = self.run.config, self.run.parts
+        own = {key: value for key in _INHERITED if (value := getattr(old, key)) is not None}
+        own |= recipes.read_recipe("student")
+        if task.multi_label:  # its thresholds are set anew, and they follow the weights
+            own |= {"several_labels": old.several_labels, "class_weight": old.class_weight}
+        if task.in_context:
+            own |= old.model_dump(
+                include={*model.settings.model_fields, *task.settings.model_fields}
+            )
+            own |= {"model": old.model} | recipes.read_recipe("student-sdla")
+        own["max_tokens"] = min(own["max_tokens"], old.text_tokens)
+        config = recipes.resolve(recipes.overlay(own | {"token_limit": old.text_tokens}, asked))
+        changed = [key for key in _FIXED if getattr(config, key) != own.get(key)]
+        if task.in_context:
+            changed += other_architecture(config, config.model_copy(update=own))
+        if not changed and Parts.of(config).task is not task:
+            raise SsclsError(f"the data is multi-label, and {self.run.folder} is not. Train on it.")
+        if changed:
+            raise SsclsError(
+                f"the student of {self.run.folder} cannot have {changed[0]} set. Leave it out."
+            )
+        return config
+
+    def labels_with(self, documents: Sequence[Document]) -> list[str]:
+        if new := sorted(set(labels_of(documents)) - set(self.run.manifest.labels)):
+            raise SsclsError(
+                f"the data has labels that {self.run.folder} lacks: {listing(new)}. "
+                f"Train with --init {self.run.folder} first, and distil that run."
+            )
+        return self.run.manifest.labels
+
+    def stand_in_data(self) -> list[Document]:
+        sample = self.unlabelled[:: len(sentences_of(self.unlabelled)) // _STAND_IN + 1]
+        task, found = self.run.parts.task, []
+        given = (
+            task.given(self.engine.predict(sample, False), self.run.manifest.labels)
+            if sample
+            else []
+        )
+        for document, own in zip(sample, by_document(given, sample), strict=True):
+            if task.multi_label or all(own):
+                found.append(
+                    replace(document, labels=own if task.multi_label else [x for [x] in own])
+                )
+        return found
+
+    def warnings(self, splits: Splits) -> list[str]:
+        teacher, manifest = self.run.folder, self.run.manifest
+        if not self.has_labels:
+            return [f"no data has labels, so the dev scores are of agreement with {teacher}"]
+        is_same = manifest.data_fingerprint.get("dev") == fingerprint(splits.dev)
+        if is_same or not (seen := overlap.among(splits.dev, manifest.text_hashes)):
+            return []
+        return [
+            f"{teacher} has seen {len(seen):,} of the dev texts, so its score on those runs high"
+        ]
+
+    def apart_from(self, splits: Splits) -> Self:
+        """With no unlabelled text that these have, since the student is scored on two of them."""
+        documents = (
+            self._units([*splits.train, *splits.dev, *splits.test]) if self.unlabelled else ()
+        )
+        seen = set(map(text_key, documents))
+        return replace(self, unlabelled=[d for d in self.unlabelled if text_key(d) not in seen])
+
+    def copies_for(self, documents: Sequence[Document], config: Config) -> int:
+        """Small data gets more augmented samples, since those cost it little time."""
+        enough = _LEAST_CHARACTERS // (sum(map(len, sentences_of(documents))) + 1)
+        return int(max(config.teacher_copies, min(enough, _MOST_COPIES)))
+
+    def _units(self, documents: Iterable[Document]) -> list[Document]:
+        """What the run labels at once, with no label: documents of sentences, or lone ones."""
+        description, headings = self.run.description, self.read_options().heading_table
+        whole = (d for part in streaming.parts_of(documents, description, headings) for d in part)
+        if description.in_context:
+            found = [Document(each.id, each.sentences) for each in whole]
+        else:
+            found = [Document(each.id, [text]) for each in whole for text in each.sentences]
+        return [document for document in found if document.has_text]
+
+    @cached_property
+    def engine(self) -> LocalEngine:
+        """The quickest. int8's rounding is far less than a student's own error."""
+        with console.unwarned():
+            engine = load_run(self.run, "auto" if machine.has_gpu() else "int8").engine
+        engine.settles_ties = False
+        return engine
+
+    def ids_of(self, vocabulary: Vocabulary) -> np.ndarray:
+        """The run's id for each piece of a student's."""
+        own = self.run.vocabulary.pieces
+        if len(vocabulary.pieces) == len(own):
+            return np.arange(len(own), dtype="int32")
+        ids = {piece: index for index, piece in enumerate(own)}
+        return np.array([ids.get(piece, 0) for piece in vocabulary.pieces], "int32")
+
+    def inputs(self, texts: Iterable[np.ndarray]) -> list[np.ndarray]:
+        """Texts in the run's own ids, as its engine takes them."""
+        before, after = (np.array(each, "int32") for each in self.run.vocabulary.special_tokens)
+        most = self.engine.tokenizer.max_pieces
+        return [np.concatenate([before, own[:most], after]) for own in texts]
