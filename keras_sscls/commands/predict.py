@@ -108,7 +108,7 @@ def predict(
         raise click.UsageError("--label goes with --attribution. --only keeps a label's texts.")
 
     from keras_sscls.commands import output
-    from keras_sscls.core import console
+    from keras_sscls.core import console, machine
     from keras_sscls.data import datasets, readers, writers
     from keras_sscls.data.writers import labelled, review
     from keras_sscls.inference import preparation, streaming
@@ -125,6 +125,7 @@ def predict(
     if as_table and attention:
         raise click.UsageError("A table file has no room for --attention. Write a .jsonl file.")
     opened = click.get_current_context().with_resource
+    opened(machine.rare_collections())
     target = opened(Client(model, **asking)) if served else open_model(Path(model))
     description, thresholds = target.description, Thresholds(min_confidence, max_novelty)
     name = target.url if isinstance(target, Client) else target.folder

@@ -2,17 +2,21 @@
 
 import ctypes
 import ctypes.util
+import gc
 import os
 import platform
 import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
 from typing import NamedTuple
 
 _TRIM_THRESHOLD, _MMAP_MAX, _ARENA_MAX = -1, -4, -8  # from glibc's malloc.h
+_OBJECTS_PER_COLLECTION = 300_000
 CPU_INFO = Path("/proc/cpuinfo")
 
 
@@ -52,6 +56,17 @@ def keep_freed_memory() -> None:
     if platform.libc_ver()[0] == "glibc":
         for option, value in ((_MMAP_MAX, 0), (_ARENA_MAX, 1), (_TRIM_THRESHOLD, 2**31 - 1)):
             ctypes.CDLL(None).mallopt(option, value)
+
+
+@contextmanager
+def rare_collections() -> Iterator[None]:
+    """For a command that holds many records, which have no cycles for the collector to find."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def release_freed_memory() -> None:

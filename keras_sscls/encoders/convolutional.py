@@ -26,7 +26,7 @@ class ConvolutionalEncoder(Encoder):
         width: The size of a token's vector.
         embedding_size: That of an embedding. They are 0 until `set_embeddings` is called.
         channels: The filters of each convolution.
-        dropout: The dropout rate on the embeddings.
+        dropout: The dropout rate between them.
 
     Example:
 
@@ -49,13 +49,12 @@ class ConvolutionalEncoder(Encoder):
         **kwargs: Any,
     ) -> None:
         super().__init__(width, **kwargs)
-        shape, policy = (vocabulary_size, embedding_size), self.dtype_policy
+        # The last row is the padding's, and stays 0.
+        shape, policy = (vocabulary_size + 1, embedding_size), self.dtype_policy
         self.embeddings = self.add_weight(shape, "zeros", "int8", trainable=False, name="embeddings")
-        self.embedding_dropout = HashedDropout(dropout, dtype=policy, name="dropout")
-        self.first, self.second = (
-            keras.layers.Dense(channels, "relu", dtype=policy, name=f"convolution_{number}")
-            for number in (1, 2)
-        )
+        self.first = keras.layers.Conv1D(channels, 3, dtype=policy, name="convolution_1")
+        self.hidden_dropout = HashedDropout(dropout, dtype=policy, name="dropout")
+        self.second = keras.layers.Dense(channels, "relu", dtype=policy, name="convolution_2")
         self.projection = keras.layers.Dense(width, dtype=policy, name="projection")
 
     @classmethod
@@ -73,26 +72,35 @@ class ConvolutionalEncoder(Encoder):
     def set_embeddings(self, table: np.ndarray) -> None:
         """They are scaled to a standard deviation of 1, and rounded."""
         steps = np.round(table / (table.std() or 1) / _STEP)
-        self.embeddings.assign(steps.clip(-127, 127).astype("int8"))
+        self.embeddings.assign(np.pad(steps.clip(-127, 127), [(0, 1), (0, 0)]).astype("int8"))
 
     @property
     def frozen_weights(self) -> list[Any]:
         return [self.embeddings] if self.trainable else self.weights
 
     def build(self, token_ids_shape: Shape) -> None:
-        self.first.build((None, None, 3 * self.embeddings.shape[1]))
-        self.second.build((None, None, 3 * self.first.units))
-        self.projection.build((None, None, self.first.units))
+        self.first.build((None, None, self.embeddings.shape[1]))
+        self.second.build((None, None, 3 * self.first.filters))
+        self.projection.build((None, None, self.first.filters))
 
     def call(self, token_ids: Tensor, padding_mask: Tensor, training: bool | None = None) -> Tensor:
-        mask = ops.expand_dims(ops.cast(padding_mask, self.compute_dtype), -1)
-        steps = ops.cast(ops.take(self.embeddings, token_ids, axis=0), self.compute_dtype)
-        embedded = self.embedding_dropout(steps * (mask * _STEP), training=training)
-        hidden = self.first(_trigrams(embedded)) * mask
-        return self.projection(hidden + self.second(_trigrams(hidden)))
+        mask = ops.cast(padding_mask, "bool")
+        hidden = ops.relu(self._convolve(token_ids, mask))
+        hidden *= ops.cast(ops.expand_dims(mask, -1), hidden.dtype)
+        hidden = self.hidden_dropout(hidden, training=training)
+        padded = ops.pad(hidden, [[0, 0], [1, 1], [0, 0]])
+        # On a CPU, one product over the trigrams is faster than a `Conv1D`.
+        trigrams = ops.concatenate([padded[:, :-2], hidden, padded[:, 2:]], axis=-1)
+        return self.projection(hidden + self.second(trigrams))
 
-
-def _trigrams(vectors: Tensor) -> Tensor:
-    """Each token between its neighbours [B, T, 3 D]. On a CPU, one product beats a `Conv1D`."""
-    padded = ops.pad(vectors, [[0, 0], [1, 1], [0, 0]])
-    return ops.concatenate([padded[:, :-2], vectors, padded[:, 2:]], axis=-1)
+    def _convolve(self, token_ids: Tensor, mask: Tensor) -> Tensor:
+        """The first convolution, a tap at a time, since ONNX then folds each into a look-up."""
+        padding = self.embeddings.shape[0] - 1
+        ids = ops.where(mask, token_ids, padding)
+        padded = ops.pad(ids, [[0, 0], [1, 1]], constant_values=padding)
+        taps = ops.unstack(ops.convert_to_tensor(self.first.kernel) * _STEP)
+        total = ops.convert_to_tensor(self.first.bias)
+        for own, tap in zip((padded[:, :-2], ids, padded[:, 2:]), taps, strict=True):
+            steps = ops.cast(ops.take(self.embeddings, own, axis=0), self.compute_dtype)
+            total = ops.matmul(steps, tap) + total
+        return total

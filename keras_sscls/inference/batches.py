@@ -259,10 +259,11 @@ def gather(done: Iterable[tuple[Batch, Outputs]], ids: Sequence[np.ndarray]) -> 
     """The outputs in the sentences' order. A row of `attention` is as long as its sentence."""
     gathered: Outputs = {}
     for batch, outputs in done:
-        for member, weights in zip(batch.members, outputs.pop("attention", ()), strict=False):
+        if (attention := outputs.pop("attention", None)) is not None:
             if "attention" not in gathered:
                 gathered["attention"] = np.empty(len(ids), object)
-            gathered["attention"][member] = weights[:, : len(ids[member])]
+            for row, member in enumerate(batch.members.tolist()):
+                gathered["attention"][member] = attention[row, :, : len(ids[member])]
         for name, values in outputs.items():
             if name not in gathered:
                 dtype = values.dtype if values.dtype.kind == "i" else "float32"
@@ -273,9 +274,10 @@ def gather(done: Iterable[tuple[Batch, Outputs]], ids: Sequence[np.ndarray]) -> 
 
 def once_each(encode: Callable[[list[np.ndarray]], Outputs], ids: Sequence[np.ndarray]) -> Outputs:
     """Encode only one of the sentences that are the same."""
-    distinct = {own.tobytes(): own for own in ids}
+    keys = [own.tobytes() for own in ids]
+    distinct = dict(zip(keys, ids, strict=True))
     row_of = {key: row for row, key in enumerate(distinct)}
-    rows = [row_of[own.tobytes()] for own in ids]
+    rows = np.array([row_of[key] for key in keys], int)
     return {name: values[rows] for name, values in encode(list(distinct.values())).items()}
 
 

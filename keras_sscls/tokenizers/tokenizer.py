@@ -12,7 +12,7 @@ from keras_sscls.core.words import Span
 from keras_sscls.tokenizers.vocabulary import Vocabulary, characters_for
 from keras_sscls.tokenizers.word_cache import WordCache, as_bytes, reads_by_word
 
-_CHUNK = 2048  # texts at a time
+_CHUNK = 512  # texts at a time
 _FEW = 8  # texts, which are read before the library's threads have woken
 _ID = np.dtype("int32")
 

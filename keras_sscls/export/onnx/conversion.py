@@ -11,7 +11,7 @@ import onnx
 import tensorflow as tf
 from tf2onnx import optimizer, tf_loader, tfonnx
 
-from keras_sscls.export.onnx import int8, rewrites, tidying
+from keras_sscls.export.onnx import folding, int8, rewrites, tidying
 from keras_sscls.models.train_step import LossTermModel
 from keras_sscls.runs.run import CONTEXT, INT8, MODEL, WEIGHTS, Run
 from keras_sscls.tasks.task import Outputs
@@ -91,6 +91,7 @@ def _convert(
 
     graph = converted.graph
     renamed = dict(zip((each.name for each in traced.inputs), names, strict=True))
+    folding.fold_products(graph, {own for own, name in renamed.items() if name in variables})
     tidying.tidy(graph, renamed, list(outputs))
     used = [each.name for each in graph.input]
     graph.initializer.extend(

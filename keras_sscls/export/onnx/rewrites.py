@@ -71,6 +71,17 @@ def _plain_argmax(graph: Any, nodes: list[Any]) -> list[Any]:
     return graph.get_nodes()
 
 
+def _plain_gather(graph: Any, nodes: list[Any]) -> list[Any]:
+    """Keras first counts a negative index from the end, as ONNX's Gather does by itself."""
+    indices = Op("SelectV2", name="indices", inputs=["Less", "AddV2", "*"])
+    whole = Op("GatherV2", name="whole", inputs=["*", indices, "Const"])
+    for match in list(GraphMatcher(whole).match_ops(nodes)):
+        node, chosen = match.get_op("whole"), match.get_op("indices")
+        if chosen.input[2] == chosen.inputs[1].input[0] and not node.get_attr_value("batch_dims"):
+            graph.replace_input(node, node.input[1], chosen.input[2], 1)
+    return graph.get_nodes()
+
+
 def _keep_where(graph: Any, nodes: list[Any]) -> list[Any]:
     """tf2onnx would multiply by the mask, and so turn a masked infinity into NaN."""
     for node in nodes:
@@ -101,5 +112,5 @@ def _erfc(graph: Any, node: Any, name: str, arguments: Any) -> None:
     graph.replace_inputs(node, [graph.make_node("Erf", positive.output).output[0], one.output[0]])
 
 
-REWRITERS = [_fuse_layer_normalization, _fuse_tensordot, _plain_argmax, _keep_where, _allow_zero]
+REWRITERS = [_fuse_layer_normalization, _fuse_tensordot, _plain_argmax, _plain_gather, _keep_where, _allow_zero]
 HANDLERS: dict[str, Any] = {"Erfc": (_erfc, [])}

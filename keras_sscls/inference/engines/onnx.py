@@ -24,6 +24,8 @@ NEAR_TIE = 0.06  # between two probabilities: below it, int8's rounding may chan
 
 _BATCH_TOKENS = 512  # a batch's vectors then stay in a core's cache
 _MOST_THREADS = 4  # for one batch, whose products are too small for more
+# A model with fewer bytes of weights, such as a student, has done a batch before a thread wakes.
+_SMALL_MODEL, _SMALL_MODEL_TOKENS = 20_000_000, 2048
 
 
 class OnnxEngine(LocalEngine):
@@ -49,7 +51,7 @@ class OnnxEngine(LocalEngine):
         self._first.quick.open()
         self._context = None
         if self.description.in_context:
-            self._context = Session(graphs, CONTEXT, self._exact.quick.threads)
+            self._context = Session(graphs, CONTEXT, min(cores, _MOST_THREADS))
         self._bfloat16: LocalEngine | None = None
         self._may_take_bfloat16 = (
             precision == "auto"
@@ -108,8 +110,10 @@ class _Batched:
     """
 
     def __init__(self, graphs: Graphs, name: str, cores: int) -> None:
-        self.quick = Session(graphs, name, min(cores, _MOST_THREADS))
-        self._bulk, self._cores = Session(graphs, name, 1) if cores > 1 else self.quick, cores
+        is_small = len(graphs.contents[WEIGHTS]) < _SMALL_MODEL
+        self._tokens, self._cores = _SMALL_MODEL_TOKENS if is_small else _BATCH_TOKENS, cores
+        self.quick = Session(graphs, name, 1 if is_small else min(cores, _MOST_THREADS))
+        self._bulk = Session(graphs, name, 1) if self.quick.threads > 1 else self.quick
 
     def __call__(self, ids: Sequence[np.ndarray], others: Outputs) -> Outputs:
         """`others` are the inputs that every batch has."""
@@ -121,7 +125,7 @@ class _Batched:
         def forward(session: Session, batch: Batch) -> Outputs:
             return session(_inputs(**batch.inputs(ids)) | others)
 
-        planned = batches.of_tokens([len(own) for own in ids], _BATCH_TOKENS)
+        planned = batches.of_tokens([len(own) for own in ids], self._tokens)
         if len(planned) < 4 * self.quick.threads:
             yield from ((batch, forward(self.quick, batch)) for batch in planned)
             return

@@ -50,7 +50,7 @@ class RunTeacher(Teacher):
     def substitutes(self, tokens: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Near neighbours among the student's embeddings. Punctuation stays."""
         known = np.array(self._student.run.vocabulary.known)
-        table = unit_length(self._student.model.encoder.embeddings.numpy().astype("float32"))
+        table = unit_length(self._student.model.encoder.embeddings.numpy()[:-1].astype("float32"))
         distinct, rows = np.unique(tokens, return_inverse=True)
         # The nearest in each of some random groups, which is quicker than sorting them all.
         size = -(-known.sum() // _NEIGHBOURS)
