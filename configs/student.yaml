@@ -2,8 +2,8 @@
 encoder: cnn
 model: pooled
 # One head loses a point on 150 intents.
-heads: 4
-dropout: 0.1
+heads: 8
+dropout: 0.05
 # Its encoder reads any length, so this only bounds an sdla student's sentences in training.
 max_tokens: 64
 # The teacher's pass over them is half of the time. With none, the student loses 1 to 2 points.

@@ -45,11 +45,21 @@ class WordCache:
         """Each text's ids as int32. `encode` gives the library's encodings of the new words."""
         if self._size > _MOST_BYTES:
             self._ids, self._size = {}, 0
-        known, split = self._ids, [text.split(" ") for text in texts]
-        if new := list(set(chain.from_iterable(split)).difference(known)):
+        known, found, waiting = self._ids, [], {}
+        for text in texts:
+            words = text.split(" ")
+            try:
+                found.append(b"".join(map(known.__getitem__, words)))
+            except KeyError:
+                waiting[len(found)] = words
+                found.append(b"")
+        if waiting:
+            new = list(set(chain.from_iterable(waiting.values())).difference(known))
             known.update(zip(new, [as_bytes(each.ids) for each in encode(new)], strict=True))
             self._size += _ENTRY_BYTES * len(new) + 4 * sum(map(len, new))
-        return [b"".join(map(known.__getitem__, words)) for words in split]
+            for row, words in waiting.items():
+                found[row] = b"".join(map(known.__getitem__, words))
+        return found
 
 
 def as_bytes(ids: Iterable[int]) -> bytes:

@@ -6,8 +6,7 @@ import numpy as np
 
 from keras_sscls.training.distillation.teacher import Teacher
 
-_KINDS = {"splice": 0.25, "crossover": 0.35, "crop": 0.4}
-_LONGEST_CROP = 2 / 3  # of its text
+_SHORTEST_CROP = 6  # tokens
 _MOST_SWAPPED = 0.4  # the share of a sample's tokens
 
 
@@ -28,7 +27,7 @@ def augmented(
     spliced, none = np.minimum(last - first, other_size), np.zeros_like(size)
     share = rng.random(len(rows))
     head, cut = (np.ceil(share * each).astype(int) for each in (size, other_size))
-    cropped = np.ceil(share * _LONGEST_CROP * size).astype(int)
+    cropped = np.maximum(head, size.clip(max=_SHORTEST_CROP))
 
     def somewhere(start: np.ndarray, room: np.ndarray) -> np.ndarray:
         return start + rng.integers(room + 1)
@@ -44,7 +43,7 @@ def augmented(
             [(somewhere(own, size - cropped), cropped), (own, none), (own, none)],
         ]
     )
-    kinds = rng.choice(len(_KINDS), len(rows), p=list(_KINDS.values()))
+    kinds = rng.integers(len(spans), size=len(rows))
     starts, counts = spans[kinds, :, :, np.arange(len(rows))].transpose(2, 0, 1)
     sizes, counts = counts.sum(axis=1), counts.ravel()
     within = np.arange(counts.sum()) - np.repeat(np.cumsum(counts) - counts, counts)

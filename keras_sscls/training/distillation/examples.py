@@ -16,6 +16,8 @@ from keras_sscls.training.samples import SampleBatch, Samples, excerpt
 
 TeacherOf = Callable[[Examples], Teacher]
 
+_AUGMENTED_WEIGHT = 0.5  # in the loss, beside a real text's
+
 
 class DistilledSentences(SentenceExamples):
     """An epoch adds `copies` augmented samples for each text, after its `Samples`."""
@@ -38,6 +40,7 @@ class DistilledSentences(SentenceExamples):
         rows = samples.rows[batch.members]
         targets = answers.probabilities[rows].astype("float32")
         targets, weights = self.objective.weighted(targets, self.class_weights)
+        weights[rows >= len(self) + len(self._unlabelled)] *= _AUGMENTED_WEIGHT
         inputs = self._tokens(batch, samples.ids, rng) | self._distractors_in(batch)
         if answers.vectors is not None:
             is_plain = [member not in samples.distractors for member in batch.members.tolist()]

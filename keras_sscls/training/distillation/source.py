@@ -26,7 +26,7 @@ from keras_sscls.training.warm_start import WarmStart, find_start
 
 _INHERITED = ("dev_fraction", "stop_on", "clean_up")
 _FIXED = ("encoder", "model", "init", "vectors", "folds")
-_LEAST_CHARACTERS, _MOST_COPIES = 1_000_000, 100  # of all the augmented samples of small data
+_LEAST_CHARACTERS, _MOST_COPIES = 2_000_000, 100  # of all the augmented samples of small data
 _STAND_IN = 3000  # sentences
 
 

@@ -18,7 +18,7 @@ from keras_sscls.tokenizers.vocabulary import Vocabulary
 from keras_sscls.training.distillation.source import Distillation
 from keras_sscls.training.job import Job
 
-_WHITENING = 0.5  # a fine-tuned teacher has nearly all of its variance in a few directions
+_WHITENING = 0.25  # a fine-tuned teacher has nearly all of its variance in a few directions
 
 
 class Embeddings(NamedTuple):
