@@ -15,7 +15,17 @@ from bench_suite import Benchmarks
 
 from keras_sscls.core import machine
 
-BENCHMARKS = ("trec", "sentence", "step", "words", "predict", "documents", "install", "mr")
+BENCHMARKS: tuple[str, ...] = (
+    "trec",
+    "sentence",
+    "step",
+    "words",
+    "predict",
+    "documents",
+    "install",
+    "mr",
+)
+BENCHMARKS += ("student",)
 FEATURES = ("avx2", "avx512f", "avx_vnni", "avx512_vnni", "avx512_bf16", "amx_bf16", "asimddp")
 ROOT = Path(__file__).parents[1]
 TIMED_FILES = (
@@ -36,7 +46,8 @@ def describe_cpu() -> str:
 def fingerprint(cpu: str) -> str:
     """Of all that a time depends on."""
     files = {path for pattern in TIMED_FILES for path in ROOT.glob(pattern)}
-    contents = map(Path.read_bytes, sorted(files - {Path(bench_tables.__file__)}))
+    files -= {ROOT / "benchmarks" / name for name in ("bench_chart.py", "bench_tables.py")}
+    contents = map(Path.read_bytes, sorted(files))
     setting = cpu + os.environ.get("XLA_FLAGS", "")
     return hashlib.sha256(b"".join([setting.encode(), *contents])).hexdigest()[:12]
 
@@ -66,8 +77,14 @@ def main() -> None:
             record = {"benchmark": benchmark, "backends": given.backends, "results": results}
             kept.write_text(json.dumps(record))
     records = [json.loads(path.read_bytes()) for path in sorted(folder.glob("round-*.json"))]
-    tables = bench_tables.training, bench_tables.prediction, bench_tables.details
-    print(cpu, *("\n".join(table(records)) for table in tables), sep="\n\n")
+    tables = bench_tables.training, bench_tables.prediction, bench_tables.students
+    shown = ("\n".join(table(records)) for table in (*tables, bench_tables.details))
+    print(cpu, *shown, sep="\n\n")
+    if bench_tables.student_figures(records):
+        import bench_chart  # only now, as a measured command's peak memory counts its parent's
+
+        bench_chart.draw(records, chart := folder / "accuracy-and-speed.png")
+        print(f"\nchart: {chart}")
 
 
 if __name__ == "__main__":

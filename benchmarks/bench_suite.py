@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from bench_tables import DATA
 from timing import SSCLS, measure
 
 ENCODER = "minilm"  # of the default's shape, and a whole checkpoint, as the baselines need
@@ -140,7 +141,7 @@ class Benchmarks:
     def student(self, seed: int) -> Results:
         """Each training on each data, and then the speed of TREC's models."""
         assert self.facts
-        for data in filter(sources_of, ("trec", "mr", "clinc")):
+        for data in filter(sources_of, DATA):
             yield from ((f"{name} on {data}", own) for name, own in self._distill(data, seed))
         runs = {name: self.folder / f"trec-{name}" for name in ("default", "student")}
         for name in PEERS:
@@ -168,7 +169,10 @@ class Benchmarks:
         checkpoint = _loaded("checkpoint", teacher)["folder"]
         for name in PEERS:
             model = name.lower(), self.folder / f"{data}-{name}", splits, seed
-            yield name, self._baseline("linear", "train", *model, *[checkpoint] * (name == "model2vec"))
+            yield (
+                name,
+                self._baseline("linear", "train", *model, *[checkpoint] * (name == "model2vec")),
+            )
 
     def _fine_tune(self, data: str, seed: int) -> Results:
         paths = self.facts["checkpoint"], self.folder / f"{data}.json", self.folder / "finetuned"

@@ -8,6 +8,15 @@ from typing import Any
 from timing import spread
 
 BACKENDS = {"tensorflow": "TensorFlow", "jax": "JAX"}
+DATA = {"trec": "TREC", "mr": "MR", "clinc": "CLINC150"}  # of the benchmark `student`
+SYSTEMS = {
+    "default": "sscls train",
+    "int8": "sscls in int8",
+    "student": "sscls distill",
+    "fastText": "fastText",
+    "SVM": "TF-IDF SVM",
+    "model2vec": "model2vec",
+}
 # A row's title, its benchmark and its baseline.
 _TRAINING = (
     ("`train` on TREC", "trec", "transformers"),
@@ -28,6 +37,13 @@ _PREDICTING = (
     ("`predict` with `words`", "words", "fastText", "ours"),
     ("`predict` with `words`", "words", "SVM", "ours"),
     ("writing the ONNX graph", "trec", "tensorflow", "its ONNX graph"),
+    ("`predict` with a student, 500,000 sentences", "student", "fastText", "student"),
+    ("`predict` with a student, 500,000 sentences", "student", "default", "student"),
+    ("a student, one sentence", "student", "default, one sentence", "student, one sentence"),
+    *(
+        (f"`distill` on {title}", "student", f"default on {data}", f"student on {data}")
+        for data, title in DATA.items()
+    ),
 )
 
 Record = Mapping[str, Any]  # a `benchmark`'s `results` in one round, by system
@@ -51,6 +67,28 @@ def prediction(records: Sequence[Record]) -> Iterator[str]:
     for title, benchmark, baseline, name in _PREDICTING:
         if pairs := _pairs(records, benchmark, name, baseline):
             yield _line(title, baseline, _ratio(pairs, benchmark), str(len(pairs)))
+
+
+def student_figures(records: Sequence[Record]) -> dict[str, tuple[dict[str, float], float]]:
+    """Each system's mean test accuracy on each data, and its median sentences a second."""
+    rounds = [record["results"] for record in records if record["benchmark"] == "student"]
+    figures = {}
+    for name in SYSTEMS if rounds else ():
+        scores = {
+            title: statistics.mean(own[f"{name} on {data}"]["test"] for own in rounds)
+            for data, title in DATA.items()
+            if all(f"{name} on {data}" in own for own in rounds)
+        }
+        figures[name] = scores, statistics.median(_speed(own[name], "student") for own in rounds)
+    return figures
+
+
+def students(records: Sequence[Record]) -> Iterator[str]:
+    yield _line("system", *DATA.values(), "sentences a second")
+    yield _line(*["---"] * (len(DATA) + 2))
+    for name, (scores, rate) in student_figures(records).items():
+        cells = (f"{100 * scores[title]:.1f}" if title in scores else "" for title in DATA.values())
+        yield _line(SYSTEMS[name], *cells, f"{rate:,.0f}")
 
 
 def details(records: Sequence[Record]) -> Iterator[str]:
@@ -95,13 +133,13 @@ def _pace(rounds: Sequence[Record], benchmark: str) -> str:
     if "rate" in rounds[0]:
         return f"{spread([own['rate'] / 1e9 for own in rounds], '.0f')} GFLOP/s"
     if "megabytes" in rounds[0]:
-        return f"{spread([own['megabytes'] for own in rounds], '.0f')} MB"
+        return f"{spread([own['megabytes'] for own in rounds], '.3g')} MB"
     unit, scale = ("s", 1) if rounds[0]["seconds"] > 0.1 else ("ms", 1000)
-    return f"{spread([scale * own['seconds'] for own in rounds], '.1f')} {unit}"
+    return f"{spread([scale * own['seconds'] for own in rounds], '.4g')} {unit}"
 
 
 def _speed(found: Record, benchmark: str) -> float:
-    return float(found["rate"] if benchmark == "step" else 1 / found["seconds"])
+    return float(found["rate"] if benchmark == "step" else found.get("count", 1) / found["seconds"])
 
 
 def _line(*cells: str) -> str:

@@ -43,6 +43,25 @@ def test_a_ratio_states_what_it_cost():
     assert "| 2.00; keeps 98.50% |" in table
 
 
+def test_the_students_table_and_chart_are_of_rates_and_of_every_round(tmp_path):
+    import bench_chart
+    import bench_tables
+
+    def measured(accuracy):
+        results = {name: {"seconds": 10, "count": 500} for name in bench_tables.SYSTEMS}
+        results |= {f"{name} on mr": {"seconds": 1, "test": accuracy} for name in results}
+        return {
+            "benchmark": "student",
+            "results": results | {"default": {"seconds": 20, "count": 50}},
+        }
+
+    records = [measured(0.8), measured(0.9)]
+    assert "| sscls distill |  | 85.0 |  | 50 |" in bench_tables.students(records)
+    assert "sentences | default | 20.0 | 2 |" in "".join(bench_tables.prediction(records))
+    bench_chart.draw(records, tmp_path / "chart.png")
+    assert (tmp_path / "chart.png").read_bytes().startswith(b"\x89PNG")
+
+
 def test_flops_are_those_of_a_blocks_products():
     from flops import block_flops
 

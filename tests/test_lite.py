@@ -236,6 +236,7 @@ def test_any_other_command_says_how_to_get_the_full_install(light_each, tmp_path
     before, predict = set(tmp_path.iterdir()), ["predict", words_run]
     commands = [
         ["train", "--data", "a.csv"],
+        ["distill", words_run, "--out", "new/run"],
         ["audit", "--data", "a.csv", "--out", "new/a.csv"],
         ["export", words_run],
         ["plot", words_run, "--text", "a pear", "--out", "new/map.png"],

@@ -89,7 +89,9 @@ def train_model2vec(path: str, train: Rows, dev: Rows, seed: int, checkpoint: st
     from model2vec.train import StaticModelForClassification
 
     model = StaticModelForClassification.from_static_model(model=distill(checkpoint))
-    (texts, labels), (dev_texts, dev_labels) = (map(list, zip(*x, strict=True)) for x in (train, dev))
+    (texts, labels), (dev_texts, dev_labels) = (
+        map(list, zip(*x, strict=True)) for x in (train, dev)
+    )
     model.fit(texts, labels, X_val=dev_texts, y_val=dev_labels, random_seed=seed)
     model.to_pipeline().save_pretrained(path)
 

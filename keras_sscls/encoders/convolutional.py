@@ -51,7 +51,9 @@ class ConvolutionalEncoder(Encoder):
         super().__init__(width, **kwargs)
         # The last row is the padding's, and stays 0.
         shape, policy = (vocabulary_size + 1, embedding_size), self.dtype_policy
-        self.embeddings = self.add_weight(shape, "zeros", "int8", trainable=False, name="embeddings")
+        self.embeddings = self.add_weight(
+            shape, "zeros", "int8", trainable=False, name="embeddings"
+        )
         self.first = keras.layers.Conv1D(channels, 3, dtype=policy, name="convolution_1")
         self.hidden_dropout = HashedDropout(dropout, dtype=policy, name="dropout")
         self.second = keras.layers.Dense(channels, "relu", dtype=policy, name="convolution_2")

@@ -1,12 +1,16 @@
 """A command's output costs nothing that was there, and leaves nothing behind."""
 
+import json
 import signal
 import subprocess
 import time
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import keras_sscls as sscls
+from keras_sscls.commands import output
 from tests import support
 from tests.support import fake_engine, kills
 
@@ -73,3 +77,20 @@ def test_a_terminated_command_leaves_the_old_output_and_no_scratch_file(fake_run
         process.send_signal(ending)
         assert process.wait(60) == 130
     assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {out.name: "old"}
+
+
+@given(
+    st.text(st.one_of(st.characters(), st.sampled_from(',\n":\x7f\x85\u2028\u202e\udc80'))),
+    st.floats(0, 1, width=32),
+)
+def test_a_predictions_line_is_what_json_writes(tmp_path_factory, text, number):
+    ours, theirs = (tmp_path_factory.getbasetemp() / name for name in ("ours", "theirs"))
+    record = {"text": text, "labels": [text], "none": [], "of": {text: 0.25}, "nan": float("nan")}
+    output.write_predictions([record, {"number": number}], ours)
+    output.write_json_lines([record], theirs, "rows")
+    first, second, end = ours.read_bytes().split(b"\n")
+    assert (first + b"\n", json.loads(second), end) == (
+        theirs.read_bytes(),
+        {"number": number},
+        b"",
+    )

@@ -72,6 +72,12 @@ def test_sdla_and_its_loss_are_the_papers_equations(pooling):
     assert_allclose(terms["loss_attention"], 0.3 * np.mean(attention_losses), **CLOSE)
     assert_allclose(terms["loss_span"], 0.7 * np.mean(span_losses), **CLOSE)
 
+    soft, real = (0.7 * np.eye(3, dtype="float32")[LABELS] + 0.1), LABELS >= 0
+    of_teacher = model.loss_terms(soft * real[..., None], raw)
+    cross_entropy = -(soft[real] * np.log(outputs["probabilities"][real])).sum(axis=1).mean()
+    assert_allclose(of_teacher["loss_crf"], cross_entropy, **CLOSE)
+    assert_allclose(of_teacher["loss_span"], terms["loss_span"], **CLOSE)
+
 
 @pytest.mark.parametrize(
     ("ablation", "dropped", "absent"),

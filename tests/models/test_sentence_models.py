@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 import tensorflow as tf
 from numpy.testing import assert_allclose
-from scipy.special import expit
+from scipy.special import expit, softmax
 
-from keras_sscls.encoders import TransformerEncoder, WordsEncoder
+from keras_sscls.encoders import ConvolutionalEncoder, TransformerEncoder, WordsEncoder
 from keras_sscls.inference.batches import FixedShapes, own_shapes
 from keras_sscls.models import ARLM, DARLM, Pooled
 from tests.support import oracles
@@ -19,6 +19,7 @@ MODELS = {
     "arlm": lambda encoder: ARLM(encoder, 4, **HEAD),
     "arlm-avg": lambda encoder: ARLM(encoder, 4, hops=3, hop_pooling="avg", **HEAD),
     "pooled": lambda encoder: Pooled(encoder, 4),
+    "pooled-heads": lambda encoder: Pooled(encoder, 4, heads=2),
 }
 RNG = np.random.default_rng(0)
 SEQUENCES = [np.array([2, *RNG.integers(5, 40, n), 3], "int32") for n in (1, 2, 4, 5, 5, 7, 8, 9)]
@@ -128,6 +129,36 @@ def test_pooled_is_a_dense_layer_on_the_pooled_vector(pooling):
     assert_allclose(outputs["probabilities"][2], expected, **CLOSE)
     loss = model.loss_terms(LABELS, outputs, np.eye(8)[2])["loss_c1"]
     assert_allclose(loss, -np.log(expected[LABELS[2]]), **CLOSE)
+
+
+def test_a_student_is_two_convolutions_under_heads_of_attention(tmp_path):
+    model = Pooled(ConvolutionalEncoder(40, 6, embedding_size=5, channels=7), 4, heads=3)
+    encoder, table = model.encoder, RNG.normal(size=(40, 5))
+    for weight in model.trainable_weights:
+        weight.assign(RNG.normal(0, 0.4, weight.shape))
+    encoder.set_embeddings(3 * table)
+    rounded = np.round(16 * table / table.std()) / 16
+
+    def dense(layer, inputs):
+        return inputs @ np.array(layer.kernel).reshape(inputs.shape[1], -1) + np.array(layer.bias)
+
+    def convolved(layer, rows):
+        padded = np.pad(rows, [(1, 1), (0, 0)])
+        trigrams = np.array([padded[start : start + 3].ravel() for start in range(len(rows))])
+        return dense(layer, trigrams).clip(0)
+
+    model.save(tmp_path / "student.keras")
+    outputs = keras.saving.load_model(tmp_path / "student.keras")(INPUTS)
+    for row, ids in enumerate(SEQUENCES):
+        hidden = convolved(encoder.first, rounded[ids])
+        vectors = dense(encoder.projection, hidden + convolved(encoder.second, hidden))
+        attention = softmax(vectors @ np.array(model.attention.queries), axis=0).T
+        logits = dense(model.labels, (attention @ vectors).reshape(1, -1))[0]
+        assert_allclose(outputs["logits"][row], logits, **CLOSE)
+        assert_allclose(outputs["attention"][row, 0, : len(ids)], attention.mean(axis=0), **CLOSE)
+    own, targets = np.array(outputs["sentence_vector"]), np.eye(8, 6, dtype="float32")
+    added = model(INPUTS | {"teacher_vectors": targets})["added_loss"]
+    assert_allclose(added, [*(2 - 2 * np.diag(own)), 0, 0], **CLOSE)
 
 
 def test_hops_share_one_subnets_weights():

@@ -112,5 +112,12 @@ def _erfc(graph: Any, node: Any, name: str, arguments: Any) -> None:
     graph.replace_inputs(node, [graph.make_node("Erf", positive.output).output[0], one.output[0]])
 
 
-REWRITERS = [_fuse_layer_normalization, _fuse_tensordot, _plain_argmax, _plain_gather, _keep_where, _allow_zero]
+REWRITERS = [
+    _fuse_layer_normalization,
+    _fuse_tensordot,
+    _plain_argmax,
+    _plain_gather,
+    _keep_where,
+    _allow_zero,
+]
 HANDLERS: dict[str, Any] = {"Erfc": (_erfc, [])}

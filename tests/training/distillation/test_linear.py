@@ -14,11 +14,11 @@ from keras_sscls.data import datasets
 from keras_sscls.runs.recipes import read_recipe
 from keras_sscls.runs.run import open_run
 from keras_sscls.tokenizers.definitions import learned_vocabulary
-from keras_sscls.training.distillation import DistilledExamples
+from keras_sscls.training.distillation.examples import DistilledSentences
+from keras_sscls.training.distillation.linear import LinearTeacher
 from keras_sscls.training.job import count_copies, prepare
 from keras_sscls.training.objectives import SoftmaxObjective
 from keras_sscls.training.settings import configure
-from keras_sscls.training.teacher import Teacher
 from tests import support
 
 pytestmark = pytest.mark.usefixtures("unconverted")
@@ -49,7 +49,8 @@ def test_the_teacher_is_scikit_learns_tf_idf_svm(known):
     margins = svm.decision_function([ids.tolist() for ids in new])
     margins = np.stack([-margins, margins], axis=1) if margins.ndim == 1 else margins
     spellings = learned_vocabulary(PIECES, False).spellings
-    found = Teacher(spellings, train, targets, SoftmaxObjective(4)).probabilities(new)
+    teacher = LinearTeacher(spellings, train, targets, SoftmaxObjective(4))
+    found = teacher.answers(new, [1] * len(new)).probabilities
     assert_allclose(found[:, known], softmax(4 * margins, axis=1), atol=2e-3)
 
 
@@ -92,7 +93,10 @@ def test_a_script_with_no_spaces_and_a_label_with_one_row(tmp_path, capsys):
     assert 0 < support.history_of(tmp_path)[-1]["stability"] <= 1
 
     documents = [Document("1", [text], [label]) for text, label in train]
-    examples = DistilledExamples(classifier.engine, documents, "texts")
+    teacher = partial(LinearTeacher, classifier.engine.run.vocabulary.spellings)
+    examples = DistilledSentences(
+        classifier.engine, documents, lambda own: teacher(own.ids, own.targets, own.objective), 8
+    )
     batch = examples.plan(1)[0][0]
     _, targets, weights = examples.feed(batch, rng)
     real = np.flatnonzero(batch.members < len(train))
