@@ -107,7 +107,7 @@ def heatmap_of(explanation: Explanation, truth: Truth | None = None) -> Heatmap:
     rows = [
         Row(f"{kind} {number}", own, answers[number - 1], number == explanation.subnet)
         if answers and not is_unknown(explanation)
-        else Row(f"{kind} {number}", own)
+        else Row(f"{kind} {number}" if len(weights) > 1 else "attention", own)
         for number, own in enumerate(weights, start=1)
     ]
     drawn = replace(without_attention(explanation, truth), words=words, gaps=gaps, rows=rows)

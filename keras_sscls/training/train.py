@@ -62,7 +62,7 @@ def split_sources(
 ) -> tuple[dict[str, Any], dict[str, Data]]:
     """`train_run`'s settings, which name those of the `sources` that are files; and the others."""
     given = {key: str(v) if isinstance(v, Path) else v for key, v in settings.items()}
-    objects = {}
+    objects: dict[str, Data] = {}
     for split, source in sources.items():
         if isinstance(source, str | Path):
             given[split] = str(source)

@@ -27,7 +27,7 @@ pytestmark = pytest.mark.slow
 
 SMALL = {"units": 4, "filters": 4, "min_epochs": 1, "max_epochs": 1, "report": False}
 SMALL |= {"embedding_size": 4, "pair_buckets": 7, "precision": "float32"}
-SMALL |= {"batch_size": 1000, "batch_tokens": None}
+SMALL |= {"channels": 4, "batch_size": 1000, "batch_tokens": None}
 NOT_OURS = ("make", "pip", "python")  # the installing and the benchmarks
 LABELS = {"fruit": "bug", "tool": "praise", "animal": "billing"}
 
@@ -121,7 +121,7 @@ def reader(tmp_path, monkeypatch, uncompiled, hub):
 
 # A page goes on from the runs of those before it in its group.
 GROUPS = ["README onnx", "commands plots explanations training serving", "abstracts several-labels"]
-GROUPS += ["data reproduce performance install messages", "extending", "improve"]
+GROUPS += ["data reproduce performance install messages", "extending", "improve", "distill"]
 
 
 def page_of(name):

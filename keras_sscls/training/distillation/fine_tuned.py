@@ -36,7 +36,7 @@ class RunTeacher(Teacher):
 
     def answers(self, ids: Sequence[np.ndarray], sizes: Sequence[int]) -> Answers:
         path = self._student.run.folder / ANSWERS
-        asked = np.array([zlib.crc32(np.concatenate(ids)), len(ids)])
+        asked = np.array([zlib.crc32(np.concatenate(ids).data), len(ids)])
         with suppress(OSError, KeyError, safetensors.SafetensorError):
             if np.array_equal((kept := safetensors.numpy.load_file(path))["asked"], asked):
                 return Answers(kept["probabilities"], kept["vectors"])

@@ -45,7 +45,7 @@ class Distillation(WarmStart):
         found = find_start(str(asked["teacher"]), ())
         source = cls(found.run, found.fingerprint, "", bool(asked.get("data") or "data" in objects))
         named: Any = listed(asked.get("unlabelled") or [])
-        options, distinct = preparation.text_options(found.run.description), {}
+        options, distinct = preparation.text_options(found.run.description), dict[str, Document]()
         for each in [objects["unlabelled"]] if "unlabelled" in objects else named:
             corpus = datasets.read(each, options, "train")
             console.warn(*corpus.notes)
