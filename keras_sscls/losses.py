@@ -62,8 +62,15 @@ def distraction_loss(attention: Tensor, distractors: Tensor) -> Tensor:
     return ops.mean(ops.log1p(_REPEATS * wasted / (1 - wasted + _LEAST_SHARE)), axis=-1)
 
 
+def saliency_loss(attention: Tensor, shares: Tensor) -> Tensor:
+    """The cross-entropy [B] of the `attention` [B, R, T] against the `shares` [B, T] of it."""
+    log_attention = ops.log(ops.mean(attention, axis=1) + _LEAST_SHARE)
+    return -ops.sum(ops.cast(shares, "float32") * log_attention, axis=-1)
+
+
 def vector_loss(vectors: Tensor, targets: Tensor) -> Tensor:
     """The squared distance from a teacher's vectors, relative to theirs; 0 where it has none."""
+    targets = ops.cast(targets, "float32")
     size = ops.sum(ops.square(targets), axis=-1)
     distance = ops.sum(ops.square(ops.cast(vectors, "float32") - targets), axis=-1)
     return ops.where(size > 0, distance / ops.maximum(size, _EDGE), 0.0)

@@ -169,7 +169,7 @@ class SDLA(LossTermModel):
         rows = ops.maximum(layout, 0)
         outputs = self.tag(ops.take(vectors, rows, axis=0), layout >= 0, inputs["positions"])
         if "teacher_vectors" in inputs:
-            errors = losses.vector_loss(vectors, ops.cast(inputs["teacher_vectors"], "float32"))
+            errors = losses.vector_loss(vectors, inputs["teacher_vectors"])
             errors = masked_mean(ops.take(errors, rows)[..., None], layout >= 0)[:, 0]
             outputs["added_loss"] = _VECTOR_WEIGHT * errors
         if "emission_offsets" in inputs:

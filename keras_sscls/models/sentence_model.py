@@ -1,5 +1,6 @@
 """What the models of a lone sentence share."""
 
+from collections.abc import Callable
 from typing import Any
 
 import keras
@@ -13,8 +14,12 @@ from keras_sscls.layers.masking import Tensor
 from keras_sscls.layers.packing import PackedRows
 from keras_sscls.models.train_step import LossTermModel, Outputs
 
-_DISTRACTION_WEIGHT = 0.2
-_OF_LOSSES = ("distractor_mask", "teacher_vectors")  # the inputs that only a loss reads
+# For each input that only a training has: the output that it bears on, its loss, and the weight.
+_ADDED_LOSSES: dict[str, tuple[str, Callable[[Tensor, Tensor], Tensor], float]] = {
+    "distractor_mask": ("attention", losses.distraction_loss, 0.2),
+    "saliency": ("attention", losses.saliency_loss, 0.1),
+    "teacher_vectors": ("sentence_vector", losses.vector_loss, 1.0),
+}
 
 
 class SentenceModel(LossTermModel):
@@ -23,8 +28,8 @@ class SentenceModel(LossTermModel):
     The inputs are a dict of `token_ids` and `padding_mask`, both [B, T]. It may also hold
     one of two shortcuts, which change no result: `packing` (see `TransformerEncoder`), or
     `token_vectors` [B, T, D], what a frozen encoder gave for these tokens. In training,
-    `distractor_mask` [B, T] marks tokens that are not to be attended to, at the cost of a loss,
-    and another loss draws each `sentence_vector` to its row of `teacher_vectors` [B, D].
+    `distractor_mask` [B, T] marks tokens that are not to be attended to, at the cost of a loss.
+    Others draw the attention to `saliency` [B, T], and `sentence_vector` to `teacher_vectors`.
 
     A subclass makes its layers, then calls this constructor, and defines `head`. The loss is
     the cross-entropy of its `logits`, unless it names other terms. Beside the head's outputs
@@ -76,17 +81,14 @@ class SentenceModel(LossTermModel):
         }
 
     def call(self, inputs: Any, training: bool | None = None, mask: Any = None) -> Outputs:
-        if isinstance(inputs, dict) and not inputs.keys().isdisjoint(_OF_LOSSES):
-            others = {name: values for name, values in inputs.items() if name not in _OF_LOSSES}
-            outputs, added = self.call(others, training=training), []
-            if "distractor_mask" in inputs and "attention" in outputs:
-                loss = losses.distraction_loss(outputs["attention"], inputs["distractor_mask"])
-                added.append(_DISTRACTION_WEIGHT * loss)
-            if "teacher_vectors" in inputs:
-                own = outputs["sentence_vector"]
-                added.append(
-                    losses.vector_loss(own, ops.cast(inputs["teacher_vectors"], "float32"))
-                )
+        if isinstance(inputs, dict) and not inputs.keys().isdisjoint(_ADDED_LOSSES):
+            others = {name: values for name, values in inputs.items() if name not in _ADDED_LOSSES}
+            outputs = self.call(others, training=training)
+            added = [
+                weight * loss(outputs[output], inputs[name])
+                for name, (output, loss, weight) in _ADDED_LOSSES.items()
+                if name in inputs and output in outputs
+            ]
             return outputs | {"added_loss": sum(added)} if added else outputs
         if not isinstance(inputs, dict) or inputs.keys().isdisjoint({"packing", "token_vectors"}):
             return dict(super().call(inputs, training=training))

@@ -38,14 +38,18 @@ class DistilledSentences(SentenceExamples):
     def feed(self, batch: SampleBatch, rng: np.random.Generator) -> Feed:
         samples, answers = batch.samples, self._answers(batch.samples.draw)
         rows = samples.rows[batch.members]
-        targets = answers.probabilities[rows].astype("float32")
-        targets, weights = self.objective.weighted(targets, self.class_weights)
+        probabilities = answers.probabilities[rows].astype("float32")
+        targets, weights = self.objective.weighted(probabilities, self.class_weights)
         weights[rows >= len(self) + len(self._unlabelled)] *= _AUGMENTED_WEIGHT
         inputs = self._tokens(batch, samples.ids, rng) | self._distractors_in(batch)
         if answers.vectors is not None:
             is_plain = [member not in samples.distractors for member in batch.members.tolist()]
             vectors = answers.vectors[rows] * np.array(is_plain, "float32")[:, None]
             inputs["teacher_vectors"] = batch.column(vectors)
+        if answers.saliency:
+            mask = inputs["padding_mask"] - inputs.get("distractor_mask", 0)
+            given = inputs["token_ids"], mask, batch.column(probabilities)
+            inputs["saliency"] = answers.saliency(*given)
         return inputs, batch.column(targets), batch.column(weights) * samples.weights(batch)
 
     def _draw(self, epochs: int) -> list[Samples]:
@@ -93,7 +97,7 @@ class DistilledDocuments(DocumentExamples):
 
     def feed(self, batch: windows.DocumentBatch, rng: np.random.Generator) -> Feed:
         inputs, weights = self._inputs(batch, rng)
-        probabilities, vectors = self._answers
+        probabilities, vectors, _ = self._answers
         if vectors is not None:
             own = vectors[batch.sentences.members].astype("float32")
             inputs["teacher_vectors"] = batch.sentences.column(own)

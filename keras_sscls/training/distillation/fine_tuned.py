@@ -16,6 +16,7 @@ from keras_sscls.data.text.clean_up import cleaned
 from keras_sscls.inference.engines.keras import KerasEngine
 from keras_sscls.runs.partial import ANSWERS
 from keras_sscls.tasks.task import Outputs, by_document
+from keras_sscls.training.distillation.saliency import Saliency
 from keras_sscls.training.distillation.source import Distillation
 from keras_sscls.training.distillation.teacher import Answers, Teacher
 
@@ -29,28 +30,22 @@ class RunTeacher(Teacher):
 
     def __init__(self, source: Distillation, student: KerasEngine) -> None:
         self._source, self._student = source, student
+        self._table = student.model.encoder.embeddings.numpy()[:-1].astype("float32")
         self._own_ids = source.ids_of(student.run.vocabulary)
         texts = (text for document in source.unlabelled for text in document.sentences)
         ids = student.tokenizer.encode(cleaned(texts, student.run.config.clean_up)).ids
         self.unlabelled = by_document(ids, source.unlabelled)
 
     def answers(self, ids: Sequence[np.ndarray], sizes: Sequence[int]) -> Answers:
-        path = self._student.run.folder / ANSWERS
-        asked = np.array([zlib.crc32(np.concatenate(ids).data), len(ids)])
-        with suppress(OSError, KeyError, safetensors.SafetensorError):
-            if np.array_equal((kept := safetensors.numpy.load_file(path))["asked"], asked):
-                return Answers(kept["probabilities"], kept["vectors"])
-        console.note(f"{self._source.run.folder} labels {len(ids):,} sentences")
-        probabilities, vectors = self._read(ids, sizes)
-        with files.replacing(path) as scratch:
-            found = {"asked": asked, "probabilities": probabilities, "vectors": vectors}
-            scratch.write_bytes(safetensors.numpy.save(found))
-        return Answers(probabilities, vectors)
+        probabilities, vectors = self._read_once(ids, sizes)
+        if self._student.description.in_context:
+            return Answers(probabilities, vectors)
+        return Answers(probabilities, vectors, Saliency(self._table, ids, probabilities))
 
     def substitutes(self, tokens: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         """Near neighbours among the student's embeddings. Punctuation stays."""
         known = np.array(self._student.run.vocabulary.known)
-        table = unit_length(self._student.model.encoder.embeddings.numpy()[:-1].astype("float32"))
+        table = unit_length(self._table)
         distinct, rows = np.unique(tokens, return_inverse=True)
         # The nearest in each of some random groups, which is quicker than sorting them all.
         size = -(-known.sum() // _NEIGHBOURS)
@@ -67,6 +62,19 @@ class RunTeacher(Teacher):
         return np.where(
             known[tokens], nearest[rng.integers(_NEIGHBOURS, size=len(tokens)), rows], tokens
         )
+
+    def _read_once(self, ids: Sequence[np.ndarray], sizes: Sequence[int]) -> tuple[np.ndarray, ...]:
+        path = self._student.run.folder / ANSWERS
+        asked = np.array([zlib.crc32(np.concatenate(ids).data), len(ids)])
+        with suppress(OSError, KeyError, safetensors.SafetensorError):
+            if np.array_equal((kept := safetensors.numpy.load_file(path))["asked"], asked):
+                return kept["probabilities"], kept["vectors"]
+        console.note(f"{self._source.run.folder} labels {len(ids):,} sentences")
+        probabilities, vectors = self._read(ids, sizes)
+        with files.replacing(path) as scratch:
+            found = {"asked": asked, "probabilities": probabilities, "vectors": vectors}
+            scratch.write_bytes(safetensors.numpy.save(found))
+        return probabilities, vectors
 
     def _read(self, ids: Sequence[np.ndarray], sizes: Sequence[int]) -> tuple[np.ndarray, ...]:
         labels, width = len(self._student.run.manifest.labels), self._student.model.encoder.width

@@ -6,12 +6,15 @@ from typing import ClassVar, NamedTuple
 
 import numpy as np
 
+from keras_sscls.training.distillation.saliency import Saliency
+
 
 class Answers(NamedTuple):
-    """Each sentence's probabilities [S, K], and any vector [S, D] for the student's to approach."""
+    """Each sentence's probabilities [S, K]; and any targets for its vector and its attention."""
 
     probabilities: np.ndarray
     vectors: np.ndarray | None = None
+    saliency: Saliency | None = None
 
 
 class Teacher(ABC):
