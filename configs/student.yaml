@@ -9,6 +9,7 @@ max_tokens: 64
 # The teacher's pass over them is half of the time. With none, the student loses 1 to 2 points.
 teacher_copies: 5
 min_steps: 2000
+min_epochs: 6
 max_epochs: 12
 patience: null
 batch_size: 128

@@ -25,7 +25,7 @@ class Thresholds:
             ("least confidence", self.min_confidence, 0.8),
             ("most novelty", self.max_novelty, NOVEL),
         ):
-            if not (isinstance(value, Real) and 0 <= value <= 1):
+            if not (isinstance(value, (float, Real)) and 0 <= value <= 1):
                 raise SsclsError(f"the {name} is {value!r}. Give one from 0 to 1, such as {usual}.")
 
     def check(self, description: Description, name: object) -> None:

@@ -17,8 +17,8 @@ from keras_sscls.models.train_step import LossTermModel, Outputs
 # For each input that only a training has: the output that it bears on, its loss, and the weight.
 _ADDED_LOSSES: dict[str, tuple[str, Callable[[Tensor, Tensor], Tensor], float]] = {
     "distractor_mask": ("attention", losses.distraction_loss, 0.2),
-    "saliency": ("attention", losses.saliency_loss, 0.1),
-    "teacher_vectors": ("sentence_vector", losses.vector_loss, 1.0),
+    "saliency": ("attention", losses.saliency_loss, 0.02),
+    "teacher_vectors": ("sentence_vector", losses.vector_loss, 3.0),
 }
 
 

@@ -82,9 +82,9 @@ class Task(Kind):
         return self.explanations(predictions, documents, outputs) if explain else predictions
 
     def predictions(self, documents: Sequence[Document], outputs: Outputs) -> list[Prediction]:
-        sentences = ((d, index) for d in documents for index in range(len(d.sentences)))
+        sentences = [(d, index) for d in documents for index in range(len(d.sentences))]
         novelty = outputs.get("novelty", [None] * len(outputs["label_id"]))
-        rows = zip(*(as_list(outputs[name]) for name in ANSWER), as_list(novelty), strict=True)
+        rows = zip(*[as_list(outputs[name]) for name in ANSWER], as_list(novelty), strict=True)
         return [_prediction(*own, *row) for own, row in zip(sentences, rows, strict=True)]
 
     def explanations(

@@ -98,11 +98,11 @@ def vocabulary_warnings(
 def _is_plainly_covered(tokenizer: Tokenizer, sample: Sequence[str]) -> bool:
     """A quick test for the usual case, with too many pieces counted and too few words."""
     found = tokenizer.encode(sample)
-    ids = [token for own in found.ids for token in tokenizer.without_special(own).tolist()]
-    if found.truncated.any() or tokenizer.vocabulary.unknown_id in ids:
+    ids = [token for own in found.ids for token in own.tolist()]
+    if True in found.truncated.tolist() or tokenizer.vocabulary.unknown_id in ids:
         return False
-    words = sum(word[0].isalpha() for text in sample for word in text.split())
-    return len(ids) <= _most_pieces(words, _MOST_PIECES)
+    words = sum([word[0].isalpha() for text in sample for word in text.split()])
+    return len(ids) - len(sample) * len(tokenizer.special_ids) <= _most_pieces(words, _MOST_PIECES)
 
 
 def _most_pieces(words: int, a_word: float) -> float:

@@ -158,7 +158,10 @@ def test_a_student_is_two_convolutions_under_heads_of_attention(tmp_path):
         assert_allclose(outputs["attention"][row, 0, : len(ids)], attention.mean(axis=0), **CLOSE)
     own, targets = np.array(outputs["sentence_vector"]), np.eye(8, 6, dtype="float32")
     added = model(INPUTS | {"teacher_vectors": targets})["added_loss"]
-    assert_allclose(added, [*(2 - 2 * np.diag(own)), 0, 0], **CLOSE)
+    assert_allclose(added, [*3 * (2 - 2 * np.diag(own)), 0, 0], **CLOSE)
+    on_first = np.eye(1, INPUTS["token_ids"].shape[1], dtype="float32").repeat(8, axis=0)
+    added = model(INPUTS | {"saliency": on_first})["added_loss"]
+    assert_allclose(added, -0.02 * np.log(outputs["attention"][:, 0, 0] + 1e-4), **CLOSE)
 
 
 def test_hops_share_one_subnets_weights():

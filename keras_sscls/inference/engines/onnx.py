@@ -118,7 +118,7 @@ class _Batched:
     def __call__(self, ids: Sequence[np.ndarray], others: Outputs) -> Outputs:
         """`others` are the inputs that every batch has."""
         if len(ids) == 1 and len(ids[0]):  # batching would be a tenth of the call
-            return self.quick(_inputs(ids[0][None], np.ones((1, len(ids[0])), "int64")) | others)
+            return self.quick(_inputs(ids[0][None], ids[0][None] >= 0) | others)
         return batches.once_each(lambda own: batches.gather(self._run(own, others), own), ids)
 
     def _run(self, ids: Sequence[np.ndarray], others: Outputs) -> Iterator[tuple[Batch, Outputs]]:

@@ -1,5 +1,6 @@
 """A training split with a teacher: its texts, then any unlabelled ones, then augmented samples."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import lru_cache
@@ -49,7 +50,8 @@ class DistilledSentences(SentenceExamples):
         if answers.saliency:
             mask = inputs["padding_mask"] - inputs.get("distractor_mask", 0)
             given = inputs["token_ids"], mask, batch.column(probabilities)
-            inputs["saliency"] = answers.saliency(*given)
+            # Its loss must keep pace with that of the labels, which grows with their number.
+            inputs["saliency"] = answers.saliency(*given) * math.log(len(self.labels))
         return inputs, batch.column(targets), batch.column(weights) * samples.weights(batch)
 
     def _draw(self, epochs: int) -> list[Samples]:

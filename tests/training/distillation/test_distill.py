@@ -16,6 +16,7 @@ from keras_sscls.runs import weights
 from keras_sscls.runs.run import WEIGHTS, open_run
 from keras_sscls.training import epochs, job
 from keras_sscls.training.distillation.fine_tuned import RunTeacher
+from keras_sscls.training.distillation.saliency import Saliency
 from keras_sscls.training.start import start_model
 from tests import support
 from tests.support.exports import LABELS, assert_same, in_keras, write_random_run
@@ -122,6 +123,16 @@ def test_through_a_pruned_vocabulary_the_teacher_answers_as_it_would_the_text(tm
     expected = [[*each.probabilities.values()] for each in in_keras(teacher).predict(texts)]
     assert found.probabilities == pytest.approx(np.array(expected), abs=1e-3)
     assert np.linalg.norm(found.vectors, axis=1) == pytest.approx(1, abs=1e-2)
+
+
+def test_saliency_is_on_the_token_that_tells_the_label():
+    rng = np.random.default_rng(0)
+    labels = rng.integers(3, size=300)
+    ids = [rng.permutation([label, *rng.integers(3, 10, 5)]) for label in labels]
+    probabilities, tokens = np.eye(3)[labels], np.array(ids)
+    saliency = Saliency(rng.normal(size=(10, 12)).astype("float32"), ids, probabilities)
+    assert saliency(tokens, np.ones_like(tokens), probabilities)[tokens < 3].min() > 0.9
+    assert not saliency(tokens, tokens >= 3, probabilities)[tokens < 3].any()
 
 
 @pytest.fixture(scope="module")
