@@ -49,6 +49,7 @@ pair_buckets: 0               # words: add bigram embeddings, hashed into this m
 teacher_copies: 0             # words (not sdla) and cnn: augmented samples for each text, for distillation
 teacher: null                 # cnn: the run that it is distilled from, which `sscls distill` sets
 unlabelled: []                # cnn: files of more texts for the teacher to label
+unlabelled_reading: {}        # cnn: the flags for reading those, as {text_column: [body]}
 channels: 128                 # cnn: the filters of each convolution
 
 # Model

@@ -16,3 +16,5 @@ batch_size: 128
 batch_tokens: 6400
 learning_rate: 8.0e-3
 baselines: false
+# The comparison with the teacher needs texts that the student has not learned.
+refit_rows: 0

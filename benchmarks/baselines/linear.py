@@ -85,10 +85,15 @@ def _spaced(text: str) -> str:
 
 def train_model2vec(path: str, train: Rows, dev: Rows, seed: int, checkpoint: str) -> None:
     """With its own defaults: embeddings distilled from the checkpoint, then tuned under a head."""
+    from model2vec import StaticModel
     from model2vec.distill import distill
     from model2vec.train import StaticModelForClassification
 
-    model = StaticModelForClassification.from_static_model(model=distill(checkpoint))
+    if not (kept := Path(path).with_name(f"model2vec-{Path(checkpoint).name}")).exists():
+        static = distill(checkpoint)
+        static.embedding = static.embedding.copy("C")  # or its file would have the rows scrambled
+        static.save_pretrained(kept)
+    model = StaticModelForClassification.from_static_model(model=StaticModel.from_pretrained(kept))
     (texts, labels), (dev_texts, dev_labels) = (
         map(list, zip(*x, strict=True)) for x in (train, dev)
     )

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt
 
@@ -49,9 +49,14 @@ class WordsSettings(Settings):
     teacher_copies: NonNegativeInt
 
 
+_TextReading = Literal["format", "encoding", "sheet", "text_column", "id_column"]
+TEXT_READING = get_args(_TextReading)
+
+
 class StudentSettings(Settings):
     teacher: str | None = None
     unlabelled: Names = Field([])
+    unlabelled_reading: dict[_TextReading, Any] = Field({})
     teacher_copies: NonNegativeInt
     vocabulary_size: PositiveInt
     min_texts: PositiveInt = 1

@@ -92,7 +92,7 @@ def read(
     rule = settings.get("several_labels", options.several_labels)
     options = replace(options, several_labels=rule, known_labels=labels)  # for the other splits
     _check_label_count(labels, model, task.max_labels, first.name)
-    task.check(train, first, "train without --init" if start else "use --model darlm")
+    task.check(train, first, start.way_out if start else "use --model darlm")
 
     held_out: dict[str, list[Document]] = {}
     for split in ("dev", "test"):

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median_low
-from typing import Any
+from typing import Any, ClassVar
 
 from keras_sscls.core import limits
 from keras_sscls.core.documents import Document, labels_of
@@ -19,7 +19,7 @@ from keras_sscls.runs import partial, recipes, weights
 from keras_sscls.runs.config import Parts, check_max_tokens, other_architecture
 from keras_sscls.runs.run import METRICS, WEIGHTS, Run, open_run
 
-_SOURCES = ("data", "dev", "test", "init", "teacher", "unlabelled")
+_SOURCES = ("data", "dev", "test", "init", "teacher", "unlabelled", "unlabelled_reading")
 _NOT_INHERITED = {*_SOURCES, "epochs", "precision", *OUTPUTS, *READING}
 # A student's suit many thousands of samples from its teacher, and would undo what those taught.
 _SCHEDULE = {"min_steps", "min_epochs", "max_epochs", "batch_size", "batch_tokens"}
@@ -35,6 +35,7 @@ class WarmStart:
     run: Run
     fingerprint: str | None
     learned: str
+    way_out: ClassVar[str] = "train without --init"  # for data that does not suit its model
 
     def configure(self, asked: Mapping[str, Any]) -> Config:
         """The run's settings under the user's, who may not change its architecture."""

@@ -5,22 +5,18 @@ from pathlib import Path
 from typing import Any
 
 from keras_sscls.core import console
-from keras_sscls.core.documents import labels_of
-from keras_sscls.core.errors import SsclsError, listing
+from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.settings import READING
-from keras_sscls.data import datasets, readers
-from keras_sscls.data.corpus import Corpus
+from keras_sscls.data import readers
 from keras_sscls.data.readers import Data
-from keras_sscls.data.readers.labels import key_of
-from keras_sscls.data.text import splitting
-from keras_sscls.inference import preparation
 from keras_sscls.inference.classifier import Classifier
 from keras_sscls.runs import partial
-from keras_sscls.runs.run import Run, open_run
+from keras_sscls.runs.run import open_run
 from keras_sscls.training import train
 from keras_sscls.training.distillation import comparison
+from keras_sscls.training.distillation.data import exists, plan
 
-Plan = tuple[dict[str, Any], dict[str, Data]]  # `train_run`'s settings and objects
+_OF_THE_DATA = ("teacher", "data", "unlabelled", "unlabelled_reading")
 
 
 def distill(
@@ -73,87 +69,16 @@ def distill_run(
     overwrite: bool,
 ) -> Path:
     """The options among `settings` for reading files are those of the `sources`."""
+    if stated := sorted(settings.keys() & _OF_THE_DATA):
+        raise SsclsError(f"{stated[0]} follows from RUN and --data. Leave it out.")
     teacher = open_run(folder)
     partial.check_free(out, resume, overwrite)  # before the data is read, which may be slow
     flags = {key: value for key, value in settings.items() if key in READING}
-    own = {"teacher": str(folder), **_reading_of(teacher)}
+    own, read = plan(teacher, sources, flags)
     for split in ("dev", "test"):
-        if (name := getattr(teacher.config, split)) and _exists(name):
+        if (name := getattr(teacher.config, split)) and exists(name):
             own[split] = name
         elif name and split not in settings:
             console.warn(f"the {split} data of {folder} is not at {name}: give it with --{split}")
-    is_in_place = teacher.config.data and all(map(_exists, teacher.config.data))
-    found, read = (_beside_its_data if is_in_place else _in_place_of_its_data)(
-        teacher, sources, flags
-    )
-    own |= found | {key: value for key, value in settings.items() if key not in flags}
+    own |= {"teacher": str(folder)} | {k: v for k, v in settings.items() if k not in flags}
     return train.train_run(own, {**objects, **read}, None, out, resume, overwrite)
-
-
-def _beside_its_data(teacher: Run, sources: Sequence[Data], flags: Mapping[str, Any]) -> Plan:
-    """Any labels are left unread, so that the student has the teacher's very splits."""
-    options = preparation.text_options(teacher.description, **flags)
-    corpora = [datasets.read(source, options, "train") for source in sources]
-    named = {"data": teacher.config.data, "unlabelled": _names(sources)}
-    return named, _texts_of(corpora, corpora)
-
-
-def _in_place_of_its_data(teacher: Run, sources: Sequence[Data], flags: Mapping[str, Any]) -> Plan:
-    """Those that have its labels are the training data."""
-    if not sources:
-        gone = [name for name in teacher.config.data if name != "-" and not _exists(name)]
-        cause = f"is no longer at {listing(gone)}" if gone else "was not a file"
-        raise SsclsError(
-            f"the training data of {teacher.folder} {cause}. "
-            "Give it with --data FILE, or give other texts of its kind."
-        )
-    corpora = [_read_as_before(teacher, source, flags) for source in sources]
-    labelled = [corpus for corpus in corpora if _has_labels_of(teacher, corpus)]
-    others = [corpus for corpus in corpora if not any(corpus is each for each in labelled)]
-    objects = _texts_of(corpora, others)
-    if labelled:
-        objects["data"] = datasets.labelled(labelled, teacher.manifest.labels)
-        console.warn(*(note for corpus in labelled for note in corpus.notes))
-    pairs = list(zip(sources, corpora, strict=True))
-    named = {
-        key: _names([source for source, corpus in pairs if any(corpus is each for each in own)])
-        for key, own in (("data", labelled), ("unlabelled", others))
-    }
-    return named, objects
-
-
-def _read_as_before(teacher: Run, source: Data, flags: Mapping[str, Any]) -> Corpus:
-    """A file that has kept its name is read with the teacher's options."""
-    old, names = _reading_of(teacher), {Path(name).name for name in teacher.config.data}
-    if not (isinstance(source, str | Path) and Path(source).name in names):
-        old = {"several_labels": old["several_labels"]}
-    options = preparation.read_options(teacher.description, **old | dict(flags))
-    return datasets.read(source, options, "train")
-
-
-def _reading_of(teacher: Run) -> dict[str, Any]:
-    """Its manifest has the table of headings, whose file may be gone."""
-    return teacher.config.reading | {"headings": None}
-
-
-def _has_labels_of(teacher: Run, corpus: Corpus) -> bool:
-    known = set(map(key_of, teacher.manifest.labels))
-    headings = (
-        h for each in corpus.records if splitting.is_structured(each) for h in each.headings or ()
-    )
-    given = {*labels_of(corpus.records), *(each.label for each in headings if each and each.label)}
-    return not known.isdisjoint(map(key_of, given))
-
-
-def _texts_of(corpora: Sequence[Corpus], unlabelled: Sequence[Corpus]) -> dict[str, Data]:
-    console.warn(*(note for corpus in unlabelled for note in corpus.notes))
-    documents = [document for corpus in corpora for document in corpus.require_text()]
-    return {"unlabelled": documents} if documents else {}
-
-
-def _names(sources: Sequence[Data]) -> list[str]:
-    return [str(source) for source in sources if isinstance(source, str | Path)]
-
-
-def _exists(name: str) -> bool:
-    return bool(datasets.find(name)) or Path(name).exists()

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Self
+from itertools import chain, compress
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -25,7 +26,7 @@ from keras_sscls.tokenizers.vocabulary import Vocabulary
 from keras_sscls.training.warm_start import WarmStart, find_start
 
 _INHERITED = ("dev_fraction", "stop_on", "clean_up")
-_FIXED = ("encoder", "model", "init", "vectors", "folds")
+_FIXED = ("encoder", "model", "init", "vectors", "folds", "refit_rows")
 _LEAST_CHARACTERS, _MOST_COPIES = 2_000_000, 100  # of all the augmented samples of small data
 _STAND_IN = 3000  # sentences
 
@@ -39,13 +40,15 @@ class Distillation(WarmStart):
 
     has_labels: bool
     unlabelled: Sequence[Document] = ()
+    way_out: ClassVar[str] = "part the documents of a text file with --format paragraphs"
 
     @classmethod
     def of(cls, asked: Mapping[str, Any], objects: Mapping[str, readers.Data]) -> Self:
         found = find_start(str(asked["teacher"]), ())
         source = cls(found.run, found.fingerprint, "", bool(asked.get("data") or "data" in objects))
         named: Any = listed(asked.get("unlabelled") or [])
-        options, distinct = preparation.text_options(found.run.description), dict[str, Document]()
+        flags, distinct = asked.get("unlabelled_reading") or {}, dict[str, Document]()
+        options = preparation.text_options(found.run.description, **flags)
         for each in [objects["unlabelled"]] if "unlabelled" in objects else named:
             corpus = datasets.read(each, options, "train")
             console.warn(*corpus.notes)
@@ -92,30 +95,34 @@ class Distillation(WarmStart):
         return self.run.manifest.labels
 
     def stand_in_data(self) -> list[Document]:
+        if not self.unlabelled:
+            return []
         sample = self.unlabelled[:: len(sentences_of(self.unlabelled)) // _STAND_IN + 1]
         task, found = self.run.parts.task, []
-        given = (
-            task.given(self.engine.predict(sample, False), self.run.manifest.labels)
-            if sample
-            else []
-        )
+        given = task.given(self.engine.predict(sample, False), self.run.manifest.labels)
         for document, own in zip(sample, by_document(given, sample), strict=True):
-            if task.multi_label or all(own):
-                found.append(
-                    replace(document, labels=own if task.multi_label else [x for [x] in own])
-                )
+            if task.multi_label:
+                found.append(replace(document, labels=own))
+            elif labels := list(chain(*own)):
+                found.append(Document(document.id, list(compress(document.sentences, own)), labels))
+        if not found:
+            raise SsclsError(f"{self.run.folder} knows no word of these texts. Give others.")
         return found
 
     def warnings(self, splits: Splits) -> list[str]:
-        teacher, manifest = self.run.folder, self.run.manifest
+        teacher, manifest, found = self.run.folder, self.run.manifest, []
         if not self.has_labels:
-            return [f"no data has labels, so the dev scores are of agreement with {teacher}"]
+            meaning = f"no data has labels, so the dev scores are of agreement with {teacher}"
+            return [meaning] * bool(splits.dev)
+        size, before = len(sentences_of(splits.train)), manifest.sentences
+        if before and size != before:
+            found.append(f"{teacher} had {before:,} training sentences, and the data has {size:,}")
         is_same = manifest.data_fingerprint.get("dev") == fingerprint(splits.dev)
-        if is_same or not (seen := overlap.among(splits.dev, manifest.text_hashes)):
-            return []
-        return [
-            f"{teacher} has seen {len(seen):,} of the dev texts, so its score on those runs high"
-        ]
+        if not is_same and (seen := len(overlap.among(splits.dev, manifest.text_hashes))):
+            found.append(
+                f"{teacher} has seen {seen:,} of the dev texts, so its score there runs high"
+            )
+        return found
 
     def apart_from(self, splits: Splits) -> Self:
         """With no unlabelled text that these have, since the student is scored on two of them."""

@@ -26,6 +26,7 @@ SMALL = {"channels": 16, "embedding_size": 8, "heads": 2, "teacher_copies": 4, "
 SMALL |= {"batch_size": 32, "learning_rate": 0.02, "distractors": 0.0, "precision": "float32"}
 NEW = support.topic_rows(60, seed=7)
 TEXTS = [text for text, _ in NEW]
+PREPARE = job.prepare
 
 
 @pytest.fixture
@@ -35,8 +36,8 @@ def planned(monkeypatch):
     class PlannedError(Exception):
         pass
 
-    def stop(*args, prepare=job.prepare):
-        raise PlannedError(prepare(*args))
+    def stop(*args):
+        raise PlannedError(PREPARE(*args))
 
     def plan(*words):
         done = support.invoke("distill", *words, "--out", "student", "--debug")
@@ -73,8 +74,34 @@ def test_it_takes_the_teachers_splits_and_each_new_text_once(planned, words_run,
         assert (found.layout.text, found.labels) == (["text"], teacher.manifest.labels)
 
 
+def test_its_settings_repeat_it(planned, words_run, moved):
+    support.write_csv("two.csv", [("a subject", text) for text in TEXTS], ("text", "body"))
+    support.write_csv("named.csv", support.topic_rows(240), ("aa", "bb"))
+    for words in (
+        [words_run, "--data=two.csv", "--text-column=body"],
+        [moved, "--data=named.csv", "--text-column=aa", "--label-column=bb"],
+    ):
+        found = planned(*words)
+        (moved / "again.yaml").write_text(found.config.to_yaml())
+        again = PREPARE(moved / "again.yaml", {}, {})
+        assert (again.data_fingerprint, again.config) == (found.data_fingerprint, found.config)
+
+
+def test_the_files_that_have_not_moved_still_count_once(planned, moved, tmp_path):
+    rows, config = support.topic_rows(240), moved / "config.yaml"
+    left = support.write_csv(tmp_path / "left.csv", rows[:200])
+    config.write_text(config.read_text().replace("data:\n", f"data:\n- {left}\n", 1))
+    support.write_csv("rest.csv", rows[200:])
+    for name in ("rest.csv", "moved.csv"):
+        assert len(planned(moved, "--data", name).documents) == len(rows)
+    left.unlink()
+    warnings = planned(moved, "--data=rest.csv").warnings
+    assert any("training sentences, and the data has" in each for each in warnings)
+
+
 def test_with_no_labels_left_the_teachers_stand_in(planned, moved):
-    found = planned(moved, "--data=inbox.txt")
+    support.write_csv("few.csv", [(TEXTS[0], "tool"), *[(text, "") for text in TEXTS[1:]]])
+    found = planned(moved, "--data=few.csv")
     documents = [*found.splits.train, *found.splits.dev]
     given = sscls.load(moved).predict(documents)
     assert [each.labels for each in documents] == [[each.label] for each in given]
@@ -91,6 +118,9 @@ def test_with_no_labels_left_the_teachers_stand_in(planned, moved):
         ("distill teacher --data empty.csv --out new", "empty.csv has no text"),
         ("distill teacher --data moved.csv --set model=darlm --out new", "cannot have model set"),
         ("distill teacher --data moved.csv --several-labels all --out new", "is multi-label"),
+        ("distill teacher --data moved.csv --set refit_rows=9 --out new", "cannot have refit_rows"),
+        ("distill teacher --set teacher=null --out new", "teacher follows from RUN"),
+        ("distill teacher --data signs.txt --out new", "knows no word of these texts"),
         ("distill nowhere --out new", "nowhere does not exist"),
         ("train --data moved.csv --encoder cnn", "Use `sscls distill RUN`"),
     ],
@@ -98,6 +128,7 @@ def test_with_no_labels_left_the_teachers_stand_in(planned, moved):
 def test_a_refusal_names_the_cause_and_writes_nothing(moved, tmp_path, words, message):
     support.write_csv("grown.csv", [*NEW, ("a fern", "plant")])
     support.write_csv("empty.csv", [[""]], ["text"])
+    (tmp_path / "signs.txt").write_text("?!\n...\n")
     before = sorted(tmp_path.rglob("*"))
     done = support.invoke(*words.split())
     assert done.exit_code == 1
