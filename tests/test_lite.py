@@ -267,7 +267,7 @@ for use in sys.argv[2:]:
     except sscls.SsclsError as error:
         messages[use] = str(error)
 print(json.dumps(messages))"""
-    names = "encoders layers losses models register_encoder register_model train".split()
+    names = "distill encoders layers losses models register_encoder register_model train".split()
     uses = [
         *(f"sscls.{name}" for name in names),
         *(f"sscls.plots.{name}" for name in sscls.plots.__all__),

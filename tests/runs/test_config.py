@@ -14,7 +14,8 @@ def configure(recipe, given):
 
 @pytest.mark.parametrize("name", recipes.recipe_names())
 def test_every_recipe_resolves_and_repeats(name, tmp_path):
-    resolved = configure(name, {})
+    is_student = recipes.read_recipe(name).get("encoder") == "cnn"
+    resolved = configure(name, {"teacher": "runs/first"} if is_student else {})
     (tmp_path / "config.yaml").write_text(resolved.to_yaml())
     assert configure(tmp_path / "config.yaml", {}) == resolved
     assert resolved.entropy_weight != 0
