@@ -9,6 +9,9 @@ from urllib.parse import unquote
 
 from keras_sscls.core.documents import Article, Document, Heading, Row
 from keras_sscls.core.errors import SsclsError
+from keras_sscls.data.literature import markup
+from keras_sscls.data.literature.lay_summaries import without_lay_summary
+from keras_sscls.data.literature.translations import without_translations
 from keras_sscls.data.readers.cells import Values, as_list, cell_text
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.text import splitting
@@ -164,7 +167,7 @@ def _documents(source: Source, records: Iterable[Record | Damaged]) -> Iterator[
 
 def _document(source: Source, number: int, record: Record) -> Document:
     title, year, doi, pmid, *_ = record.article
-    title = " ".join((title or "").split()) or None
+    title = " ".join(markup.plain_text(title or "").split()) or None
     is_hidden = record.place in source.layout.hidden_rows
     document = Document(
         record.id or pmid or doi or f"{Path(source.name).name}#{number}",
@@ -173,11 +176,13 @@ def _document(source: Source, number: int, record: Record) -> Document:
         rows=(Row(number - 1, record.place, record.values, is_hidden),),
         article=Article(title, year, doi, pmid, source.name),
     )
-    parts = [part for part in record.parts if part.text.strip()]
+    table = source.options.heading_table
+    plain = [each for part in record.parts for each in markup.plain_parts(part, table)]
+    parts = [part for part in without_lay_summary(without_translations(plain)) if part.text.strip()]
     if not parts or (len(parts) == 1 and _PLACEHOLDER.fullmatch(parts[0].text[:100])):
         return document
     try:
-        document = splitting.split_abstract(document, parts, source.options.heading_table)
+        document = splitting.split_abstract(document, parts, table)
     except SsclsError as error:
         raise SsclsError(f"{source.name}: {error}") from error
     labels = splitting.heading_labels(document) if source.options.read_labels else None

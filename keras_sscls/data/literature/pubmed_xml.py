@@ -13,7 +13,7 @@ from lxml import etree
 
 from keras_sscls.core import limits
 from keras_sscls.core.documents import Article, Document
-from keras_sscls.data.literature import articles
+from keras_sscls.data.literature import articles, markup
 from keras_sscls.data.literature.articles import Damaged, Record
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.text.splitting import Part
@@ -31,8 +31,6 @@ _TAG = re.compile(
 _DECLARED = re.compile(rb"\s*<\?xml[^>]*encoding\s*=\s*[\"'](?!(?i:utf))([\w-]+)")
 _PREFIX = re.compile(r"xmlns:([A-Za-z][\w.-]*)\s*=")
 _POSITION = re.compile(r",? line \d+(, column \d+)?")
-_LAYOUT = re.compile(r"[ \t]*\n\s*")
-_EXPONENT = re.compile(r"[-+\u2212\u2013]?\d")
 _NO_HEADING = ("UNLABELLED", "UNLABELED", "UNASSIGNED")
 
 
@@ -93,7 +91,7 @@ def _records(source: Source) -> Iterator[Record | Damaged]:
 
 def _record(place: str, element: Element) -> Record:
     article = Article(
-        next(filter(None, map(_text, _TITLES(element) or _BOOK_TITLE(element))), None),
+        next(filter(None, map(markup.text_of, _TITLES(element) or _BOOK_TITLE(element))), None),
         articles.find_year(_DATES(element)),
         articles.find_doi(_DOI(element) or _PUBLISHERS_DOI(element)),
         articles.find_pmid(_PMID(element)),
@@ -104,32 +102,7 @@ def _record(place: str, element: Element) -> Record:
 def _part(element: Element) -> Part:
     heading = element.get("Label", "").strip(" :")
     own = None if heading.upper() in _NO_HEADING else heading
-    return Part(_text(element), own, element.get("NlmCategory", ""))
-
-
-def _spell_out(element: Element) -> None:
-    """Add the signs without which ten to the fifth would read as 105, and a half as 12."""
-    etree.strip_elements(element, "{*}annotation", "{*}annotation-xml", with_tail=False)
-    for power in element.iter("sup"):
-        previous, parent = power.getprevious(), power.getparent()
-        base = (parent.text if parent is not None else "") if previous is None else previous.tail
-        if (base or "")[-1:].isdigit() and _EXPONENT.match(power.text or ""):
-            power.text = f"^{power.text}"
-    for pair in element.iter("{*}mfrac", "{*}msup"):
-        is_fraction = pair.tag.endswith("mfrac")
-        if len(pair) and (is_fraction or pair[0].tag.endswith("mn")):
-            pair[0].tail = "/" if is_fraction else "^"
-
-
-def _text(element: Element) -> str:
-    """With that of its inline markup, and less the white space that only lays out the XML."""
-    if len(element):
-        _spell_out(element)
-        for formula in element.iter("{*}math"):
-            formula.text = "".join(filter(str.strip, map(str, formula.itertext())))
-            del formula[:]
-    text = "".join(map(str, element.itertext())).strip()
-    return _LAYOUT.sub(" ", text) if "\n" in text else text
+    return Part(markup.text_of(element), own, element.get("NlmCategory", ""))
 
 
 class _Scanner:

@@ -13,6 +13,8 @@ _NOT_WORD = re.compile(r"\(s\)|['\u2019]")
 _WORD = re.compile(r"[^\W_]+|[,/&]")
 _JOINER = re.compile(r"(?: |^)(?:(?:and|or|,)(?: |$))+")
 _QUALIFIERS = ("main", "primary", "secondary", "principal", "key", "major", "study", "basic")
+# Cochrane's sections that the table lacks. Unseen, they would take the label of the one above.
+_UNLABELLED = ("risk of bias", "synthesis methods", "included studies", "synthesis of results")
 _QUALIFIED = re.compile(rf"^(?:(?:{'|'.join(_QUALIFIERS)}) )+")
 
 
@@ -27,14 +29,18 @@ class HeadingTable:
         self.labels = list(dict.fromkeys(filter(None, labels.values())))
         self._labels = {key_of(heading): label or "" for heading, label in labels.items()}
         self.keys = self._labels.keys()
-        self._starts = tuple({*_QUALIFIERS, *(key.partition(" ")[0] for key in self._labels)})
+        self._unlabelled = set(map(key_of, _UNLABELLED))
+        first_words = (key.partition(" ")[0] for key in (*self._labels, *self._unlabelled))
+        self._starts = tuple({*_QUALIFIERS, *first_words})
         self.look_up = lru_cache(maxsize=4096)(self._look_up)
         self.may_start = lru_cache(maxsize=4096)(self._may_start)
 
     def recognize(self, heading: str) -> str | None:
         """Like `look_up`, but a heading of the built-in table is always known to be one."""
-        label = self.look_up(heading)
-        return "" if label is None and built_in().look_up(heading) is not None else label
+        if (label := self.look_up(heading)) is not None:
+            return label
+        is_known = built_in().look_up(heading) is not None or key_of(heading) in self._unlabelled
+        return "" if is_known else None
 
     def _may_start(self, word: str) -> bool:
         """Whether a heading that it recognizes may start so. The word may run into the next."""
@@ -59,6 +65,11 @@ class HeadingTable:
 def key_of(heading: str) -> str:
     words = _WORD.findall(_NOT_WORD.sub("", heading.casefold()))
     return " ".join("and" if word in "&/" else word.removesuffix("s") or word for word in words)
+
+
+def parts_of(heading: str) -> list[str]:
+    """The keys of what it joins with "and" or a comma, less words such as "main"."""
+    return [_QUALIFIED.sub("", part) for part in _JOINER.split(key_of(heading))]
 
 
 def table_of(labels: Mapping[str, str | None] | None) -> HeadingTable:

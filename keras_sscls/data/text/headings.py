@@ -23,13 +23,19 @@ _BY_STOP = re.compile(
     r"|\.(?=\s|[A-Z])|[^\S\n]*\n)\s*"
 )
 _BARE = re.compile(_PHRASE)
-_BARE_END = re.compile(r"(?<=[^\W\d_]{3})(?:\s+(?=[A-Z\d])(?!\d:)|-?(?=[A-Z][a-z]|A\s))")
+_BARE_END = re.compile(
+    r"(?<=[^\W\d_]{3})(?:\s+(?=[A-Z\d])(?!\d:)|-?(?=[A-Z][a-z]|A\s)|(?<=[a-z]{4})(?=[A-Z\d]))"
+)
+_GLUED = re.compile(r"(?<=[a-z\d)%])(?=(?:Method|Result|Conclusion|Objective)s?[A-Z\d])")
 _COLON = re.compile(r":\s*")
 _CAPITAL = re.compile(r"(?<!\S)[A-Z]")
 _NO_HEADING = re.compile(
-    r"\s*(?:(?:ABSTRACT|Abstract|UNLABELL?ED|SUMMARY|Summary)(?:\s*[:.]\s*|\s+(?=[A-Z])))?"
+    r"\s*(?:(?:(?:STRUCTURED |Structured )?(?:ABSTRACT|Abstract)|UNLABELL?ED|SUMMARY|Summary)"
+    r"(?:\s*[:.\u2014]\s*|\s*[-\u2010\u2013]+(?:\s+|(?=[A-Z]))|\s+(?=[A-Z])"
+    r"|(?=[A-Z][a-z]|A\s|(?<=[a-z])[A-Z]{3})))?"
 )
-_TERM = re.compile(r"(?:Abstract|Summary) [A-Z][a-z]{3,} [A-Z][a-z]")  # Abstract Syntax Trees
+# Abstract Syntax Trees, or Summary-Based Analysis:
+_TERM = re.compile(r"(?:Abstract|Summary)(?: [A-Z][a-z]{3,} [A-Z][a-z]|-[A-Z][a-z]+ed )")
 # Text that leads into the next word, so that no heading starts there:
 _LEADS_ON = re.compile(r"\b(?:an?|and|or|the|of|in|for|from|with|by|to|as|vs\.?) $")
 _IN_NAME = re.compile(r"(?<!\S)[A-Z][\w-]* $")
@@ -67,13 +73,16 @@ def find(
 def _candidates(text: str, lead: int, table: HeadingTable) -> Iterator[Candidate]:
     """One that no table knows has the label `None`."""
     starts = [*filter(None, [_START.match(text, lead)]), *_AFTER_STOP.finditer(text, lead)]
-    taken = set()
+    taken, is_glued = set(), False
     for start in (*starts, *(_TAGGED.finditer(text) if "</" in text else ())):
         word = start[1]
         is_likely = word.isupper() or table.may_start(word)
         if is_likely and (found := _at_start(text, start.end(), table)):
             taken.add(found.end)
+            is_glued = is_glued or _is_glued(found)
             yield found
+    if is_glued:  # then a section that has no full stop runs into the next heading
+        yield from filter(None, (_at_start(text, at.end(), table) for at in _GLUED.finditer(text)))
     for colon in _COLON.finditer(text):
         if colon.end() not in taken and (found := _before(colon, table)):
             yield found
@@ -141,10 +150,15 @@ def _with_markers(headings: list[Candidate], text: str) -> list[Candidate]:
 def _stands_alone(heading: Candidate) -> bool:
     """Whether it is a heading even where the text has few others."""
     if heading.cue == Cue.BARE:
-        return heading.name.isupper() and is_label_name(heading.name)
+        return (heading.name.isupper() or _is_glued(heading)) and is_label_name(heading.name)
     if heading.cue == Cue.COLON:
         return heading.start < heading.end
     return heading.cue == Cue.STATED or (heading.cue == Cue.STOP and _is_plain(heading))
+
+
+def _is_glued(heading: Candidate) -> bool:
+    """As in "MethodsWe", where an export has dropped the tags between them."""
+    return heading.end == heading.start + len(heading.name)
 
 
 def _is_plain(heading: Candidate) -> bool:

@@ -66,8 +66,12 @@ def without_markup(text: str) -> str:
     if is_html(text):
         if has_layout(text):
             return shown_text(text)
-        return re.sub(ENTITY, _character, re.sub(INLINE, "", re.sub(BREAK, "\n", text)))
-    return text if "&" not in text or "`" in text else re.sub(ENTITY, _character, text)
+        return without_entities(re.sub(INLINE, "", re.sub(BREAK, "\n", text)))
+    return text if "&" not in text or "`" in text else without_entities(text)
+
+
+def without_entities(text: str) -> str:
+    return re.sub(ENTITY, _character, text)
 
 
 def is_html(text: str) -> bool:

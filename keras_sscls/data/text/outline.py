@@ -89,8 +89,10 @@ class Outline:
             self._keep(heading._replace(end=heading.start), rank)  # its words stay in the text
 
     def _keep(self, heading: Candidate, rank: int) -> None:
+        # Some journals put a key message or the conclusion first, and then start over.
+        is_preface = not self.kept and rank == _CONCLUSIONS and _RESULTS in self._last_at
         self.kept.append(heading)
-        self._reached = rank
+        self._reached = 0 if is_preface else rank
         self._keys.add(key_of(heading.name))
         self._ranks.add(rank)
 
