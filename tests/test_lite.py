@@ -157,7 +157,8 @@ def test_it_reads_and_writes_every_format(light_each, tmp_path, words_run, awkwa
     inputs = {name: content for name, content in labelled_files().items() if "parquet" not in name}
     for name, content in inputs.items():
         (tmp_path / name).write_bytes(content)
-    exports = [literature.write(tmp_path / k, k, literature.papers(2)) for k in literature.WRITERS]
+    kinds = literature.EVERY_WRITER
+    exports = [literature.write(tmp_path / k, k, literature.papers(2)) for k in kinds]
     outputs = ["out.jsonl", "out.csv", "out.tsv", "out.xlsx"]
     predict, in_context = ["predict", words_run], ["predict", awkward_documents_run]
     reading = [[*predict, name] for name in inputs]

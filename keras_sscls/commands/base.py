@@ -123,7 +123,8 @@ def reading_options(function: Function) -> Function:
             "--format",
             type=FORMAT,
             help="csv, tsv, excel, json, jsonl, parquet, fasttext, label-tab, lines, paragraphs, "
-            "rasa, eml, mbox, pubmed-xml, medline, ris or ovid.",
+            "rasa, eml, mbox, pubmed-xml, medline-xml, jats, endnote-xml, openalex, medline, ris, "
+            "ovid, cochrane, scopus, wos, endnote or bibtex.",
         ),
         click.option("--sheet", metavar="NAME", help="A workbook's sheet, or its number from 1."),
         click.option("--encoding", metavar="NAME", help="The file's encoding, such as cp1252."),

@@ -2,7 +2,9 @@
 
 import csv
 import io
+import json
 import random
+import re
 import textwrap
 from typing import NamedTuple
 from xml.sax.saxutils import escape, quoteattr
@@ -139,8 +141,143 @@ WRITERS = {
 }
 
 
+def as_medline_xml(some):
+    records = "".join(map(xml_record, some))
+    citations = re.sub(r"</?PubmedArticle>\n|<PubmedData>(?s:.*?)</PubmedData>\n", "", records)
+    for p in some:
+        doi = f'<ELocationID EIdType="doi">{p.doi}</ELocationID>'
+        citations = citations.replace(f"{p.pmid}</PMID><Article>", f"{p.pmid}</PMID><Article>{doi}")
+    return f'<?xml version="1.0"?>\n<MedlineCitationSet>\n{citations}</MedlineCitationSet>\n'
+
+
+def jats_record(paper):
+    sections = "".join(
+        f"<sec><title>{name}</title>\n<p>{' '.join(own)}</p></sec>" for name, own in paper.sections
+    )
+    return f"""<article xmlns:xlink="http://www.w3.org/1999/xlink"><front><article-meta>
+<article-id pub-id-type="pmc">7</article-id><article-id pub-id-type="pmid">{paper.pmid}</article-id>
+<article-id pub-id-type="doi">{paper.doi}</article-id>
+<title-group><article-title>{escape(paper.title)}<xref>*</xref></article-title></title-group>
+<pub-date><day>1</day><year>{paper.year}</year></pub-date>
+<abstract abstract-type="graphical"><p>A picture.</p></abstract>
+{sections and f"<abstract>{sections}</abstract>"}</article-meta></front>
+<body><p>The full &own; text.</p></body>
+<sub-article><front><article-meta><abstract><p>A review.</p></abstract></article-meta></front>
+</sub-article></article>
+"""
+
+
+def as_jats(some):
+    return f"<pmc-articleset>\n{''.join(map(jats_record, some))}</pmc-articleset>\n"
+
+
+def as_endnote_xml(some):
+    def styled(name, text):
+        return f'<{name}><style face="normal" size="100%">{text}</style></{name}>'
+
+    records = "".join(
+        '<record><ref-type name="Journal Article">17</ref-type>'
+        f"<titles>{styled('title', escape(p.title))}{styled('secondary-title', 'J Inv')}</titles>"
+        f"<dates>{styled('year', p.year)}</dates>{styled('accession-num', p.pmid)}"
+        + styled("abstract", "&#xD;".join(p.paragraphs))
+        + styled("electronic-resource-num", p.doi)
+        + f"{styled('remote-database-provider', 'NLM')}</record>"
+        for p in some
+    )
+    return f'<?xml version="1.0"?><xml><records>{records}</records></xml>'
+
+
+def openalex_work(paper):
+    index = {}
+    for at, word in enumerate(" ".join(paper.paragraphs).split()):
+        index.setdefault(word, []).append(at)
+    return {
+        "id": "https://openalex.org/W7",
+        "doi": f"https://doi.org/{paper.doi}",
+        "display_name": paper.title,
+        "publication_year": paper.year,
+        "ids": {"pmid": f"https://pubmed.ncbi.nlm.nih.gov/{paper.pmid}"},
+        "abstract_inverted_index": index or None,
+    }
+
+
+def as_openalex(some):
+    return "".join(json.dumps(openalex_work(paper)) + "\n" for paper in some)
+
+
+def as_cochrane(some):
+    return "".join(
+        f"Record #{number} of {len(some)}\nID: CN-7\nAU: Ito A\nAU: Roy B\nTI: {p.title}\n"
+        + f"YR: {p.year}\nPM: PUBMED {p.pmid}\nDOI: {p.doi}\n"
+        + (f"AB: {' '.join(p.paragraphs)}\n" if p.sections else "")
+        + "US: https://example.org/CN-7\n\n\n"
+        for number, p in enumerate(some, start=1)
+    )
+
+
+def as_scopus(some):
+    return "Scopus\nEXPORT DATE: 01 May 2024\n" + "".join(
+        f"\nIto A., Roy B.\nAUTHOR FULL NAMES: Ito, Ann (7); Roy, Bo (8)\n7; 8\n{p.title}\n"
+        f"({p.year}) J Inv, 1 (2), pp. 3 - 4, Cited 0 times.\nDOI: {p.doi}\n"
+        "https://www.scopus.com/inward/record.uri?eid=2-s2.0-7\n\n"
+        f"ABSTRACT: {' '.join(p.paragraphs) or '[No abstract available]'}\n"
+        "REFERENCES: Lee C., Old work, (1999);\n(1998) An older book\n"
+        f"PUBMED ID: {p.pmid}\nDOCUMENT TYPE: Article\nSOURCE: Scopus\n"
+        for p in some
+    )
+
+
+def as_wos(some):
+    def field(tag, *values):
+        lines = [line for v in values for line in textwrap.wrap(v, 70, break_on_hyphens=False)]
+        return f"{tag} " + "\n   ".join(lines) + "\n" if lines else ""
+
+    records = "".join(
+        "PT J\nAU Ito, A\n   Roy, B\n"
+        + field("TI", p.title)
+        + field("AB", *p.paragraphs)
+        + f"PY {p.year}\nDI {p.doi}\nUT WOS:0007\nPM {p.pmid}\nER\n\n"
+        for p in some
+    )
+    return f"FN Clarivate Analytics Web of Science\nVR 1.0\n{records}EF"
+
+
+def as_endnote(some):
+    return "".join(
+        f"%0 Journal Article\n%A Ito, Ann\n%T {p.title}\n%D {p.year}\n%R {p.doi}\n%M {p.pmid}\n"
+        + ("%X " + "\n".join(p.paragraphs) + "\n" if p.sections else "")
+        + "%W NLM\n\n"
+        for p in some
+    )
+
+
+def as_bibtex(some):
+    def escaped(text):
+        return text.replace("\xe9", r"{\'e}").replace("&", r"\&")
+
+    return "".join(
+        f"@Article{{ito,\n  Title = {{{{{escaped(p.title)}}}}},\n  year = {p.year},\n"
+        f"  abstract = {{{textwrap.fill(' '.join(p.paragraphs))}}},\n"
+        f'  doi = "{p.doi}",\n  pmid = {{{p.pmid}}}\n}}\n\n'
+        for p in some
+    )
+
+
+EVERY_WRITER = WRITERS | {
+    "medline-xml": as_medline_xml,
+    "jats": as_jats,
+    "endnote-xml": as_endnote_xml,
+    "openalex": as_openalex,
+    "cochrane": as_cochrane,
+    "scopus": as_scopus,
+    "wos": as_wos,
+    "endnote": as_endnote,
+    "bibtex": as_bibtex,
+}
+
+
 def write(path, kind, some):
-    path.write_text(WRITERS[kind](some), encoding="utf-8")
+    path.write_text(EVERY_WRITER[kind](some), encoding="utf-8")
     return path
 
 

@@ -22,6 +22,7 @@ _PMID = re.compile(
 )
 _LINKED_PMID = re.compile(
     r"(?i)(?:nlm[.-]nih[.-]gov[^/\s]*/(?:(?:pubmed/?)?\?term=|pubmed/|entrez/\S*list_uids=)?|\bid=(?:info:)?pmid[:/]"
+    r"|[?&;]D=(?:med|mes[xz]|prem|ppez|pmnm)\w*&(?:[^\s&]*&){0,9}?(?:amp;)?AN="  # Ovid's MEDLINE
     r"|europepmc\.org/(?:abstract|article)/med/|\bPMID:? ?)([1-9]\d{0,8})\b(?![.-]\d)"
 )
 _DOI = r"10\.\d{4,9}(?:\.\d+)*(?:/|%2[fF])"

@@ -42,7 +42,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _LAYOUT = re.compile(r"[ \t]*\n\s*")
 _EXPONENT = re.compile(r"[-+\u2212\u2013]?\d")
 _NO_HEADING = re.compile(r"(?i)\s*(?:structured )?(?:abstract|summary)\W*")
-_MAX_DEPTH = 100
+_MAX_DEPTH = 100  # of tags within tags
 
 
 def plain_parts(part: Part, table: HeadingTable) -> list[Part]:
@@ -127,7 +127,10 @@ def _spell_out(element: Element) -> None:
     etree.strip_elements(element, *(f"{{*}}{name}" for name in _UNSHOWN), with_tail=False)
     for power in element.iter("{*}sup"):
         previous, parent = power.getprevious(), power.getparent()
-        base = (parent.text if parent is not None else "") if previous is None else previous.tail
+        if previous is None:
+            base = "" if parent is None else parent.text
+        else:
+            base = previous.tail or previous.text
         if (base or "")[-1:].isdigit() and _EXPONENT.match(power.text or ""):
             power.text = f"^{power.text}"
     for pair in element.iter("{*}mfrac", "{*}msup"):

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from keras_sscls.core.documents import Article, Document
 from keras_sscls.data.literature import articles, tagged
 from keras_sscls.data.literature.articles import Record
-from keras_sscls.data.literature.tagged import Entry
+from keras_sscls.data.literature.tagged import Entry, Syntax
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.text.splitting import Part
 
@@ -20,24 +20,15 @@ _DATE = re.compile(r"[?&]date=(\d{4})")
 
 
 def read(source: Source) -> Iterator[Document]:
-    entries = tagged.check_last(source, _entries(source), closing="XL")
-    return articles.to_documents(source, map(_record, entries))
-
-
-def _entries(source: Source) -> Iterator[Entry]:
     start = START.search("".join(source.sample))
-    first_tag = (start[1] or start[2]) if start else "VN"
-    entry, is_closed = None, False
-    for number, tag, lines in tagged.fields(source, _TAG, first_tag):
-        if entry is None or tag == first_tag or is_closed or (tag == "TI" and "TI" in entry.fields):
-            if entry:
-                yield entry
-            entry = Entry(number)
-        ends = [at for at, line in enumerate(lines) if at and _NUMBER.fullmatch(line)]
-        entry.add(tag, lines[: ends[0]] if ends else lines)
-        is_closed = bool(ends)
-    if entry:
-        yield entry
+    syntax = Syntax(
+        _TAG, (start[1] or start[2]) if start else "VN", closing="XL", ends_at=_number_at
+    )
+    return articles.to_documents(source, map(_record, tagged.entries(source, syntax)))
+
+
+def _number_at(_tag: str, lines: list[str]) -> int | None:
+    return next((at for at, line in enumerate(lines) if at and _NUMBER.fullmatch(line)), None)
 
 
 def _record(entry: Entry) -> Record:

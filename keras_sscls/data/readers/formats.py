@@ -9,7 +9,19 @@ from typing import NamedTuple
 
 from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError, suggestion
-from keras_sscls.data.literature import medline, ovid, pubmed_xml, ris
+from keras_sscls.data.literature import (
+    bibtex,
+    cochrane,
+    endnote,
+    jats,
+    medline,
+    openalex,
+    ovid,
+    pubmed_xml,
+    ris,
+    scopus,
+    web_of_science,
+)
 from keras_sscls.data.readers import (
     delimited,
     excel,
@@ -20,6 +32,7 @@ from keras_sscls.data.readers import (
     parquet,
     plain_text,
     rasa,
+    typeset,
 )
 from keras_sscls.data.readers.opening import Source, suffix_of
 from keras_sscls.data.text import wrapping
@@ -33,6 +46,7 @@ class Format(NamedTuple):
         suffixes: Its files' endings.
         aliases: Its other names for `--format`.
         magic: The bytes that its files start with, which beat any ending.
+        matches: Whether an input's content shows the format, which beats any ending but mail's.
         start: For a tagged export, the pattern of a record's start.
         sniff: Whether other formats often have its endings, so that the content decides.
     """
@@ -41,6 +55,7 @@ class Format(NamedTuple):
     suffixes: Sequence[str] = ()
     aliases: Sequence[str] = ()
     magic: tuple[bytes, ...] = ()
+    matches: Callable[[Source], bool] | None = None
     start: re.Pattern[str] | None = None
     sniff: bool = False
 
@@ -65,12 +80,25 @@ READERS = {
     "label-tab": Format(label_tab.read),
     "lines": Format(plain_text.read_lines, [".txt", ".text", ""], aliases=["txt"], sniff=True),
     "paragraphs": Format(plain_text.read_paragraphs),
-    "pubmed-xml": Format(pubmed_xml.read, aliases=["xml"]),
+    "pubmed-xml": Format(pubmed_xml.read, aliases=["xml"], matches=pubmed_xml.SCHEMA.matches),
+    "medline-xml": Format(pubmed_xml.read_citations, matches=pubmed_xml.CITATIONS.matches),
+    "jats": Format(jats.read, [".nxml"], aliases=["nxml"], matches=jats.SCHEMA.matches, sniff=True),
+    "endnote-xml": Format(endnote.read_xml, matches=endnote.SCHEMA.matches),
+    "openalex": Format(openalex.read, matches=openalex.matches),
     "medline": Format(
         medline.read, [".nbib", ".medline"], aliases=["nbib"], start=medline.START, sniff=True
     ),
     "ris": Format(ris.read, [".ris"], start=ris.START, sniff=True),
     "ovid": Format(ovid.read, start=ovid.START),
+    "cochrane": Format(cochrane.read, start=cochrane.START),
+    "scopus": Format(scopus.read, start=scopus.START),
+    "wos": Format(web_of_science.read, [".ciw"], start=web_of_science.START, sniff=True),
+    "endnote": Format(
+        endnote.read_tagged, [".enw"], aliases=["enw", "refer"], start=endnote.START, sniff=True
+    ),
+    "bibtex": Format(
+        bibtex.read, [".bib", ".bibtex"], aliases=["bib"], start=bibtex.START, sniff=True
+    ),
 }
 
 _PREFACE = 10_000  # characters that may stand before a tagged export's first record
@@ -80,9 +108,6 @@ _MARKUP = re.compile(rb"(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)", re.IGNO
 _AS_RIS = "Export it as RIS."
 _UNSUPPORTED = (
     (r"\A\s*## intent:\S", "Rasa's Markdown", "Convert it with `rasa data convert nlu -f yaml`."),
-    (r"\A\s*FN .*\nVR \d", "Web of Science's plain text", _AS_RIS),
-    (r"\A\s*%0 \w.*\n%\w ", "EndNote's tagged text", _AS_RIS),
-    (r"\A(?:[^\",\n]*\n){0,5}@\w+\s*\{[^\s,]*,\s*\n\s*\w+\s*=", "BibTeX", _AS_RIS),
     (
         r"\A\s*RT (?:Journal|Book|Conference|Generic|Report).*\n(?:.*\n){0,40}?T1 ",
         "RefWorks' tagged text",
@@ -124,19 +149,21 @@ def detect(source: Source) -> str:
     """By the content where that tells, or else by the file's ending."""
     start = source.first_bytes
     mail.refuse_outlook(source)
+    typeset.refuse(source)
     for name, each in READERS.items():
         if start.startswith(each.magic):
             return name
     suffix = suffix_of(source.name)
     named = next((name for name, each in READERS.items() if suffix in each.suffixes), None)
     source.format = named or "lines"
-    if named not in ("eml", "mbox") and pubmed_xml.matches(source):
-        return "pubmed-xml"
+    for name, each in READERS.items():
+        if each.matches and named not in ("eml", "mbox") and each.matches(source):
+            return name
     if named and not READERS[named].sniff:
         return named
     if _MARKUP.match(start) and named != "lines":
         raise SsclsError(
-            f"{source.name} is HTML, or XML that is not PubMed's. "
+            f"{source.name} is HTML, or XML that is not PubMed's, JATS or EndNote's. "
             "Save a table as CSV or .xlsx, and export references as RIS."
         )
     if mail.is_mailbox(source):

@@ -20,13 +20,12 @@ _EXAMPLE = 'Write each record as {"text": "Where is my card?", "label": "billing
 
 
 def read(source: Source) -> Iterator[Document]:
-    source.stated_encoding = json.detect_encoding(source.first_bytes)
-    values = _values(source)
-    first = list(itertools.islice(values, 2))
+    rest = values(source, _EXAMPLE)
+    first = list(itertools.islice(rest, 2))
     is_whole = source.format == "json" and len(first) == 1
     if is_whole and (inner := _records_within(source, first[0][1])) is not None:
         first = [(f"record {number}", value) for number, value in enumerate(inner, start=1)]
-    named = (_named(source, *pair) for pair in itertools.chain(first, values))
+    named = (_named(source, *pair) for pair in itertools.chain(first, rest))
     return rows.to_documents(source, named)
 
 
@@ -68,10 +67,11 @@ def _records_within(source: Source, whole: Any) -> list[Any] | None:
     return None
 
 
-def _values(source: Source) -> Iterator[tuple[str, Any]]:
-    """Each top-level value with its place; of an array, each item."""
+def values(source: Source, hint: str) -> Iterator[tuple[str, Any]]:
+    """Each top-level value with its place; of an array, each item. `hint` ends an error."""
+    source.stated_encoding = json.detect_encoding(source.first_bytes)
     with source.text() as text:
-        scanner = _Scanner(source, text)
+        scanner = _Scanner(source, text, hint)
         while character := scanner.peek():
             if character != "[":
                 yield f"line {scanner.line}", scanner.value()
@@ -91,8 +91,8 @@ def _values(source: Source) -> Iterator[tuple[str, Any]]:
 class _Scanner:
     """Decodes one value at a time, and holds little more than that value's text."""
 
-    def __init__(self, source: Source, text: IO[str]) -> None:
-        self._source, self._text = source, text
+    def __init__(self, source: Source, text: IO[str], hint: str) -> None:
+        self._source, self._text, self._hint = source, text, hint
         self._buffer, self._at = "", 0
         self.line = 1
 
@@ -131,7 +131,7 @@ class _Scanner:
     def invalid(self, cause: str, position: int = 0) -> Exception:
         last = self.line + self._buffer[self._at : position].rstrip().count("\n")
         place = f"line {self.line}" if last == self.line else f"line {self.line} to {last}"
-        return self._source.error(place, f"not valid JSON ({cause}). {_EXAMPLE}")
+        return self._source.error(place, f"not valid JSON ({cause}). {self._hint}")
 
     def _too_deep(self) -> Exception:
         cause = f"the record is nested past the limit of {limits.NESTING} levels. Flatten it."

@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import html
 import http.server
 import json
 import re
@@ -16,9 +17,10 @@ from hypothesis import strategies as st
 import keras_sscls as sscls
 from keras_sscls import SsclsError
 from keras_sscls.core import limits
-from keras_sscls.data.literature import pubmed_xml
+from keras_sscls.data.literature import xml_records
 from tests.support import ROOT, invoke, json_lines, literature
-from tests.support.literature import WRITERS, papers, xml_of, xml_record
+from tests.support.literature import EVERY_WRITER as WRITERS
+from tests.support.literature import papers, xml_of, xml_record
 
 SOME = [*papers(2), papers(1, 3)[0]._replace(sections=[]), *papers(2, 4, headings=False)]
 SAVINGS = {
@@ -62,6 +64,8 @@ def test_a_cut_anywhere_in_an_abstract_is_an_error_with_its_place(reading, kind)
     text = WRITERS[kind](some)
     start = text.rindex("BACKGROUND")
     for end in range(start, text.rindex("CONCLUSIONS") + 20, 17):
+        if kind == "endnote" and text[end - 1] in ".\n":  # nothing marks the end of its records
+            continue
         with pytest.raises(SsclsError, match=r"cut\.txt, line \d+"):
             reading(text[:end], "cut.txt")
     with pytest.raises(SsclsError, match=r"cut\.gz, line \d+"):
@@ -106,6 +110,14 @@ def test_xml_cut_between_records_is_an_error(reading):
         ("csv", 'part 2"', 'part "2" of\nthree, or so"'),
         ("ris", literature.as_ris(papers(3)[1:2]), literature.as_ris(papers(3)[1:2])[:150].strip()),
         ("csv", "1002,in", "1002,in,out"),
+        ("medline-xml", "part 2", "R&D"),
+        ("jats", "part 2", "&own;"),
+        ("endnote-xml", "part 2</style>", "part 2"),
+        ("wos", "PM 1002\nER", "PM 1002"),
+        ("scopus", "Ab.2\nhttps://www.scopus.com", "Ab.2\n"),
+        ("bibtex", "part 2}}", "part 2}"),
+        ("bibtex", "part 2}}", "part} 2}}"),
+        ("openalex", json.dumps(literature.openalex_work(papers(3)[1])), "7"),
     ],
 )
 def test_one_bad_record_is_skipped_and_reported(tmp_path, kind, old, new):
@@ -134,7 +146,7 @@ def test_xml_reads_the_same_wherever_its_blocks_end(reading, size):
     body = "<!-- <PubmedArticle> -->".join(map(xml_record, SOME))
     body = body.replace("Autre texte.", "<![CDATA[</PubmedArticle>]]>")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(pubmed_xml, "BLOCK_CHARACTERS", size)
+        patch.setattr(xml_records, "BLOCK_CHARACTERS", size)
         records = reading(xml_of(body), "a.xml").records
     assert facts(records) == expected(SOME)
     lines = xml_of(body).split("\n")
@@ -184,6 +196,8 @@ def test_a_cut_within_a_character_or_a_last_cell(reading):
         ("a.csv", 'text,label\n"See\n@article{foo,\n title=x}",bug\n'),
         ("a.txt", "1. Reset the router\nAsk about PMID: 12345\n"),
         ("a.txt", "RT this is great\nT1 won the final\n"),
+        ("a.txt", "PT J is late\nOK then\n%0 off\n@ann {hi}\nSOURCE: Scopus\n"),
+        ("a.txt", "<article>\n<p>A page.</p>\n</article>\n"),
         ("a.txt", "TY - thanks a lot\nOK - will do\n"),
     ],
 )
@@ -240,6 +254,9 @@ def test_no_entity_is_expanded_and_nothing_is_fetched(reading, tmp_path):
         ("M3  - doi: 10.5555/x", "10.5555/x"),
         ("DO  - 10.5555/x.", "10.5555/x"),
         ("UR  - http://dx.doi.org/10.5555%2Fx", "10.5555/x"),
+        ("AN  - pub.7\nU1  - PMC7 [PMCID]\nU1  - 123 [PMID]", "123"),
+        ("L2  - https://ovidsp.ovid.com/ovidweb.cgi?T=JS&D=med5&NEWS=N&AN=123", "123"),
+        ("L2  - https://ovidsp.ovid.com/ovidweb.cgi?T=JS&D=emed9&AN=123", "refs.ris#1"),
         ("AN  - WOS:000123\nC2  - 123", "refs.ris#1"),
     ],
 )
@@ -295,9 +312,6 @@ def test_which_tables_are_exports(reading):
 @pytest.mark.parametrize(
     ("text", "kind"),
     [
-        ("FN Clarivate Analytics Web of Science\nVR 1.0\nPT J\nAB It works.\nER\n", "Web of"),
-        ("%0 Journal Article\n%T A title\n%X It works.\n", "EndNote"),
-        ("@article{ito2020,\n  abstract = {It works.}\n}\n", "BibTeX"),
         ('"TITLE","A title"\n"AUTHOR NAMES","Ito"\n"ABSTRACT","It works."\n', "Embase"),
         ("1. J Inv. 2020;1:1.\n\nA title.\n\nIt works.\n\nPMID: 123\n", "Abstract .text."),
     ],
@@ -310,7 +324,7 @@ def test_other_exports_are_refused_by_name(reading, text, kind):
 @pytest.mark.parametrize("kind", WRITERS)
 def test_a_record_past_the_limit_is_refused(reading, monkeypatch, kind):
     monkeypatch.setattr(limits, "RECORD_CHARACTERS", 3000)
-    monkeypatch.setattr(pubmed_xml, "BLOCK_CHARACTERS", 500)
+    monkeypatch.setattr(xml_records, "BLOCK_CHARACTERS", 500)
     assert len(reading(WRITERS[kind](papers(30)), "a.txt").records) == 30
     long = papers(1)[0]._replace(sections=[("", ["It works."] * 20)] * 30)
     with pytest.raises(SsclsError, match=r"line \d+.*3,000"):
@@ -382,7 +396,8 @@ def test_real_exports_against_biopython_and_rispy():
         for document, (title, text) in zip(ours, [t for t in theirs if t[1]], strict=True):
             assert squeezed(document.article.title) == squeezed(title)
             same = str.__contains__ if "repeated" in path.name else str.__eq__  # rispy keeps one AB
-            assert same(squeezed(document.text), squeezed(text))
+            plain = html.unescape(re.sub("</?(?:bold|italic)>", "", text))
+            assert same(squeezed(document.text), squeezed(plain))
             compared += 1
     assert compared > 1000
 
