@@ -39,7 +39,7 @@ _ESCAPED_TAG = re.compile(rf"(?i)&(?:amp;)?lt;/(?:\w+:)?(?:{_NAMES})&(?:amp;)?gt
 _ESCAPED_TWICE = re.compile(f"&amp;(?={ENTITY[1:]})")
 _LABEL = re.compile(r"""(?i)\blabel=["']([^"']+)""")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_LAYOUT = re.compile(r"[ \t]*\n\s*")
+_LAYOUT = re.compile(r"(?<![ \t])[ \t]*\n\s*")
 _EXPONENT = re.compile(r"[-+\u2212\u2013]?\d")
 _NO_HEADING = re.compile(r"(?i)\s*(?:structured )?(?:abstract|summary)\W*")
 _MAX_DEPTH = 100  # of tags within tags

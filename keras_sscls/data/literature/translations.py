@@ -26,11 +26,12 @@ _OTHER = (
     "w z się jest oraz że streszczenie ve bir bu ile için olarak özet"
 )
 _ENGLISH_WORDS, _OTHER_WORDS = frozenset(_ENGLISH.split()), frozenset(_OTHER.split())
+_SHARED = frozenset(("of", "to", "is", "we", "by", "at", "had", "has", "be"))  # as with Dutch
 _WORD = re.compile(r"[^\W\d_]+")
 # Words in Greek, and letters of the scripts from Cyrillic to Thai, and of East Asia's.
 _OTHER_SCRIPT = re.compile("[\u0386-\u03ce]{4,}|[\u0400-\u0e7f\u3040-\u9fff\uac00-\ud7af]+")
 # EBSCO ends each version with its language.
-_MARK = re.compile(r"\s*\(([A-Z][a-z]{3,11})\)(?=\s*\[ABSTRACT FROM [A-Z]+\])")
+_MARK = re.compile(r" ?\(([A-Z][a-z]{3,11})\)(?=\s*\[ABSTRACT FROM [A-Z]+\])")
 _MIN_CLUES = 3  # different words of another language, before an abstract is looked into
 _MIN_ENGLISH = 2  # sentences
 _MIN_SHARE = 0.2  # of the English version's length, which Chinese reaches and a quotation does not
@@ -102,7 +103,7 @@ def _language(sentence: str) -> _Language:
     lower = [word.lower() for word in words if len(word) == 1 or not word.isupper()]
     english = sum(word in _ENGLISH_WORDS for word in lower)
     other = sum(word in _OTHER_WORDS for word in lower if len(word) > 1 or word in words)
-    if english and english >= other:
+    if english >= other and not (_ENGLISH_WORDS - _SHARED).isdisjoint(lower):
         return _Language.ENGLISH
     names = sum(word[0].isupper() for word in words[1:] if len(word) > 3)
     is_prose = names <= 2 * sum(word.islower() for word in words if len(word) > 3)  # not funders

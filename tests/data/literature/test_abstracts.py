@@ -156,5 +156,7 @@ def test_the_version_that_ebsco_marks_as_english_is_read():
 def test_another_language_stays_where_it_is_no_translation():
     notice = "\xa9 2020 The Authors. This is an open access article under the CC BY license."
     assert len(labelled(f"{SPANISH} {notice}")[0]) == 3
+    dutch = "Trombose is erg. Het risico van een val stijgt met de jaren. We gaven twee pillen."
+    assert len(labelled(dutch)[0]) == 3
     funder = "Instituto de Salud y Fondo para la Ciencia de los Andes del Sur."
     assert labelled(f"{STRUCTURED} Funding: {funder}")[0] == [*SENTENCES, funder]
