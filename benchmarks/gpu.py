@@ -54,17 +54,14 @@ def feeds(name: str, size: int, steps: int) -> Iterator[tuple[Feed, list[int]]]:
             feed = batch.inputs(ids), batch.column(labels[batch.members]), real
             yield feed, lengths[batch.members].tolist()
         return
-    documents = windows.ranges_of([DOCUMENT] * (count // DOCUMENT))
+    ranges = windows.ranges_of([DOCUMENT] * (count // DOCUMENT))
+    documents = [windows.Window(each, 0, DOCUMENT) for each in ranges]
     for group in windows.plan_epochs([documents], lengths, size, packed=True)[0][:steps]:
-        positions, targets = (
-            windows.spread(group.members, group.shape, values)
-            for values in (windows.positions_of(documents), labels)
-        )
-        layout = group.layout()
+        targets, layout = windows.spread(group.members, group.shape, labels), group.layout()
         inputs = {
             "sentences": group.sentences.inputs(ids),
             "layout": layout,
-            "positions": positions,
+            "positions": group.positions(),
         }
         real = (layout[:, 0] >= 0).astype("float32")
         yield (inputs, targets, real), lengths[group.sentences.members].tolist()

@@ -86,8 +86,10 @@ sentence_norm: true           # sdla: layer-normalize the sentence vectors
 sentence_places: true         # sdla: add each sentence's position in its document to its vector
 # So that the encoder learns from the first step.
 shortcut: true                # sdla: a sentence's own vector adds to its emissions
+pico: false                   # sdla: also learn POPULATION, INTERVENTION and OUTCOME from abstracts' finer headings
 # Attention and spans cost the square of this.
 document_window: 32           # sdla: a document with more sentences goes in windows of this many
+shorten: 0.0                  # sdla: the share of the documents that an epoch reads less some segments and sentences
 
 # Training
 init: null                    # an earlier run to warm-start from

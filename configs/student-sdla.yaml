@@ -1,6 +1,9 @@
 # What differs from student.yaml for the student of an `sdla` run.
 heads: 0
 pooling: mean
+# Its vectors only approach the teacher's, and no loss would fit that layer to them.
+pico: false
+shorten: 0.0
 teacher_copies: 4
 min_steps: 900
 min_epochs: 1

@@ -200,6 +200,11 @@ print(json.dumps([each.label for each in classifier.predict(texts)]))"""
     assert json.loads(light(words_run, code=code)) == [each.label for each in expected]
 
 
+def test_it_assembles_the_ready_made_model(e5_half, light):
+    output = light("predict", "pretrained:abstracts", "--text", " ".join(literature.TRIAL))
+    assert labels_in(output) == literature.TRIAL_LABELS
+
+
 def test_it_suggests_rows(light, tmp_path, words_run):
     support.write_csv(tmp_path / "a.csv", [[text] for text in TEXTS], ["text"])
     light("suggest", words_run, "a.csv", "--count", 4, "--out", "b.csv")

@@ -95,7 +95,11 @@ def print_table(
 
 def print_documents(rows: Iterable[Mapping[str, Any]], review: Review) -> None:
     lines = (
-        (row["id"], label or f"({column})", row[column])
+        (
+            f"{row['id']}{' (unsure)' * (row.get(review.unsure) is True)}",
+            label or f"({column})",
+            row[column],
+        )
         for row in rows
         for label, column in review.columns().items()
         if row.get(column)

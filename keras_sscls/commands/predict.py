@@ -79,7 +79,8 @@ def predict(
 ) -> None:
     """Label texts: a table on a terminal, and JSON Lines anywhere else.
 
-    The model is a run folder, an ONNX export, or the URL of an export in TF Serving.
+    The model is a run folder, an ONNX export, the URL of an export in TF Serving, or
+    pretrained:abstracts, which labels the sections of scientific abstracts with no training.
 
     \b
     Examples:
@@ -88,7 +89,7 @@ def predict(
       sscls predict runs/tickets new.xlsx --min-confidence 0.8 --out labelled.xlsx
       sscls predict runs/tickets inbox.csv --max-novelty 0.95 --out labelled.csv
       sscls predict runs/tickets --text "I was charged twice" --attribution --top-k 3
-      sscls predict runs/mine pubmed.nbib scopus.ris --by-document --out review.xlsx
+      sscls predict pretrained:abstracts pubmed.nbib scopus.ris --by-document --out review.xlsx
       cat questions.txt | sscls predict runs/darlm-trec -
       sscls predict http://localhost:8501/v1/models/darlm-trec questions.txt
     """
@@ -134,7 +135,8 @@ def predict(
     top_k = top_k and min(top_k, len(description.labels))
     options = preparation.text_options(description, **reading)
     of_headings = options.heading_table.labels if by_document else ()
-    wanted = None if only is None else review.find_labels(only, description.labels, of_headings)
+    named = [*description.labels, *description.pico * by_document]
+    wanted = None if only is None else review.find_labels(only, named, of_headings)
     streams = [datasets.stream(source, options) for source in sources]
     if texts:
         streams.append(readers.stream(texts, readers.ReadOptions(read_labels=False)))
@@ -145,7 +147,12 @@ def predict(
     on_terminal, table = not out and sys.stdout.isatty(), None
     if by_document:
         columns = review.Review(
-            description.labels, options.heading_table, layouts, wanted, min_confidence > 0
+            description.labels,
+            options.heading_table,
+            layouts,
+            wanted,
+            description.pico,
+            min_confidence > 0,
         )
         documents = inputs.label_documents(tally.label)
         rows = itertools.starmap(columns.row, documents)

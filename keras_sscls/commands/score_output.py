@@ -9,11 +9,12 @@ from keras_sscls.commands.output import print_table
 from keras_sscls.evaluation.comparison import Comparison
 from keras_sscls.evaluation.metrics import METRICS, Metric
 from keras_sscls.plots import wording
-from keras_sscls.tasks.scores import headline, main_score
+from keras_sscls.tasks.scores import are_of_sets, headline, main_score, wilson_interval
 
 Scores = Mapping[str, Any]
 
 _FEW_UNITS = 30  # below which a percentile interval is too narrow
+_FEW_SENTENCES = 500  # of a dev score whose interval is printed
 
 
 def score_line(scores: Scores) -> str:
@@ -37,6 +38,15 @@ def model_line(scores: Scores) -> str:
     )
 
 
+def _interval_line(scores: Scores) -> str:
+    key = "exact_match" if are_of_sets(scores) else "accuracy"
+    low, high = wilson_interval(scores[key], scores["sentences"])
+    return (
+        f"95% interval of its {headline(scores)[key]}: {low:.1%} to {high:.1%}, "
+        "and wider for texts of another source"
+    )
+
+
 def print_training_scores(metrics: Scores, train_size: int) -> None:
     """From `metrics.json`: each split's, above its baselines'."""
 
@@ -49,6 +59,8 @@ def print_training_scores(metrics: Scores, train_size: int) -> None:
     if dev:
         meaning = "before the refit on all the data" if refit else "on the data used for tuning"
         click.echo(f"dev:  {score_line(dev)}, {meaning}")
+        if dev["sentences"] < _FEW_SENTENCES:
+            click.echo(f"      {_interval_line(dev)}")
         print_baselines("dev")
     if test:
         click.echo(f"test: {score_line(test)}")

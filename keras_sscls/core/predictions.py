@@ -29,6 +29,7 @@ class Prediction:
         labels: Of a multi-label run, all those over their thresholds, likeliest first.
         novelty: From 0 to 1, the share of held-out, in-scope texts that look more familiar.
             `None` for an empty text, and for a run that has no such data.
+        pico: Of a model that has them, the probability of each PICO element.
         start, end: Its offsets in the running text that it was split from, if it was.
         heading: The author's heading that it stood under in that text, if any.
         article: For a sentence of an abstract, the article's title, year, ids and file.
@@ -44,6 +45,7 @@ class Prediction:
     truncated: bool
     labels: list[str] | None = field(default=None, kw_only=True)
     novelty: float | None = field(default=None, kw_only=True)
+    pico: dict[str, float] | None = field(default=None, kw_only=True)
     start: int | None = field(default=None, kw_only=True)
     end: int | None = field(default=None, kw_only=True)
     heading: str | None = field(default=None, kw_only=True)
@@ -78,6 +80,8 @@ class Prediction:
         if self.labels is not None:
             line["labels"] = self.labels
         line["novelty"] = self.novelty
+        if self.pico is not None:
+            line["pico"] = self.pico
         if self.start is not None:
             line |= {"start": self.start, "end": self.end}
         if self.start is not None or self.article:

@@ -139,6 +139,8 @@ class DocumentSignatures(Signatures):
         cut |= tf.reduce_any(lines.with_values(truncated), axis=1)
         mask = tf.sequence_mask(count, _longest(count))
         answers, outputs = self._predict(tf.ragged.boolean_mask(ids, real), count, mask)
+        if "pico" in outputs:
+            answers["pico"] = outputs["pico"]
         truncated = tf.cast(tf.boolean_mask(truncated, real), tf.int32)
         return answers | {
             "count": count,

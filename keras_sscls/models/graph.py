@@ -9,6 +9,7 @@ from typing import Any
 from keras import ops
 
 from keras_sscls.core.predictions import NO_LABEL
+from keras_sscls.data.text import pico
 from keras_sscls.layers.masking import Tensor
 from keras_sscls.models.novelty import distances, novelty_of
 from keras_sscls.models.train_step import LossTermModel, Outputs
@@ -198,6 +199,8 @@ class DocumentGraph(Graph):
         shapes = {"emissions": [self._num_labels]}
         if self.model.attention:
             shapes["attention"] = shapes["window"] = [ops.max(lengths, initial=1)]
+        if self.model.pico:
+            shapes["pico_logits"] = [len(pico.ELEMENTS)]
         bounds = ops.stack([number * stride, number * stride + ops.take(lengths, keeper)], axis=1)
         scores = self._map(read, (starts, lengths), count, shapes, _GROUP_WINDOWS)
         return scores | {"known": encoded["known"], "bounds": bounds}
@@ -220,7 +223,12 @@ class DocumentGraph(Graph):
             }
 
         shapes = {"label_id": [], "probabilities": [self._num_labels]}
-        return self._map(read, (_starts(sizes), sizes), count, shapes, _GROUP_DOCUMENTS)
+        outputs = self._map(read, (_starts(sizes), sizes), count, shapes, _GROUP_DOCUMENTS)
+        if self.model.pico:  # its logits are of a sentence that is known to be of the methods
+            section = outputs["probabilities"][:, self.run.manifest.labels.index(pico.SECTION)]
+            section = ops.where(scores["known"] > 0, section, 0.0)
+            outputs["pico"] = section[:, None] * ops.sigmoid(scores["pico_logits"])
+        return outputs
 
 
 def _starts(sizes: Tensor) -> Tensor:

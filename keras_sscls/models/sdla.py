@@ -4,6 +4,7 @@ import keras
 from keras import ops
 
 from keras_sscls import losses
+from keras_sscls.data.text.pico import ELEMENTS, UNKNOWN
 from keras_sscls.encoders import Encoder
 from keras_sscls.layers import CRF, DynamicLocalAttention, SpanClassifierHead, sentence_vectors
 from keras_sscls.layers.dropout import HashedDropout
@@ -33,7 +34,8 @@ class SDLA(LossTermModel):
         sentence_norm: Whether to layer-normalize the sentence vectors.
         sentence_places: Whether the LSTMs are told where each sentence stands in its document.
         shortcut: Whether a sentence's own vector adds to its emissions, past the LSTMs.
-            The paper has none of these last three.
+        pico: Whether to tell, from its vector, which PICO elements a sentence of an abstract's
+            methods has. The paper has none of these last four.
 
     Inputs:
         token_ids, padding_mask: [B, N, T], padded on the right in N and in T. A sentence
@@ -47,6 +49,7 @@ class SDLA(LossTermModel):
         sentence_mask: Which sentences are real [B, N].
         attention, attention_scores, window: [B, N, N], with `local_attention`.
         span_logits: [B, N, N, K + 1], unless `span_weight` is 0.
+        pico_logits: [B, N, 3], with `pico`.
 
     Example:
 
@@ -77,6 +80,7 @@ class SDLA(LossTermModel):
         sentence_norm: bool = True,
         sentence_places: bool = True,
         shortcut: bool = True,
+        pico: bool = False,
         **kwargs: Any,
     ) -> None:
         self.encoder = encoder
@@ -98,6 +102,9 @@ class SDLA(LossTermModel):
             keras.layers.Dense(num_labels, use_bias=False, dtype="float32", name="shortcut")
             if shortcut
             else None
+        )
+        self.pico = (
+            keras.layers.Dense(len(ELEMENTS), dtype="float32", name="pico") if pico else None
         )
         self.spans = SpanClassifierHead(num_labels, name="spans") if span_weight else None
         self.crf = CRF(num_labels, name="crf")
@@ -135,6 +142,8 @@ class SDLA(LossTermModel):
             hidden = ops.concatenate([hidden, local["attended"]], axis=-1)
             outputs = {name: local[name] for name in ("attention", "window")}
             outputs["attention_scores"] = local["scores"]
+        if self.pico:
+            outputs["pico_logits"] = self.pico(vectors)
         emissions = self.labels(hidden)
         if self.shortcut:
             emissions = emissions + self.shortcut(vectors)
@@ -160,7 +169,8 @@ class SDLA(LossTermModel):
 
         Optional `emission_offsets` [K] are added to the emissions that the loss reads. With
         -log w, the model learns emissions that favour each label by its weight w. A loss draws
-        the sentences' vectors to any `teacher_vectors` [S, D].
+        the sentences' vectors to any `teacher_vectors` [S, D], and another learns any
+        `pico_targets` [B, N, 3].
         """
         if not (isinstance(inputs, dict) and "layout" in inputs):
             return dict(super().call(inputs, training=training))
@@ -172,6 +182,9 @@ class SDLA(LossTermModel):
             errors = losses.vector_loss(vectors, inputs["teacher_vectors"])
             errors = masked_mean(ops.take(errors, rows)[..., None], layout >= 0)[:, 0]
             outputs["added_loss"] = _VECTOR_WEIGHT * errors
+        if "pico_targets" in inputs:
+            errors = _pico_loss(inputs["pico_targets"], outputs["pico_logits"])
+            outputs["added_loss"] = masked_mean(errors[..., None], layout >= 0)[:, 0]
         if "emission_offsets" in inputs:
             offsets = ops.cast(inputs["emission_offsets"], "float32")
             outputs["emissions"] = zero_padding(outputs["emissions"] + offsets, layout >= 0)
@@ -211,6 +224,12 @@ class SDLA(LossTermModel):
 def _bilstm(units: int, name: str) -> keras.layers.Bidirectional:
     lstm = keras.layers.LSTM(units, return_sequences=True, use_cudnn=False, name="lstm")
     return keras.layers.Bidirectional(lstm, name=name)
+
+
+def _pico_loss(targets: Tensor, logits: Tensor) -> Tensor:
+    targets = ops.cast(targets, "float32")
+    errors = ops.binary_crossentropy(targets, logits, from_logits=True)
+    return ops.sum(ops.where(ops.equal(targets, UNKNOWN), 0.0, errors), axis=-1)
 
 
 def _sentence_weights(mask: Tensor, sample_weight: Tensor) -> Tensor:

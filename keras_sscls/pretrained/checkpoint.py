@@ -10,7 +10,8 @@ import numpy as np
 from keras_sscls.core import files
 from keras_sscls.core.errors import SsclsError, suggestion
 from keras_sscls.pretrained.architectures import Architecture, read_architecture
-from keras_sscls.pretrained.sources import Source
+from keras_sscls.pretrained.delta import ABSTRACTS, DELTA, FOLDER, Delta, Layer
+from keras_sscls.pretrained.sources import DownloadError, Source
 from keras_sscls.pretrained.tensors import TOKEN_TABLE, Tensors, find_weights
 from keras_sscls.pretrained.tokenizer_files import read_vocabulary
 from keras_sscls.tokenizers.vocabulary import Vocabulary
@@ -22,6 +23,8 @@ ALIASES = {
     "multilingual": "hf://sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     "@e8f8c211226b894fcb81acc59f3b34ba3efd5f42",
 }
+ALIASES[ABSTRACTS] = ALIASES["e5-half"]
+_DELTAS = {ABSTRACTS: FOLDER / DELTA}  # what an alias adds to its checkpoint's weights
 _BLOCKS = {"e5-half": 6}  # of 12, which leaves it MiniLM's shape
 
 
@@ -71,8 +74,18 @@ class Checkpoint:
             raise self.source.refusal(f"has {pieces:,} tokens, but embeddings for only {rows:,}")
         if not self.vocabulary.special_ids:
             raise self.source.refusal("has a tokenizer with no special tokens, such as [CLS]")
-        self._weights = self._weights or find_weights(self.source)
+        if not self._weights:
+            self._weights = find_weights(self.source)
+            if self._delta:
+                self.check_is_base_of(self._delta)
         return self
+
+    def check_is_base_of(self, delta: Delta) -> None:
+        if self.with_weights().checksums[:2] != delta.base_checksums:
+            raise DownloadError(
+                f"{self.folder} has other weights than those that {ABSTRACTS} was trained from. "
+                "Delete that folder, and try again with a network."
+            )
 
     @property
     def folder(self) -> Path:
@@ -83,19 +96,28 @@ class Checkpoint:
     def checksums(self) -> list[int]:
         """Of its weights and what describes them, if they are in use."""
         paths = [self.source.file("config.json"), *self._weights] if self._weights else []
-        return [files.checksum(path) for path in paths if path]
+        return [files.checksum(path) for path in (*paths, _DELTAS.get(self.name)) if path]
 
     def blocks_at(self, depth: float) -> int:
         """How many make that share of those that its name stands for, and at least one."""
         blocks = self.architecture.num_layers
-        return max(1, round(depth * min(blocks, _BLOCKS.get(self.name, blocks))))
+        count = max(1, round(depth * min(blocks, _BLOCKS.get(self.name, blocks))))
+        return min(count, self._delta.blocks) if self._delta else count
 
     @property
     def tensors(self) -> Tensors:
         return Tensors(self.with_weights()._weights)
 
-    def layers(self, blocks: int) -> Iterator[tuple[int | None, str, list[np.ndarray]]]:
+    def layers(self, blocks: int) -> Iterator[Layer]:
         """Each layer of a `TransformerEncoder`: its block if any, its name and its weights."""
+        stored = self._stored_layers(blocks)
+        return map(self._delta.tuned, stored) if self._delta else stored
+
+    @cached_property
+    def _delta(self) -> Delta | None:
+        return Delta.read(_DELTAS[self.name]) if self.name in _DELTAS else None
+
+    def _stored_layers(self, blocks: int) -> Iterator[Layer]:
         tensors, family = self.tensors, self.architecture.family
 
         def joined(*names: str) -> list[np.ndarray]:

@@ -4,6 +4,7 @@ import importlib.util
 import re
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -96,8 +97,10 @@ def _fetched(source: Source, names: Sequence[str]) -> list[Path]:
 
 
 def _safe(path: Path) -> Loaders:
-    import ml_dtypes  # noqa: F401  (gives NumPy bfloat16)
     import safetensors
+
+    with suppress(ImportError):  # the light install reads only a float32 checkpoint
+        import ml_dtypes  # noqa: F401  (gives NumPy bfloat16)
 
     opened = safetensors.safe_open(path, framework="np", backend="pread")  # a map would count twice
     names = opened.keys()

@@ -39,6 +39,9 @@ class ModelKind(Kind):
             getattr(config, self.attends) if isinstance(self.attends, str) else self.attends
         )
 
+    def has_pico(self, config: Config) -> bool:
+        return "pico" in self.settings.model_fields and bool(config.pico)
+
 
 class _MemorySettings(Settings):
     windows: Annotated[
@@ -86,6 +89,7 @@ class SDLASettings(Settings):
     sentence_norm: _Switch
     sentence_places: _Switch
     shortcut: _Switch
+    pico: bool = False
 
 
 MODELS = Registry(

@@ -18,6 +18,7 @@ class Description(pydantic.BaseModel):
         model, task: The names of those parts.
         labels: The labels, in the order of the probabilities.
         thresholds: Of a multi-label model, the probability from which it gives each label.
+        pico: The PICO elements that it gives too, if any.
         attends: Whether it has attention to show.
         clean_up: What is done to a text first. `None` for a run of 0.1.0.
         max_tokens, max_characters: Where a sentence is then cut.
@@ -45,6 +46,7 @@ class Description(pydantic.BaseModel):
     clean_up: list[CleanUp] | None = None
     window_tokens: int | None = None
     thresholds: list[float] | None = None
+    pico: list[str] = []
     max_sentences: int = 1000
     max_document_bytes: int = 500_000
     package_version: str = __version__

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import os
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -18,6 +19,7 @@ from keras_sscls.core.kinds import UnregisteredError
 from keras_sscls.core.plain_yaml import read_yaml
 from keras_sscls.core.settings import Config
 from keras_sscls.core.version import __version__
+from keras_sscls.data.text import pico
 from keras_sscls.registry.encoders import ENCODERS
 from keras_sscls.registry.tokenizers import TOKENIZERS
 from keras_sscls.runs import tokenizer_files
@@ -43,6 +45,7 @@ GRAPHS = (MODEL, INT8, CONTEXT)
 REPORT = "report.html"
 TENSORBOARD = "tensorboard"
 PARTIAL = ".partial"  # ends the name of a folder whose training is not finished
+_READY_MADE = "pretrained:"  # starts the name of a run that comes with the package
 
 TEMPERATURES = (0.01, 100)
 Temperature = Annotated[float, pydantic.Field(ge=TEMPERATURES[0], le=TEMPERATURES[1])]
@@ -233,6 +236,7 @@ class Run:
             model=model.name,
             task=task.name,
             labels=manifest.labels,
+            pico=list(pico.ELEMENTS) if model.has_pico(config) else [],
             thresholds=manifest.per_label.thresholds if task.multi_label else None,
             attends=model.attends_under(config),
             clean_up=config.clean_up,
@@ -263,8 +267,21 @@ def is_export(folder: Path) -> bool:
     return (folder / MODEL).exists() or any(map(str.isdecimal, inner))
 
 
+def is_ready_made(name: str | Path) -> bool:
+    return str(name).startswith(_READY_MADE) and not Path(name).exists()
+
+
+def absolute(name: str) -> str:
+    """A run's name, as it holds in any folder."""
+    return name if is_ready_made(name) else os.path.abspath(name)
+
+
 def open_run(folder: Path) -> Run:
-    """Read and check a run folder."""
+    """Read and check a run folder, or the ready-made model of that name."""
+    if is_ready_made(folder):
+        from keras_sscls.pretrained import ready_made
+
+        folder = ready_made.assembled(str(folder), WEIGHTS)
     if not (folder / MANIFEST).is_file():
         if Path(f"{folder}{PARTIAL}").is_dir():
             raise SsclsError(

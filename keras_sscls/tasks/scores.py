@@ -12,6 +12,7 @@ from keras_sscls.core.predictions import NO_LABEL, label_of
 
 ROUNDING = 1e-9  # two scores that differ by less are the same
 _BINS = 10
+_Z = 1.959964  # of a 95% interval
 _NAMES = {"micro_f1": "micro F1", "macro_f1": "macro F1", "exact_match": "exact match"}
 MIN_CONFIDENCES = (0.0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 0.99, 0.995, 0.999)
 
@@ -75,6 +76,14 @@ def headline(scores: Container[str]) -> dict[str, str]:
 def main_score(scores: Mapping[str, Any]) -> str:
     """The key that ranks two models."""
     return next(iter(headline(scores)))
+
+
+def wilson_interval(share: float, count: int) -> tuple[float, float]:
+    """Wilson's 95% interval of a share of so many trials. It holds at 0 and at 1 too."""
+    weight = _Z**2 / count
+    half = math.sqrt(weight * (share * (1 - share) + weight / 4))
+    middle = share + weight / 2
+    return max(middle - half, 0) / (1 + weight), (middle + half) / (1 + weight)
 
 
 def check_scores(scores: object) -> None:

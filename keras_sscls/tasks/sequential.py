@@ -3,6 +3,7 @@
 import itertools
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,8 @@ from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.explanations import ContextExplanation
 from keras_sscls.core.predictions import Prediction, label_of
 from keras_sscls.data.corpus import Corpus
-from keras_sscls.tasks.task import Outputs, Task, by_document
+from keras_sscls.data.text.pico import ELEMENTS
+from keras_sscls.tasks.task import Outputs, Task, as_list, by_document
 
 Labels = Sequence[Sequence[str | None]]  # for each document, each sentence's, if it has one
 
@@ -46,6 +48,15 @@ class Sequential(Task):
         for label, own in per_label.items():
             scores["per_label"][label] |= own
         return scores | overall | {"pk": mean_pk(true, predicted)}
+
+    def predictions(self, documents: Sequence[Document], outputs: Outputs) -> list[Prediction]:
+        found = super().predictions(documents, outputs)
+        if "pico" not in outputs:
+            return found
+        return [
+            replace(each, pico=dict(zip(ELEMENTS, own, strict=True)))
+            for each, own in zip(found, as_list(outputs["pico"]), strict=True)
+        ]
 
     def explanations(
         self, predictions: Sequence[Prediction], documents: Sequence[Document], outputs: Outputs

@@ -20,11 +20,16 @@ from keras_sscls.data.corpus import Layout
 from keras_sscls.data.datasets import audit, overlap
 from keras_sscls.data.datasets.selection import Selection
 from keras_sscls.data.datasets.splits import Splits, hold_out
+from keras_sscls.pretrained.delta import ABSTRACTS
 from keras_sscls.registry.models import default_model
 from keras_sscls.runs.config import Parts
 from keras_sscls.training.warm_start import WarmStart
 
 _LEAST_ABSTRACTS, _FEW_ABSTRACTS = 20, 200
+_READY_INSTEAD = (
+    "Add exports with --data; or, for English, use the ready-made model:\n"
+    f"  sscls predict {ABSTRACTS} FILE --by-document --out review.xlsx"
+)
 _ENOUGH_UNSEEN = 100  # dev texts
 
 
@@ -39,6 +44,7 @@ class TrainingData:
             They go to the training split, unless that leaves too few: then `dev_is_seen`.
         labels: Those of the training split, and of the run of a warm start.
         layout, headings: The first file's columns, and any table of headings. The run keeps both.
+        abstracts: How many of its `documents` have their labels from their headings.
         warnings: What the user should know of the data.
     """
 
@@ -51,6 +57,7 @@ class TrainingData:
     labels: list[str]
     layout: Layout
     headings: dict[str, str] | None
+    abstracts: int
     warnings: list[str]
 
 
@@ -76,14 +83,9 @@ def read(
     corpora = [datasets.read(source, options, "train") for source in sources]
     first, selection = corpora[0], Selection()
     train = datasets.labelled(corpora, start.run.manifest.labels if start else (), selection)
-    if selection.abstracts and len(train) < (1 if start else _LEAST_ABSTRACTS):
+    if selection.abstracts and len(train) < (1 if start else 2):
         console.warn(*(note for corpus in corpora for note in corpus.notes))
-        raise SsclsError(
-            f"{len(train)} abstract(s) with headings are too few to learn from: it takes "
-            f"{_LEAST_ABSTRACTS}, and some hundreds to do well. {_built_in_instead()}"
-        )
-    if selection.abstracts and len(train) < _FEW_ABSTRACTS and not start:
-        first.notes.append(f"{len(train)} abstracts are few to learn from. {_built_in_instead()}")
+        raise _too_few_abstracts(len(train))
     labels = start.labels_with(train) if start else list(count_labels(train))
     multi_label = is_multi_label(train) or options.several_labels == "all"
     model = config.model or default_model(has_context(train) and not multi_label)
@@ -129,6 +131,7 @@ def read(
         labels,
         first.layout,
         headings,
+        selection.used,
         warnings,
     )
 
@@ -145,6 +148,15 @@ def hold_out_dev(
     return Division(train, dev, overlap.pack(seen), is_seen)
 
 
+def check_enough_abstracts(found: TrainingData) -> None:
+    """For a model that starts with no knowledge of their labels."""
+    if found.abstracts and (count := len(found.documents)) < _FEW_ABSTRACTS:
+        if count < _LEAST_ABSTRACTS:
+            console.warn(*found.warnings)
+            raise _too_few_abstracts(count)
+        found.warnings.append(f"{count} abstracts are few to learn from. {_READY_INSTEAD}")
+
+
 def multi_label_note(documents: Sequence[Document]) -> str:
     sizes = list(map(len, label_sets_of(documents)))
     return (
@@ -158,13 +170,11 @@ def source_of(config: Config, split: str) -> str | None:
     return getattr(config, split) or next(filter(datasets.find, config.data), None)
 
 
-def _built_in_instead() -> str:
-    commands = (
-        f"\n  sscls train --model sdla --data {dataset.name} --freeze    # {dataset.summary}"
-        for dataset in datasets.CATALOGUE.values()
-        if dataset.labels_sections
+def _too_few_abstracts(count: int) -> SsclsError:
+    return SsclsError(
+        f"{count} abstract(s) with headings are too few to learn from: it takes "
+        f"{_LEAST_ABSTRACTS}, and some hundreds to do well. {_READY_INSTEAD}"
     )
-    return f"Add exports with --data, or train on a built-in corpus:{''.join(commands)}"
 
 
 def _check_label_count(labels: Sequence[str], model: str, most: int, name: str) -> None:

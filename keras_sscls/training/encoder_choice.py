@@ -35,9 +35,10 @@ def choose(job: Job) -> Job:
     other = replace(other, pretrained=rival, chose_encoder=True)
     ours, theirs = (_probe_score(each, texts, truths) for each in (job, other))
     machine.release_freed_memory()
-    lead = _LEAD * (len(sentences_of(job.splits.train)) > _MANY_ROWS)
+    in_context = Parts.of(job.config).task.in_context  # of which a probe sees nothing
+    lead = _LEAD * (in_context or len(sentences_of(job.splits.train)) > _MANY_ROWS)
     chosen = other if theirs > ours + lead else job
-    aside = "; on this much data, so small a lead does not last" * (ours < theirs <= ours + lead)
+    aside = "; so small a lead does not last in this training" * (ours < theirs <= ours + lead)
     return _noting(
         chosen,
         f"chose --encoder {chosen.config.encoder}, since a linear probe on {len(texts):,} rows "

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from keras_sscls.core.documents import Document, labels_of, sentences_of, truths_of
+from keras_sscls.data.text import pico
 from keras_sscls.data.text.clean_up import cleaned
 from keras_sscls.inference import preparation
 from keras_sscls.inference.batches import Batch, FixedShapes, Shapes
@@ -207,6 +208,7 @@ class DocumentExamples(Examples):
     def __init__(self, engine: KerasEngine, documents: Sequence[Document], kind: str) -> None:
         super().__init__(engine, documents, kind)
         self._once = engine.encode(self.ids) if self._frozen else None
+        self._pico = pico.targets_of(documents) if engine.description.pico else None
         self._lay_out(self.ids, [len(each.sentences) for each in documents])
 
     @property
@@ -216,19 +218,27 @@ class DocumentExamples(Examples):
     def plan(self, epochs: int) -> list[list[windows.DocumentBatch]]:
         size, shuffled = self._config.document_window, []
         for rng in self._generators(epochs):
-            cut = [w for d in self._documents for w in windows.cut_windows(d, size, rng)]
+            read = [self._as_read(document, rng) for document in self._documents]
+            cut = [window for each in read for window in windows.cut_windows(each, size, rng)]
             shuffled.append([cut[index] for index in rng.permutation(len(cut))])
         lengths = np.array([len(own) for own in self._excerpts])
         return windows.plan_epochs(shuffled, lengths, self.batch_size, self._packed)
 
     def feed(self, batch: windows.DocumentBatch, rng: np.random.Generator) -> Feed:
         inputs, weights = self._inputs(batch, rng)
+        if self._pico is not None:
+            inputs["pico_targets"] = windows.spread(batch.members, batch.shape, self._pico)
         return inputs, windows.spread(batch.members, batch.shape, self.targets), weights
+
+    def _as_read(self, document: range, rng: np.random.Generator) -> Sequence[int]:
+        share = self._config.shorten
+        if share and document.stop <= len(self) and rng.random() < share:  # it has labels
+            return windows.shortened(document, self.targets, rng)
+        return document
 
     def _lay_out(self, ids: Sequence[np.ndarray], sizes: Sequence[int]) -> None:
         """What an epoch reads: these sentences, in documents of these `sizes`."""
         self._documents = windows.ranges_of(sizes)
-        self._positions = windows.positions_of(self._documents)
         most, rng = self._config.window_tokens, np.random.default_rng(self._config.seed)
         self._excerpts = [own[excerpt(len(own), most, self._engine.tokenizer, rng)] for own in ids]
 
@@ -242,7 +252,7 @@ class DocumentExamples(Examples):
             if self._once is None
             else sentences.column(self._once["vectors"][sentences.members]),
             "layout": layout,
-            "positions": windows.spread(batch.members, batch.shape, self._positions),
+            "positions": batch.positions(),
         }
         if self._config.class_weight:
             inputs["emission_offsets"] = -np.log(self.class_weights)

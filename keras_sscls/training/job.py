@@ -1,6 +1,5 @@
 """All that a training needs, read and checked before TensorFlow is imported."""
 
-import os
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -15,15 +14,27 @@ from keras_sscls.core.settings import WINDOW_SIZES, Config
 from keras_sscls.data import datasets, readers
 from keras_sscls.data.datasets import overlap
 from keras_sscls.data.datasets.splits import Splits
+from keras_sscls.data.text import pico
 from keras_sscls.data.text.clean_up import cleaned_documents
 from keras_sscls.pretrained.checkpoint import ALIASES, Checkpoint
+from keras_sscls.pretrained.delta import ABSTRACTS
 from keras_sscls.pretrained.vectors import Vectors, load_vectors
 from keras_sscls.registry.encoders import encoder_in, encoder_names
 from keras_sscls.runs import recipes
+from keras_sscls.runs import run as runs
 from keras_sscls.runs.config import Parts, check_max_tokens, in_effect
 from keras_sscls.runs.run import Run
-from keras_sscls.training import class_weights, data, folds, language, settings, window_size
+from keras_sscls.training import (
+    class_weights,
+    data,
+    folds,
+    language,
+    ready_start,
+    settings,
+    window_size,
+)
 from keras_sscls.training.distillation.source import Distillation
+from keras_sscls.training.ready_start import ReadyStart
 from keras_sscls.training.warm_start import WarmStart, find_start, start_calibration
 
 _MOST_AUGMENTED = 200_000  # samples in an epoch: large data needs fewer copies, and in the end none
@@ -125,7 +136,6 @@ def prepare(
     if isinstance(start, Distillation):
         start, found = start.apart_from(found.splits), replace(found, layout=start.layout)
     class_weights.check(config.class_weight, found.labels)
-    numbers = _fold_numbers(config, found, start)
     choice = language.Choice()
     own |= found.settings  # the data has a part in which defaults apply
     asked |= found.settings
@@ -135,14 +145,25 @@ def prepare(
     if task.multi_label:
         notes.append(data.multi_label_note(found.splits.train))
     train = cleaned_documents(found.splits.train, config.clean_up)
-    if not start:
+    if not (start or encoder_in(asked)):
+        choice = language.choose_encoder(config, found.splits.train, started, train)
+    if not (start or choice.reason) and ready_start.suits(config, found, asked):
+        start, choice = ReadyStart.find(), language.Choice()
+        asked["init"] = ABSTRACTS
+        config = start.configure(asked)
+        found = replace(found, labels=start.labels_with(found.documents))
+        notes.append(ready_start.NOTE)
+    numbers = _fold_numbers(config, found, start)
+    if start:
+        config = start.fitted_to(config, found.splits, asked)
+    else:
+        data.check_enough_abstracts(found)
+        _check_pico(config, found)
         has_many_labels = len(found.labels) > MOST_PROBE_LABELS
         if has_many_labels and "probe" not in asked and Parts.of(config).probes(config):
             notes.append(f"over {MOST_PROBE_LABELS:,} labels are too many for a linear probe")
             own["probe"] = False
             config = settings.configure(stated, own)
-        if not encoder_in(asked):
-            choice = language.choose_encoder(config, found.splits.train, started, train)
         if choice.reason:
             notes.append(f"chose --encoder {choice.encoder}, since {choice.reason}")
             own["encoder"] = choice.encoder
@@ -155,8 +176,6 @@ def prepare(
             own["teacher_copies"] = 0
             config = settings.configure(stated, own)
         notes += settings.consequences(stated, own)
-    elif isinstance(start, Distillation) and "teacher_copies" not in asked:
-        config = config.model_copy(update={"teacher_copies": start.copies_for(train, config)})
     pretrained = start or _find_pretrained(config, train, choice.checkpoint)
     if wide := _defaults_if_wide(config, pretrained, asked):
         config = settings.configure(stated, own | wide)
@@ -170,7 +189,7 @@ def prepare(
         read_train=train,
         notes=notes,
         chose_encoder=bool(choice.reason),
-        rival=choice.rival if Parts.of(config).probes(config) else None,
+        rival=_rival(config, choice, train),
         folds=numbers,
     )
 
@@ -210,12 +229,32 @@ def _find_start(
 ) -> WarmStart | None:
     if asked.get("teacher"):
         return Distillation.of(asked, objects)
+    if asked.get("init") == ABSTRACTS:
+        return ReadyStart.find()
     return find_start(str(asked["init"]), started) if asked.get("init") else None
+
+
+def _rival(config: Config, choice: language.Choice, train: Sequence[Document]) -> str | None:
+    """For documents, the ready-made encoder; but it has read none that is longer than a window."""
+    parts = Parts.of(config)
+    if choice.rival and parts.task.in_context:
+        is_short = len(sentences_of(train)) <= config.document_window * len(train)
+        return ABSTRACTS if is_short else None
+    return choice.rival if parts.probes(config) else None
+
+
+def _check_pico(config: Config, found: data.TrainingData) -> None:
+    if Parts.of(config).model.has_pico(config) and not pico.are_in(found.splits.train):
+        raise SsclsError(
+            f"pico is learned from headings of the {pico.SECTION} such as PARTICIPANTS, and the "
+            "data has none. Leave pico out, or train on an export of structured abstracts."
+        )
 
 
 def _fold_numbers(config: Config, found: data.TrainingData, start: WarmStart | None) -> list[int]:
     """Empty if a resumed training stands in for a lost `init`, since that has seen every text."""
-    if not config.folds or (config.init and not Path(config.init).exists()):
+    is_lost = config.init and not (Path(config.init).exists() or runs.is_ready_made(config.init))
+    if not config.folds or is_lost:
         return []
     numbers, warnings = folds.divide(found.documents, config, start.run if start else None)
     found.warnings.extend(warnings)
@@ -297,6 +336,6 @@ def _with_absolute_paths(config: Config) -> Config:
     keys = ("dev", "test", "encoder", "vectors", "headings")
     paths = {key: absolute(getattr(config, key)) for key in keys}
     for key in ("init", "teacher"):
-        paths[key] = (run := getattr(config, key)) and os.path.abspath(run)
+        paths[key] = (run := getattr(config, key)) and runs.absolute(run)
     lists = {key: list(map(absolute, getattr(config, key))) for key in ("data", "unlabelled")}
     return config.model_copy(update=paths | lists)

@@ -1,6 +1,5 @@
 """The earlier run of a warm start, `--init`: what it fixes, and what it only suggests."""
 
-import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -8,22 +7,22 @@ from statistics import median_low
 from typing import Any, ClassVar
 
 from keras_sscls.core import limits
-from keras_sscls.core.documents import Document, labels_of
+from keras_sscls.core.documents import Document, labels_of, sentences_of
 from keras_sscls.core.errors import SsclsError, listing
 from keras_sscls.core.files import digest
 from keras_sscls.core.settings import OUTPUTS, READING, Config
 from keras_sscls.data.datasets.splits import Splits
 from keras_sscls.data.readers import ReadOptions
+from keras_sscls.data.text import pico
 from keras_sscls.inference import preparation
 from keras_sscls.runs import partial, recipes, weights
 from keras_sscls.runs.config import Parts, check_max_tokens, other_architecture
-from keras_sscls.runs.run import METRICS, WEIGHTS, Run, open_run
+from keras_sscls.runs.run import METRICS, WEIGHTS, Run, absolute, open_run
 
 _SOURCES = ("data", "dev", "test", "init", "teacher", "unlabelled", "unlabelled_reading")
 _NOT_INHERITED = {*_SOURCES, "epochs", "precision", *OUTPUTS, *READING}
-# A student's suit many thousands of samples from its teacher, and would undo what those taught.
-_SCHEDULE = {"min_steps", "min_epochs", "max_epochs", "batch_size", "batch_tokens"}
-_SCHEDULE |= {"learning_rate", "encoder_learning_rate"}
+SCHEDULE = {"min_steps", "min_epochs", "max_epochs", "batch_size", "batch_tokens"}
+SCHEDULE |= {"learning_rate", "encoder_learning_rate"}
 
 
 @dataclass(frozen=True)
@@ -36,10 +35,13 @@ class WarmStart:
     fingerprint: str | None
     learned: str
     way_out: ClassVar[str] = "train without --init"  # for data that does not suit its model
+    not_inherited: ClassVar[set[str]] = set()
 
     def configure(self, asked: Mapping[str, Any]) -> Config:
         """The run's settings under the user's, who may not change its architecture."""
-        own = _NOT_INHERITED | _SCHEDULE if self.run.config.teacher else _NOT_INHERITED
+        own = _NOT_INHERITED | self.not_inherited
+        if self.run.config.teacher:  # its schedule would undo what thousands of samples taught
+            own |= SCHEDULE
         inherited = self.run.config.model_dump(exclude=own, exclude_unset=True)
         inherited["probe"] = self.run.config.probe  # an older run has none, and does not say so
         if "max_tokens" in asked:  # which is then where a text is cut
@@ -60,6 +62,21 @@ class WarmStart:
         config = recipes.resolve(inherited | dict(asked) | kept)
         self._check_fits(config)
         return config
+
+    def fitted_to(self, config: Config, splits: Splits, asked: Mapping[str, Any]) -> Config:
+        """The settings, once the data is read.
+
+        PICO elements go where the data would move the encoder far, and not their layer with it.
+        """
+        if not self.run.description.pico or "pico" in asked:
+            return config
+        is_small = len(sentences_of(splits.train)) < self.run.manifest.train_size
+        stays = pico.are_in(splits.train) or (is_small and self.knows(splits))
+        return config.model_copy(update={"pico": stays})
+
+    def knows(self, splits: Splits) -> bool:
+        """Whether the run has all of their labels."""
+        return set(labels_of(splits.train)) <= set(self.run.manifest.labels)
 
     def read_options(self, **options: Any) -> ReadOptions:
         """As for a prediction with the run, except that a training splits no text."""
@@ -87,6 +104,8 @@ class WarmStart:
         old = self.run.config
         if changed := other_architecture(old, config):
             raise _fixed(config.init, changed[0], getattr(old, changed[0]))
+        if self.run.parts.model.has_pico(config) and not self.run.description.pico:
+            raise _fixed(config.init, "pico", False)
         if self.run.parts.encoder.pretrained:
             check_max_tokens(config, self.run.manifest.encoder.get("max_positions"), config.init)
 
@@ -95,7 +114,7 @@ def find_start(name: str, started: Sequence[Run]) -> WarmStart:
     """Open and check the run. If it is gone, a training that has its weights stands in."""
     for run in () if Path(name).exists() else started:
         has_model = partial.has_checkpoint(run.folder) or (run.folder / METRICS).exists()
-        if has_model and run.config.init == os.path.abspath(name):
+        if has_model and run.config.init == absolute(name):
             return WarmStart(run, run.manifest.start_fingerprint, run.manifest.learned_dev)
     run = open_run(Path(name))
     stored = weights.read(run.folder / WEIGHTS, run.manifest.run_id)

@@ -3,12 +3,30 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from keras_sscls.inference.batches import SHORTEST_ROW, SPARE, Batch, Rows, fill
 
-Window = range  # of the indices of all the documents' sentences
+_DROPPED = 0.25  # of a shortened document's segments, and then of its sentences
+
+
+class Window(NamedTuple):
+    """Some sentences of a document.
+
+    Attributes:
+        indices: Theirs, among all the documents' sentences.
+        first, total: The place of the first in its document, and that document's size.
+    """
+
+    indices: Sequence[int]
+    first: int
+    total: int
+
+    @property
+    def size(self) -> int:
+        return len(self.indices)
 
 
 @dataclass(frozen=True)
@@ -27,6 +45,13 @@ class DocumentBatch:
         real = _mask_of(self.members, self.shape)
         return np.where(real, real.cumsum().reshape(self.shape) - 1, -1).astype("int32")
 
+    def positions(self) -> np.ndarray:
+        """Where the middle of each sentence stands in its document, from 0 to 1."""
+        padded = np.zeros(self.shape, "float32")
+        for row, window in zip(padded, self.members, strict=False):
+            row[: window.size] = (window.first + np.arange(window.size) + 0.5) / window.total
+        return padded
+
 
 def ranges_of(sizes: Sequence[int]) -> list[range]:
     """The indices of each document's sentences, from their numbers."""
@@ -34,11 +59,20 @@ def ranges_of(sizes: Sequence[int]) -> list[range]:
     return [range(end - size, end) for end, size in zip(ends, sizes, strict=True)]
 
 
-def cut_windows(document: range, size: int, rng: np.random.Generator) -> Iterator[Window]:
+def shortened(document: range, targets: np.ndarray, rng: np.random.Generator) -> Sequence[int]:
+    """The document less some of its segments and some other sentences, if that leaves two."""
+    segments = np.r_[0, np.diff(targets[document]) != 0].cumsum()
+    kept = (rng.random(segments[-1] + 1) >= _DROPPED)[segments]
+    kept &= rng.random(len(document)) >= _DROPPED
+    return tuple(np.array(document)[kept].tolist()) if kept.sum() > 1 else document
+
+
+def cut_windows(document: Sequence[int], size: int, rng: np.random.Generator) -> Iterator[Window]:
     """Windows that hold each sentence once. The cuts fall anew each time."""
     first = int(rng.integers(1, size + 1)) if len(document) > size else size
     for end in range(first, len(document) + size, size):
-        yield document[max(end - size, 0) : end]
+        start = max(end - size, 0)
+        yield Window(document[start:end], start, len(document))
 
 
 def spread(windows: Sequence[Window], shape: tuple[int, int], values: np.ndarray) -> np.ndarray:
@@ -46,12 +80,6 @@ def spread(windows: Sequence[Window], shape: tuple[int, int], values: np.ndarray
     padded = np.zeros(shape + values.shape[1:], values.dtype)
     padded[_mask_of(windows, shape)] = values[_indices_of(windows)]
     return padded
-
-
-def positions_of(documents: Sequence[range]) -> np.ndarray:
-    """Where the middle of each sentence stands in its document, from 0 to 1."""
-    positions = [(np.arange(len(document)) + 0.5) / max(len(document), 1) for document in documents]
-    return np.concatenate(positions, dtype="float32")
 
 
 def plan_epochs(
@@ -66,7 +94,7 @@ def plan_epochs(
             windows, so a batch of long ones has fewer, and one of short ones more.
         packed: Whether to plan packed rows for the encoder.
     """
-    longest = max(len(window) for windows in epochs for window in windows)
+    longest = max(window.size for windows in epochs for window in windows)
     width = max(1, int(lengths.max()))
     batch_size = min(batch_size, len(epochs[0]))
     if packed:
@@ -93,7 +121,7 @@ def _packed_plans(
     width: int,
 ) -> list[list[DocumentBatch]]:
     def lengths_of(window: Window) -> np.ndarray:
-        return lengths[window.start : window.stop]
+        return lengths[list(window.indices)]
 
     share = batch_size / len(epochs[0])
     shape = (math.ceil(SPARE * batch_size), longest)
@@ -114,9 +142,9 @@ def _packed_plans(
 
 
 def _mask_of(windows: Sequence[Window], shape: tuple[int, int]) -> np.ndarray:
-    sizes = np.pad([len(window) for window in windows], (0, shape[0] - len(windows)))
+    sizes = np.pad([window.size for window in windows], (0, shape[0] - len(windows)))
     return np.arange(shape[1]) < sizes[:, None]
 
 
 def _indices_of(windows: Sequence[Window]) -> np.ndarray:
-    return np.array([index for window in windows for index in window])
+    return np.array([index for window in windows for index in window.indices])

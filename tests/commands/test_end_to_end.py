@@ -21,6 +21,7 @@ def test_train_tells_the_device_first_and_where_its_scores_come_from(words_run):
     assert any(re.search(r"teacher_copies=0.*=", line) for line in lines)  # what followed from it
     assert re.search(r"\b20 dev\b", lines[-2])  # too few to fit the confidence on
     assert re.match(r"dev: .*\b20 sentences", stdout)
+    assert re.search(r"95% interval.*: [\d.]+% to [\d.]+%", stdout.splitlines()[1])
     assert "--test" in stdout
     assert "runs/darlm-topics" in stdout
 

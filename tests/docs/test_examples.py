@@ -14,6 +14,7 @@ import pytest
 from keras_sscls import Document
 from keras_sscls.data import datasets
 from keras_sscls.data.datasets.splits import Splits
+from keras_sscls.pretrained import ready_made
 from keras_sscls.pretrained.checkpoint import ALIASES
 from keras_sscls.runs import recipes
 from tests import support
@@ -115,6 +116,8 @@ def reader(tmp_path, monkeypatch, uncompiled, hub):
     xml = literature.as_xml(literature.papers(2))
     Path("baseline/1.xml.gz").write_bytes(gzip.compress(xml.encode()))
     write_random_run(Path("runs/may"), "pooled", "words")  # it knows none of the labels
+    ready = write_random_run(Path("ready"), "sdla", "words", sorted(literature.WORDS), pico=True)
+    monkeypatch.setattr(ready_made, "assembled", lambda *_: ready)
     with ExitStack() as stack, own_registries():
         yield Reader(stack)
 

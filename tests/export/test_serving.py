@@ -201,13 +201,15 @@ def test_the_graph_the_client_and_the_classifier_give_html_one_answer(sentences)
 @pytest.mark.slow
 @pytest.mark.parametrize(("model", "encoder"), [("darlm", "xlm-roberta"), ("sdla", "roberta")])
 def test_a_long_text_is_read_whole_by_every_engine(tmp_path, model, encoder):
-    run = write_random_run(tmp_path / "run", model, encoder, token_limit=8192)
+    labels, pico = ["007", "METHODS", "RESULTS"], model == "sdla"  # each engine gives those too
+    run = write_random_run(tmp_path / "run", model, encoder, labels, token_limit=8192, pico=pico)
     texts = [" ".join(TEXTS[:count]) for count in (1, 4, 9, 70)] + ["<p>a saw</p><p>a pear</p>"]
     texts += ["a saw " * 5000, "saw" * 1300]
     given = [texts, texts[::-1]] if model == "sdla" else texts
     expected = in_keras(run).predict(given)
     flat = expected[0] if model == "sdla" else expected
     assert [each.truncated for each in flat] == [False] * 5 + [True, False]
+    assert all((each.pico is not None) == pico for each in flat)
     assert_same(sscls.load(run, precision="float32").predict(given), expected)
     support.run("export", run, "--out", tmp_path / "served")
     with StandIn(tmp_path / "served") as server:

@@ -110,10 +110,10 @@ def test_a_document_does_not_depend_on_its_batch_or_padding(model):
 def test_trainings_packed_batch_and_the_prediction_graph_agree_with_the_model(model):
     expected = arrays(model(padded(DOCUMENTS)))
     real = expected["sentence_mask"]
-    [[batch]] = windows.plan_epochs([DOCUMENTS], LENGTHS, 3, packed=True)
-    positions = windows.spread(batch.members, batch.shape, windows.positions_of(DOCUMENTS))
+    whole = [windows.Window(each, 0, len(each)) for each in DOCUMENTS]
+    [[batch]] = windows.plan_epochs([whole], LENGTHS, 3, packed=True)
     inputs = {"sentences": batch.sentences.inputs(SEQUENCES), "layout": batch.layout()}
-    packed = model(inputs | {"positions": positions})
+    packed = model(inputs | {"positions": batch.positions()})
     assert_allclose(np.array(packed["emissions"])[:3], expected["emissions"], **CLOSE)
     labels = np.pad(LABELS, [(0, batch.shape[0] - 3), (0, 0)])
     plain_terms = model.loss_terms(LABELS, model(padded(DOCUMENTS)))

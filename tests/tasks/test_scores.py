@@ -2,12 +2,19 @@ import re
 
 import numpy as np
 import pytest
+from scipy import stats
 from sklearn import calibration, metrics
 
 from keras_sscls.tasks import scores
 from keras_sscls.tasks.label_sets import set_scores
 
 LABELS = ["a", "b", "c", "d"]
+
+
+@pytest.mark.parametrize(("right", "count"), [(0, 9), (48, 50), (20, 20), (130, 400)])
+def test_wilsons_interval_is_scipys(right, count):
+    expected = stats.binomtest(right, count).proportion_ci(method="wilson")
+    assert scores.wilson_interval(right / count, count) == pytest.approx(expected, abs=1e-6)
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -21,7 +21,6 @@ class Dataset:
         parse: Makes the splits from the paths of `files`.
         files: What must be downloaded.
         recipe: The recipe that it trains with, unless another encoder is asked for.
-        labels_sections: Whether its labels are an abstract's sections, as headings would give.
     """
 
     name: str
@@ -30,7 +29,6 @@ class Dataset:
     parse: Callable[..., Splits]
     files: tuple[RemoteFile, ...] = ()
     recipe: str | None = None
-    labels_sections: bool = False
 
     @property
     def is_on_disk(self) -> bool:
@@ -149,7 +147,6 @@ _DATASETS = (
             dev="37d8fc9a932516b290afacd4d294111141ce31c503260de8be145bd4b28d62f5",
             test="de6dfac6e8efed842b45764b1b1c551d72d14da849022544bba95a8a1dcc09cc",
         ),
-        labels_sections=True,
     ),
     Dataset(
         "pubmed20k",
@@ -162,7 +159,6 @@ _DATASETS = (
             dev="git:30b4dabf34ef8a47d19363e86f5cb1308222c43d",
             test="git:2ac90c4152acdee850f4399def042831fe8c451f",
         ),
-        labels_sections=True,
     ),
     Dataset(
         "toy-zoo",

@@ -19,6 +19,7 @@ from keras_sscls.data.writers.table import Column, Table, as_cell
 _QUOTED = {",": re.compile(r'[",;\t\r\n]'), "\t": re.compile(r'["\t\r\n]')}
 _ROW_GROUP = 20_000  # rows of Parquet
 _DIGITS = 15  # that Excel keeps
+_MARKED = "#FFF2CC"
 _TIME_FORMATS = {
     datetime.datetime: "yyyy-mm-dd hh:mm:ss",
     datetime.date: "yyyy-mm-dd",
@@ -105,6 +106,11 @@ def _write_xlsx(table: Table, path: Path) -> None:
         for column, each in enumerate(table.columns.values()):
             sheet.set_column(column, column, each.wrap or _WIDTH, wrapped, {"hidden": each.hidden})
             _write_text(sheet, 0, column, as_cell(each.header))
+            if each.marks_rows:  # by a rule, which follows a row through a sort and an edit
+                flag = xlsxwriter.utility.xl_rowcol_to_cell(1, column, col_abs=True)
+                shade = book.add_format({"bg_color": _MARKED})
+                rule = {"type": "formula", "criteria": f"={flag}=TRUE", "format": shade}
+                sheet.conditional_format(1, 0, len(table), len(table.columns) - 1, rule)
         for row, values in enumerate(table, start=1):
             if row in table.hidden_rows:
                 sheet.set_row(row, options={"hidden": True})

@@ -5,17 +5,20 @@ from pathlib import Path
 from typing import Any
 
 from keras_sscls.core import console
-from keras_sscls.core.documents import Document
+from keras_sscls.core.documents import Document, Heading
 from keras_sscls.core.errors import SsclsError, listing
 from keras_sscls.core.predictions import Prediction
 from keras_sscls.data.corpus import Layout
+from keras_sscls.data.text import pico
 from keras_sscls.data.text.heading_table import HeadingTable, key_of
 from keras_sscls.data.writers.table import Column, Table, suffixes
 
 ARTICLE_FIELDS = ("title", "year", "doi", "source_file", "duplicate_of")
 INPUT_SUFFIX = " (input)"  # ends the name of an input's column that cannot keep its own
-_ORIGIN, _ABSTAINED, _TRUNCATED = "labelled_by", "abstained", "truncated"
+_ORIGIN, _ABSTAINED, _TRUNCATED, _UNSURE = "labelled_by", "abstained", "truncated", "unsure"
 _NO_LABEL = ""
+SURE = 0.6  # the least confidence of every label that the model gives an abstract with no mark
+HAS_ELEMENT = 0.3  # a sentence often has two, and was taught with one
 
 
 class Review:
@@ -26,6 +29,7 @@ class Review:
         headings: The table whose order of labels the columns follow.
         layouts: The inputs'. Their columns keep their names, and ours are numbered.
         only: The labels to keep, in order.
+        elements: The model's PICO elements. Their columns repeat sentences of the methods.
         abstains: Whether to have the column of sentences with no label before one is seen.
     """
 
@@ -35,12 +39,13 @@ class Review:
         headings: HeadingTable,
         layouts: Sequence[Layout],
         only: Sequence[str] | None = None,
+        elements: Sequence[str] = (),
         abstains: bool = False,
     ) -> None:
         self._only = only
         self._own = {label: _matching_label(label, labels) or label for label in headings.labels}
-        order = dict.fromkeys([*self._own.values(), *labels])
-        self._shown = {*(only or labels), *[_NO_LABEL] * (abstains and not only)}
+        order = dict.fromkeys([*self._own.values(), *labels, *elements])
+        self._shown = {*(only or (*labels, *elements)), *[_NO_LABEL] * (abstains and not only)}
         names = {label: _column_of(label) for label in only or order} | {_NO_LABEL: _ABSTAINED}
         taken = {name for layout in layouts for name in _meta_columns(layout)}
 
@@ -49,7 +54,7 @@ class Review:
             return next(n for n in numbered if n not in taken and (n == name or n not in order))
 
         self._columns = {label: free(name) for label, name in names.items()}
-        self.origin, self.truncated = free(_ORIGIN), free(_TRUNCATED)
+        self.origin, self.truncated, self.unsure = map(free, (_ORIGIN, _TRUNCATED, _UNSURE))
         self._ours = {"id", *self._columns.values(), self.origin, self.truncated}
         wanted = (*map(_column_of, only or labels), _ORIGIN)
         if clashes := [free(name) for name in wanted if name in taken]:
@@ -61,15 +66,17 @@ class Review:
 
     def row(self, document: Document, predictions: Sequence[Prediction]) -> dict[str, Any]:
         sentences: dict[str, list[str]] = {}
-        origins = set()
+        origins, is_unsure = set(), False
         headings = document.headings or [None] * len(predictions)
         for prediction, heading in zip(predictions, headings, strict=True):
             stated = heading and heading.label and self._own.get(heading.label, heading.label)
             if stated or prediction.status != "empty":
                 unlabelled = [_NO_LABEL] * (prediction.status == "abstained")
-                for label in [stated] if stated else prediction.given or unlabelled:
+                given = [stated] if stated else prediction.given or unlabelled
+                for label in dict.fromkeys([*given, *elements_of(prediction, heading, given)]):
                     sentences.setdefault(label, []).append(prediction.text)
                 origins.add("headings" if stated else "model")
+                is_unsure |= not stated and not (prediction.given and prediction.confidence >= SURE)
         self._shown.update(sentences.keys() & {_NO_LABEL} if self._only else sentences)
         row: dict[str, Any] = {"id": document.id}
         if document.article:
@@ -79,9 +86,21 @@ class Review:
             "no abstract" if document.article else "no text"
         )
         row[self.truncated] = any(prediction.truncated for prediction in predictions)
+        if document.article:
+            row[self.unsure] = is_unsure
         for name, value in () if document.article else document.meta.items():
             row[name + INPUT_SUFFIX if name in self._ours else name] = value
         return row
+
+
+def elements_of(prediction: Prediction, heading: Heading | None, given: Sequence[str]) -> list[str]:
+    """The PICO columns of a sentence that is `given` these labels. A heading comes first."""
+    if prediction.pico is None or pico.SECTION not in given:
+        return []
+    if stated := pico.stated_by(heading):
+        return [stated]
+    least = HAS_ELEMENT * prediction.probabilities[pico.SECTION]
+    return [element for element, value in prediction.pico.items() if value > least]
 
 
 def find_labels(typed: str, labels: Sequence[str], of_headings: Sequence[str] = ()) -> list[str]:
@@ -109,7 +128,7 @@ def _matching_label(name: str, labels: Sequence[str]) -> str | None:
 
 
 def _column_of(label: str) -> str:
-    is_ours = label.casefold() in ("id", *ARTICLE_FIELDS, _ORIGIN, _ABSTAINED, _TRUNCATED)
+    is_ours = label.casefold() in ("id", *ARTICLE_FIELDS, _ORIGIN, _ABSTAINED, _TRUNCATED, _UNSURE)
     return f"{label} (label)" if is_ours else label
 
 
@@ -133,7 +152,8 @@ def gather(
         table.append(review.row(document, predictions), any(row.hidden for row in document.rows))
     of_article = [name for name in ARTICLE_FIELDS if name in table.columns]
     ours = dict.fromkeys(review.columns().values(), _SENTENCES)
-    ours |= dict.fromkeys([review.origin, review.truncated], _BRIEF)
+    marks = [review.unsure] * bool(of_article)
+    ours |= dict.fromkeys([review.origin, review.truncated, *marks], _BRIEF)
     wraps = {name: _WRAPS.get(name, _OTHER) for name in ("id", *of_article)} | ours
     table.columns = {name: Column(name) for name in wraps} | table.columns
     hidden = {name.casefold() for layout in layouts for name in layout.hidden_columns}
@@ -142,6 +162,8 @@ def gather(
         column.hidden = (
             name not in ours and str(name).removesuffix(INPUT_SUFFIX).casefold() in hidden
         )
+    for name in marks:
+        table.columns[name].marks_rows = True
     if joined := [layout for layout in layouts if layout.document]:
         table.columns["id"].hidden = any(each.document in each.hidden_columns for each in joined)
     return table

@@ -24,6 +24,7 @@ class Column:
 
     `largest` is the size of its largest integer. With a `wrap`, a sheet wraps its text at so many
     characters. A sheet can keep it `hidden`, and Parquet the `class_names` of its numbers.
+    If it `marks_rows`, a sheet shades each row in which it is true.
     """
 
     header: str
@@ -32,6 +33,7 @@ class Column:
     largest: int = 0
     wrap: int | None = None
     hidden: bool = False
+    marks_rows: bool = False
     class_names: Sequence[str] | None = None
 
 

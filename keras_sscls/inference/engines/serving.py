@@ -19,6 +19,7 @@ from keras_sscls.core.printable import encodable
 from keras_sscls.core.words import Span
 from keras_sscls.data.text import markup
 from keras_sscls.data.text.clean_up import cleaned, cleaned_documents
+from keras_sscls.data.text.pico import ELEMENTS
 from keras_sscls.inference.engines.engine import Engine
 from keras_sscls.runs.description import Description
 from keras_sscls.tasks.task import Outputs
@@ -245,6 +246,8 @@ def _of_document(row: Row, document: Document, description: Description) -> Iter
     slot_of = {line: slot for slot, line in enumerate(lines)}
     for index, sentence in enumerate(document.sentences):
         own = {"label": "", "confidence": 0.0, "probabilities": [0.0] * len(labels)}
+        if "pico" in row:
+            own["pico"] = [0.0] * len(ELEMENTS)
         truncated, others = len(sentence) > description.max_characters, range(0)
         if (slot := slot_of.get(index)) is not None:
             own = {name: row[name][slot] for name in own}

@@ -16,6 +16,7 @@ from keras_sscls.data import datasets, readers
 from keras_sscls.data.corpus import Layout
 from keras_sscls.data.datasets import overlap
 from keras_sscls.data.datasets.splits import Splits, text_key
+from keras_sscls.data.text.clean_up import cleaned_documents
 from keras_sscls.inference import preparation, streaming
 from keras_sscls.inference.classifier import load_run
 from keras_sscls.inference.engines.engine import LocalEngine
@@ -78,6 +79,7 @@ class Distillation(WarmStart):
         changed = [key for key in _FIXED if getattr(config, key) != own.get(key)]
         if task.in_context:
             changed += other_architecture(config, config.model_copy(update=own))
+        changed += ["pico"] * (task.in_context and config.pico)
         if not changed and Parts.of(config).task is not task:
             raise SsclsError(f"the data is multi-label, and {self.run.folder} is not. Train on it.")
         if changed:
@@ -111,9 +113,11 @@ class Distillation(WarmStart):
 
     def warnings(self, splits: Splits) -> list[str]:
         teacher, manifest, found = self.run.folder, self.run.manifest, []
+        if self.run.description.pico:
+            found.append(f"the student learns the labels of {teacher}, and not its PICO elements")
         if not self.has_labels:
             meaning = f"no data has labels, so the dev scores are of agreement with {teacher}"
-            return [meaning] * bool(splits.dev)
+            return found + [meaning] * bool(splits.dev)
         size, before = len(sentences_of(splits.train)), manifest.sentences
         if before and size != before:
             found.append(f"{teacher} had {before:,} training sentences, and the data has {size:,}")
@@ -132,10 +136,13 @@ class Distillation(WarmStart):
         seen = set(map(text_key, documents))
         return replace(self, unlabelled=[d for d in self.unlabelled if text_key(d) not in seen])
 
-    def copies_for(self, documents: Sequence[Document], config: Config) -> int:
+    def fitted_to(self, config: Config, splits: Splits, asked: Mapping[str, Any]) -> Config:
         """Small data gets more augmented samples, since those cost it little time."""
-        enough = _LEAST_CHARACTERS // (sum(map(len, sentences_of(documents))) + 1)
-        return int(max(config.teacher_copies, min(enough, _MOST_COPIES)))
+        if "teacher_copies" in asked:
+            return config
+        read = sentences_of(cleaned_documents(splits.train, config.clean_up))
+        enough = min(_LEAST_CHARACTERS // (sum(map(len, read)) + 1), _MOST_COPIES)
+        return config.model_copy(update={"teacher_copies": max(config.teacher_copies, enough)})
 
     def _units(self, documents: Iterable[Document]) -> list[Document]:
         """What the run labels at once, with no label: documents of sentences, or lone ones."""

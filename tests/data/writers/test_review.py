@@ -3,22 +3,24 @@
 import csv
 import json
 import re
-import shlex
 
 import openpyxl
 import pytest
 
 import keras_sscls as sscls
-from keras_sscls.core.documents import sentences_of
-from keras_sscls.data import datasets
+from keras_sscls.core.documents import Heading, sentences_of
+from keras_sscls.data.text.heading_table import built_in
+from keras_sscls.data.text.pico import ELEMENTS
+from keras_sscls.data.writers.review import Review
 from keras_sscls.training.job import prepare
 from tests import support
 from tests.support import invoke, json_lines, literature
 from tests.support.literature import papers
+from tests.support.predicting import records_of
 
 SETTINGS = support.set_flags(support.QUICK | {"batch_size": 256})
 CITED = ["id", "title", "year", "doi", "source_file", "duplicate_of"]
-LAST = ["labelled_by", "truncated"]
+LAST = ["labelled_by", "truncated", "unsure"]
 
 
 def text_of(paper, label):
@@ -59,15 +61,12 @@ def test_training_reports_what_it_used_and_what_it_could_not_map(tmp_path, capsy
     assert set(sentences_of(job.splits.train)) < {s for p in papers(60) for s in p.sentences}
 
 
-def test_too_few_abstracts_print_a_command_for_a_built_in_corpus(tmp_path):
+def test_too_few_abstracts_for_a_new_model_point_to_the_ready_made_one(tmp_path):
     export = literature.write(tmp_path / "a.ris", "ris", papers(4) + papers(30, 5, False))
-    done = invoke("train", "--model", "sdla", "--data", export, "--out", tmp_path / "run")
+    done = invoke("train", "--encoder", "words", "--data", export, "--out", tmp_path / "run")
     assert done.exit_code == 1
     assert re.search(r"\b4\D+34\b", done.stderr)
-    lines = [line for line in done.stderr.split("\n") if "sscls train" in line]
-    commands = [shlex.split(line, comments=True) for line in lines]
-    assert commands
-    assert all(datasets.find(words[words.index("--data") + 1]) for words in commands)
+    assert "sscls predict pretrained:abstracts" in done.stderr
     assert list(tmp_path.iterdir()) == [export]
 
 
@@ -98,6 +97,45 @@ def test_three_exports_become_one_sheet(run, searches, tmp_path, suffix):
     assert cited == [first.title, "2020", first.doi, str(searches[0])]
     assert all(rows[0][label] == text_of(first, label) for label in literature.WORDS)
     assert rows[-1]["METHODS"] == text_of(swapped, "RESULTS")
+
+
+def test_a_row_is_shaded_where_the_model_and_not_a_heading_gave_an_unsure_label(run, tmp_path):
+    sure, vague = papers(2, headings=False)
+    headed = papers(1, 3)[0]
+    for paper in (vague, headed):
+        paper.sections[-1][1].append("The of my.")  # with no keyword, and no sentence after it
+    export = literature.write(tmp_path / "a.ris", "ris", [sure, vague, headed])
+    support.run("predict", run, export, "--by-document", "--out", tmp_path / "a.xlsx")
+    assert [row["unsure"] for row in records_of(tmp_path / "a.xlsx")] == [False, True, False]
+    sheet = openpyxl.load_workbook(tmp_path / "a.xlsx").active
+    [shaded] = sheet.conditional_formatting
+    assert sheet["M1"].value == "unsure"
+    assert (str(shaded.sqref), shaded.rules[0].formula) == ("A2:M4", ["$M2=TRUE"])
+
+
+def test_pico_columns_repeat_sentences_of_the_methods_and_believe_a_heading():
+    cases = [  # its heading, the model's label, and the elements' probabilities if it is METHODS
+        (None, "METHODS", (0.9, 0.4, 0.1)),
+        (None, "RESULTS", (0.9, 0.9, 0.9)),
+        (Heading("Main outcome measures", "METHODS"), "RESULTS", (0.9, 0.0, 0.0)),
+        (Heading("Methods", "METHODS"), "RESULTS", (0.0, 0.9, 0.0)),
+        (Heading("Results", "RESULTS"), "METHODS", (0.9, 0.9, 0.9)),
+    ]
+    predictions = []
+    for index, (_, label, given) in enumerate(cases):
+        methods = 0.9 if label == "METHODS" else 0.1
+        elements = {name: methods * own for name, own in zip(ELEMENTS, given, strict=True)}
+        answer = label, 0.9, {"METHODS": methods, "RESULTS": 1 - methods}, "ok", False
+        predictions.append(sscls.Prediction("1", index, str(index), *answer, pico=elements))
+    document = sscls.Document("1", list("01234"), headings=[case[0] for case in cases])
+    columns = Review(["METHODS", "RESULTS"], built_in(), [], elements=ELEMENTS)
+    assert list(columns.row(document, predictions).items())[1:6] == [
+        ("METHODS", "0 2 3"),
+        ("RESULTS", "1 4"),
+        ("POPULATION", "0"),
+        ("INTERVENTION", "0 3"),
+        ("OUTCOME", "2"),
+    ]
 
 
 def test_each_sentence_has_its_article_its_heading_and_the_models_own_label(run, searches):
