@@ -18,6 +18,6 @@ corpora:
     paper: {DARLM: {accuracy: 96.0}}
   NICTA:
     config: best
-    settings: {data: nicta}
+    settings: {data: nicta, rival: null}
     variants: [SDLA]
     paper: {SDLA: {accuracy: 86.8}}

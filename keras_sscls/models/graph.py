@@ -224,7 +224,7 @@ class DocumentGraph(Graph):
 
         shapes = {"label_id": [], "probabilities": [self._num_labels]}
         outputs = self._map(read, (_starts(sizes), sizes), count, shapes, _GROUP_DOCUMENTS)
-        if self.model.pico:  # its logits are of a sentence that is known to be of the methods
+        if "pico_logits" in scores:  # these are of a sentence that is known to be of the methods
             section = outputs["probabilities"][:, self.run.manifest.labels.index(pico.SECTION)]
             section = ops.where(scores["known"] > 0, section, 0.0)
             outputs["pico"] = section[:, None] * ops.sigmoid(scores["pico_logits"])

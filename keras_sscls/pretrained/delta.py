@@ -17,7 +17,7 @@ Layer = tuple[int | None, str, list[np.ndarray]]  # as `Checkpoint.layers` gives
 Arrays = Mapping[str, np.ndarray]
 
 # A large matrix is rounded to this share of its standard deviation. A head has no start to lean on.
-_ENCODER_STEP, _HEAD_STEP, _LARGE = 0.7, 0.2, 10_000
+_ENCODER_STEP, _HEAD_STEP, _LARGE = 1.0, 0.2, 10_000
 _MOST = np.iinfo("int8").max
 _ABOUT = "about"
 

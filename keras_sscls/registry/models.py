@@ -88,8 +88,8 @@ class SDLASettings(Settings):
     span_weight: Annotated[NonNegativeFloat, Architecture(bool)]  # at 0 there is no span head
     sentence_norm: _Switch
     sentence_places: _Switch
-    shortcut: _Switch
     pico: bool = False
+    shortcut: _Switch  # last, and with no default, so that a `config.yaml` that is cut shows
 
 
 MODELS = Registry(

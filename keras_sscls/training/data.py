@@ -20,6 +20,7 @@ from keras_sscls.data.corpus import Layout
 from keras_sscls.data.datasets import audit, overlap
 from keras_sscls.data.datasets.selection import Selection
 from keras_sscls.data.datasets.splits import Splits, hold_out
+from keras_sscls.data.text import pico
 from keras_sscls.pretrained.delta import ABSTRACTS
 from keras_sscls.registry.models import default_model
 from keras_sscls.runs.config import Parts
@@ -148,8 +149,13 @@ def hold_out_dev(
     return Division(train, dev, overlap.pack(seen), is_seen)
 
 
-def check_enough_abstracts(found: TrainingData) -> None:
-    """For a model that starts with no knowledge of their labels."""
+def check_enough(config: Config, found: TrainingData) -> None:
+    """Whether any abstracts can teach a model that starts with no knowledge of them."""
+    if Parts.of(config).model.has_pico(config) and not pico.are_in(found.splits.train):
+        raise SsclsError(
+            f"pico is learned from headings of the {pico.SECTION} such as PARTICIPANTS, and the "
+            "data has none. Leave pico out, or train on an export of structured abstracts."
+        )
     if found.abstracts and (count := len(found.documents)) < _FEW_ABSTRACTS:
         if count < _LEAST_ABSTRACTS:
             console.warn(*found.warnings)

@@ -30,6 +30,7 @@ from keras_sscls.training import (
     folds,
     language,
     ready_start,
+    rivals,
     settings,
     window_size,
 )
@@ -53,7 +54,7 @@ class Job(data.TrainingData):
         read_train: The training split after its clean-up.
         notes: What the user should know of its settings.
         chose_encoder: Whether the data decided that, and not the user or a default.
-        rival: An encoder that takes its place if a linear probe scores better on that.
+        rival: The settings that change, if a linear probe scores better on their encoder.
         folds: The fold of each of its `documents`, if it cross-validates.
     """
 
@@ -62,7 +63,7 @@ class Job(data.TrainingData):
     read_train: list[Document]
     notes: list[str]
     chose_encoder: bool
-    rival: str | None
+    rival: dict[str, Any]
     folds: list[int]
 
     @cached_property
@@ -157,25 +158,14 @@ def prepare(
     if start:
         config = start.fitted_to(config, found.splits, asked)
     else:
-        data.check_enough_abstracts(found)
-        _check_pico(config, found)
-        has_many_labels = len(found.labels) > MOST_PROBE_LABELS
-        if has_many_labels and "probe" not in asked and Parts.of(config).probes(config):
-            notes.append(f"over {MOST_PROBE_LABELS:,} labels are too many for a linear probe")
-            own["probe"] = False
-            config = settings.configure(stated, own)
-        if choice.reason:
-            notes.append(f"chose --encoder {choice.encoder}, since {choice.reason}")
-            own["encoder"] = choice.encoder
-            try:
-                config = settings.configure(stated, own)
-            except SsclsError as error:
-                raise SsclsError(f"{notes[-1]}.\nBut {error}") from error
-        if _copies_asked(config) and not count_copies(config, found.splits.train):
-            notes.append("the data is too large for a linear teacher")
-            own["teacher_copies"] = 0
-            config = settings.configure(stated, own)
+        data.check_enough(config, found)
+        own |= _for_new_model(stated, own, found, choice, notes)
+        config = settings.configure(stated, own)
         notes += settings.consequences(stated, own)
+    rival = {} if start else rivals.rival_of(config, choice.is_default, train, given)
+    if rival and rivals.has_won(rival, found.splits.train, started):
+        own, choice, rival = own | rival, language.Choice(reason="it began with it"), {}
+        config = settings.configure(stated, own)
     pretrained = start or _find_pretrained(config, train, choice.checkpoint)
     if wide := _defaults_if_wide(config, pretrained, asked):
         config = settings.configure(stated, own | wide)
@@ -189,7 +179,7 @@ def prepare(
         read_train=train,
         notes=notes,
         chose_encoder=bool(choice.reason),
-        rival=_rival(config, choice, train),
+        rival=rival,
         folds=numbers,
     )
 
@@ -234,21 +224,30 @@ def _find_start(
     return find_start(str(asked["init"]), started) if asked.get("init") else None
 
 
-def _rival(config: Config, choice: language.Choice, train: Sequence[Document]) -> str | None:
-    """For documents, the ready-made encoder; but it has read none that is longer than a window."""
-    parts = Parts.of(config)
-    if choice.rival and parts.task.in_context:
-        is_short = len(sentences_of(train)) <= config.document_window * len(train)
-        return ABSTRACTS if is_short else None
-    return choice.rival if parts.probes(config) else None
-
-
-def _check_pico(config: Config, found: data.TrainingData) -> None:
-    if Parts.of(config).model.has_pico(config) and not pico.are_in(found.splits.train):
-        raise SsclsError(
-            f"pico is learned from headings of the {pico.SECTION} such as PARTICIPANTS, and the "
-            "data has none. Leave pico out, or train on an export of structured abstracts."
-        )
+def _for_new_model(
+    stated: settings.Stated,
+    own: settings.Stated,
+    found: data.TrainingData,
+    choice: language.Choice,
+    notes: list[str],
+) -> dict[str, Any]:
+    """The settings that the data calls for where no run is the start. Each adds to the `notes`."""
+    config, changes = settings.configure(stated, own), dict[str, Any]()
+    has_many_labels = len(found.labels) > MOST_PROBE_LABELS
+    if has_many_labels and "probe" not in (*stated, *own) and Parts.of(config).probes(config):
+        notes.append(f"over {MOST_PROBE_LABELS:,} labels are too many for a linear probe")
+        changes["probe"] = False
+    if choice.reason:
+        notes.append(f"chose --encoder {choice.encoder}, since {choice.reason}")
+        changes["encoder"] = choice.encoder
+        try:
+            config = settings.configure(stated, {**own, **changes})
+        except SsclsError as error:
+            raise SsclsError(f"{notes[-1]}.\nBut {error}") from error
+    if _copies_asked(config) and not count_copies(config, found.splits.train):
+        notes.append("the data is too large for a linear teacher")
+        changes["teacher_copies"] = 0
+    return changes
 
 
 def _fold_numbers(config: Config, found: data.TrainingData, start: WarmStart | None) -> list[int]:

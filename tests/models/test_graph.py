@@ -47,7 +47,7 @@ def test_the_oracle_gives_each_sentence_a_quarter_window_of_context(length, size
 class Echo:
     """A model whose outputs show what it read. A sentence's vector is a number for it."""
 
-    attention = True
+    attention, pico = True, None
 
     def contextualize(self, vectors, mask, positions):
         numbers = ops.where(mask, vectors[..., 0], 0.0)

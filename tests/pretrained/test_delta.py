@@ -33,7 +33,7 @@ def test_the_weights_file_is_rebuilt_to_the_byte_from_a_small_file(tmp_path):
     rounded = change.weights(base)
     assert frozen not in change.codes
     assert (rounded[frozen] == base[frozen]).all()
-    assert np.abs(rounded[kernel] - tuned[kernel]).max() < 0.004
+    assert np.abs(rounded[kernel] - tuned[kernel]).max() < 0.0051  # half of a step
     np.testing.assert_allclose(rounded["labels/kernel"], tuned["labels/kernel"], atol=0.02)
 
     whole, packed = tmp_path / "weights.safetensors", tmp_path / "delta.npz"

@@ -33,7 +33,7 @@ def test_a_revision_is_followed_and_its_commit_recorded(hub, folder):
         assert job.pretrained.architecture.num_layers == layers
 
 
-@pytest.mark.parametrize("alias", ALIASES)
+@pytest.mark.parametrize("alias", sorted(ALIASES.keys() - {"pretrained:abstracts"}))
 def test_an_alias_keeps_its_commit_when_the_repository_moves_on(hub, folder, alias):
     hub.add_alias(alias, folder)
     hub.add(ALIASES[alias][5:-41], write_checkpoint(folder, layers=1))

@@ -13,7 +13,7 @@ from keras_sscls.pretrained.delta import ABSTRACTS, DELTA, FOLDER
 from keras_sscls.runs import graphs, recipes, weights
 from keras_sscls.runs.run import GRAPHS, INDEX, WEIGHTS, open_run
 from tests import support
-from tests.support.literature import TRIAL, TRIAL_LABELS
+from tests.support.literature import TRIAL
 from tests.support.predicting import records_of
 
 
@@ -41,7 +41,7 @@ def test_one_command_makes_a_sheet(e5_half, tmp_path):
     support.run("predict", ABSTRACTS, table, "--by-document", "--out", tmp_path / "a.xlsx")
     [row] = records_of(tmp_path / "a.xlsx")
     assert list(row)[6:14] == [
-        *dict.fromkeys(TRIAL_LABELS),
+        *["BACKGROUND", "OBJECTIVE", "METHODS", "RESULTS", "CONCLUSIONS"],
         "POPULATION",
         "INTERVENTION",
         "OUTCOME",

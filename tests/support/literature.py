@@ -289,11 +289,11 @@ def shared(folder):
 
 TRIAL = [
     "Falls are a leading cause of injury in old age.",
-    "We aimed to test whether tai chi prevents them.",
+    "Whether tai chi prevents them is not known.",
     "The participants were 240 women aged 70 years or older who lived at home.",
     "The intervention group received two tai chi classes a week, and controls usual care.",
     "The primary outcome was the number of falls in 12 months.",
     "Falls were 31% fewer with tai chi (rate ratio 0.69, 95% CI 0.55 to 0.87).",
     "Tai chi should be offered to older women at risk of falling.",
 ]
-TRIAL_LABELS = ["BACKGROUND", "OBJECTIVE", *["METHODS"] * 3, "RESULTS", "CONCLUSIONS"]
+TRIAL_LABELS = [*["BACKGROUND"] * 2, *["METHODS"] * 3, "RESULTS", "CONCLUSIONS"]

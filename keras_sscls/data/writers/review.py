@@ -17,7 +17,7 @@ ARTICLE_FIELDS = ("title", "year", "doi", "source_file", "duplicate_of")
 INPUT_SUFFIX = " (input)"  # ends the name of an input's column that cannot keep its own
 _ORIGIN, _ABSTAINED, _TRUNCATED, _UNSURE = "labelled_by", "abstained", "truncated", "unsure"
 _NO_LABEL = ""
-SURE = 0.6  # the least confidence of every label that the model gives an abstract with no mark
+SURE = 0.5  # a label below this is more likely wrong than right, and marks its abstract
 HAS_ELEMENT = 0.3  # a sentence often has two, and was taught with one
 
 
