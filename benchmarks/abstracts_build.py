@@ -44,7 +44,7 @@ def pack(trained: Path, out: Path) -> None:
         rounded = {path: keras.Variable(array) for path, array in change.weights(base).items()}
         weights.save(run.folder / WEIGHTS, rounded, **stored.notes)
         config = run.config.model_copy(update={"data": ["structured-abstracts"]})  # and no path
-        run = replace(run.noting(text_columns=[], id_column=None), config=config)
+        run = replace(run.noting(text_columns=[], id_column=None, ready_made=True), config=config)
         run.write()
         write_graphs(run, run.folder)
         out.mkdir(exist_ok=True)

@@ -3,15 +3,17 @@ about: >-
   `sscls train --data NAME`, and a plain head on the same encoder, which reads each sentence alone:
   `--model pooled --set probe=false`. Time and peak memory are those of the whole command.
 differs: >-
-  DARLM fine-tunes `e5-half`, where its paper has GloVe. It is named here, which saves the 5 s of choosing it. SDLA fine-tunes MiniLM, where its paper has a frozen
-  BERT-base that was pretrained on PubMed. The splits of SUBJ and MR are our own. All runs differ from the defaults by
+  DARLM fine-tunes `e5-half`, where its paper has GloVe. It is named here, which saves the 5 s of choosing it. SDLA fine-tunes the encoder of
+  `pretrained:abstracts`, which its probe chooses on both corpora and is named here too. **That figure uses other data**: 3,980 abstracts, of which none is in either corpus.
+  The rows with MiniLM have none. SDLA's paper has a frozen BERT-base that was pretrained on PubMed. The splits of SUBJ and MR are our own. All rows but the two of plain SDLA differ from the defaults by
   `--max-tokens 128 --set clean_up=null --set distractors=0`.
-minutes: 150
+minutes: 180
 scores: [accuracy, dev_accuracy, minutes, gigabytes]
 settings: {report: true, clean_up: null, max_tokens: 128, distractors: 0.0}
 variants:
   DARLM: {model: darlm}
-  SDLA: {model: sdla}
+  SDLA: {model: sdla, encoder: "pretrained:abstracts", clean_up: [html], max_tokens: null}
+  SDLA, MiniLM: {model: sdla}
   pooled: {model: pooled, probe: false}
 corpora:
   TREC:
@@ -33,9 +35,9 @@ corpora:
     paper: {DARLM: {accuracy: 83.2}}
   NICTA:
     settings: {data: nicta, encoder: minilm}
-    variants: [SDLA, pooled]
+    variants: [SDLA, "SDLA, MiniLM", pooled]
     seeds: 3
     paper: {SDLA: {accuracy: 86.8}}
   CSAbstruct:
     settings: {data: csabstruct, encoder: minilm}
-    variants: [SDLA, pooled]
+    variants: [SDLA, "SDLA, MiniLM", pooled]

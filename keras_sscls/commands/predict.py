@@ -135,8 +135,10 @@ def predict(
     top_k = top_k and min(top_k, len(description.labels))
     options = preparation.text_options(description, **reading)
     of_headings = options.heading_table.labels if by_document else ()
-    named = [*description.labels, *description.pico * by_document]
+    named = [*description.labels, *description.pico]
     wanted = None if only is None else review.find_labels(only, named, of_headings)
+    if not by_document and (elements := [x for x in wanted or () if x in description.pico]):
+        raise click.UsageError(f"{elements[0]} is a column of --by-document, and no label.")
     streams = [datasets.stream(source, options) for source in sources]
     if texts:
         streams.append(readers.stream(texts, readers.ReadOptions(read_labels=False)))

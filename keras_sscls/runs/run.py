@@ -80,6 +80,7 @@ class Manifest(pydantic.BaseModel):
         start_fingerprint: That of the encoder, vectors or run that it started from.
         train_size: The most training sentences that it, or a run before its warm start, had.
         small_update: Whether it had fewer than the run of `--init`, and no new label.
+        ready_made: Whether it is `pretrained:abstracts`, or came of it by small updates alone.
         automatic: The settings that the training chose, and not the user.
         text_hashes: Of the train and dev texts that it, or a run before that, has seen.
         checkpoint: The `hf://OWNER/NAME@COMMIT` that it, or a run before that, started from.
@@ -113,6 +114,7 @@ class Manifest(pydantic.BaseModel):
     text_hashes: _Hashes = ""
     checkpoint: str | None = None
     held_none_out: bool = False
+    ready_made: bool = False
     learned_dev: _Hashes = ""
     start_scale: Scale | None = None
     baselines: dict[str, dict[str, Any]] = {}

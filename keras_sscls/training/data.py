@@ -32,6 +32,10 @@ _READY_INSTEAD = (
     f"  sscls predict {ABSTRACTS} FILE --by-document --out review.xlsx"
 )
 _ENOUGH_UNSEEN = 100  # dev texts
+_DEV_IS_SEEN = (
+    "the run of --init was trained on some of the dev texts, so the dev scores run high, "
+    "and confidence and novelty are not calibrated anew; give new texts with --dev FILE"
+)
 
 
 @dataclass(frozen=True)
@@ -112,11 +116,7 @@ def read(
         divided = hold_out_dev(train, config.dev_fraction, start)
         if not divided.dev:
             raise _nothing_to_tune_on(train, first.name)
-    if divided.dev_is_seen:
-        warnings.append(
-            "the run of --init was trained on some of the dev texts, so the dev scores run high, "
-            "and confidence and novelty are not calibrated anew; give new texts with --dev FILE"
-        )
+    warnings += [_DEV_IS_SEEN] * divided.dev_is_seen
     splits = Splits(divided.train, divided.dev, held_out.get("test", []))
     if unseen := sorted(set(labels_of(splits.dev + splits.test)) - set(labels)):
         warnings.append(f"labels that the training data lacks count as wrong: {listing(unseen)}")
@@ -134,6 +134,22 @@ def read(
         headings,
         selection.used,
         warnings,
+    )
+
+
+def under_start(found: TrainingData, config: Config, start: WarmStart) -> TrainingData:
+    """As `read` would have divided it, had it known of the `start`."""
+    divided = Division(found.splits.train, found.splits.dev)
+    if found.holds_out:
+        divided = hold_out_dev(found.documents, config.dev_fraction, start)
+    splits = Splits(divided.train, divided.dev, found.splits.test)
+    return replace(
+        found,
+        splits=splits,
+        learned_dev=divided.learned_dev,
+        dev_is_seen=divided.dev_is_seen,
+        labels=start.labels_with(found.documents),
+        warnings=found.warnings + [_DEV_IS_SEEN] * divided.dev_is_seen + start.warnings(splits),
     )
 
 
@@ -178,7 +194,7 @@ def source_of(config: Config, split: str) -> str | None:
 
 def _too_few_abstracts(count: int) -> SsclsError:
     return SsclsError(
-        f"{count} abstract(s) with headings are too few to learn from: it takes "
+        f"{count} abstract(s) with headings are too few to learn from: a new model takes "
         f"{_LEAST_ABSTRACTS}, and some hundreds to do well. {_READY_INSTEAD}"
     )
 

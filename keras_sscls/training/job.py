@@ -14,7 +14,6 @@ from keras_sscls.core.settings import WINDOW_SIZES, Config
 from keras_sscls.data import datasets, readers
 from keras_sscls.data.datasets import overlap
 from keras_sscls.data.datasets.splits import Splits
-from keras_sscls.data.text import pico
 from keras_sscls.data.text.clean_up import cleaned_documents
 from keras_sscls.pretrained.checkpoint import ALIASES, Checkpoint
 from keras_sscls.pretrained.delta import ABSTRACTS
@@ -35,7 +34,6 @@ from keras_sscls.training import (
     window_size,
 )
 from keras_sscls.training.distillation.source import Distillation
-from keras_sscls.training.ready_start import ReadyStart
 from keras_sscls.training.warm_start import WarmStart, find_start, start_calibration
 
 _MOST_AUGMENTED = 200_000  # samples in an epoch: large data needs fewer copies, and in the end none
@@ -81,11 +79,13 @@ class Job(data.TrainingData):
         start = self.pretrained.run if isinstance(self.pretrained, WarmStart) else None
         old, alike = start.manifest if start else None, self.start_of_same_task
         size, seen = len(sentences_of(self.splits.train)), [*self.splits.train, *self.splits.dev]
+        is_small = bool(
+            alike and self.labels == alike.manifest.labels and size < alike.manifest.train_size
+        )
         return {
             "train_size": max(size, old.train_size if old else 0),
-            "small_update": bool(
-                alike and self.labels == alike.manifest.labels and size < alike.manifest.train_size
-            ),
+            "small_update": is_small,
+            "ready_made": bool(is_small and old and old.ready_made),
             **start_calibration(alike, self.labels),
             "text_hashes": overlap.pack(seen, old.text_hashes if old else ""),
             "held_none_out": not self.splits.dev or bool(old and old.held_none_out),
@@ -145,15 +145,15 @@ def prepare(
         raise SsclsError(f"stop_on={config.stop_on} is for multi-label data. Use accuracy.")
     if task.multi_label:
         notes.append(data.multi_label_note(found.splits.train))
+    if not start and ready_start.suits(config, found, asked):
+        start = ready_start.as_ready(find_start(ABSTRACTS, ()))
+        asked["init"] = ABSTRACTS
+        config = start.configure(asked)
+        found = data.under_start(found, config, start)
+        notes.append(ready_start.NOTE)
     train = cleaned_documents(found.splits.train, config.clean_up)
     if not (start or encoder_in(asked)):
         choice = language.choose_encoder(config, found.splits.train, started, train)
-    if not (start or choice.reason) and ready_start.suits(config, found, asked):
-        start, choice = ReadyStart.find(), language.Choice()
-        asked["init"] = ABSTRACTS
-        config = start.configure(asked)
-        found = replace(found, labels=start.labels_with(found.documents))
-        notes.append(ready_start.NOTE)
     numbers = _fold_numbers(config, found, start)
     if start:
         config = start.fitted_to(config, found.splits, asked)
@@ -219,9 +219,8 @@ def _find_start(
 ) -> WarmStart | None:
     if asked.get("teacher"):
         return Distillation.of(asked, objects)
-    if asked.get("init") == ABSTRACTS:
-        return ReadyStart.find()
-    return find_start(str(asked["init"]), started) if asked.get("init") else None
+    init = asked.get("init")
+    return ready_start.as_ready(find_start(str(init), started)) if init else None
 
 
 def _for_new_model(

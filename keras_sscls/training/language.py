@@ -59,7 +59,7 @@ def _by_coverage(english: str, sample: Sequence[str]) -> Choice:
         checkpoint = Checkpoint(english)
         default, covered = Choice(None, None, checkpoint, True), _coverage(checkpoint, sample)
     except DownloadError:
-        if _reads_as_english(sample):
+        if reads_as_english(sample):
             raise
         return _other_than("this text does not read as English", sample)
     if covered.fault:
@@ -76,7 +76,7 @@ def _by_coverage(english: str, sample: Sequence[str]) -> Choice:
         if not covered.has_more_pieces(its_pieces):  # jargon or codes, and no other language
             return default
     except DownloadError:
-        return _unfetched(cause) if covered.fault and not _reads_as_english(sample) else default
+        return _unfetched(cause) if covered.fault and not reads_as_english(sample) else default
     return _other_than(cause, sample, other)
 
 
@@ -93,7 +93,7 @@ def _other_than(cause: str, sample: Sequence[str], other: Checkpoint | None = No
 
 def _may_be_foreign(covered: Coverage, sample: Sequence[str]) -> bool:
     """If not, no other vocabulary is fetched."""
-    is_doubtful = covered.has_more_pieces(_PLAIN_ENGLISH) and not _reads_as_english(sample)
+    is_doubtful = covered.has_more_pieces(_PLAIN_ENGLISH) and not reads_as_english(sample)
     return is_doubtful or covered.has_more_pieces(_HARDLY_ENGLISH)
 
 
@@ -105,7 +105,7 @@ def _coverage(checkpoint: Checkpoint, sample: Sequence[str]) -> Coverage:
     return Coverage.of(Tokenizer(checkpoint.vocabulary, _TOKENS), sample)
 
 
-def _reads_as_english(sample: Sequence[str]) -> bool:
+def reads_as_english(sample: Sequence[str]) -> bool:
     from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
     counts = {word: count for word, count in count_words(sample, True).items() if word.isalpha()}

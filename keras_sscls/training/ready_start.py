@@ -3,18 +3,22 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from functools import cache
+from typing import Any, ClassVar
 
 from keras_sscls.core.documents import labels_of, sentences_of
 from keras_sscls.core.settings import Config
+from keras_sscls.data.datasets import overlap
 from keras_sscls.data.datasets.splits import Splits
 from keras_sscls.pretrained import delta
 from keras_sscls.registry.encoders import encoder_in
 from keras_sscls.runs import recipes
 from keras_sscls.runs.config import Parts, other_architecture
 from keras_sscls.runs.run import Run, open_run
+from keras_sscls.tokenizers.coverage import sample_of
 from keras_sscls.training.data import TrainingData
-from keras_sscls.training.warm_start import SCHEDULE, WarmStart, find_start
+from keras_sscls.training.language import reads_as_english
+from keras_sscls.training.warm_start import SCHEDULE, WarmStart
 
 _RATES = ("learning_rate", "encoder_learning_rate")
 NOTE = (
@@ -25,13 +29,9 @@ NOTE = (
 
 @dataclass(frozen=True)
 class ReadyStart(WarmStart):
-    """Its own schedule suits thousands of abstracts, so a training takes the defaults'."""
+    """The ready-made model, or a small update of it. Its schedule was for its own data alone."""
 
     not_inherited: ClassVar[set[str]] = {*SCHEDULE, "dev_fraction", "dev_margin", "shorten"}
-
-    @classmethod
-    def find(cls) -> Self:
-        return cls(**vars(find_start(delta.ABSTRACTS, ())))
 
     def fitted_to(self, config: Config, splits: Splits, asked: Mapping[str, Any]) -> Config:
         """With no new label, the steps shrink with the data's share of all that it has read.
@@ -50,11 +50,26 @@ class ReadyStart(WarmStart):
         return config.model_copy(update={k: v for k, v in gentle.items() if k not in asked})
 
     def warnings(self, splits: Splits) -> list[str]:
-        return [] if self.knows(splits) else super().warnings(splits)
+        found = [] if self.knows(splits) else super().warnings(splits)
+        for name, split in (("dev", splits.dev), ("test", splits.test)):
+            if seen := overlap.among(split, _unassembled().manifest.text_hashes):
+                found.append(
+                    f"{delta.ABSTRACTS} has seen {len(seen):,} of the {len(split):,} {name} "
+                    "abstracts, so those scores run high"
+                )
+        return found
+
+
+def as_ready(start: WarmStart) -> WarmStart:
+    """Any other run stays as it is."""
+    if not start.run.manifest.ready_made:
+        return start
+    learned = start.learned or _unassembled().manifest.text_hashes
+    return ReadyStart(start.run, start.fingerprint, learned)
 
 
 def suits(config: Config, found: TrainingData, asked: Mapping[str, Any]) -> bool:
-    """Whether the data is abstracts with its labels, and the user has asked for no other model."""
+    """Whether the data is English abstracts with its labels, and no other model was asked for."""
     if "init" in asked or encoder_in(asked) or not Parts.of(config).task.in_context:
         return False
     ready, labels = _unassembled(), set(labels_of(found.splits.train))
@@ -64,9 +79,11 @@ def suits(config: Config, found: TrainingData, asked: Mapping[str, Any]) -> bool
     has_its_layers = config.model == ready.config.model and not other_architecture(
         ready.config, config
     )
-    return is_alike and is_default and has_its_layers
+    sample = sample_of(sentences_of(found.splits.train))
+    return is_alike and is_default and has_its_layers and reads_as_english(sample)
 
 
+@cache
 def _unassembled() -> Run:
     """All but its weights, which may take a download."""
     return open_run(delta.FOLDER)

@@ -26,7 +26,9 @@ def rival_of(
     if not config.rival:
         return {"encoder": ABSTRACTS} if is_default else {}
     stated = recipes.read_recipe(config.rival)
-    if not ("encoder" in stated and all(Parts.of(x).encoder.takes_weights for x in (config, stated))):
+    if not (
+        "encoder" in stated and all(Parts.of(x).encoder.takes_weights for x in (config, stated))
+    ):
         raise SsclsError(f"a training and its rival, {config.rival}, must each name a checkpoint.")
     changes = {k: v for k, v in stated.items() if k == "encoder" or k not in given}
     return recipes.resolve(dict(config) | changes).model_dump(include=set(changes))

@@ -1,6 +1,7 @@
 """Which trainings start from `pretrained:abstracts`, or from its encoder."""
 
 import math
+import re
 from dataclasses import replace
 
 import pytest
@@ -20,7 +21,8 @@ pytestmark = pytest.mark.usefixtures("e5_half", "minilm")
 
 
 @pytest.fixture
-def export(tmp_path):
+def export(tmp_path, e5_half):
+    open_run(ABSTRACTS)  # before a test takes the network away
     return str(literature.write(tmp_path / "a.ris", "ris", papers(30)))
 
 
@@ -47,6 +49,18 @@ def test_the_user_can_say_otherwise(export, asked):
     assert prepare(None, {"data": [export]} | asked, {}).config.init is None
 
 
+def test_abstracts_that_it_has_seen_are_not_scored_on_in_silence():
+    ovid = str(literature.shared("structured") / "ovid.txt")
+    job = prepare(None, {"data": [ovid], "test": ovid}, {})
+    assert job.dev_is_seen
+    assert any(re.search(r"has seen \d+ of the \d+ test", warning) for warning in job.warnings)
+
+
+def test_once_assembled_it_needs_no_network(export, hub):
+    hub.is_up = False
+    assert prepare(None, {"data": [export]}, {}).config.init == ABSTRACTS
+
+
 def test_the_papers_recipe_takes_nothing_from_it(export):
     job = prepare("paper-nicta", {"data": [export]}, {})
     assert (job.config.init, job.rival, job.config.encoder) == (None, {}, "minilm")
@@ -60,13 +74,13 @@ def test_other_labels_keep_only_its_encoder_as_a_rival_and_long_documents_not_th
 def test_a_recipe_gives_way_to_its_rival_but_not_what_the_user_asked_for(tiny_bert, tmp_path):
     (recipe := tmp_path / "mine.yaml").write_text(f"encoder: {tiny_bert}\nrival: best-abstracts")
     data = {"data": support.topic_documents([8] * 9)}
-    job, expected = prepare(recipe, {"shorten": 0.1}, data), read_recipe("best-abstracts")
-    assert job.rival == {key: value for key, value in expected.items() if key != "shorten"}
+    job, expected = prepare(recipe, {"freeze_blocks": 0.5}, data), read_recipe("best-abstracts")
+    assert job.rival == {key: value for key, value in expected.items() if key != "freeze_blocks"}
     assert prepare(recipe, {"encoder": "minilm"}, data).rival == {}
 
     run = open_run(FOLDER).noting(automatic=["encoder"], data_fingerprint=job.data_fingerprint)
     begun = replace(run, config=job.config.model_copy(update=job.rival))
-    resumed = prepare(recipe, {"shorten": 0.1}, data, [begun])
+    resumed = prepare(recipe, {"freeze_blocks": 0.5}, data, [begun])
     assert (resumed.config, resumed.rival, resumed.chose_encoder) == (begun.config, {}, True)
 
 
@@ -95,3 +109,7 @@ def test_a_few_abstracts_of_nonsense_do_not_undo_it(tmp_path):
     [found] = classifier.predict([TRIAL])
     assert [each.label for each in found] == TRIAL_LABELS
     assert max(found[2].pico, key=found[2].pico.get) == "POPULATION"
+    later = prepare(
+        None, {"init": str(classifier.folder)}, {"data": support.topic_documents([8] * 9)}
+    )
+    assert later.config.learning_rate == resolve({"model": "sdla"}).learning_rate

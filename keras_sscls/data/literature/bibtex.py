@@ -16,10 +16,12 @@ from keras_sscls.data.text.splitting import Part
 # Comments and definitions may come first, and a few lines such as Scopus's date.
 _ASIDES = r"(?:[ \t]*(?:%.*|@(?i:string|comment|preamble)\b.*)?\n)*+"
 START = re.compile(
-    rf"\A{_ASIDES}(?:[^\",\n]+\n{_ASIDES}){{0,4}}[ \t]*@[A-Za-z]+\s*[{{(][^\n,=]*,\s*[\w-]+\s*="
+    rf"\A{_ASIDES}(?:[^\",\n]+\n{_ASIDES}){{0,4}}[ \t]*@[A-Za-z]+\s*[{{(]"
+    r"(?:[^\n,=]*,)?\s*[\w-]+\s*="
 )
 
 _BLOCK = re.compile(r"[\s\ufeff]*@[A-Za-z]+[ \t]*[{(]")
+_NO_KEY = re.compile(r"\A\s*@(?!(?i:string))[A-Za-z]+[ \t]*[{(](?=\s*[\w-]+\s*=)")  # as EndNote's
 _COMMENT = re.compile(r"\s*%+\s*(?:@\w+\s*[{(]|[\w-]+\s*=\s*[{\"]|\}\s*$)")
 _FIELD = re.compile(r"^[ \t]*[\w-]+\s*=\s*[{\"]", re.MULTILINE)
 _CLOSED = re.compile(r"(?:\n[})]|[}\"],?\s*[})]),?\s*\Z")
@@ -38,7 +40,7 @@ def _records(source: Source) -> Iterator[Record | Damaged]:
 
     strings: dict[str, str] = {}
     for first, text, is_last in _blocks(source):
-        blocks = bibtexparser.parse_string(text, parse_stack=[]).blocks
+        blocks = bibtexparser.parse_string(_NO_KEY.sub(r"\g<0>,", text), parse_stack=[]).blocks
         for block, following in itertools.zip_longest(blocks, blocks[1:]):
             place = f"line {first + (block.start_line or 0)}"
             # A repeated field, as Scopus writes it, is an error that leaves the entry whole.

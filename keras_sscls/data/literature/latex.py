@@ -7,11 +7,14 @@ from functools import cache
 from typing import Any
 
 # Math has no space inside its signs. Before a digit it needs a symbol, so that "$5-$10" is none.
+# Nor does a price start any, with words after it.
 _MATH = (
-    r"\$(?P<math>(?=[\\<>^_=+-])[^$]{1,300}(?<!\\)(?=\$)|(?!\s)[^$]{1,300}(?<![\s\\])(?!\$\d))\$"
+    r"\$(?P<math>(?=[\\<>^_=+-])[^$]{1,300}(?<!\\)(?=\$)"
+    r"|(?!\s|\d[^$\\]{0,300}\s[a-z]{2,}\s)[^$]{1,300}(?<![\s\\])(?!\$\d))\$"
 )
+_TILDE = r"(?<![\w.])~|(?<=\d)~(?=\d)(?!000)"  # for "about" or a range, and not for a space
 _SIGN = re.compile(
-    rf"\\(?P<command>[A-Za-z]+)(?P<argument>(?=\{{[^}}]))?|\\.|{_MATH}|(?P<bare>[%&#$]|(?<![\w.])~)"
+    rf"\\(?P<command>[A-Za-z]+)(?P<argument>(?=\{{[^}}]))?|\\.|{_MATH}|(?P<bare>[%&#$]|{_TILDE})"
 )
 _BARE = {"%": r"\%", "&": r"\&", "#": r"\#", "$": r"\$", "~": r"{\textasciitilde}"}
 _IS_LATEX = re.compile(r"[\\{$]|``")

@@ -31,6 +31,9 @@ class Review:
         only: The labels to keep, in order.
         elements: The model's PICO elements. Their columns repeat sentences of the methods.
         abstains: Whether to have the column of sentences with no label before one is seen.
+
+    Attributes:
+        has_marks: Whether it has the column `unsure`: for an export, or a model of abstracts.
     """
 
     def __init__(
@@ -43,6 +46,7 @@ class Review:
         abstains: bool = False,
     ) -> None:
         self._only = only
+        self.has_marks = bool(elements) or any(layout.is_export for layout in layouts)
         self._own = {label: _matching_label(label, labels) or label for label in headings.labels}
         order = dict.fromkeys([*self._own.values(), *labels, *elements])
         self._shown = {*(only or (*labels, *elements)), *[_NO_LABEL] * (abstains and not only)}
@@ -56,6 +60,7 @@ class Review:
         self._columns = {label: free(name) for label, name in names.items()}
         self.origin, self.truncated, self.unsure = map(free, (_ORIGIN, _TRUNCATED, _UNSURE))
         self._ours = {"id", *self._columns.values(), self.origin, self.truncated}
+        self._ours |= {self.unsure} if self.has_marks else set()
         wanted = (*map(_column_of, only or labels), _ORIGIN)
         if clashes := [free(name) for name in wanted if name in taken]:
             console.warn(f"the input has columns named as ours, so ours are {listing(clashes)}")
@@ -86,7 +91,7 @@ class Review:
             "no abstract" if document.article else "no text"
         )
         row[self.truncated] = any(prediction.truncated for prediction in predictions)
-        if document.article:
+        if self.has_marks:
             row[self.unsure] = is_unsure
         for name, value in () if document.article else document.meta.items():
             row[name + INPUT_SUFFIX if name in self._ours else name] = value
@@ -152,7 +157,7 @@ def gather(
         table.append(review.row(document, predictions), any(row.hidden for row in document.rows))
     of_article = [name for name in ARTICLE_FIELDS if name in table.columns]
     ours = dict.fromkeys(review.columns().values(), _SENTENCES)
-    marks = [review.unsure] * bool(of_article)
+    marks = [review.unsure] * review.has_marks
     ours |= dict.fromkeys([review.origin, review.truncated, *marks], _BRIEF)
     wraps = {name: _WRAPS.get(name, _OTHER) for name in ("id", *of_article)} | ours
     table.columns = {name: Column(name) for name in wraps} | table.columns

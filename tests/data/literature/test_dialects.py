@@ -155,11 +155,20 @@ def test_openalex_as_an_array_and_as_pages(reading):
         (r"{[}95\%] \ours{ok} and \ours{}", r"[95%] ok and \ours"),
         ("One\n   line.\n\n Two.", "One line.\nTwo."),
         ("{" * 2000, "{" * 2000),
+        (r"Aged 18~65, 95\% CI 1.2~3.4, of 10~000", "Aged 18~65, 95% CI 1.2~3.4, of 10 000"),
+        (r"$5 a day vs $10 per week for IL-1$\beta$", "$5 a day vs $10 per week for IL-1β"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_latex_becomes_text(value, text):
     assert latex.plain_text(value) == text
+
+
+def test_a_bibtex_entry_needs_no_key(reading):
+    entry = "@article{\n   title = {Falls},\n   abstract = {They are common.}\n}\n\n"
+    assert [d.sentences for d in reading(entry * 2, "a.bib").documents] == [
+        ["They are common."]
+    ] * 2
 
 
 @pytest.mark.parametrize("preface", ["Scopus\nEXPORT DATE: 01 May 2024\n\n", "% Mine, all\n" * 9])
