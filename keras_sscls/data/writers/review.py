@@ -18,7 +18,7 @@ INPUT_SUFFIX = " (input)"  # ends the name of an input's column that cannot keep
 _ORIGIN, _ABSTAINED, _TRUNCATED, _UNSURE = "labelled_by", "abstained", "truncated", "unsure"
 _NO_LABEL = ""
 SURE = 0.5  # a label below this is more likely wrong than right, and marks its abstract
-HAS_ELEMENT = 0.3  # a sentence often has two, and was taught with one
+HAS_ELEMENT = 0.5  # given that the sentence is of the methods
 
 
 class Review:

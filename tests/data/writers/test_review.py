@@ -115,7 +115,7 @@ def test_a_row_is_shaded_where_the_model_and_not_a_heading_gave_an_unsure_label(
 
 def test_pico_columns_repeat_sentences_of_the_methods_and_believe_a_heading():
     cases = [  # its heading, the model's label, and the elements' probabilities if it is METHODS
-        (None, "METHODS", (0.9, 0.4, 0.1)),
+        (None, "METHODS", (0.9, 0.6, 0.4)),
         (None, "RESULTS", (0.9, 0.9, 0.9)),
         (Heading("Main outcome measures", "METHODS"), "RESULTS", (0.9, 0.0, 0.0)),
         (Heading("Methods", "METHODS"), "RESULTS", (0.0, 0.9, 0.0)),
