@@ -1,6 +1,6 @@
 # The recipe of `pretrained:abstracts`, which benchmarks/abstracts_build.py trains and packs.
 model: sdla
-# With 9 or 10 of its 12 blocks, it beats MiniLM on NICTA's dev data by 1.8 points.
+# Its lower blocks beat MiniLM by 1.8 points, on 280 of NICTA's training and dev abstracts.
 encoder: hf://intfloat/e5-small-v2@ffb93f3bd4047442299a41ebb6fa998a38507c52
 pico: true
 # An abstract with no headings often lacks a section too.

@@ -4,4 +4,3 @@ encoder: hf://intfloat/e5-base-v2
 freeze_blocks: 0.3
 learning_rate: 1.0e-3
 encoder_learning_rate: 5.0e-5
-rival: best-abstracts

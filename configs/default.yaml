@@ -28,7 +28,6 @@ clean_up: [html, quotes]      # read HTML as the text that it shows, and drop qu
 # English gets the one of the two whose probe scores better, and other text multilingual or words.
 encoder: e5-half              # e5-half, minilm, multilingual, words, hf://OWNER/NAME or a folder
 vectors: null                 # words: start the embeddings from a file of vectors, or from minilm's
-rival: null                   # sdla: a recipe to lay over these settings, if a probe prefers its encoder
 freeze: false                 # freeze all the pretrained weights
 # Training them costs time, for no clear gain.
 freeze_tables: true           # freeze a transformer's token and position embeddings, with their norm

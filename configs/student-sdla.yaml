@@ -4,7 +4,6 @@ pooling: mean
 # Its vectors only approach the teacher's, and no loss would fit that layer to them.
 pico: false
 shorten: 0.0
-rival: null
 teacher_copies: 4
 min_steps: 900
 min_epochs: 1

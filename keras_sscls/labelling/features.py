@@ -13,7 +13,7 @@ from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.words import split_words
 from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.registry.encoders import encoder_kind
-from keras_sscls.training import language, rivals, settings
+from keras_sscls.training import language, settings
 
 _TOKENS, _CHARACTERS = 256, 2000  # of each text
 _MOST_FEATURES = 50_000
@@ -29,7 +29,7 @@ def choose_encoders(named: str | None, documents: Sequence[Document]) -> list[st
         choice = language.choose_encoder(config, documents, (), documents)
     if choice.reason:
         console.note(f"chose --encoder {choice.encoder}, since {choice.reason}")
-    names = [choice.encoder or config.encoder, *[rivals.OTHER_ENGLISH] * choice.is_default]
+    names = filter(None, [choice.encoder or config.encoder, choice.rival])
     return [name for name in names if encoder_kind(name).takes_weights]
 
 

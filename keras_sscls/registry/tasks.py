@@ -20,7 +20,6 @@ class SingleLabelSettings(Settings):
 class SequentialSettings(Settings):
     document_window: Annotated[int, Field(ge=2, le=512)]
     shorten: Fraction = 0.0
-    rival: str | None = None
 
 
 TASKS = Registry[Task](

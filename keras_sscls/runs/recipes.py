@@ -51,8 +51,6 @@ def overlay(recipe: Mapping[str, Any], given: Mapping[str, Any]) -> dict[str, An
     if "max_tokens" in given:  # which is then where a text is cut
         kept.pop("token_limit", None)
     old, new = kept.get("encoder"), encoder_in(given)
-    if new:
-        kept.pop("rival", None)
     if old and new and encoder_kind(old).pretrained != encoder_kind(new).pretrained:
         # Rates that suit random embeddings would ruin a pretrained encoder, and the reverse.
         for key in ("encoder", "vectors", "encoder_dropout", "encoder_learning_rate"):

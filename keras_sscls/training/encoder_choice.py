@@ -24,14 +24,14 @@ def choose(job: Job) -> Job:
     """The job with the better of its encoder and its `rival`. A tie keeps its own."""
     if not job.rival:
         return job
-    own, name, (texts, truths, strata) = job.config.encoder, job.rival["encoder"], _sample(job)
+    own, (texts, truths, strata) = job.config.encoder, _sample(job)
     if len(set(strata)) == len(strata):
         return _noting(job, f"kept --encoder {own}: to try another, a label needs two rows")
     try:
-        rival = Checkpoint(name).with_weights()
+        rival = Checkpoint(job.rival).with_weights()
     except DownloadError:
-        return _noting(job, f"kept --encoder {own}, since {name} could not be downloaded")
-    other = replace(job, config=job.config.model_copy(update=job.rival))
+        return _noting(job, f"kept --encoder {own}, since {job.rival} could not be downloaded")
+    other = replace(job, config=job.config.model_copy(update={"encoder": job.rival}))
     other = replace(other, pretrained=rival, chose_encoder=True)
     ours, theirs = (_probe_score(each, texts, truths) for each in (job, other))
     machine.release_freed_memory()
@@ -42,7 +42,7 @@ def choose(job: Job) -> Job:
     return _noting(
         chosen,
         f"chose --encoder {chosen.config.encoder}, since a linear probe on {len(texts):,} rows "
-        f"scores {ours:.1%} with {own} and {theirs:.1%} with {name} (cross-validated){aside}",
+        f"scores {ours:.1%} with {own} and {theirs:.1%} with {job.rival} (cross-validated){aside}",
     )
 
 

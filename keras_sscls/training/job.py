@@ -29,7 +29,6 @@ from keras_sscls.training import (
     folds,
     language,
     ready_start,
-    rivals,
     settings,
     window_size,
 )
@@ -52,7 +51,7 @@ class Job(data.TrainingData):
         read_train: The training split after its clean-up.
         notes: What the user should know of its settings.
         chose_encoder: Whether the data decided that, and not the user or a default.
-        rival: The settings that change, if a linear probe scores better on their encoder.
+        rival: An encoder that takes its place if a linear probe scores better on that.
         folds: The fold of each of its `documents`, if it cross-validates.
     """
 
@@ -61,7 +60,7 @@ class Job(data.TrainingData):
     read_train: list[Document]
     notes: list[str]
     chose_encoder: bool
-    rival: dict[str, Any]
+    rival: str | None
     folds: list[int]
 
     @cached_property
@@ -162,10 +161,6 @@ def prepare(
         own |= _for_new_model(stated, own, found, choice, notes)
         config = settings.configure(stated, own)
         notes += settings.consequences(stated, own)
-    rival = {} if start else rivals.rival_of(config, choice.is_default, train, given)
-    if rival and rivals.has_won(rival, found.splits.train, started):
-        own, choice, rival = own | rival, language.Choice(reason="it began with it"), {}
-        config = settings.configure(stated, own)
     pretrained = start or _find_pretrained(config, train, choice.checkpoint)
     if wide := _defaults_if_wide(config, pretrained, asked):
         config = settings.configure(stated, own | wide)
@@ -179,7 +174,7 @@ def prepare(
         read_train=train,
         notes=notes,
         chose_encoder=bool(choice.reason),
-        rival=rival,
+        rival=_rival(config, choice, train),
         folds=numbers,
     )
 
@@ -247,6 +242,15 @@ def _for_new_model(
         notes.append("the data is too large for a linear teacher")
         changes["teacher_copies"] = 0
     return changes
+
+
+def _rival(config: Config, choice: language.Choice, train: Sequence[Document]) -> str | None:
+    """For documents, the ready-made encoder; but it has read nothing as long as a judgment."""
+    parts = Parts.of(config)
+    if choice.rival and parts.task.in_context:
+        is_short = len(sentences_of(train)) <= config.document_window * len(train)
+        return ABSTRACTS if is_short else None
+    return choice.rival if parts.probes(config) else None
 
 
 def _fold_numbers(config: Config, found: data.TrainingData, start: WarmStart | None) -> list[int]:

@@ -15,7 +15,7 @@ from keras_sscls.runs.run import Run
 from keras_sscls.tokenizers.coverage import Coverage, sample_of
 from keras_sscls.tokenizers.tokenizer import Tokenizer
 
-_MULTILINGUAL, _LEARNED = "multilingual", "words"
+_MULTILINGUAL, _LEARNED, _RIVAL = "multilingual", "words", "minilm"
 _TOKENS = 128  # of each text, to judge by
 # Pieces a word. Between these lie both technical English and everyday French.
 _PLAIN_ENGLISH, _HARDLY_ENGLISH = 1.15, 1.35
@@ -25,13 +25,13 @@ _FUNCTION_WORDS = 0.2  # their least share in English: it has 0.24 to 0.57, and 
 class Choice(NamedTuple):
     """An encoder other than the default and why, if any, and the checkpoint if one was opened.
 
-    `is_default` is whether the text is English, and nothing named an encoder.
+    `rival` is another English encoder, which may suit the labels better than the default.
     """
 
     encoder: str | None = None
     reason: str | None = None
     checkpoint: Checkpoint | None = None
-    is_default: bool = False
+    rival: str | None = None
 
 
 def choose_encoder(
@@ -57,7 +57,7 @@ def _by_coverage(english: str, sample: Sequence[str]) -> Choice:
     """It fetches no weights but those of its choice."""
     try:
         checkpoint = Checkpoint(english)
-        default, covered = Choice(None, None, checkpoint, True), _coverage(checkpoint, sample)
+        default, covered = Choice(None, None, checkpoint, _RIVAL), _coverage(checkpoint, sample)
     except DownloadError:
         if reads_as_english(sample):
             raise

@@ -20,7 +20,7 @@ from keras_sscls.runs.config import Parts, check_max_tokens, other_architecture
 from keras_sscls.runs.run import METRICS, WEIGHTS, Run, absolute, open_run
 
 _SOURCES = ("data", "dev", "test", "init", "teacher", "unlabelled", "unlabelled_reading")
-_NOT_INHERITED = {*_SOURCES, "epochs", "precision", "rival", *OUTPUTS, *READING}
+_NOT_INHERITED = {*_SOURCES, "epochs", "precision", *OUTPUTS, *READING}
 SCHEDULE = {"min_steps", "min_epochs", "max_epochs", "batch_size", "batch_tokens"}
 SCHEDULE |= {"learning_rate", "encoder_learning_rate"}
 

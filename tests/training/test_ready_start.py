@@ -2,14 +2,13 @@
 
 import math
 import re
-from dataclasses import replace
 
 import pytest
 
 import keras_sscls as sscls
 from keras_sscls.core.documents import sentences_of
-from keras_sscls.pretrained.delta import ABSTRACTS, FOLDER
-from keras_sscls.runs.recipes import read_recipe, resolve
+from keras_sscls.pretrained.delta import ABSTRACTS
+from keras_sscls.runs.recipes import resolve
 from keras_sscls.runs.run import open_run
 from keras_sscls.training import encoder_choice
 from keras_sscls.training.job import prepare
@@ -63,25 +62,12 @@ def test_once_assembled_it_needs_no_network(export, hub):
 
 def test_the_papers_recipe_takes_nothing_from_it(export):
     job = prepare("paper-nicta", {"data": [export]}, {})
-    assert (job.config.init, job.rival, job.config.encoder) == (None, {}, "minilm")
+    assert (job.config.init, job.rival, job.config.encoder) == (None, None, "minilm")
 
 
 def test_other_labels_keep_only_its_encoder_as_a_rival_and_long_documents_not_that():
     short, long = (prepare(None, {}, {"data": support.topic_documents([n] * 9)}) for n in (8, 40))
-    assert (short.config.init, short.rival, long.rival) == (None, {"encoder": ABSTRACTS}, {})
-
-
-def test_a_recipe_gives_way_to_its_rival_but_not_what_the_user_asked_for(tiny_bert, tmp_path):
-    (recipe := tmp_path / "mine.yaml").write_text(f"encoder: {tiny_bert}\nrival: best-abstracts")
-    data = {"data": support.topic_documents([8] * 9)}
-    job, expected = prepare(recipe, {"freeze_blocks": 0.5}, data), read_recipe("best-abstracts")
-    assert job.rival == {key: value for key, value in expected.items() if key != "freeze_blocks"}
-    assert prepare(recipe, {"encoder": "minilm"}, data).rival == {}
-
-    run = open_run(FOLDER).noting(automatic=["encoder"], data_fingerprint=job.data_fingerprint)
-    begun = replace(run, config=job.config.model_copy(update=job.rival))
-    resumed = prepare(recipe, {"freeze_blocks": 0.5}, data, [begun])
-    assert (resumed.config, resumed.rival, resumed.chose_encoder) == (begun.config, {}, True)
+    assert (short.config.init, short.rival, long.rival) == (None, ABSTRACTS, None)
 
 
 def test_new_labels_under_init_take_the_usual_steps_and_lose_the_pico_layer():

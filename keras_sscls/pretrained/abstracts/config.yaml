@@ -50,7 +50,6 @@ batch_tokens: 1600
 distractors: 0.1
 document_window: 32
 shorten: 0.5
-rival: null
 vocabulary_size: 8000
 min_texts: 3
 lowercase: true
