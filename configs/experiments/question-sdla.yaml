@@ -4,7 +4,7 @@ about: >-
   settings.
 differs: >-
   The paper gives one figure for each model. "Paper's recipe" is that of table 1, with equation 6's
-  product, but over the mean vector of MiniLM's fifth block. "Frozen" is our default with `--freeze`,
+  product, but over the mean vector of MiniLM's fifth block. "Frozen" is our default with `--encoder minilm --freeze`,
   less its clean-up and its windows of tokens.
 minutes: 85
 seeds: 3
