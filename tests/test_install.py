@@ -125,7 +125,7 @@ def test_the_wheel_reads_trains_predicts_and_exports(sscls, tmp_path, tiny_bert)
     for name, start in (("a.eml", b""), ("a.mbox", b"From ann Mon May  4 09:15:00 2026\n")):
         [line] = converted(name, start + message)
         assert line["sentences"] == ["Fruit\n\nA pear."]
-    for kind, write in literature.WRITERS.items():
+    for kind, write in literature.EVERY_WRITER.items():
         name, papers = "export.csv" if kind == "csv" else "export.txt", literature.papers(2)
         lines = converted(name, write(papers).encode())
         assert [line["meta"]["title"] for line in lines] == [paper.title for paper in papers]
