@@ -5,15 +5,14 @@ about: >-
 differs: >-
   DARLM fine-tunes `e5-half`, where its paper has GloVe. It is named here, which saves the 5 s of choosing it. SDLA fine-tunes the encoder of
   `pretrained:abstracts`, which its probe chooses on both corpora and is named here too. **That figure uses other data**: 3,980 abstracts, of which none is in either corpus.
-  The rows with MiniLM have none. SDLA's paper has a frozen BERT-base that was pretrained on PubMed. The splits of SUBJ and MR are our own. All rows but the two of plain SDLA differ from the defaults by
+  The rows with MiniLM have none. SDLA's paper has a frozen BERT-base that was pretrained on PubMed. The splits of SUBJ and MR are our own. All rows but the two with that encoder differ from the defaults by
   `--max-tokens 128 --set clean_up=null --set distractors=0`.
 minutes: 180
 scores: [accuracy, dev_accuracy, minutes, gigabytes]
 settings: {report: true, clean_up: null, max_tokens: 128, distractors: 0.0}
 variants:
   DARLM: {model: darlm}
-  SDLA: {model: sdla, encoder: "pretrained:abstracts", clean_up: [html], max_tokens: null}
-  SDLA, MiniLM: {model: sdla}
+  SDLA: {model: sdla}
   pooled: {model: pooled, probe: false}
 corpora:
   TREC:
@@ -34,10 +33,17 @@ corpora:
     variants: [DARLM, pooled]
     paper: {DARLM: {accuracy: 83.2}}
   NICTA:
-    settings: {data: nicta, encoder: minilm}
-    variants: [SDLA, "SDLA, MiniLM", pooled]
+    settings: {data: nicta, encoder: "pretrained:abstracts", clean_up: [html], max_tokens: null}
+    variants: [SDLA]
     seeds: 3
     paper: {SDLA: {accuracy: 86.8}}
+  NICTA, MiniLM:
+    settings: {data: nicta, encoder: minilm}
+    variants: [SDLA, pooled]
+    seeds: 3
   CSAbstruct:
+    settings: {data: csabstruct, encoder: "pretrained:abstracts", clean_up: [html], max_tokens: null}
+    variants: [SDLA]
+  CSAbstruct, MiniLM:
     settings: {data: csabstruct, encoder: minilm}
-    variants: [SDLA, "SDLA, MiniLM", pooled]
+    variants: [SDLA, pooled]

@@ -206,8 +206,9 @@ def test_another_record_with_a_trials_name_is_neither_taken_nor_overwritten(tmp_
 
 def test_the_defaults_experiment_has_each_models_default_encoder(tmp_path):
     for rows in grid.lay_out(experiment.read("defaults"), Records(tmp_path), {}).by_corpus.values():
-        ours, plain = (row.trials[0].config for row in rows)
-        assert ours.encoder == plain.encoder == resolve({"model": ours.model}).encoder
+        ours, *plain = (row.trials[0].config for row in rows)
+        usual = resolve({"model": ours.model}).encoder if plain else "pretrained:abstracts"
+        assert {each.encoder for each in (ours, *plain)} == {usual}
 
 
 def test_a_corpus_that_is_left_out_cannot_refuse_a_setting():

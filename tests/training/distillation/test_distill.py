@@ -53,7 +53,8 @@ def moved(words_run, topics_csv, tmp_path, monkeypatch):
     """A teacher whose data is now `moved.csv`."""
     monkeypatch.chdir(tmp_path)
     config = shutil.copytree(words_run, tmp_path / "teacher") / "config.yaml"
-    config.write_text(config.read_text().replace(str(topics_csv), str(tmp_path / "gone.csv")))
+    [data] = open_run(words_run).config.data  # that of the worker that trained it
+    config.write_text(config.read_text().replace(data, str(tmp_path / "gone.csv")))
     shutil.copy(topics_csv, "moved.csv")
     (tmp_path / "inbox.txt").write_text("\n".join(TEXTS))
     return config.parent
