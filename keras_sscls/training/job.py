@@ -155,7 +155,7 @@ def prepare(
         choice = language.choose_encoder(config, found.splits.train, started, train)
     numbers = _fold_numbers(config, found, start)
     if start:
-        config = start.fitted_to(config, found.splits, asked)
+        config = start.fitted_to(config, train, asked)
     else:
         data.check_enough(config, found)
         own |= _for_new_model(stated, own, found, choice, notes)

@@ -1,12 +1,12 @@
 """When a training starts from `pretrained:abstracts`, and how far it then moves from it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, ClassVar
 
-from keras_sscls.core.documents import labels_of, sentences_of
+from keras_sscls.core.documents import Document, labels_of, sentences_of
 from keras_sscls.core.settings import Config
 from keras_sscls.data.datasets import overlap
 from keras_sscls.data.datasets.splits import Splits
@@ -33,15 +33,17 @@ class ReadyStart(WarmStart):
 
     not_inherited: ClassVar[set[str]] = {*SCHEDULE, "dev_fraction", "dev_margin", "shorten"}
 
-    def fitted_to(self, config: Config, splits: Splits, asked: Mapping[str, Any]) -> Config:
+    def fitted_to(
+        self, config: Config, train: Sequence[Document], asked: Mapping[str, Any]
+    ) -> Config:
         """With no new label, the steps shrink with the data's share of all that it has read.
 
         So a few dozen abstracts, too few to choose an epoch by, cannot undo what it knows.
         """
-        config = super().fitted_to(config, splits, asked)
-        if not self.knows(splits):
+        config = super().fitted_to(config, train, asked)
+        if not self.knows(train):
             return config
-        size = len(sentences_of(splits.train))
+        size = len(sentences_of(train))
         share = math.sqrt(size / (size + self.run.manifest.train_size))
         gentle = {
             key: float(f"{share * getattr(config, key):.2g}") for key in _RATES if key not in asked
@@ -50,7 +52,7 @@ class ReadyStart(WarmStart):
         return config.model_copy(update={k: v for k, v in gentle.items() if k not in asked})
 
     def warnings(self, splits: Splits) -> list[str]:
-        found = [] if self.knows(splits) else super().warnings(splits)
+        found = [] if self.knows(splits.train) else super().warnings(splits)
         for name, split in (("dev", splits.dev), ("test", splits.test)):
             if seen := overlap.among(split, _unassembled().manifest.text_hashes):
                 found.append(

@@ -63,20 +63,22 @@ class WarmStart:
         self._check_fits(config)
         return config
 
-    def fitted_to(self, config: Config, splits: Splits, asked: Mapping[str, Any]) -> Config:
-        """The settings, once the data is read.
+    def fitted_to(
+        self, config: Config, train: Sequence[Document], asked: Mapping[str, Any]
+    ) -> Config:
+        """The settings, once the training split is read and has had its clean-up.
 
         PICO elements go where the data would move the encoder far, and not their layer with it.
         """
         if not self.run.description.pico or "pico" in asked:
             return config
-        is_small = len(sentences_of(splits.train)) < self.run.manifest.train_size
-        stays = pico.are_in(splits.train) or (is_small and self.knows(splits))
+        is_small = len(sentences_of(train)) < self.run.manifest.train_size
+        stays = pico.are_in(train) or (is_small and self.knows(train))
         return config.model_copy(update={"pico": stays})
 
-    def knows(self, splits: Splits) -> bool:
+    def knows(self, documents: Sequence[Document]) -> bool:
         """Whether the run has all of their labels."""
-        return set(labels_of(splits.train)) <= set(self.run.manifest.labels)
+        return set(labels_of(documents)) <= set(self.run.manifest.labels)
 
     def read_options(self, **options: Any) -> ReadOptions:
         """As for a prediction with the run, except that a training splits no text."""

@@ -16,7 +16,6 @@ from keras_sscls.data import datasets, readers
 from keras_sscls.data.corpus import Layout
 from keras_sscls.data.datasets import overlap
 from keras_sscls.data.datasets.splits import Splits, text_key
-from keras_sscls.data.text.clean_up import cleaned_documents
 from keras_sscls.inference import preparation, streaming
 from keras_sscls.inference.classifier import load_run
 from keras_sscls.inference.engines.engine import LocalEngine
@@ -136,12 +135,13 @@ class Distillation(WarmStart):
         seen = set(map(text_key, documents))
         return replace(self, unlabelled=[d for d in self.unlabelled if text_key(d) not in seen])
 
-    def fitted_to(self, config: Config, splits: Splits, asked: Mapping[str, Any]) -> Config:
+    def fitted_to(
+        self, config: Config, train: Sequence[Document], asked: Mapping[str, Any]
+    ) -> Config:
         """Small data gets more augmented samples, since those cost it little time."""
         if "teacher_copies" in asked:
             return config
-        read = sentences_of(cleaned_documents(splits.train, config.clean_up))
-        enough = min(_LEAST_CHARACTERS // (sum(map(len, read)) + 1), _MOST_COPIES)
+        enough = min(_LEAST_CHARACTERS // (sum(map(len, sentences_of(train))) + 1), _MOST_COPIES)
         return config.model_copy(update={"teacher_copies": max(config.teacher_copies, enough)})
 
     def _units(self, documents: Iterable[Document]) -> list[Document]:
