@@ -15,7 +15,7 @@ from bench_suite import Benchmarks
 
 from keras_sscls.core import machine
 
-BENCHMARKS: tuple[str, ...] = (
+BENCHMARKS = (
     "trec",
     "sentence",
     "step",
@@ -24,8 +24,8 @@ BENCHMARKS: tuple[str, ...] = (
     "documents",
     "install",
     "mr",
+    "student",
 )
-BENCHMARKS += ("student",)
 FEATURES = ("avx2", "avx512f", "avx_vnni", "avx512_vnni", "avx512_bf16", "amx_bf16", "asimddp")
 ROOT = Path(__file__).parents[1]
 TIMED_FILES = (
@@ -58,7 +58,7 @@ def main() -> None:
     parser.add_argument("--folder", type=Path, default=ROOT / "build" / "bench")
     parser.add_argument("--rounds", type=int, default=3, help="Round N trains with seed N - 1.")
     parser.add_argument(
-        "--benchmarks", "--works", nargs="+", choices=BENCHMARKS, default=BENCHMARKS
+        "--works", dest="benchmarks", nargs="+", choices=BENCHMARKS, default=BENCHMARKS
     )
     backends = list(bench_tables.BACKENDS)
     parser.add_argument("--backends", nargs="+", choices=backends, default=backends)

@@ -9,7 +9,7 @@ from keras_sscls.core import install
 _PAIRS = 10  # that are printed
 
 
-@click.command(cls=base.Command)
+@click.command(cls=base.Command, short_help="Find wrong labels, and labels that overlap.")
 @click.option(
     "--data",
     type=base.DATA,
@@ -43,10 +43,8 @@ def audit(data: tuple[str, ...], out: Path, encoder: str | None, seed: int, **re
     from keras_sscls.data import datasets, readers, writers
     from keras_sscls.data.writers import candidates
     from keras_sscls.labelling import audit as auditing
-    from keras_sscls.runs.outputs import check_output
 
-    check_output(out, [*data, reading["headings"]])
-    output.check_suffix(out, writers.SUFFIXES)
+    output.check(out, [*data, reading["headings"]])
     options = readers.read_options(**reading)
     corpora = [datasets.read(source, options, "train") for source in data]
     labelled, others = datasets.labelled_and_others(corpora)

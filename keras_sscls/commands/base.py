@@ -116,9 +116,16 @@ SETTING = Value("KEY=VALUE", "runs.config:setting_names", or_path=False)
 FORMAT = Value("NAME", "data.readers:READERS", or_path=False)
 
 
+def with_options(function: Function, *options: Callable[[Function], Function]) -> Function:
+    for option in reversed(options):
+        function = option(function)
+    return function
+
+
 def reading_options(function: Function) -> Function:
     """The flags of every command that reads a file. They are `ReadOptions`' fields."""
-    options = (
+    return with_options(
+        function,
         click.option(
             "--format",
             type=FORMAT,
@@ -158,9 +165,6 @@ def reading_options(function: Function) -> Function:
             help="Your own table of abstracts' headings and their labels: see `data headings`.",
         ),
     )
-    for option in reversed(options):
-        function = option(function)
-    return function
 
 
 run_argument = click.argument("folder", metavar="RUN", type=path_type("RUN"))

@@ -11,7 +11,11 @@ from keras_sscls.core import install
 from keras_sscls.core.errors import SsclsError
 
 
-@click.command(cls=base.Command, context_settings={"ignore_unknown_options": True})
+@click.command(
+    cls=base.Command,
+    short_help="Label many files with Apache Beam.",
+    context_settings={"ignore_unknown_options": True},
+)
 @click.argument("folder", metavar="RUN", type=base.FILE)
 @click.argument("words", metavar="PATTERN... [RUNNER OPTIONS]", type=base.FILE, nargs=-1)
 @click.option(

@@ -22,7 +22,7 @@ _sources = click.argument(
 )
 
 
-@click.group()
+@click.group(short_help="See how a file is read, convert it, or list the datasets.")
 def data() -> None:
     """List, inspect and convert data.
 
@@ -63,7 +63,7 @@ def list_datasets() -> None:
     "--max-tokens",
     metavar="N",
     type=click.IntRange(3),
-    help="With --encoder: where it cuts. Default: 128.",
+    help="With --encoder: where it cuts. Default: it reads a text whole.",
 )
 @base.code_option
 @base.reading_options
@@ -140,11 +140,9 @@ def convert(sources: tuple[str, ...], out: Path | None, **reading: Any) -> None:
     from keras_sscls.data import datasets, readers
     from keras_sscls.data.corpus import Corpus
     from keras_sscls.data.readers import labels
-    from keras_sscls.runs.outputs import check_output
 
     if out:
-        check_output(out, [*sources, reading["headings"]])
-        output.check_suffix(out)
+        output.check(out, [*sources, reading["headings"]], tables=False)
     options = replace(readers.read_options(**reading), accepts_predictions=True)
     corpora = [datasets.scan(source, options) for source in sources]
     labels.unify([corpus for corpus in corpora if isinstance(corpus, Corpus)])

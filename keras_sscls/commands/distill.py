@@ -7,7 +7,7 @@ from keras_sscls.commands import base, resumable
 from keras_sscls.core import install
 
 
-@click.command(cls=resumable.Command)
+@click.command(cls=resumable.Command, short_help="Train a small, fast student of a model.")
 @base.run_argument
 @click.option(
     "--data",
@@ -19,15 +19,7 @@ from keras_sscls.core import install
 @click.option("--out", type=base.path_type("RUN2"), required=True, help="The student's run folder.")
 @click.option("--dev", type=base.FILE, help="Data to choose the epoch. Default: RUN's.")
 @click.option("--test", type=base.FILE, help="Data to score both on. Default: RUN's.")
-@base.set_option
-@base.code_option
-@click.option(
-    "--epochs", metavar="N", type=int, help="Default: more for small data than for large."
-)
-@click.option("--seed", metavar="N", type=int, help="Default: 0.")
-@click.option("--resume", is_flag=True, help="Continue a distillation that was stopped.")
-@click.option("--overwrite", is_flag=True, help="Replace the run at --out.")
-@base.precision_option(default=None)
+@resumable.options
 @base.reading_options
 def distill(
     folder: Path,
@@ -50,10 +42,8 @@ def distill(
     """
     install.TENSORFLOW.require("sscls distill")
     with resumable.training(resume, overwrite):
-        from keras_sscls.runs import recipes
         from keras_sscls.training.distillation.distill import distill_run
 
-        given = {key: value for key, value in flags.items() if value not in (None, ())}
-        settings = recipes.parse_assignments(assignments) | given
+        settings = resumable.settings_of(assignments, flags)
         student = distill_run(folder, sources, settings, {}, out, resume, overwrite)
     resumable.report(student)

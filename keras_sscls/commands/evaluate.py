@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from keras_sscls.runs.run import Run
 
 
-@click.command(cls=base.Command)
+@click.command(cls=base.Command, short_help="Score a model on labelled data, or compare two.")
 @base.run_argument
 @click.option(
     "--data",

@@ -5,7 +5,7 @@ import click
 from keras_sscls.commands import base
 
 
-@click.command(cls=base.Command)
+@click.command(cls=base.Command, short_help="Write a SavedModel for TF Serving, or ONNX.")
 @base.run_argument
 @click.option(
     "--out",

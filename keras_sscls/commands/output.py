@@ -1,9 +1,8 @@
 """Results: as JSON, or in words and tables."""
 
-import itertools
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,24 +14,18 @@ from rich.text import Text
 
 from keras_sscls.core import console, files, install
 from keras_sscls.core.errors import SsclsError
-from keras_sscls.core.explanations import Attribution, ContextExplanation, Explanation
-from keras_sscls.core.predictions import Prediction
 from keras_sscls.core.printable import printable, printable_json, printable_lines
 from keras_sscls.data import writers
-from keras_sscls.data.writers.review import Review
-from keras_sscls.inference.predictor import Reasons
-from keras_sscls.plots import wording
-from keras_sscls.plots.heatmap import heatmap_of, without_attention
-from keras_sscls.runs.description import Description
+from keras_sscls.runs.outputs import check_output
 
-_TOP = 3  # the words or sentences that a table shows of an explanation
-_PAGE = 1000  # rows of a table
 # `str` is for Parquet's dates and decimals.
 _STRICT = json.JSONEncoder(ensure_ascii=False, allow_nan=False, default=str)
 
 
-def check_suffix(out: Path, suffixes: Sequence[str] = ()) -> None:
-    """`suffixes` are those that the command writes beside JSON Lines."""
+def check(out: Path, inputs: Iterable[object], tables: bool = True) -> None:
+    """Refuse an --out that cannot be written as JSON Lines, or with `tables` as a table."""
+    check_output(out, inputs)
+    suffixes = writers.SUFFIXES if tables else ()
     if out.suffix.lower() not in (".jsonl", ".ndjson", *suffixes):
         raise SsclsError(
             f"cannot write {out}. End its name with {', '.join(['.jsonl', *suffixes])}."
@@ -60,9 +53,13 @@ def _write_lines(lines: Iterable[bytes], out: Path | None, kind: str) -> None:
     console.note(f"wrote {count:,} {kind} to {out}")
 
 
+def is_table(out: Path) -> bool:
+    return out.suffix.lower() in writers.SUFFIXES
+
+
 def write_table(table: writers.Table) -> None:
     """In the format of its path, which may be JSON Lines."""
-    if table.path.suffix.lower() in writers.SUFFIXES:
+    if is_table(table.path):
         writers.write(table)
         console.note(f"wrote {len(table):,} rows to {table.path}")
         return
@@ -91,80 +88,6 @@ def print_table(
     for row in rows:
         table.add_row(*(Text(printable(cell)) for cell in row))
     Console(width=None if sys.stdout.isatty() else 200).print(table)
-
-
-def print_documents(rows: Iterable[Mapping[str, Any]], review: Review) -> None:
-    lines = (
-        (
-            f"{row['id']}{' (unsure)' * (row.get(review.unsure) is True)}",
-            label or f"({column})",
-            row[column],
-        )
-        for row in rows
-        for label, column in review.columns().items()
-        if row.get(column)
-    )
-    _print_pages(("document", "label", "text"), lines)
-
-
-def print_predictions(
-    predictions: Iterable[Prediction], description: Description, reasons: Reasons, top_k: int | None
-) -> None:
-    in_context = description.in_context
-    columns: dict[str, Callable[[Any], object]] = {}
-    if in_context:
-        columns = {"document": lambda p: p.id, "sentence": lambda p: p.index + 1}
-    if description.multi_label:
-        columns["labels"] = lambda p: without_attention(p).title if p.label else f"({p.status})"
-    else:
-        columns["label"] = lambda p: p.label or f"({p.status})"
-        columns["confidence"] = lambda p: f"{p.confidence:.1%}"
-    if top_k:
-        columns["likeliest"] = lambda p: _likeliest(p, top_k)
-    if description.novelty_texts:
-        columns["novelty"] = lambda p: "" if p.novelty is None else f"{p.novelty:.2f}"
-    columns["text"] = lambda p: p.text
-    if reasons.attention:
-        attended: Any = _top_sentences if in_context else _top_words
-        columns["most attended"] = lambda p: attended(p.explanation if reasons.attribution else p)
-    if reasons.attribution:
-        columns[f"effect on {reasons.label or 'the label'}"] = _strongest
-    rows = ([cell(prediction) for cell in columns.values()] for prediction in predictions)
-    numbers = [i for i, name in enumerate(columns) if name in ("sentence", "confidence", "novelty")]
-    _print_pages(list(columns), rows, numbers)
-
-
-def _print_pages(
-    headers: Sequence[str], rows: Iterator[Sequence[object]], numbers: Sequence[int] = ()
-) -> None:
-    while page := list(itertools.islice(rows, _PAGE)):
-        print_table(headers, page, numbers)
-
-
-def _likeliest(prediction: Prediction, count: int) -> str:
-    top = prediction.top(count).items() if prediction.has_answer else ()
-    return ", ".join(itertools.starmap(wording.answer, top))
-
-
-def _strongest(found: Attribution) -> str:
-    """For SDLA, with the other sentence of most effect."""
-    others = sorted((found.context or {}).items(), key=lambda pair: -abs(pair[1]))
-    sentence = [f"sentence {index + 1} {effect:+.2f}" for index, effect in others[:1] if effect]
-    return "; ".join(filter(None, [found.strongest(_TOP), *sentence]))
-
-
-def _top_words(explanation: Explanation) -> str:
-    heatmap = heatmap_of(explanation)
-    return _top(zip(heatmap.deciding_row.weights, heatmap.words, strict=True))
-
-
-def _top_sentences(explanation: ContextExplanation) -> str:
-    return _top((weight, f"#{index + 1}") for index, weight in explanation.nearby.items())
-
-
-def _top(weighted: Iterable[tuple[float, str]]) -> str:
-    top = sorted(weighted, reverse=True)[:_TOP]
-    return ", ".join(f"{name} {weight:.0%}" for weight, name in top)
 
 
 def _plain_json_line(record: Mapping[str, Any]) -> bytes:

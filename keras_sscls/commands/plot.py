@@ -12,7 +12,7 @@ _OF_TRAINING = ("stability", "history")
 _OF_SCORES = ("confusion", "calibration")
 
 
-@click.command(cls=base.Command)
+@click.command(cls=base.Command, short_help="Draw heatmaps, training curves or scores.")
 @base.run_argument
 @click.argument("file", metavar="[FILE]", type=base.FILE, required=False)
 @click.option("--text", "texts", metavar="TEXT", multiple=True, help="A text to draw. May repeat.")

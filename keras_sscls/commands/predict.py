@@ -1,4 +1,3 @@
-import itertools
 import sys
 from pathlib import Path
 from typing import Any
@@ -8,7 +7,7 @@ import click
 from keras_sscls.commands import base
 
 
-@click.command(cls=base.Command)
+@click.command(cls=base.Command, short_help="Label texts or files.")
 @click.argument("model", metavar="RUN|URL", type=base.FILE)
 @click.argument("sources", metavar="[FILE|-]...", type=base.FILE, nargs=-1)
 @click.option("--text", "texts", metavar="TEXT", multiple=True, help="A text to label. May repeat.")
@@ -108,22 +107,19 @@ def predict(
     if label is not None and not attribution:
         raise click.UsageError("--label goes with --attribution. --only keeps a label's texts.")
 
-    from keras_sscls.commands import output
+    from keras_sscls.commands import output, prediction_output
     from keras_sscls.core import console, machine
-    from keras_sscls.data import datasets, readers, writers
-    from keras_sscls.data.writers import labelled, review
+    from keras_sscls.data import datasets, readers
+    from keras_sscls.data.writers import review
     from keras_sscls.inference import preparation, streaming
     from keras_sscls.inference.abstention import Thresholds
     from keras_sscls.inference.classifier import Client, load_run
     from keras_sscls.inference.predictor import Reasons, Tally
     from keras_sscls.runs.exports import open_model
-    from keras_sscls.runs.outputs import check_output
 
     if out:
-        check_output(out, [*sources, reading["headings"]])
-        output.check_suffix(out, writers.SUFFIXES)
-    as_table = out and out.suffix.lower() in writers.SUFFIXES
-    if as_table and attention:
+        output.check(out, [*sources, reading["headings"]])
+    if attention and out and output.is_table(out):
         raise click.UsageError("A table file has no room for --attention. Write a .jsonl file.")
     opened = click.get_current_context().with_resource
     opened(machine.rare_collections())
@@ -146,7 +142,6 @@ def predict(
     predictor = target if isinstance(target, Client) else load_run(target, precision)
     tally = Tally(predictor, reasons, thresholds)
     layouts = [stream.layout for stream in streams]
-    on_terminal, table = not out and sys.stdout.isatty(), None
     if by_document:
         columns = review.Review(
             description.labels,
@@ -157,35 +152,11 @@ def predict(
             min_confidence > 0,
         )
         documents = inputs.label_documents(tally.label)
-        rows = itertools.starmap(columns.row, documents)
-        if out and as_table:
-            table = review.gather(out, columns, layouts, documents)
-        elif on_terminal:
-            output.print_documents(rows, columns)
-        else:
-            output.write_json_lines(rows, out, "documents")
+        prediction_output.write_documents(documents, out, layouts, columns)
     else:
         results = inputs.label(tally.label)
-        if wanted:
-            results = (
-                (row, kept)
-                for row, own in results
-                if (kept := [each for each in own if any(x in wanted for x in each.given)])
-            )
-        predictions = (prediction for _, own in results for prediction in own)
-        if out and as_table:
-            multi_labels = description.thresholds_by_label or ()
-            table = labelled.gather(out, layouts, results, multi_labels, top_k, attribution)
-        elif on_terminal:
-            output.print_predictions(predictions, description, reasons, top_k)
-        else:
-            lines = (
-                each.to_dict() | {"probabilities": each.top(top_k)} if top_k else each.to_dict()
-                for each in predictions
-            )
-            output.write_predictions(lines, out)
-    if table is not None:
-        output.write_table(table)
+        results = prediction_output.with_labels(results, wanted) if wanted else results
+        prediction_output.write_sentences(results, out, layouts, description, reasons, top_k)
     sys.stdout.flush()
     left_out = {"below --min-confidence": tally.unsure, "above --max-novelty": tally.off_topic}
     for reason, count in left_out.items():

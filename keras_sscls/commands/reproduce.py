@@ -8,7 +8,7 @@ from keras_sscls.commands import base
 from keras_sscls.core import install
 
 
-@click.command(cls=base.Command)
+@click.command(cls=base.Command, short_help="Run the papers' experiments, or your own.")
 @click.argument("names", metavar="[EXPERIMENT]...", type=base.EXPERIMENT, nargs=-1)
 @click.option("--list", "listed", is_flag=True, help="Name the experiments, with their costs.")
 @click.option("--seeds", metavar="N", type=click.IntRange(1, 1000), help="Run seeds 0 to N - 1.")

@@ -1,12 +1,13 @@
-"""What the commands that train share: the hint on how to resume, and their last words."""
+"""What the commands that train share: options, the hint on how to resume, and the summary."""
 
 import os
 import shlex
 import shutil
 import sys
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -21,6 +22,29 @@ class Command(base.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         ctx.meta[_TYPED] = list(args)
         return super().parse_args(ctx, args)
+
+
+def options(function: base.Function) -> base.Function:
+    return base.with_options(
+        function,
+        base.set_option,
+        base.code_option,
+        click.option(
+            "--epochs", metavar="N", type=int, help="Default: more for small data than for large."
+        ),
+        click.option("--seed", metavar="N", type=int, help="Default: 0."),
+        click.option("--resume", is_flag=True, help="Continue a training that was stopped."),
+        click.option("--overwrite", is_flag=True, help="Replace the run at --out."),
+        base.precision_option(default=None),
+    )
+
+
+def settings_of(assignments: Iterable[str], flags: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of --set, under the flags that were given."""
+    from keras_sscls.runs import recipes
+
+    given = {key: value for key, value in flags.items() if value not in (None, ())}
+    return recipes.parse_assignments(assignments) | given
 
 
 @contextmanager

@@ -9,7 +9,7 @@ from keras_sscls.core.errors import SsclsError
 _MOST = 20_000
 
 
-@click.command(cls=base.Command)
+@click.command(cls=base.Command, short_help="Choose the rows most worth labelling.")
 @click.argument("model", metavar="RUN|URL", type=base.FILE)
 @click.argument("source", metavar="FILE", type=base.FILE)
 @click.option(
@@ -35,7 +35,7 @@ def suggest(model: str, source: str, count: int, out: Path, precision: str, **re
     """
     from keras_sscls.commands import output
     from keras_sscls.core import console
-    from keras_sscls.data import datasets, writers
+    from keras_sscls.data import datasets
     from keras_sscls.data.readers.options import NO_COLUMN
     from keras_sscls.data.writers import candidates
     from keras_sscls.inference import preparation, streaming
@@ -43,12 +43,10 @@ def suggest(model: str, source: str, count: int, out: Path, precision: str, **re
     from keras_sscls.labelling import pool
     from keras_sscls.labelling import suggest as suggesting
     from keras_sscls.runs.exports import open_model
-    from keras_sscls.runs.outputs import check_output
     from keras_sscls.runs.run import Run
 
     served = base.is_served(model, precision)
-    check_output(out, [source, reading["headings"]])
-    output.check_suffix(out, writers.SUFFIXES)
+    output.check(out, [source, reading["headings"]])
     opened = click.get_current_context().with_resource
     target = opened(Client(model)) if served else open_model(Path(model))
     description = target.description

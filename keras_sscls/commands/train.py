@@ -27,7 +27,7 @@ class _Models(click.Choice[str]):
         return f"{super().get_invalid_choice_message(value, ctx)} Your own needs --code FILE.py."
 
 
-@click.command(cls=resumable.Command)
+@click.command(cls=resumable.Command, short_help="Train a model on a labelled file.")
 @click.option(
     "--data",
     type=base.DATA,
@@ -67,16 +67,8 @@ class _Models(click.Choice[str]):
     help="A warm start from this run's model, with new data or labels.",
 )
 @click.option("--config", "recipe", type=base.RECIPE, help="A recipe, or a YAML file.")
-@base.set_option
-@base.code_option
-@click.option(
-    "--epochs", metavar="N", type=int, help="Default: more for small data than for large."
-)
-@click.option("--seed", metavar="N", type=int, help="Default: 0.")
-@click.option("--resume", is_flag=True, help="Continue a training that was stopped.")
-@click.option("--overwrite", is_flag=True, help="Replace the run at --out.")
+@resumable.options
 @click.option("--tensorboard", is_flag=True, default=None, help="Write logs in RUN/tensorboard.")
-@base.precision_option(default=None)
 @base.reading_options
 def train(
     out: Path | None,
@@ -97,13 +89,11 @@ def train(
       sscls train --config paper-trec --vectors minilm --set entropy_weight=0.3
     """
     install.TENSORFLOW.require("sscls train")
-    given = {key: value for key, value in flags.items() if value not in (None, ())}
     with resumable.training(resume, overwrite):
-        if not ("data" in given or recipe or assignments):
+        if not (flags["data"] or recipe or assignments):
             raise click.UsageError("Missing option '--data'.")
-        from keras_sscls.runs import recipes
         from keras_sscls.training.train import train_run
 
-        settings = recipes.parse_assignments(assignments) | given
+        settings = resumable.settings_of(assignments, flags)
         folder = train_run(settings, {}, recipe, out, resume, overwrite)
     resumable.report(folder)

@@ -34,6 +34,18 @@ def test_the_help_has_examples_that_parse(words):
         COMMANDS[name].make_context("sscls", example[len(name) :])
 
 
+def test_the_help_has_each_command_once_under_a_job():
+    sections = [part.splitlines() for part in support.run("--help").stdout.split("\n\n")]
+    listed = {
+        title: [line.split()[0] for line in lines]
+        for title, *lines in sections
+        if title.endswith(":") and title[0] != " " and title != "Options:"
+    }
+    assert sorted(name for names in listed.values() for name in names) == sorted(main.commands)
+    assert ["audit", "suggest"] in listed.values()
+    assert not any(line.endswith("...") for lines in sections[1:] for line in lines)
+
+
 @pytest.mark.parametrize(
     ("typed", "offered"),
     [
