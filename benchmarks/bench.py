@@ -57,9 +57,7 @@ def main() -> None:
     parser.add_argument("python", help="That of the baselines' environment.")
     parser.add_argument("--folder", type=Path, default=ROOT / "build" / "bench")
     parser.add_argument("--rounds", type=int, default=3, help="Round N trains with seed N - 1.")
-    parser.add_argument(
-        "--works", dest="benchmarks", nargs="+", choices=BENCHMARKS, default=BENCHMARKS
-    )
+    parser.add_argument("--works", nargs="+", choices=BENCHMARKS, default=BENCHMARKS)
     backends = list(bench_tables.BACKENDS)
     parser.add_argument("--backends", nargs="+", choices=backends, default=backends)
     given, cpu = parser.parse_args(), describe_cpu()
@@ -67,7 +65,7 @@ def main() -> None:
     folder.mkdir(parents=True, exist_ok=True)
     benchmarks = Benchmarks(folder, given.python, given.backends)
     for seed in range(given.rounds):
-        for benchmark in given.benchmarks:
+        for benchmark in given.works:
             kept = folder / f"round-{seed + 1}-{benchmark}.json"
             if kept.exists() and {*given.backends} <= {*json.loads(kept.read_bytes())["backends"]}:
                 continue
