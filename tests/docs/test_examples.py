@@ -123,8 +123,15 @@ def reader(tmp_path, monkeypatch, uncompiled, hub):
 
 
 # A page goes on from the runs of those before it in its group.
-GROUPS = ["README onnx", "commands plots explanations training serving", "abstracts several-labels"]
-GROUPS += ["data reproduce performance install messages", "extending", "improve", "distill"]
+GROUPS = [
+    "README onnx engines",
+    "first-model commands plots explanations training serving",
+    "abstracts literature beam several-labels",
+    "data reproduce performance install mail",
+    "extending",
+    "improve",
+    "distill",
+]
 
 
 def page_of(name):
@@ -140,14 +147,15 @@ def test_the_examples_run(reader, group, hub):
         reader.follow(page_of(name))
 
 
-def test_the_python_page_runs(reader):
+def test_the_python_pages_run(reader):
     before = set(Path().iterdir())
     reader.follow(page_of("python"))
+    reader.follow(page_of("keras"))
     written = {path.name for path in set(Path().iterdir()) - before}
-    assert written == {"heatmap.png", "map.png", "darlm.keras"}
+    assert written == {"heatmap.png", "map.png", "log.csv", "darlm.keras", "tagger.keras"}
 
 
 def test_no_page_with_an_example_is_left_out():
     pages = [page_of("README"), *support.ROOT.glob("docs/*/*.md")]
-    followed = {page_of(name) for group in [*GROUPS, "python"] for name in group.split()}
+    followed = {page_of(name) for group in [*GROUPS, "python keras"] for name in group.split()}
     assert {page for page in pages if "```" in page.read_text()} == followed
