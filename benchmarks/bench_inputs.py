@@ -7,6 +7,7 @@ import json
 import random
 import sys
 from pathlib import Path
+from typing import Any
 
 from bench_suite import ENCODER, MANY, SENTENCES, sources_of
 from flops import block_flops
@@ -16,7 +17,7 @@ from keras_sscls.encoders import TransformerEncoder
 from keras_sscls.models import hardware
 from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.registry.tokenizers import build_tokenizer
-from keras_sscls.training.job import prepare
+from keras_sscls.training.job import Job, prepare
 
 CORPORA = ("trec", "mr", "subj", "sst5", "nicta", "csabstruct")
 
@@ -30,14 +31,18 @@ def spliced(texts: list[str]) -> list[str]:
     return list(found)
 
 
+def labelled_splits(job: Job) -> dict[str, list[tuple[str, Any]]]:
+    return {
+        split: list(zip(sentences_of(documents), labels_of(documents), strict=True))
+        for split, documents in vars(job.splits).items()
+    }
+
+
 def main() -> None:
     folder, distinct = Path(sys.argv[1]), set()
     for name in [*["clinc"] * bool(sources_of("clinc")), *CORPORA]:
         job = prepare(None, sources_of(name) | {"encoder": ENCODER}, {})
-        splits = {
-            split: list(zip(sentences_of(documents), labels_of(documents), strict=True))
-            for split, documents in vars(job.splits).items()
-        }
+        splits = labelled_splits(job)
         (folder / f"{name}.json").write_text(json.dumps(splits))
         if name in CORPORA:
             distinct |= {text for pairs in splits.values() for text, _ in pairs}

@@ -1,13 +1,12 @@
 """SetFit, with the 20 pairs a row and the one epoch of its paper.
 
-python few_shot.py CHECKPOINT TRAIN.csv TEST.csv
-
-Both tables have the columns `text` and `label`. Install `setfit` beside requirements.txt.
+python few_shot.py CHECKPOINT SPLITS.json
 """
 
 import json
 import sys
 import tempfile
+from pathlib import Path
 
 from datasets import Dataset
 from setfit import SetFitModel, Trainer, TrainingArguments
@@ -17,7 +16,11 @@ PAIRS = 20
 
 def main() -> None:
     model = SetFitModel.from_pretrained(sys.argv[1])
-    train, test = map(Dataset.from_csv, sys.argv[2:])
+    splits = json.loads(Path(sys.argv[2]).read_bytes())
+    train, test = (
+        Dataset.from_list([{"text": text, "label": label} for text, label in splits[name]])
+        for name in ("all", "test")
+    )
     with tempfile.TemporaryDirectory() as scratch:
         arguments = TrainingArguments(scratch, num_iterations=PAIRS, save_strategy="no", seed=0)
         Trainer(model, arguments, train).train()

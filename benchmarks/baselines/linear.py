@@ -48,28 +48,30 @@ def load_svm(path: str) -> Scorer:
     return score
 
 
-def train_fasttext(path: str, train: Rows, dev: Rows, seed: int) -> None:
-    """Its epochs, rate and n-grams are the best of a small grid on the dev split."""
+def fit_fasttext(lines: Path, train: Rows, **settings: float) -> Any:
     import fasttext
 
-    lines = Path(f"{path}.txt")
-    lines.write_text("".join(f"__label__{y} {_spaced(x)}\n" for x, y in train))
+    lines.write_text("".join(f"__label__{y} {_spaced(x)}\n" for x, y in train), encoding="utf-8")
     # Each thread initializes a tenth of the table. With too few, the rest may hold NaN.
-    fixed = {"input": str(lines), "bucket": 200_000, "thread": 12, "verbose": 0, "seed": seed}
+    return fasttext.train_supervised(str(lines), bucket=200_000, thread=12, verbose=0, **settings)
+
+
+def train_fasttext(path: str, train: Rows, dev: Rows, seed: int) -> None:
+    """Its epochs, rate and n-grams are the best of a small grid on the dev split."""
     models = (
-        fasttext.train_supervised(epoch=epochs, lr=rate, wordNgrams=size, **fixed)
+        fit_fasttext(Path(f"{path}.txt"), train, epoch=epochs, lr=rate, wordNgrams=size, seed=seed)
         for epochs, rate, size in itertools.product((10, 25, 50), (0.2, 0.5), (1, 2, 3))
     )
-    max(models, key=lambda each: accuracy(_fasttext_scorer(each), dev)).save_model(path)
+    max(models, key=lambda each: accuracy(fasttext_scorer(each), dev)).save_model(path)
 
 
 def load_fasttext(path: str) -> Scorer:
     import fasttext
 
-    return _fasttext_scorer(fasttext.load_model(path))
+    return fasttext_scorer(fasttext.load_model(path))
 
 
-def _fasttext_scorer(model: Any) -> Scorer:
+def fasttext_scorer(model: Any) -> Scorer:
     names = {label: label.removeprefix("__label__") for label in model.labels}
 
     def score(texts: Sequence[str]) -> Scores:

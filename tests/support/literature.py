@@ -57,6 +57,18 @@ def papers(count, first=1, headings=True):
     return made
 
 
+def finer_papers(count, first=1):
+    """With the headings of the PICO elements in place of METHODS."""
+    keywords = {"PATIENTS": "hammer", "INTERVENTION": "drill", "MAIN OUTCOME MEASURES": "saw"}
+
+    def finer(paper):
+        background, _, *last = paper.sections
+        methods = [(name, [f"The {word} of my {paper.pmid}."]) for name, word in keywords.items()]
+        return paper._replace(sections=[background, *methods, *last])
+
+    return list(map(finer, papers(count, first)))
+
+
 def xml_record(paper):
     texts = "".join(
         f"<AbstractText{f' Label={quoteattr(name)}' if name else ''}>{escape(' '.join(own))}"

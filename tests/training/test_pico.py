@@ -6,22 +6,14 @@ from tests import support
 from tests.support import literature
 from tests.support.exports import write_random_run
 
-KEYWORDS = {"PATIENTS": "hammer", "INTERVENTION": "drill", "MAIN OUTCOME MEASURES": "saw"}
-
-
-def finer(paper):
-    first, _, *last = paper.sections
-    methods = [(name, [f"The {word} of my {paper.pmid}."]) for name, word in KEYWORDS.items()]
-    return paper._replace(sections=[first, *methods, *last])
-
 
 @pytest.mark.usefixtures("unconverted")
 def test_finer_headings_teach_the_elements_and_change_no_label(tmp_path):
-    export = literature.write(tmp_path / "a.ris", "ris", list(map(finer, literature.papers(60))))
+    export = literature.write(tmp_path / "a.ris", "ris", literature.finer_papers(60))
     settings = support.QUICK | {"encoder": "words", "pico": True, "shorten": 0.5, "batch_size": 8}
     classifier = sscls.train(export, out=tmp_path / "run", **settings)
     assert classifier.labels == sorted(literature.WORDS)
-    [paper] = map(finer, literature.papers(1, 99))
+    [paper] = literature.finer_papers(1, 99)
     [found] = classifier.predict([[*paper.sentences, ""]])
     methods = [each for each in found if each.label == "METHODS"]
     named = [[name for name, value in each.pico.items() if value > 0.5] for each in methods]
