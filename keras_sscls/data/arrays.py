@@ -14,9 +14,8 @@ from sklearn.utils.multiclass import type_of_target
 from keras_sscls.core.documents import Document, Truth, has_text
 from keras_sscls.core.errors import SsclsError, first_line
 from keras_sscls.core.printable import encodable
-from keras_sscls.data.readers import written_lists
 from keras_sscls.data.readers.cells import as_text
-from keras_sscls.data.readers.labels import key_of
+from keras_sscls.data.readers.labels import key_of, written_lists
 
 
 class InvalidValueError(SsclsError, ValueError):

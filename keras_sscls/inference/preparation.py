@@ -9,8 +9,8 @@ from keras_sscls.core import console, limits
 from keras_sscls.core.documents import Document, has_context, lone
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.data import readers
-from keras_sscls.data.readers import objects
 from keras_sscls.data.readers.cells import as_text
+from keras_sscls.data.readers.formats import objects
 from keras_sscls.data.readers.options import NO_COLUMN
 from keras_sscls.data.text import markup, splitting
 from keras_sscls.data.text.heading_table import HeadingTable

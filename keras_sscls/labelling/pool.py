@@ -7,8 +7,8 @@ from keras_sscls.core.documents import Document
 from keras_sscls.data.corpus import Layout
 from keras_sscls.data.datasets import overlap
 from keras_sscls.data.datasets.splits import text_key
-from keras_sscls.data.readers import names
 from keras_sscls.data.readers.sheets.added import added_columns
+from keras_sscls.data.readers.tables import names
 from keras_sscls.data.writers import candidates
 from keras_sscls.data.writers.table import as_cell
 from keras_sscls.runs.description import Description

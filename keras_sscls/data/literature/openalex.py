@@ -9,8 +9,8 @@ from keras_sscls.core import limits
 from keras_sscls.core.documents import Article, Document
 from keras_sscls.data.literature import articles
 from keras_sscls.data.literature.articles import Damaged, Record
-from keras_sscls.data.readers import json_values
 from keras_sscls.data.readers.cells import decoded
+from keras_sscls.data.readers.formats import json_values
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.text.splitting import Part
 

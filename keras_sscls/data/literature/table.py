@@ -9,10 +9,10 @@ from keras_sscls.core.documents import Article, Document
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.data.literature import articles
 from keras_sscls.data.literature.articles import Damaged, Record
-from keras_sscls.data.readers import names
 from keras_sscls.data.readers.cells import NamedRow, as_list, as_text, cell_text, is_filled
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.options import NO_COLUMN, ReadOptions
+from keras_sscls.data.readers.tables import names
 from keras_sscls.data.text.splitting import Part
 
 # Each from the likeliest. Those of two letters are Web of Science's and Ovid's.

@@ -1,4 +1,4 @@
-"""Readers of users' files. `formats.py` has the table of formats."""
+"""Readers of users' files. `loading.py` is the way in."""
 
 import lazy_loader
 

@@ -1,4 +1,4 @@
-from .formats import READERS as READERS
+from .formats.detection import READERS as READERS
 from .loading import Data as Data
 from .loading import are_files as are_files
 from .loading import read as read

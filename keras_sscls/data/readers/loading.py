@@ -11,8 +11,10 @@ from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError, suggestion
 from keras_sscls.core.settings import READING
 from keras_sscls.data.corpus import Corpus, Stream
-from keras_sscls.data.readers import folder, formats, label_sets, objects, opening, shards
+from keras_sscls.data.readers import opening
 from keras_sscls.data.readers.cells import cell_text
+from keras_sscls.data.readers.formats import detection, folder, objects, shards
+from keras_sscls.data.readers.labels import label_sets
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.options import NO_COLUMN, ReadOptions
 from keras_sscls.data.readers.sheets import corrections
@@ -98,7 +100,7 @@ def _open(
     else:
         source = opening.open_file(Path(data), options)
     source.streams = streams
-    return source, formats.read(source)
+    return source, detection.read(source)
 
 
 def _read_headings(path: Path) -> dict[str, str]:
@@ -108,7 +110,7 @@ def _read_headings(path: Path) -> dict[str, str]:
     source = opening.open_file(path, options)
     source.format = "excel" if source.first_bytes.startswith((b"PK", b"\xd0\xcf")) else "csv"
     try:
-        rows = list(formats.READERS[source.format].read(source))
+        rows = list(detection.READERS[source.format].read(source))
     except SsclsError as error:
         raise SsclsError(f"{error}\n{hint}") from error
     table: dict[str, str] = {}

@@ -9,10 +9,10 @@ from typing import Any, NamedTuple
 from keras_sscls.core import console
 from keras_sscls.core.documents import Document, Row, Truth
 from keras_sscls.data.corpus import Layout
-from keras_sscls.data.readers import names
 from keras_sscls.data.readers.cells import NamedClass
 from keras_sscls.data.readers.sheets.added import SCORE, SIMILAR, SUGGESTED, added_columns
 from keras_sscls.data.readers.sheets.corrections import IS_PREDICTED
+from keras_sscls.data.readers.tables import names
 from keras_sscls.data.writers.labelled import add_columns, labels_cell
 from keras_sscls.data.writers.table import Column, Table, as_cell, suffixes
 

@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from keras_sscls import Document, SsclsError
-from keras_sscls.data.readers import READERS, ReadOptions, formats, read
+from keras_sscls.data.readers import READERS, ReadOptions, read
+from keras_sscls.data.readers.formats import detection
 from tests import support
 from tests.support.saving import as_table, pairs
 
@@ -178,7 +179,7 @@ def test_a_row_of_the_table_is_all_that_a_format_needs(reading, monkeypatch):
     def read_reversed(source):
         return (Document("1", [line[::-1]]) for line in source.lines())
 
-    own = formats.Format(read_reversed, [".rev"], aliases=["rev"], magic=(b"!!",))
+    own = detection.Format(read_reversed, [".rev"], aliases=["rev"], magic=(b"!!",))
     monkeypatch.setitem(READERS, "reversed", own)
     assert pairs(reading("ih", "a.rev")) == pairs(reading("ih", format="REV")) == [("hi", None)]
     assert reading("!!ih", "a.csv").format == "reversed"

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 
 from keras_sscls import SsclsError
 from keras_sscls.data import readers
-from keras_sscls.data.readers import json_values
+from keras_sscls.data.readers.formats import json_values
 from tests import support
 from tests.support.saving import as_records, as_table, as_workbook, pairs
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from keras_sscls.data.readers import names
+from keras_sscls.data.readers.tables import names
 
 SUGGESTED, SCORE, SIMILAR = "suggested_label", "score", "similar_"
 

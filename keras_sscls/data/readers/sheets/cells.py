@@ -6,11 +6,11 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from keras_sscls.data.readers import names, separators, written_lists
 from keras_sscls.data.readers.cells import Values, as_labels, as_number, as_text, cell_text
-from keras_sscls.data.readers.labels import key_of
+from keras_sscls.data.readers.labels import key_of, separators, written_lists
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.sheets.added import Sheet
+from keras_sscls.data.readers.tables import names
 
 TICKS = frozenset({"ok", "correct", "✓", "✔"})  # in place of a correction, they leave the label
 _NUMBER = re.compile(r"_(\d+)$")

@@ -7,13 +7,13 @@ from typing import Any
 
 from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import listing, quoted
-from keras_sscls.data.readers import names
 from keras_sscls.data.readers.cells import BLANK, Values, as_labels
-from keras_sscls.data.readers.indicators import Indicators
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.sheets.added import Sheet
 from keras_sscls.data.readers.sheets.cells import SheetCells, loose_key, stripped
 from keras_sscls.data.readers.sheets.survey import Survey
+from keras_sscls.data.readers.tables import names
+from keras_sscls.data.readers.tables.indicators import Indicators
 
 IS_PREDICTED = "label_is_predicted"  # in a document's `meta`, so that `data convert` keeps it
 _RISK = "Unless someone checked them, they teach its mistakes, and the dev scores run high"

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from keras_sscls.data.readers import names, profile
 from keras_sscls.data.readers.cells import as_number
 from keras_sscls.data.readers.labels import key_of
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.sheets.added import Sheet
 from keras_sscls.data.readers.sheets.cells import TICKS, SheetCells
+from keras_sscls.data.readers.tables import names, profile
 
 _CORRECTED = "correct|corrected|correction|corrections|true|gold|fixed|revised"
 _CORRECTION = re.compile(rf"{_CORRECTED}|fix|truth|groundtruth|shouldbe")

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 
-from keras_sscls.data.readers import names, separators
 from keras_sscls.data.readers.cells import Values
+from keras_sscls.data.readers.labels import separators
+from keras_sscls.data.readers.tables import names
 from keras_sscls.data.readers.tools.tool import Tool
 
 

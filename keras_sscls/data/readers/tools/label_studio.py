@@ -5,9 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from keras_sscls.data.readers import names, profile
 from keras_sscls.data.readers.cells import NamedRow, Values, as_list, as_text, cell_text, decoded
 from keras_sscls.data.readers.opening import Source
+from keras_sscls.data.readers.tables import names, profile
 from keras_sscls.data.readers.tools.tool import Answer, Tool, grouped, majority
 
 _ANNOTATIONS = ("annotations", "completions")  # the second before version 1.0

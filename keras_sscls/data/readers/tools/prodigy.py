@@ -4,8 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from keras_sscls.data.readers import label_cells
 from keras_sscls.data.readers.cells import NamedRow, Values, as_list, cell_text, decoded
+from keras_sscls.data.readers.labels import label_cells
 from keras_sscls.data.readers.tools.tool import Answer, Tool, grouped, majority
 
 _MARK = re.compile(r"_(input|task)_hash|_view_id")

@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from keras_sscls.data.readers import names
 from keras_sscls.data.readers.cells import Values, as_list, decoded
+from keras_sscls.data.readers.tables import names
 from keras_sscls.data.readers.tools.tool import Tool
 
 

@@ -8,9 +8,10 @@ from typing import IO, Any
 
 from keras_sscls.core import limits
 from keras_sscls.core.documents import Document
-from keras_sscls.data.readers import names, rasa, rows
 from keras_sscls.data.readers.cells import JsonFloat, NamedRow
+from keras_sscls.data.readers.formats import rasa
 from keras_sscls.data.readers.opening import Source
+from keras_sscls.data.readers.tables import names, rows
 
 _DECODER = json.JSONDecoder(parse_float=JsonFloat.of, strict=False)
 _START = re.compile(r'\s*(\[\s*)?\{\s*"|\s*\[\s*".*"\s*(,\s*"|\])')

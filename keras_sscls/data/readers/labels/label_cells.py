@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any
 
 from keras_sscls.core.documents import LabelSet, Truth, has_text
-from keras_sscls.data.readers import labels
 from keras_sscls.data.readers.cells import (
     BLANK,
     NamedClass,
@@ -17,6 +16,7 @@ from keras_sscls.data.readers.cells import (
     cell_text,
     decoded,
 )
+from keras_sscls.data.readers.labels import spelling
 from keras_sscls.data.readers.opening import Source
 
 _BIT = r"[01](?:\.0?)?|[Tt]rue|[Ff]alse"
@@ -81,8 +81,8 @@ def opposite(source: Source, label: str) -> str:
     if source.options.several_labels == "all":
         return ""
     own, known = f"not {label}", source.options.known_labels
-    others = [each for each in known if labels.key_of(each) != labels.key_of(label)]
-    if not known or labels.key_of(own) in map(labels.key_of, known):
+    others = [each for each in known if spelling.key_of(each) != spelling.key_of(label)]
+    if not known or spelling.key_of(own) in map(spelling.key_of, known):
         return own
     return others[0] if len(others) == 1 < len(known) else ""
 

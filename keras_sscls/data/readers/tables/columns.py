@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from keras_sscls.core.errors import SsclsError, quoted
-from keras_sscls.data.readers import indicators, labels, names, nested, profile
+from keras_sscls.data.readers import labels
 from keras_sscls.data.readers.cells import Values, cell_text
-from keras_sscls.data.readers.indicators import Indicators
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.options import NO_COLUMN
 from keras_sscls.data.readers.sheets.added import Sheet, added_columns, find_sheet, is_predicted
 from keras_sscls.data.readers.sheets.corrections import SheetLabels
+from keras_sscls.data.readers.tables import indicators, names, nested, profile
+from keras_sscls.data.readers.tables.indicators import Indicators
 from keras_sscls.data.readers.tools import Tool
 
 

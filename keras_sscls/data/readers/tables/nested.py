@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from keras_sscls.data.readers import names
 from keras_sscls.data.readers.cells import Values, as_list, decoded
 from keras_sscls.data.readers.options import ReadOptions
+from keras_sscls.data.readers.tables import names
 
 _SHOWN_DEPTH, _SHOWN_ROWS = 3, 20
 

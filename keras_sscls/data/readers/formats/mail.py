@@ -9,7 +9,7 @@ from pathlib import Path
 from keras_sscls.core import limits
 from keras_sscls.core.documents import Document, Row
 from keras_sscls.core.errors import SsclsError, listing
-from keras_sscls.data.readers import mime
+from keras_sscls.data.readers.formats import mime
 from keras_sscls.data.readers.opening import Source, suffix_of
 
 OUTLOOK_SUFFIXES = (".msg", ".pst", ".ost")

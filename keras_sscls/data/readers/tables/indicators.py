@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from keras_sscls.core.errors import quoted
-from keras_sscls.data.readers import names, profile
 from keras_sscls.data.readers.cells import BLANK, Values, as_number, cell_text, is_blank
 from keras_sscls.data.readers.labels import key_of
 from keras_sscls.data.readers.opening import Source
+from keras_sscls.data.readers.tables import names, profile
 
 _ONES = ("1", "true", "wahr", "vrai", "yes", "y", "x", "✓", "✔")
 _ZEROS = ("0", "false", "falsch", "faux", "no", "n")

@@ -13,11 +13,13 @@ from keras_sscls.core import limits
 from keras_sscls.core.documents import Document, Row, Truth, sentences_of, truths_of
 from keras_sscls.core.spool import Spool
 from keras_sscls.data.literature import articles, table
-from keras_sscls.data.readers import cells, label_cells, label_sets, names, nested, tools
+from keras_sscls.data.readers import cells, tools
 from keras_sscls.data.readers.cells import BLANK, SAMPLE_ROWS, NamedRow, as_list, as_text, cell_text
-from keras_sscls.data.readers.columns import Columns, choose_columns
+from keras_sscls.data.readers.labels import label_cells, label_sets
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.sheets.corrections import IS_PREDICTED, SheetLabels
+from keras_sscls.data.readers.tables import names, nested
+from keras_sscls.data.readers.tables.columns import Columns, choose_columns
 
 TOO_MANY_SENTENCES = (
     f"the document is over the limit of {limits.DOCUMENT_SENTENCES:,} sentences. Split it; "

@@ -10,9 +10,9 @@ from typing import Any
 from keras_sscls.core import install
 from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError, first_line
-from keras_sscls.data.readers import nested, rows
 from keras_sscls.data.readers.cells import ArrowTime, NamedRow
 from keras_sscls.data.readers.opening import Source
+from keras_sscls.data.readers.tables import nested, rows
 
 _BATCH = 256  # rows
 

@@ -15,10 +15,11 @@ from lxml import etree
 from keras_sscls.core import limits
 from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError, first_line, listing, suggestion
-from keras_sscls.data.readers import grid, sheet_metadata
 from keras_sscls.data.readers.cells import SheetValue
+from keras_sscls.data.readers.formats import sheet_metadata
+from keras_sscls.data.readers.formats.sheet_metadata import Cell, Metadata
 from keras_sscls.data.readers.opening import Source
-from keras_sscls.data.readers.sheet_metadata import Cell, Metadata
+from keras_sscls.data.readers.tables import grid
 
 _DAMAGE = (calamine.CalamineError, zipfile.BadZipFile, zlib.error, etree.LxmlError)
 _WORKBOOK_PARTS = ("[content_types].xml", "xl/", "xl\\", "content.xml")

@@ -9,9 +9,10 @@ import yaml
 from keras_sscls.core import limits
 from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError, first_line
-from keras_sscls.data.readers import nested, rows, separators
 from keras_sscls.data.readers.cells import NamedRow
+from keras_sscls.data.readers.labels import separators
 from keras_sscls.data.readers.opening import Source
+from keras_sscls.data.readers.tables import nested, rows
 
 _START = re.compile(r"(?:[ \t]*(?:#.*)?\n|---\s*?\n|version:.*\n)*nlu:[ \t]*(#.*)?\n")
 # [text](entity), [text](entity:value), [text]{...} and [text][{...}, {...}]

@@ -6,10 +6,10 @@ from typing import Any
 
 from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError
-from keras_sscls.data.readers import rows
-from keras_sscls.data.readers.label_cells import truth_of
+from keras_sscls.data.readers.labels.label_cells import truth_of
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.options import ReadOptions
+from keras_sscls.data.readers.tables import rows
 
 
 def read(source: Source, data: Iterable[Any]) -> Iterator[Document]:

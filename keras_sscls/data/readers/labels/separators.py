@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 
 from keras_sscls.core.documents import LabelSet
-from keras_sscls.data.readers.labels import key_of
+from keras_sscls.data.readers.labels.spelling import key_of
 
 SEMICOLON, BAR, LINE_BREAK = re.compile(";"), re.compile(r"\|"), re.compile(r"\r?\n")
 HASH = re.compile(r"(?<=\S)#(?![#\s,;|/)]|$)|\s#\s")  # doccano's, but not that of C# or issue #4

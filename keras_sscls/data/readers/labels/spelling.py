@@ -9,7 +9,7 @@ from dataclasses import replace
 from keras_sscls.core.documents import Document, Truth, is_multi_label, labels_of
 from keras_sscls.core.errors import listing
 from keras_sscls.data.corpus import Corpus
-from keras_sscls.data.readers import class_numbers
+from keras_sscls.data.readers.labels import class_numbers
 
 _WHOLE_FLOAT = re.compile(r"(0|-?[1-9]\d*)\.0+")  # pandas' 3, in a column with NaNs
 

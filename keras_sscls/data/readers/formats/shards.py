@@ -10,10 +10,12 @@ from urllib.parse import unquote
 from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError, listing, quoted
 from keras_sscls.data.corpus import Layout
-from keras_sscls.data.readers import folder, formats, opening, rows
+from keras_sscls.data.readers import opening
 from keras_sscls.data.readers.cells import NamedRow
+from keras_sscls.data.readers.formats import detection, folder
 from keras_sscls.data.readers.opening import Source, suffix_of
 from keras_sscls.data.readers.options import NO_COLUMN
+from keras_sscls.data.readers.tables import rows
 
 _SUFFIXES = (".parquet", ".csv", ".tsv", ".json", ".jsonl", ".ndjson")
 _PART = re.compile(r"part-(?:[mr]-)?\d{5}\b")  # Spark's, of any ending or none
@@ -120,7 +122,7 @@ def _rows(source: Source, paths: Sequence[Path]) -> Iterator[NamedRow]:
         shard = opening.open_file(Path(source.name, path), options)
         shard.streams = True
         partitions = _partitions(path)
-        for row in (row for document in formats.read(shard) for row in document.rows):
+        for row in (row for document in detection.read(shard) for row in document.rows):
             if not first:
                 first = path, shard.layout
                 _take_layout(source, shard, partitions)

@@ -22,7 +22,7 @@ from keras_sscls.data.literature import (
     scopus,
     web_of_science,
 )
-from keras_sscls.data.readers import (
+from keras_sscls.data.readers.formats import (
     delimited,
     excel,
     fasttext,

@@ -9,15 +9,15 @@ from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.data.literature import table
 from keras_sscls.data.literature.articles import Damaged, cut_off
-from keras_sscls.data.readers import names, rows
 from keras_sscls.data.readers.cells import SAMPLE_ROWS, NamedRow
-from keras_sscls.data.readers.dialect import BAD_ROW
-from keras_sscls.data.readers.names import Match
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.options import ReadOptions
+from keras_sscls.data.readers.tables import names, rows
+from keras_sscls.data.readers.tables.names import Match
 
 CellRow = tuple[str, list[str]]  # its place, and its cells: none for a blank line
 
+BAD_ROW = ["\ufffd"]  # stands for the cells of a row whose quotes are wrong
 HEADER_SEARCH = 50  # rows
 _TITLE_ROWS = 3  # above a lone column
 

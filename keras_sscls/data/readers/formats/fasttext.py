@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 
 from keras_sscls.core import limits
 from keras_sscls.core.documents import Document
-from keras_sscls.data.readers import rows
 from keras_sscls.data.readers.cells import NamedRow
 from keras_sscls.data.readers.opening import Source
+from keras_sscls.data.readers.tables import rows
 
 _LABEL = re.compile(r"(?<!\S)__label__(\S+)[ \t]*")
 _START = re.compile(r'\s*"?__label__')

@@ -12,9 +12,9 @@ from itertools import takewhile
 from keras_sscls.core.documents import Document, LabelSet, Truth, labels_of, truths_of
 from keras_sscls.core.errors import SsclsError, listing
 from keras_sscls.data.corpus import Corpus, places_of
-from keras_sscls.data.readers import class_numbers, labels, separators, written_lists
 from keras_sscls.data.readers.cells import BLANK, LIST_LITERAL
-from keras_sscls.data.readers.labels import key_of
+from keras_sscls.data.readers.labels import class_numbers, separators, spelling, written_lists
+from keras_sscls.data.readers.labels.spelling import key_of
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.sheets.cells import says_no_label
 
@@ -31,7 +31,7 @@ def resolve(source: Source, corpus: Corpus) -> None:
         corpus.records = column.as_single_labels()
         corpus.reread = partial(_reread, column, source.notes[before:])
     _respell(source, corpus)
-    for alike in labels.look_alikes(set(labels_of(corpus.records))):
+    for alike in spelling.look_alikes(set(labels_of(corpus.records))):
         source.note(f"labels that look alike count as different: {listing(map(repr, alike))}")
 
 
@@ -45,7 +45,7 @@ def partly_labelled(source: Source, place: str, document_id: str) -> SsclsError:
 
 def _respell(source: Source, corpus: Corpus) -> None:
     class_numbers.respell([corpus], source.options.known_labels, source.options.learned_numbers)
-    labels.unify([corpus])
+    spelling.unify([corpus])
 
 
 def _reread(column: "_Column", stale: Sequence[str], corpus: Corpus, known: set[str]) -> None:

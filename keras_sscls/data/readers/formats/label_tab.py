@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from keras_sscls.core import limits
 from keras_sscls.core.documents import Document, Row
-from keras_sscls.data.readers import names, rows
 from keras_sscls.data.readers.opening import Source
+from keras_sscls.data.readers.tables import names, rows
 
 _ID = re.compile(r"###[ ]*([^\t]*)\s*")
 _ID_FIRST = re.compile(r"\s*###(\w|.*\n+.*\t)")  # and not a Markdown id_line

@@ -9,10 +9,9 @@ from typing import NamedTuple
 
 from keras_sscls.data import csv_parser
 from keras_sscls.data.readers.opening import Source
+from keras_sscls.data.readers.tables.grid import BAD_ROW
 
 Parsed = tuple[int, list[str]]  # a row's first line, and its cells
-
-BAD_ROW = ["\ufffd"]  # stands for the cells of a row whose quotes are wrong
 
 
 class Dialect(NamedTuple):

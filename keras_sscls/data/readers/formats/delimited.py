@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from keras_sscls.core.documents import Document
 from keras_sscls.data import csv_parser
 from keras_sscls.data.literature import articles, table
-from keras_sscls.data.readers import grid, names
 from keras_sscls.data.readers.cells import SAMPLE_ROWS, unescape_formula
-from keras_sscls.data.readers.dialect import Dialect, parse, split_stray_quotes
-from keras_sscls.data.readers.grid import HEADER_SEARCH, CellRow, Header, find_header
-from keras_sscls.data.readers.names import Match
+from keras_sscls.data.readers.formats.dialect import Dialect, parse, split_stray_quotes
 from keras_sscls.data.readers.opening import Source
+from keras_sscls.data.readers.tables import grid, names
+from keras_sscls.data.readers.tables.grid import HEADER_SEARCH, CellRow, Header, find_header
+from keras_sscls.data.readers.tables.names import Match
 
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\x1f"  # the unit separator, which no one types

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 
 from keras_sscls.core import limits
 from keras_sscls.core.documents import Document, Row
-from keras_sscls.data.readers import names
 from keras_sscls.data.readers.opening import Source
+from keras_sscls.data.readers.tables import names
 from keras_sscls.data.text import wrapping
 
 

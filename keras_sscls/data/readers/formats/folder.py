@@ -10,7 +10,8 @@ from pathlib import Path
 from keras_sscls.core import limits
 from keras_sscls.core.documents import Document, Row
 from keras_sscls.core.errors import SsclsError, listing
-from keras_sscls.data.readers import mail, opening
+from keras_sscls.data.readers import opening
+from keras_sscls.data.readers.formats import mail
 from keras_sscls.data.readers.opening import Source, suffix_of
 
 _TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".eml", ".mbox")

@@ -1,0 +1,1 @@
+"""A reader for each kind of input. `detection.py` has the table of formats."""
