@@ -7,10 +7,10 @@ from typing import NamedTuple
 from keras_sscls.core import limits
 from keras_sscls.core.documents import Document, Row
 from keras_sscls.data.readers.opening import Source
-from keras_sscls.data.readers.tables import names, rows
+from keras_sscls.data.readers.tables import grouping, names
 
 _ID = re.compile(r"###[ ]*([^\t]*)\s*")
-_ID_FIRST = re.compile(r"\s*###(\w|.*\n+.*\t)")  # and not a Markdown id_line
+_ID_FIRST = re.compile(r"\s*###(\w|.*\n+.*\t)")  # and not a Markdown heading
 _LABELLED = re.compile(r"[^\t]{1,40}\t[^\t]+")
 _SAMPLE = 200  # lines
 _TITLE_LINES = 5  # among which a table's header may stand
@@ -68,7 +68,7 @@ def _blocks(source: Source) -> Iterator[_Block]:
             block = block or _Block("", number, [])
             block.lines.append((number, line))
             if len(block.lines) > limits.DOCUMENT_SENTENCES:
-                raise source.error(f"line {block.start}", rows.TOO_MANY_SENTENCES)
+                raise source.error(f"line {block.start}", grouping.TOO_MANY_SENTENCES)
     if block:
         yield block
 
