@@ -31,10 +31,8 @@ def read(source: Source) -> Iterator[Document]:
     start = START.search("".join(source.sample))
     gap = start[1] if start else "  "  # the file's own, so that "CI - 0.5" in a text is no tag
     tag = re.compile(rf"\ufeff?([A-Z][A-Z0-9])(?:{gap} ?-(?: |$)|(?<=ER) *-?\s*$)")
-    entries = tagged.ended_entries(source, Syntax(tag, "TY", once=(), glued=_GLUED))
-    return articles.to_documents(
-        source, (record(e) if isinstance(e, Entry) else e for e in entries)
-    )
+    syntax = Syntax(tag, "TY", once=(), glued=_GLUED)
+    return articles.to_documents(source, tagged.ended_records(source, syntax, record))
 
 
 def record(entry: Entry) -> Record:

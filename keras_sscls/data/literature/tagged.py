@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from keras_sscls.core import limits
-from keras_sscls.data.literature.articles import Damaged, cut_off
+from keras_sscls.data.literature.articles import Damaged, Record, cut_off
 from keras_sscls.data.readers.opening import Source
 
 Field = tuple[int, str, list[str]]  # the number of its first line, its tag, and its lines
@@ -79,7 +79,9 @@ class Entry:
         return list(dict.fromkeys(filter(None, map(_unwrapped, self.fields.get(tag, ())))))
 
 
-def ended_entries(source: Source, syntax: Syntax) -> Iterator[Entry | Damaged]:
+def ended_records(
+    source: Source, syntax: Syntax, to_record: Callable[[Entry], Record]
+) -> Iterator[Record | Damaged]:
     """Of a format whose records end with `ER`. Other fields may stand before the first tag."""
     entry = None
     for number, tag, lines, is_glued in _unglued(_fields(source, syntax, source.lines()), syntax):
@@ -91,7 +93,7 @@ def ended_entries(source: Source, syntax: Syntax) -> Iterator[Entry | Damaged]:
             entry.add(tag, lines)
             continue
         if entry:
-            yield entry
+            yield to_record(entry)
             entry = None
         if other := next((n for n, line in enumerate(lines) if n and _OTHER_START.match(line)), 0):
             cause = "an export of another form starts here. Give each export as a file of its own."

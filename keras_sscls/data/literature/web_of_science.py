@@ -18,10 +18,7 @@ _SYNTAX = Syntax(_TAG, "PT", once=())
 
 
 def read(source: Source) -> Iterator[Document]:
-    entries = tagged.ended_entries(source, _SYNTAX)
-    return articles.to_documents(
-        source, (_record(e) if isinstance(e, Entry) else e for e in entries)
-    )
+    return articles.to_documents(source, tagged.ended_records(source, _SYNTAX, _record))
 
 
 def _record(entry: Entry) -> Record:
