@@ -1,6 +1,5 @@
 """The sheets of `audit` and `suggest`: the input's rows, best candidates first."""
 
-import itertools
 import re
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -13,8 +12,8 @@ from keras_sscls.data.readers.cells import NamedClass
 from keras_sscls.data.readers.sheets.added import SCORE, SIMILAR, SUGGESTED, added_columns
 from keras_sscls.data.readers.sheets.corrections import IS_PREDICTED
 from keras_sscls.data.readers.tables import names
-from keras_sscls.data.writers.labelled import add_columns, labels_cell
-from keras_sscls.data.writers.table import Column, Table, as_cell, suffixes
+from keras_sscls.data.writers.columns import FreeNames, add_columns, hidden_names
+from keras_sscls.data.writers.table import Column, Table, as_cell, labels_cell
 
 Cells = dict[Any, Any]
 
@@ -177,15 +176,11 @@ def _fill_labels(table: Table, label: str, pairs: Iterable[tuple[Cells, Candidat
 
 def _add_ours(table: Table, added: Sequence[str]) -> dict[str, Hashable]:
     """Their keys, which no column of the input can have. Where it has such a name, all end in 2."""
-    taken = {str(key).casefold() for key in table.columns}
-    first = (SUGGESTED, SCORE)
-    suffix = next(s for s in suffixes() if taken.isdisjoint(name + s for name in first))
-    if suffix:
-        console.warn(f"the input has columns named as ours, so ours is {SUGGESTED}{suffix}")
+    free = FreeNames(table, (SUGGESTED, SCORE))
+    if free.suffix:
+        console.warn(f"the input has columns named as ours, so ours is {free.of(SUGGESTED)}")
     keys: dict[str, Hashable] = {name: (name,) for name in added}
-    for name, key in keys.items():
-        free = (name + s for s in itertools.chain([suffix], suffixes()) if name + s not in taken)
-        table.columns[key] = Column(next(free))
+    table.columns |= {key: Column(free.of(name)) for name, key in keys.items()}
     return keys
 
 
@@ -203,7 +198,7 @@ def _suggestions(candidates: Sequence[Candidate], labels: Sequence[str]) -> list
 
 
 def _lay_out(table: Table, layouts: Sequence[Layout], text: Sequence[str]) -> None:
-    hidden = {name.casefold() for layout in layouts for name in layout.hidden_columns}
+    hidden = hidden_names(layouts)
     hides_text = any(name.casefold() in hidden for own in layouts for name in own.text)
     for key, column in table.columns.items():
         has_text = key in text or (isinstance(key, tuple) and key[0].startswith(SIMILAR))

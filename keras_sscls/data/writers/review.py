@@ -11,7 +11,8 @@ from keras_sscls.core.predictions import Prediction
 from keras_sscls.data.corpus import Layout
 from keras_sscls.data.text import pico
 from keras_sscls.data.text.heading_table import HeadingTable, key_of
-from keras_sscls.data.writers.table import Column, Table, suffixes
+from keras_sscls.data.writers.columns import hidden_names, suffixes
+from keras_sscls.data.writers.table import Column, Table
 
 ARTICLE_FIELDS = ("title", "year", "doi", "source_file", "duplicate_of")
 INPUT_SUFFIX = " (input)"  # ends the name of an input's column that cannot keep its own
@@ -19,6 +20,8 @@ _ORIGIN, _ABSTAINED, _TRUNCATED, _UNSURE = "labelled_by", "abstained", "truncate
 _NO_LABEL = ""
 SURE = 0.5  # a label below this is more likely wrong than right, and marks its abstract
 HAS_ELEMENT = 0.5  # given that the sentence is of the methods
+_WRAPS = {"id": 14, "title": 36, "year": 8, "doi": 18, "duplicate_of": 15}
+_SENTENCES, _BRIEF, _OTHER = 70, 14, 18  # characters
 
 
 class Review:
@@ -141,10 +144,6 @@ def _meta_columns(layout: Layout) -> set[str]:
     return set() if layout.is_export else layout.columns.keys() - {*layout.text, layout.document}
 
 
-_WRAPS = {"id": 14, "title": 36, "year": 8, "doi": 18, "duplicate_of": 15}
-_SENTENCES, _BRIEF, _OTHER = 70, 14, 18  # characters
-
-
 def gather(
     path: Path,
     review: Review,
@@ -161,7 +160,7 @@ def gather(
     ours |= dict.fromkeys([review.origin, review.truncated, *marks], _BRIEF)
     wraps = {name: _WRAPS.get(name, _OTHER) for name in ("id", *of_article)} | ours
     table.columns = {name: Column(name) for name in wraps} | table.columns
-    hidden = {name.casefold() for layout in layouts for name in layout.hidden_columns}
+    hidden = hidden_names(layouts)
     for name, column in table.columns.items():
         column.wrap = wraps.get(str(name), _OTHER)
         column.hidden = (

@@ -2,10 +2,9 @@
 
 import datetime
 import decimal
-import itertools
 import json
 import re
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -83,11 +82,6 @@ class Table:
         )
 
 
-def suffixes() -> Iterator[str]:
-    """What our columns' names may end in, where the input has those names."""
-    return itertools.chain([""], (f"_{number}" for number in itertools.count(2)))
-
-
 def as_cell(value: Any) -> str:
     """Any value as text. Lists and objects are JSON."""
     if isinstance(value, list | tuple | dict | bool):
@@ -102,3 +96,9 @@ def as_cell(value: Any) -> str:
         value = value.text
     text = "" if value is None else str(value)
     return text if text.isascii() else encodable(text)
+
+
+def labels_cell(given: Sequence[str], labels: Iterable[str]) -> str:
+    """`a; b`, or JSON if any of the model's `labels` has that separator."""
+    can_join = not any(";" in label for label in labels)
+    return "; ".join(given) if can_join else as_cell(list(given))
