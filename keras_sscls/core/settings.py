@@ -38,6 +38,7 @@ def _named_by_text(value: object) -> object:
 Names = Annotated[list[str], BeforeValidator(listed)]
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 CleanUp = Literal["html", "quotes"]
+SeveralLabels = Literal["all", "first", "join", "keep", "skip"]
 ClassWeight = Annotated[
     Literal["balanced"] | dict[str, PositiveFloat] | None, BeforeValidator(_named_by_text)
 ]
@@ -98,7 +99,7 @@ class Config(Settings):
     text_column: Names
     label_column: str | list[str] | None
     id_column: str | None
-    several_labels: Literal["all", "first", "join", "keep", "skip"] | None
+    several_labels: SeveralLabels | None
     headings: str | None
 
     model: str | None

@@ -11,7 +11,7 @@ from scipy import sparse
 from sklearn.utils import column_or_1d
 from sklearn.utils.multiclass import type_of_target
 
-from keras_sscls.core.documents import Document, Truth, has_text
+from keras_sscls.core.documents import Document, Truth, has_text, lone
 from keras_sscls.core.errors import SsclsError, first_line
 from keras_sscls.core.printable import encodable
 from keras_sscls.data.readers.cells import as_text
@@ -37,7 +37,7 @@ def read_texts(X: Any) -> list[Document]:
         raise InvalidValueError(f"X: {error}") from error
     if any(texts) and not any(isinstance(cell, str) for cell in cells.ravel()):
         raise _not_texts("holds no strings")
-    return [Document(str(number), [text]) for number, text in enumerate(texts, 1)]
+    return lone(texts)
 
 
 @dataclass(frozen=True)
@@ -79,8 +79,8 @@ class Classes:
 
     def columns(self, table: np.ndarray, labels: Sequence[str]) -> np.ndarray:
         """From a column for each of a run's `labels` to one for each class: 0s if it lacks one."""
-        place = {key_of(label): index for index, label in enumerate(labels)}
-        order = [place.get(key_of(name), -1) for name in self.names]
+        position = {key_of(label): index for index, label in enumerate(labels)}
+        order = [position.get(key_of(name), -1) for name in self.names]
         return np.pad(table, [(0, 0), (0, 1)])[:, order]
 
 

@@ -107,9 +107,13 @@ def as_text(value: Any) -> str:
 
 
 def cell_text(row: Values, column: str | None) -> str:
+    return value_text(row.get(column)) if column else ""
+
+
+def value_text(value: Any) -> str:
     """Stripped, and empty if the value is missing."""
     try:
-        text = as_text(row.get(column)).strip() if column else ""
+        text = as_text(value).strip()
     except ValueError:  # a list or an object
         return ""
     return "" if text in _NA_VALUES else text
@@ -119,10 +123,10 @@ def is_filled(value: Any) -> bool:
     return not isinstance(value, str) or bool(value.strip())
 
 
-def is_blank(row: Values, column: str, source_format: str) -> bool:
+def is_blank(row: Values, column: str, is_grid: bool) -> bool:
     """Whether a cell was left empty. A null or a missing key is a missing value instead."""
     if column not in row:
-        return source_format in ("csv", "tsv", "excel")  # a short row
+        return is_grid  # a short row
     value = row[column]
     return not value.strip() if isinstance(value, str) else _is_nan(value)
 

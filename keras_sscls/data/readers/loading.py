@@ -15,7 +15,7 @@ from keras_sscls.data.readers import opening
 from keras_sscls.data.readers.cells import cell_text
 from keras_sscls.data.readers.formats import detection, folder, objects, shards
 from keras_sscls.data.readers.labels import label_sets
-from keras_sscls.data.readers.opening import Source
+from keras_sscls.data.readers.opening import OLE, ZIP, Source
 from keras_sscls.data.readers.options import NO_COLUMN, ReadOptions
 from keras_sscls.data.readers.sheets import corrections
 from keras_sscls.data.text.heading_table import key_of
@@ -108,7 +108,7 @@ def _read_headings(path: Path) -> dict[str, str]:
     hint = "`sscls data headings` prints a table to start from."
     options = ReadOptions(text_column=["heading"], label_column="label", id_column=NO_COLUMN)
     source = opening.open_file(path, options)
-    source.format = "excel" if source.first_bytes.startswith((b"PK", b"\xd0\xcf")) else "csv"
+    source.format = "excel" if source.first_bytes.startswith((ZIP, OLE)) else "csv"
     try:
         rows = list(detection.READERS[source.format].read(source))
     except SsclsError as error:

@@ -23,6 +23,7 @@ from keras_sscls.data.readers.options import ReadOptions
 Opener = Callable[[], IO[bytes]]
 
 SAMPLE_BYTES = 128_000
+ZIP, OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"  # the starts of Office's files, new and old
 _GZIP = b"\x1f\x8b"
 
 
@@ -37,6 +38,7 @@ class Source:
         format: The name of its reader.
         stated_encoding: For a kind of input that has one.
         streams: Whether its columns must be inferred from its first rows, and not from all.
+        is_grid: Whether its cells go by position, under a header that it may lack.
         label_separator: What its tool writes between the labels of one cell.
         states_sets: Whether its form shows it to be multi-label, as a row of zeros does.
         note_origin: Of a sheet that has a model's labels, notes whose its documents' labels are.
@@ -49,6 +51,7 @@ class Source:
     format: str = ""
     stated_encoding: str | None = None
     streams: bool = False
+    is_grid: bool = False
     label_separator: re.Pattern[str] | None = None
     states_sets: bool = False
     note_origin: Callable[[list[Document]], None] | None = None

@@ -3,11 +3,13 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import get_args
 
 from keras_sscls.core.errors import SsclsError
+from keras_sscls.core.settings import SeveralLabels
 from keras_sscls.data.text.heading_table import HeadingTable, table_of
 
-SEVERAL_LABELS = ("all", "first", "join", "keep", "skip")
+SEVERAL_LABELS = get_args(SeveralLabels)
 NO_COLUMN = "none"  # as `id_column`, it joins no rows
 
 

@@ -34,7 +34,7 @@ from keras_sscls.data.readers.formats import (
     rasa,
     typeset,
 )
-from keras_sscls.data.readers.opening import Source, suffix_of
+from keras_sscls.data.readers.opening import OLE, ZIP, Source, suffix_of
 from keras_sscls.data.text import wrapping
 
 
@@ -68,7 +68,7 @@ READERS = {
         excel.read,
         [".xlsx", ".xlsm", ".xlsb", ".ods"],
         aliases=["xlsx", "xls", "ods"],
-        magic=(b"PK\x03\x04", b"\xd0\xcf\x11\xe0"),
+        magic=(ZIP, OLE),
     ),
     "json": Format(json_values.read, [".json"]),
     "jsonl": Format(json_values.read, [".jsonl", ".ndjson"]),

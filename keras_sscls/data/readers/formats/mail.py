@@ -10,7 +10,7 @@ from keras_sscls.core import limits
 from keras_sscls.core.documents import Document, Row
 from keras_sscls.core.errors import SsclsError, listing
 from keras_sscls.data.readers.formats import mime
-from keras_sscls.data.readers.opening import Source, suffix_of
+from keras_sscls.data.readers.opening import OLE, Source, suffix_of
 
 OUTLOOK_SUFFIXES = (".msg", ".pst", ".ost")
 OUTLOOK_HINT = "Outlook's .msg and .pst have no reader: save the messages as .eml or .mbox."
@@ -21,7 +21,7 @@ _SEPARATOR = re.compile(
     rb"|From .{0,200}\b[A-Z][a-z]{2} +(?:\d\d? \d\d?:\d\d.{0,20} \d{4}|\d{4} \d\d?:\d\d)"
 )
 _ESCAPED = re.compile(rb">+From ")
-_OLE, _PST = b"\xd0\xcf\x11\xe0", b"!BDN"
+_PST = b"!BDN"
 _MSG_STREAM = "__substg1.0_".encode("utf-16-le")
 
 
@@ -60,7 +60,7 @@ def is_message(source: Source) -> bool:
 
 def refuse_outlook(source: Source) -> None:
     start, is_named = source.first_bytes, suffix_of(source.name) in OUTLOOK_SUFFIXES
-    if start.startswith(_PST) or (start.startswith(_OLE) and (is_named or _MSG_STREAM in start)):
+    if start.startswith(_PST) or (start.startswith(OLE) and (is_named or _MSG_STREAM in start)):
         raise SsclsError(f"{source.name} is an Outlook file. {OUTLOOK_HINT}")
 
 

@@ -142,6 +142,7 @@ def _partitions(path: Path) -> dict[str, str | None]:
 
 def _take_layout(source: Source, shard: Source, partitions: dict[str, str | None]) -> None:
     source.format, source.label_separator = shard.format, shard.label_separator
+    source.is_grid = shard.is_grid
     source.layout.types, source.layout.class_names = shard.layout.types, shard.layout.class_names
     if shard.layout.columns and shard.format not in ("json", "jsonl"):  # whose keys may vary
         source.layout.columns = shard.layout.columns | {name: name for name in partitions}

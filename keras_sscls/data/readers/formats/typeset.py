@@ -3,9 +3,8 @@
 import zipfile
 
 from keras_sscls.core.errors import SsclsError
-from keras_sscls.data.readers.opening import Source, suffix_of
+from keras_sscls.data.readers.opening import OLE, ZIP, Source, suffix_of
 
-_ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WORD, _OPEN_DOCUMENT = "a Word document", "an OpenDocument text"
 _STARTS = {b"%PDF-": "a PDF", b"{\\rtf": "an RTF document"}
 _SUFFIXES = {".doc": _WORD, ".docx": _WORD, ".docm": _WORD, ".odt": _OPEN_DOCUMENT}
@@ -25,9 +24,9 @@ def refuse(source: Source) -> None:
 def _kind(source: Source) -> str | None:
     """A workbook has the same container as a Word document, and may hold one."""
     start, named = source.first_bytes, _SUFFIXES.get(suffix_of(source.name))
-    if start.startswith(_OLE):
+    if start.startswith(OLE):
         return _WORD if _WORD_STREAM in start and _EXCEL_STREAM not in start else named
-    if not start.startswith(_ZIP):
+    if not start.startswith(ZIP):
         return next((kind for own, kind in _STARTS.items() if start.lstrip().startswith(own)), None)
     if _ODT_TYPE in start[:100]:
         return _OPEN_DOCUMENT

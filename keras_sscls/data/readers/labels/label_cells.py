@@ -13,8 +13,8 @@ from keras_sscls.data.readers.cells import (
     as_labels,
     as_list,
     as_text,
-    cell_text,
     decoded,
+    value_text,
 )
 from keras_sscls.data.readers.labels import spelling
 from keras_sscls.data.readers.opening import Source
@@ -96,7 +96,7 @@ def _is_given(truth: Truth) -> bool:
 
 
 def _is_empty(cell: Any) -> bool:
-    return not (isinstance(cell, Mapping) or as_labels(cell) or cell_text({"cell": cell}, "cell"))
+    return not (isinstance(cell, Mapping) or as_labels(cell) or value_text(cell))
 
 
 def _scores(cell: Any) -> dict[str, float] | None:

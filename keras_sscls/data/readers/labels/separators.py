@@ -138,9 +138,9 @@ class Split:
         return joined
 
 
-def evident(cells: Mapping[str, int], known: Iterable[str] = ()) -> Split | None:
+def evident(cells: Mapping[str, int]) -> Split | None:
     """The split to make unasked, if any."""
-    splits = _splits(cells, known)
+    splits = _splits(cells, ())
     return next((own for own in splits if own.separator is not PLUS and own.is_evident), None)
 
 

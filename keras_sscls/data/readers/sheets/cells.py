@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from keras_sscls.data.readers.cells import Values, as_labels, as_number, as_text, cell_text
+from keras_sscls.data.readers.cells import Values, as_labels, as_number, as_text, value_text
 from keras_sscls.data.readers.labels import key_of, separators, written_lists
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.sheets.added import Sheet
@@ -72,7 +72,7 @@ class SheetCells:
         if not text:
             return None
         is_tick = key_of(text) in TICKS and not self._sheet.suggests
-        is_missing = not cell_text({column: text}, column) and self._fills_blanks(column, text)
+        is_missing = not value_text(text) and self._fills_blanks(column, text)
         if (is_tick or is_missing) and not self.is_known(text):
             return None
         return self._label(values[column])

@@ -37,6 +37,7 @@ def to_documents(
     source: Source, lines: Iterable[CellRow], overflow: str = "", hidden: Container[int] = ()
 ) -> Iterator[Document]:
     """`overflow` is the hint if a row has more cells than the header. `hidden` has columns."""
+    source.is_grid = True
     lines = _without_blank_end(lines)
     first = list(itertools.islice(lines, SAMPLE_ROWS))
     if not first:

@@ -67,7 +67,7 @@ def label_column(
 
 def _no_text_column(source: Source, columns: Sequence[str], rows: Sequence[Values]) -> SsclsError:
     hint = "Name the one that holds the text with --text-column."
-    if source.format in ("csv", "tsv", "excel"):
+    if source.is_grid:
         hint += f" If there is no header, give numbers: {_headerless_flags(source, rows)}."
     if source.format == "tsv" and len(columns) == 2:
         hint += " For documents as LABEL<tab>SENTENCE, pass --format label-tab."

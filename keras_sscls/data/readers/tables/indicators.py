@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from keras_sscls.core.errors import quoted
-from keras_sscls.data.readers.cells import BLANK, Values, as_number, cell_text, is_blank
+from keras_sscls.data.readers.cells import BLANK, Values, as_number, cell_text, is_blank, value_text
 from keras_sscls.data.readers.labels import key_of
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.tables import names, profile
@@ -50,7 +50,7 @@ class Indicators(NamedTuple):
                     )
                 bits[column] = bit
         if not bits:
-            is_typed = any(is_blank(values, column, source.format) for column in self.labels)
+            is_typed = any(is_blank(values, column, source.is_grid) for column in self.labels)
             return BLANK if is_typed and not self.writes_zeros else None
         source.states_sets |= not any(bits.values())
         return [self.labels[column] for column, bit in bits.items() if bit]
@@ -155,7 +155,7 @@ def _candidates(source: Source, columns: Sequence[str]) -> list[str]:
 
 def _may_be_binary(column: str, rows: Sequence[Values]) -> bool:
     """By a sample, so that a large table's other columns cost nothing."""
-    texts = [text for text in profile.sample(column, rows) if cell_text({column: text}, column)]
+    texts = list(filter(value_text, profile.sample(column, rows)))
     return 2 * sum(_bit(text) is not None for text in texts) >= len(texts)
 
 

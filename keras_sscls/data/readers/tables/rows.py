@@ -140,7 +140,7 @@ def _document(source: Source, row: Row, number: str, columns: Columns) -> Docume
         elif columns.indicators:
             label = columns.indicators.read(source, values)
         elif type(label) is not str and columns.label:
-            label = BLANK if cells.is_blank(values, columns.label, source.format) else label
+            label = BLANK if cells.is_blank(values, columns.label, source.is_grid) else label
         sentences, own_labels = label_cells.labelled(source, sentences, label)
     # A list, a row with a label, and a cell of a `sentence` column are sentences already.
     running = (
