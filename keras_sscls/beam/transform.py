@@ -24,7 +24,7 @@ from keras_sscls.core.spool import Spool
 from keras_sscls.data import readers
 from keras_sscls.data.corpus import Stream
 from keras_sscls.data.datasets import repeats
-from keras_sscls.data.datasets.repeats import Fingerprint, Placed
+from keras_sscls.data.datasets.repeats import Fingerprint, Positioned
 from keras_sscls.data.readers import opening
 from keras_sscls.data.text import splitting
 from keras_sscls.inference import preparation, streaming
@@ -38,7 +38,7 @@ from keras_sscls.runs.tokenizer_files import PIECES
 
 NAMESPACE = "keras_sscls"
 Part = tuple[str, list[Document]]  # some documents, with their file's name
-Repeat = tuple[int, Any, str]  # a record's number, and the place and id of one that it repeats
+Repeat = tuple[int, Any, str]  # a record's number, and the position and id of one that it repeats
 
 
 class LabelFiles(beam.PTransform):
@@ -138,11 +138,11 @@ def _error(name: str, skipped: str, message: str) -> Any:
 
 
 def _repeats_among(key: str, alike: Iterable[Any]) -> Iterator[tuple[str, Repeat]]:
-    placed: list[Placed] = [(place, Fingerprint(*fields)) for place, fields in alike]
-    firsts = heapq.nsmallest(repeats.MOST_ALIKE, placed)
-    for place, fingerprint in placed:
-        if first := repeats.first_of(fingerprint, (each for each in firsts if each[0] < place)):
-            yield place[0], (place[1], first[0], first[1].id)
+    records: list[Positioned] = [(position, Fingerprint(*fields)) for position, fields in alike]
+    firsts = heapq.nsmallest(repeats.MOST_ALIKE, records)
+    for position, fingerprint in records:
+        if first := repeats.first_of(fingerprint, (each for each in firsts if each[0] < position)):
+            yield position[0], (position[1], first[0], first[1].id)
 
 
 def _parts(file: Any, description: Description, options: readers.ReadOptions) -> Iterator[Part]:

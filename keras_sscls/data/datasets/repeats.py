@@ -70,10 +70,10 @@ class Fingerprint(NamedTuple):
         return _agree(self.text, earlier.text) or _agree(self.opening, earlier.opening)
 
 
-Placed = tuple[Any, Fingerprint]  # with its position in the order of the records
+Positioned = tuple[Any, Fingerprint]  # with its position in the order of the records
 
 
-def first_of(fingerprint: Fingerprint, earlier: Iterable[Placed]) -> Placed | None:
+def first_of(fingerprint: Fingerprint, earlier: Iterable[Positioned]) -> Positioned | None:
     """The first of these that it repeats."""
     return min((each for each in earlier if fingerprint.repeats(each[1])), default=None)
 
@@ -97,7 +97,7 @@ class Index:
             return document
         own = Fingerprint.of(document)
         self._count += 1
-        earlier: list[Placed] = []
+        earlier: list[Positioned] = []
         for key in own.look_up_keys():
             query = "SELECT number, fingerprint FROM seen WHERE key = ?"
             alike = self._database.execute(query, [key]).fetchall()

@@ -20,23 +20,8 @@ BLOCKS = (
     *("table", "tr", "ul"),
 )
 _OTHERS = (
-    *(
-        "a",
-        "abbr",
-        "b",
-        "body",
-        "code",
-        "del",
-        "em",
-        "font",
-        "head",
-        "html",
-        "i",
-        "img",
-        "ins",
-        "mark",
-    ),
-    *("meta", "o:p", "s", "small", "span", "strong", "sub", "sup", "tbody", "u"),
+    *("a", "abbr", "b", "body", "code", "del", "em", "font", "head", "html", "i", "img", "ins"),
+    *("mark", "meta", "o:p", "s", "small", "span", "strong", "sub", "sup", "tbody", "u"),
 )
 _NAME = f"(?:{'|'.join((*UNSHOWN, *CELLS, *BLOCKS, *_OTHERS))})"
 _OPENING = rf"<{_NAME}(?:[ \t\r\n/][^<>]*)?>"

@@ -20,11 +20,11 @@ _MOSTLY = 0.8
 
 
 class Survey:
-    """What the names, places and cells of a sheet's columns say of which hold labels."""
+    """What the names, positions and cells of a sheet's columns say of which hold labels."""
 
     def __init__(self, source: Source, sheet: Sheet, cells: SheetCells) -> None:
         self._options, self._sheet, self._cells = source.options, sheet, cells
-        self._places = {column: place for place, column in enumerate(source.layout.columns)}
+        self._positions = {column: at for at, column in enumerate(source.layout.columns)}
 
     def sift(self, columns: Sequence[str], offered: Sequence[str]) -> tuple[list[str], list[str]]:
         """Those that hold labels, and those that look as if they might."""
@@ -77,10 +77,10 @@ class Survey:
 
     def _is_later(self, column: str) -> bool:
         """Whether it stands after the model's, where no column of the input does."""
-        return self._places[column] > self._places[self._sheet.predicted]
+        return self._positions[column] > self._positions[self._sheet.predicted]
 
     def _recency(self, column: str) -> tuple[bool, bool, int]:
-        return self._is_later(column), self._is_correction(column), self._places[column]
+        return self._is_later(column), self._is_correction(column), self._positions[column]
 
     def _corrects(self, column: str, alone: bool) -> bool:
         if self._is_later(column) or (alone and self._is_correction(column)):

@@ -67,7 +67,7 @@ class Prodigy(Tool):
             elif label and answer in ("accept", "reject"):
                 votes[label] = votes.get(label, 0) + (1 if answer == "accept" else -1)
         chosen = majority(answers)
-        accepted = [*(chosen or ()), *(label for label, lead in votes.items() if lead > 0)]
+        accepted = [*(chosen or ()), *(label for label, net in votes.items() if net > 0)]
         if not accepted and (chosen is None or 0 in votes.values()):
             return None
         return accepted or [other] * bool(other and votes)
