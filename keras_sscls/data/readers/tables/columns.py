@@ -66,15 +66,8 @@ def choose_columns(source: Source, rows: Sequence[Values], tool: Tool) -> Column
     elif not (label or binary):
         label = guess.label_column(source, own, rows, offered)
     others = [c for c in own if c != label and not (sheet_labels and c in sheet_labels.corrections)]
-
-    def named_like(pattern: re.Pattern[str]) -> str | None:
-        """Of several, the fullest."""
-        named = [column for column in others if pattern.fullmatch(names.normalize(column))]
-        filled = {column: sum(bool(cell_text(row, column)) for row in rows) for column in named}
-        return max(filter(filled.get, named), key=filled.__getitem__, default=None)
-
     document = names.find(columns, options.id_column, options.remembered_id)
-    document = None if apart else document or named_like(names.DOCUMENT)
+    document = None if apart else document or _fullest(names.DOCUMENT, others, rows)
     if split and (apart or split.text not in (*text, None)):
         split = None
     elif split and options.id_column:
@@ -88,17 +81,27 @@ def choose_columns(source: Source, rows: Sequence[Values], tool: Tool) -> Column
         guess.check_text(source, text[0], [c for c in spare if c in (texts or of_input)], rows)
     if guessed_label and label and options.remembered_label and options.read_labels:
         guess.check_label(source, label, [c for c in spare if c in (offered or spare)], rows)
-    headers = source.layout.columns
-    unnamed = (c for c in others if names.PANDAS_INDEX.fullmatch(names.normalize(headers[c])))
-    index = next((column for column in unnamed if not profile.has_words(column, rows)), None)
-    order = split.index if split else named_like(names.ORDER)
+    order = split.index if split else _fullest(names.ORDER, others, rows)
     if sheet and not split:
         order = names.last_numbered(columns, "sentence_index") or order
     if sheet:
         is_models = is_predicted(label, columns)
         source.layout.predicted = label if is_models else sheet.predicted
-    own_id = names.find(columns, "id")
+    own_id, index = names.find(columns, "id"), _row_index(source, others, rows)
     return Columns(text, label, document, own_id, order, index, split, binary, sheet_labels)
+
+
+def _fullest(name: re.Pattern[str], columns: Sequence[str], rows: Sequence[Values]) -> str | None:
+    """Of those that have such a name."""
+    named = [column for column in columns if name.fullmatch(names.normalize(column))]
+    filled = {column: sum(bool(cell_text(row, column)) for row in rows) for column in named}
+    return max(filter(filled.get, named), key=filled.__getitem__, default=None)
+
+
+def _row_index(source: Source, columns: Sequence[str], rows: Sequence[Values]) -> str | None:
+    headers = source.layout.columns
+    unnamed = (c for c in columns if names.PANDAS_INDEX.fullmatch(names.normalize(headers[c])))
+    return next((column for column in unnamed if not profile.has_words(column, rows)), None)
 
 
 def _check_named(source: Source, named: Sequence[str | None], rows: Sequence[Values]) -> None:
