@@ -9,7 +9,7 @@ import pytest
 import keras_sscls as sscls
 from keras_sscls.core.predictions import Prediction
 from keras_sscls.data import datasets, readers, writers
-from keras_sscls.data.writers import labelled
+from keras_sscls.data.writers import candidates, labelled
 from keras_sscls.inference import preparation
 from tests import support
 from tests.support import literature
@@ -122,6 +122,14 @@ def test_the_newest_pass_counts(predicted, converted):
     assert converted(table, "--label-column", "predicted_label")[0] == ["tool"] * 12
 
 
+@pytest.mark.parametrize(
+    ("older", "newer"), [("label", "second look"), ("label", "corrected"), ("corrected", "gold")]
+)
+def test_of_two_corrections_the_newer_counts(predicted, converted, older, newer):
+    table = predicted().assign(**{older: ["fruit"] * 3 + [""] * 9, newer: TYPED})
+    assert converted(table)[0] == ["fruit", "animal", "fruit", *CORRECTED[3:]]
+
+
 def test_an_abstention_is_skipped_unless_someone_labels_it(predicted, converted):
     table = predicted(text=[UNKNOWN, UNKNOWN, TEXTS[0]]).assign(label=["", "tool", ""])
     labels, warnings = converted(table)
@@ -231,6 +239,18 @@ def test_documents_keep_their_sentences(predicted, converted, fake_documents_run
         None,
         expected[2],
     ]
+
+
+def test_an_audits_sheet_marks_each_sentence_whose_label_is_the_models(
+    predicted, fake_documents_run, tmp_path
+):
+    table = predicted(fake_documents_run, text=[" ".join(own) for own, _ in DOCUMENTS])
+    table["label"] = ["other" if row in (0, 4) else "" for row in range(10)]
+    corpus = datasets.read(save(table, tmp_path / "a.csv"), readers.ReadOptions(), "train")
+    sentences, out = candidates.of(corpus.documents), tmp_path / "b.csv"
+    writers.write(candidates.gather(out, [corpus.layout], sentences, [], "label"))
+    marks = pd.read_csv(out).label_is_predicted
+    assert marks.index[marks.isna()].tolist() == [0, 4]
 
 
 def test_json_lines_are_corrected_too(converted, fake_documents_run):
