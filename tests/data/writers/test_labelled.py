@@ -13,7 +13,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import keras_sscls as sscls
-from keras_sscls.data import readers
 from keras_sscls.inference import streaming
 from tests import support
 from tests.support import fake_engine
@@ -134,8 +133,8 @@ def test_a_late_failure_leaves_the_output_as_it_was(
     fake_run, tmp_path, monkeypatch, last, out, fact
 ):
     label_in_parts(monkeypatch, 5)
-    monkeypatch.setattr(readers.grid, "SAMPLE_ROWS", 5)
-    monkeypatch.setattr(readers.rows, "SAMPLE_ROWS", 5)
+    monkeypatch.setattr("keras_sscls.data.readers.tables.grid.SAMPLE_ROWS", 5)
+    monkeypatch.setattr("keras_sscls.data.readers.tables.rows.SAMPLE_ROWS", 5)
     (tmp_path / "a.csv").write_text("id,text\n" + "1,my goat\n" * 30 + f"2,{last}\n")
     (tmp_path / out).write_text("before")
     done = support.invoke("predict", fake_run, tmp_path / "a.csv", "--out", tmp_path / out)
