@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import Any, Self
 
 from keras_sscls.core import console
 from keras_sscls.core.documents import (
@@ -65,14 +65,18 @@ class TrainingData:
     abstracts: int
     warnings: list[str]
 
-
-class Division(NamedTuple):
-    """Two splits, and what `TrainingData` says of them."""
-
-    train: list[Document]
-    dev: list[Document]
-    learned_dev: str = ""
-    dev_is_seen: bool = False
+    def divided(self, fraction: float, start: WarmStart | None) -> Self:
+        """With its `documents` parted into a training and a dev split, if it `holds_out`."""
+        if not self.holds_out:
+            return self
+        train, dev = hold_out(self.documents, fraction)
+        seen = overlap.among(dev, start.learned) if start else []
+        is_seen = len(dev) - len(seen) < min(len(dev) / 2, _ENOUGH_UNSEEN)
+        moved = set() if is_seen else set(map(id, seen))
+        train += [document for document in dev if id(document) in moved]
+        dev = [document for document in dev if id(document) not in moved]
+        splits = Splits(train, dev, self.splits.test)
+        return replace(self, splits=splits, learned_dev=overlap.pack(seen), dev_is_seen=is_seen)
 
 
 def read(
@@ -108,61 +112,31 @@ def read(
             held_out[split] = datasets.labelled([corpus], labels)
             task.check(held_out[split], corpus, "leave it out")
             task.check_labels(held_out[split], corpus.name)
-    warnings = [note for corpus in corpora for note in corpus.notes]
-    warnings += audit.warnings(train, held_out)
-    holds_out = "dev" not in held_out and config.dev_fraction > 0
-    divided = Division(train, held_out.get("dev", []))
-    if holds_out:
-        divided = hold_out_dev(train, config.dev_fraction, start)
-        if not divided.dev:
-            raise _nothing_to_tune_on(train, first.name)
-    warnings += [_DEV_IS_SEEN] * divided.dev_is_seen
-    splits = Splits(divided.train, divided.dev, held_out.get("test", []))
-    if unseen := sorted(set(labels_of(splits.dev + splits.test)) - set(labels)):
+    notes = [note for corpus in corpora for note in corpus.notes]
+    found = TrainingData(
+        documents=train,
+        splits=Splits(train, held_out.get("dev", []), held_out.get("test", [])),
+        holds_out="dev" not in held_out and config.dev_fraction > 0,
+        learned_dev="",
+        dev_is_seen=False,
+        settings=settings,
+        labels=labels,
+        layout=first.layout,
+        headings=None if options.headings is None else dict(options.headings),
+        abstracts=selection.used,
+        warnings=[*notes, *audit.warnings(train, held_out)],
+    ).divided(config.dev_fraction, start)
+    if found.holds_out and not found.splits.dev:
+        raise _nothing_to_tune_on(train, first.name)
+    return found
+
+
+def split_warnings(found: TrainingData, start: WarmStart | None) -> list[str]:
+    """Those that depend on the run of a warm start, which the data itself may choose."""
+    splits, warnings = found.splits, [_DEV_IS_SEEN] * found.dev_is_seen
+    if unseen := sorted(set(labels_of(splits.dev + splits.test)) - set(found.labels)):
         warnings.append(f"labels that the training data lacks count as wrong: {listing(unseen)}")
-    warnings += start.warnings(splits) if start else []
-    headings = None if options.headings is None else dict(options.headings)
-    return TrainingData(
-        train,
-        splits,
-        holds_out,
-        divided.learned_dev,
-        divided.dev_is_seen,
-        settings,
-        labels,
-        first.layout,
-        headings,
-        selection.used,
-        warnings,
-    )
-
-
-def under_start(found: TrainingData, config: Config, start: WarmStart) -> TrainingData:
-    """As `read` would have divided it, had it known of the `start`."""
-    divided = Division(found.splits.train, found.splits.dev)
-    if found.holds_out:
-        divided = hold_out_dev(found.documents, config.dev_fraction, start)
-    splits = Splits(divided.train, divided.dev, found.splits.test)
-    return replace(
-        found,
-        splits=splits,
-        learned_dev=divided.learned_dev,
-        dev_is_seen=divided.dev_is_seen,
-        labels=start.labels_with(found.documents),
-        warnings=found.warnings + [_DEV_IS_SEEN] * divided.dev_is_seen + start.warnings(splits),
-    )
-
-
-def hold_out_dev(
-    documents: Sequence[Document], fraction: float, start: WarmStart | None
-) -> Division:
-    train, dev = hold_out(documents, fraction)
-    seen = overlap.among(dev, start.learned) if start else []
-    is_seen = len(dev) - len(seen) < min(len(dev) / 2, _ENOUGH_UNSEEN)
-    moved = set() if is_seen else set(map(id, seen))
-    train += [document for document in dev if id(document) in moved]
-    dev = [document for document in dev if id(document) not in moved]
-    return Division(train, dev, overlap.pack(seen), is_seen)
+    return warnings + (start.warnings(splits) if start else [])
 
 
 def check_enough(config: Config, found: TrainingData) -> None:

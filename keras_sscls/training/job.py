@@ -69,13 +69,17 @@ class Job(data.TrainingData):
         return {name: fingerprint(split) for name, split in (vars(self.splits) | more).items()}
 
     @property
+    def warm_start(self) -> WarmStart | None:
+        return self.pretrained if isinstance(self.pretrained, WarmStart) else None
+
+    @property
     def distillation(self) -> Distillation | None:
         return self.pretrained if isinstance(self.pretrained, Distillation) else None
 
     @property
     def lineage(self) -> dict[str, Any]:
         """The fields of its manifest in which the run of a warm start has a part."""
-        start = self.pretrained.run if isinstance(self.pretrained, WarmStart) else None
+        start = self.warm_start.run if self.warm_start else None
         old, alike = start.manifest if start else None, self.start_of_same_task
         size, seen = len(sentences_of(self.splits.train)), [*self.splits.train, *self.splits.dev]
         is_small = bool(
@@ -96,7 +100,7 @@ class Job(data.TrainingData):
     @property
     def start_of_same_task(self) -> Run | None:
         """The run of a warm start, if its logits mean what this one's do."""
-        start = self.pretrained.run if isinstance(self.pretrained, WarmStart) else None
+        start = self.warm_start.run if self.warm_start else None
         is_same = start and start.parts.task is Parts.of(self.config).task
         return start if is_same and not self.distillation else None
 
@@ -135,7 +139,6 @@ def prepare(
     found = data.read(config, objects, start)
     if isinstance(start, Distillation):
         start, found = start.apart_from(found.splits), replace(found, layout=start.layout)
-    class_weights.check(config.class_weight, found.labels)
     choice = language.Choice()
     own |= found.settings  # the data has a part in which defaults apply
     asked |= found.settings
@@ -148,8 +151,11 @@ def prepare(
         start = ready_start.as_ready(find_start(ABSTRACTS, ()))
         asked["init"] = ABSTRACTS
         config = start.configure(asked)
-        found = data.under_start(found, config, start)
+        found = replace(found, labels=start.labels_with(found.documents))
+        found = found.divided(config.dev_fraction, start)
         notes.append(ready_start.NOTE)
+    class_weights.check(config.class_weight, found.labels)
+    found.warnings.extend(data.split_warnings(found, start))
     train = cleaned_documents(found.splits.train, config.clean_up)
     if not (start or encoder_in(asked)):
         choice = language.choose_encoder(config, found.splits.train, started, train)
@@ -188,20 +194,14 @@ def job_of_fold(job: Job, fold: int) -> Job:
     others, own = [d for d, n in pairs if n != fold], [d for d, n in pairs if n == fold]
     outputs = {"report": False, "baselines": False, "folds": None, "tensorboard": False}
     config, pretrained = job.config.model_copy(update=outputs), job.pretrained
-    divided = data.Division(others, job.splits.dev)
-    if job.holds_out:
-        start = pretrained if isinstance(pretrained, WarmStart) else None
-        divided = data.hold_out_dev(others, config.dev_fraction, start)
-    train = cleaned_documents(divided.train, config.clean_up)
+    job = replace(job, documents=others, splits=Splits(others, job.splits.dev, own))
+    job = job.divided(config.dev_fraction, job.warm_start)
+    train = cleaned_documents(job.splits.train, config.clean_up)
     if isinstance(pretrained, Vectors):  # the training texts choose its words
         pretrained = _find_pretrained(config, train, None)
     return replace(
         job,
-        documents=others,
-        splits=Splits(divided.train, divided.dev, own),
-        holds_out=job.holds_out and bool(divided.dev),
-        learned_dev=divided.learned_dev,
-        dev_is_seen=divided.dev_is_seen,
+        holds_out=job.holds_out and bool(job.splits.dev),
         config=config,
         pretrained=pretrained,
         read_train=train,

@@ -6,7 +6,7 @@ import re
 import pytest
 
 import keras_sscls as sscls
-from keras_sscls.core.documents import sentences_of
+from keras_sscls.core.documents import labels_of, sentences_of
 from keras_sscls.pretrained.delta import ABSTRACTS
 from keras_sscls.runs.recipes import resolve
 from keras_sscls.runs.run import open_run
@@ -39,6 +39,16 @@ def test_an_export_starts_from_it_with_steps_that_follow_its_share_of_the_data(e
     assert prepare(None, {"data": [export], "init": ABSTRACTS}, {}).config == job.config
     asked = prepare(None, {"data": [export], "learning_rate": 0.1}, {}).config
     assert (asked.init, asked.learning_rate) == (ABSTRACTS, 0.1)
+
+
+def test_a_label_that_only_it_has_counts_as_under_init(export, tmp_path):
+    label = papers(1)[0].sections[0][0]
+    lacking = [paper._replace(sections=paper.sections[1:]) for paper in papers(30, first=31)]
+    data = str(literature.write(tmp_path / "b.ris", "ris", lacking))
+    given = {"data": [data], "test": export, "class_weight": {label: 2}}
+    chosen, named = (prepare(None, given | more, {}) for more in ({}, {"init": ABSTRACTS}))
+    assert label not in labels_of(chosen.documents)
+    assert (chosen.config, chosen.warnings) == (named.config, named.warnings)
 
 
 @pytest.mark.parametrize(
