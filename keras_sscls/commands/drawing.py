@@ -48,7 +48,7 @@ class Drawing:
         self._explain(Reasons(False, True, self.label), plots.attribution_figure)
 
     def _explain(self, reasons: Reasons, draw: Callable[..., Any]) -> None:
-        reasons.checked(self.run.description, self.run.folder)
+        reasons.checked(self.run.description, self.run.name)
         in_context = self.run.description.in_context
         items, labels = self._documents() if in_context else self._sentences(_FEW)
         sizes = [len(item.sentences) if in_context else 1 for item in items]
@@ -67,7 +67,7 @@ class Drawing:
     def words(self) -> None:
         if self.run.description.in_context:
             raise SsclsError("this model attends to sentences, not to words. Use --kind attention.")
-        self.run.description.require_attention(self.run.folder)
+        self.run.description.require_attention(self.run.name)
         texts, _ = self._sentences(_MANY)
         explanations = load_run(self.run, self.precision).explain(texts) if texts else []
         if self._as_page and (heatmaps := heatmaps_of(explanations)):

@@ -128,8 +128,8 @@ def _read_options(run: "Run", old_run: "Run | None", reading: dict[str, Any]) ->
     theirs = old_run.description
     if ours.text_columns and theirs.text_columns not in ([], ours.text_columns):
         console.warn(
-            f"{old_run.folder} was trained on other columns ({listing(theirs.text_columns)}), "
-            f"and is scored on the same text as {run.folder}"
+            f"{old_run.name} was trained on other columns ({listing(theirs.text_columns)}), "
+            f"and is scored on the same text as {run.name}"
         )
     if theirs.in_context and not ours.in_context:  # it needs its documents joined
         return replace(options, remembered_id=theirs.id_column)

@@ -125,7 +125,7 @@ def predict(
     opened(machine.rare_collections())
     target = opened(Client(model, **asking)) if served else open_model(Path(model))
     description, thresholds = target.description, Thresholds(min_confidence, max_novelty)
-    name = target.url if isinstance(target, Client) else target.folder
+    name = target.url if isinstance(target, Client) else target.name
     thresholds.check(description, name)
     reasons = Reasons(attention, attribution, label).checked(description, name)
     top_k = top_k and min(top_k, len(description.labels))

@@ -108,7 +108,7 @@ def _check_tasks(new: Run, old: Run) -> None:
     if new.parts.task.multi_label != old.parts.task.multi_label:
         multi, single = (new, old) if new.parts.task.multi_label else (old, new)
         raise SsclsError(
-            f"{multi.folder} gives a text several labels and {single.folder} one, so their scores "
+            f"{multi.name} gives a text several labels and {single.name} one, so their scores "
             "do not compare. Evaluate each on its own."
         )
 
@@ -120,9 +120,7 @@ def _check_metric(metric: str, new: Run, old: Run) -> None:
     fault = f"--metric {metric!r} is no score to compare by.{suggestion(metric, shared)}"
     if metric in METRICS:
         lacking = old if metric in metrics_of(new.parts.task) else new
-        fault = (
-            f"--metric {metric} is no score of {lacking.folder}, a {lacking.parts.task.name} run."
-        )
+        fault = f"--metric {metric} is no score of {lacking.name}, a {lacking.parts.task.name} run."
     raise SsclsError(f"{fault}\nThese two runs compare by {listing(shared)}.")
 
 

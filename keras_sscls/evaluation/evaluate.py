@@ -93,7 +93,7 @@ def _unseen_labels(run: Run, documents: Sequence[Document]) -> dict[str, int]:
     if unseen:
         count = sum(not unseen.keys().isdisjoint(own) for own in label_sets_of(documents))
         console.warn(
-            f"{count:,} sentence(s) have labels that {run.folder} never saw, "
+            f"{count:,} sentence(s) have labels that {run.name} never saw, "
             f"and count as wrong: {listing(unseen)}"
         )
     return unseen
@@ -112,7 +112,7 @@ def _seen_in_training(run: Run, documents: Sequence[Document]) -> int:
     """In sentences."""
     if seen := seen_by(run, documents):
         console.warn(
-            f"{run.folder} was trained or tuned on {len(seen):,} of these {len(documents):,} "
+            f"{run.name} was trained or tuned on {len(seen):,} of these {len(documents):,} "
             f"texts ({places_of(seen)}), so its scores run high; a fair test needs other data"
         )
     return len(sentences_of(seen))

@@ -20,7 +20,7 @@ _THRESHOLDS = (0.8, 0.9, 0.95, 0.99)
 
 def read_off_topic(data: readers.Data, run: Run, flags: Mapping[str, Any]) -> list[Document]:
     """As `predict` reads its input, less the rows with no text."""
-    run.description.require_novelty(run.folder)
+    run.description.require_novelty(run.name)
     corpus = datasets.read(data, preparation.text_options(run.description, **flags), "test")
     console.warn(*corpus.notes)
     if documents := [document for document in corpus.records if document.has_text]:

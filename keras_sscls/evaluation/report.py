@@ -97,7 +97,7 @@ def write(
     code = ["--code", "FILE.py"] * any(kind.is_custom for kind in run.parts)
     page = pages.render(
         "report.html",
-        title=f"{folder} on {split.name}",
+        title=f"{run.alias or folder} on {split.name}",
         run=run,
         folder=folder,
         config=_with_names(run.config),

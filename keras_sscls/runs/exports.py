@@ -39,8 +39,12 @@ class Export:
     lack: str
 
     @property
-    def vocabulary_name(self) -> str:
+    def name(self) -> str:
         return str(self.folder)
+
+    @property
+    def vocabulary_name(self) -> str:
+        return self.name
 
 
 def open_model(folder: Path) -> Run | Export:

@@ -5,7 +5,7 @@ import json
 import os
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple, Self
@@ -158,17 +158,18 @@ class _Metrics(pydantic.BaseModel):
 
 @dataclass(frozen=True)
 class Run:
-    """All of a run but its weights."""
+    """All of a run but its weights. `alias` is what the user called a ready-made one."""
 
     folder: Path
     manifest: Manifest
     config: Config
     vocabulary: Vocabulary
     scope: Scope | None = field(default=None, compare=False)
+    alias: str | None = field(default=None, compare=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Without its `parts`, of which each kind is to exist once."""
-        return Run, (self.folder, self.manifest, self.config, self.vocabulary, self.scope)
+        return Run, tuple(getattr(self, each.name) for each in fields(self))
 
     def write(self) -> None:
         files.write_text(self.folder / CONFIG, self.config.to_yaml())
@@ -222,8 +223,12 @@ class Run:
         return self.manifest.temperature
 
     @property
-    def vocabulary_name(self) -> str:
+    def name(self) -> str:
         """What a message calls it."""
+        return self.alias or str(self.folder)
+
+    @property
+    def vocabulary_name(self) -> str:
         return self.config.vectors or self.config.encoder
 
     @cached_property
@@ -283,7 +288,7 @@ def open_run(folder: Path) -> Run:
     if is_ready_made(folder):
         from keras_sscls.pretrained import ready_made
 
-        folder = ready_made.assembled(str(folder), WEIGHTS)
+        return replace(open_run(ready_made.assembled(str(folder), WEIGHTS)), alias=str(folder))
     if not (folder / MANIFEST).is_file():
         if Path(f"{folder}{PARTIAL}").is_dir():
             raise SsclsError(

@@ -73,14 +73,14 @@ def _warm_start(old: Run, job: Job) -> tuple[Vocabulary, LossTermModel]:
     if TOKENIZERS[pieces.style].learned and pieces.min_texts < config.min_texts:
         more_data = ", or give all of its data too" if piece_sources else ""
         console.warn(
-            f"the vocabulary of {old.folder} may hold names or numbers from a single text, and "
+            f"the vocabulary of {old.name} may hold names or numbers from a single text, and "
             f"this run inherits it. To be rid of them, train without --init{more_data}"
         )
     encoder = factory.rebuild_encoder(old, **changes)
     model = factory.build_model(config, encoder, pieces, len(job.labels))
     _copy_weights(old, model, piece_sources, label_sources(old.manifest.labels, job.labels))
     console.note(
-        f"warm start from {old.folder}: {len(job.labels) - len(old.manifest.labels)} new label(s), "
+        f"warm start from {old.name}: {len(job.labels) - len(old.manifest.labels)} new label(s), "
         f"{len(pieces.pieces) - len(old.vocabulary.pieces):,} new piece(s)"
     )
     return pieces, model

@@ -109,3 +109,15 @@ def test_a_few_abstracts_of_nonsense_do_not_undo_it(tmp_path):
         None, {"init": str(classifier.folder)}, {"data": support.topic_documents([8] * 9)}
     )
     assert later.config.learning_rate == resolve({"model": "sdla"}).learning_rate
+
+
+def test_a_message_calls_it_what_the_user_did(export):
+    refusals = [
+        ["predict", ABSTRACTS, "--text", "We did it.", "--max-novelty", 0.9],
+        ["evaluate", ABSTRACTS, "--data", export, "--off-topic", export],
+        ["evaluate", ABSTRACTS, "--data", export, "--against", ABSTRACTS, "--metric", "micro_f1"],
+        ["distill", ABSTRACTS, "--data", export, "--set", "folds=2", "--out", f"{export}.run"],
+    ]
+    for words in refusals:
+        said = support.invoke(*words).stderr
+        assert (ABSTRACTS in said, str(open_run(ABSTRACTS).folder) in said) == (True, False), said

@@ -62,7 +62,7 @@ class LocalEngine(Engine):
     model: Any  # Keras's, in the engine that `in_keras` gives
 
     def __init__(self, source: Run | Export) -> None:
-        self.source, self.name = source, source.folder
+        self.source, self.name = source, source.name
         self.tokenizer = build_tokenizer(source.vocabulary, source.description.max_tokens)
 
     def encode(self, ids: Sequence[np.ndarray]) -> Outputs:

@@ -71,7 +71,7 @@ def _with_what_is_left(
         gone = [name for name in teacher.config.data if name != "-" and not exists(name)]
         cause = f"is no longer at {listing(gone)}" if gone else "was not a file"
         raise SsclsError(
-            f"the training data of {teacher.folder} {cause}. "
+            f"the training data of {teacher.name} {cause}. "
             "Give it with --data FILE, or give other texts of its kind."
         )
     given = [_read_as_before(teacher, source, flags) for source in sources]

@@ -69,7 +69,7 @@ class RunTeacher(Teacher):
         with suppress(OSError, KeyError, safetensors.SafetensorError):
             if np.array_equal((kept := safetensors.numpy.load_file(path))["asked"], asked):
                 return kept["probabilities"], kept["vectors"]
-        console.note(f"{self._source.run.folder} labels {len(ids):,} sentences")
+        console.note(f"{self._source.run.name} labels {len(ids):,} sentences")
         probabilities, vectors = self._read(ids, sizes)
         with files.replacing(path) as scratch:
             found = {"asked": asked, "probabilities": probabilities, "vectors": vectors}

@@ -80,18 +80,18 @@ class Distillation(WarmStart):
             changed += other_architecture(config, config.model_copy(update=own))
         changed += ["pico"] * (task.in_context and config.pico)
         if not changed and Parts.of(config).task is not task:
-            raise SsclsError(f"the data is multi-label, and {self.run.folder} is not. Train on it.")
+            raise SsclsError(f"the data is multi-label, and {self.run.name} is not. Train on it.")
         if changed:
             raise SsclsError(
-                f"the student of {self.run.folder} cannot have {changed[0]} set. Leave it out."
+                f"the student of {self.run.name} cannot have {changed[0]} set. Leave it out."
             )
         return config
 
     def labels_with(self, documents: Sequence[Document]) -> list[str]:
         if new := sorted(set(labels_of(documents)) - set(self.run.manifest.labels)):
             raise SsclsError(
-                f"the data has labels that {self.run.folder} lacks: {listing(new)}. "
-                f"Train with --init {self.run.folder} first, and distil that run."
+                f"the data has labels that {self.run.name} lacks: {listing(new)}. "
+                f"Train with --init {self.run.name} first, and distil that run."
             )
         return self.run.manifest.labels
 
@@ -107,11 +107,11 @@ class Distillation(WarmStart):
             elif labels := list(chain(*own)):
                 found.append(Document(document.id, list(compress(document.sentences, own)), labels))
         if not found:
-            raise SsclsError(f"{self.run.folder} knows no word of these texts. Give others.")
+            raise SsclsError(f"{self.run.name} knows no word of these texts. Give others.")
         return found
 
     def warnings(self, splits: Splits) -> list[str]:
-        teacher, manifest, found = self.run.folder, self.run.manifest, []
+        teacher, manifest, found = self.run.name, self.run.manifest, []
         if self.run.description.pico:
             found.append(f"the student learns the labels of {teacher}, and not its PICO elements")
         if not self.has_labels:

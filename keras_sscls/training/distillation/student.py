@@ -31,7 +31,7 @@ class Embeddings(NamedTuple):
 def start_student(source: Distillation, job: Job) -> tuple[Vocabulary, LossTermModel]:
     """A piece's embedding is what the teacher makes of it alone, as in model2vec."""
     config, pieces = job.config, _vocabulary(source, job)
-    console.note(f"{source.run.folder} embeds {len(pieces.pieces):,} pieces")
+    console.note(f"{source.run.name} embeds {len(pieces.pieces):,} pieces")
     vectors = source.engine.encode(source.inputs(source.ids_of(pieces)[:, None]))["vectors"]
     in_context = source.run.description.in_context
     table = _reduced(unit_length(vectors), np.array(pieces.known), config.embedding_size)
