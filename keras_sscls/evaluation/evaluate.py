@@ -31,18 +31,6 @@ class Evaluation(NamedTuple):
     scores: dict[str, Any]
 
 
-def evaluate(
-    engine: LocalEngine,
-    data: readers.Data,
-    off_topic: readers.Data | None,
-    page: str | Path | None,
-    name: str | None,
-    flags: Mapping[str, Any],
-) -> dict[str, Any]:
-    """The work of `Classifier.evaluate`."""
-    return score_run(engine, data, flags, off_topic, page, name).scores
-
-
 def score_run(
     engine: LocalEngine,
     data: readers.Data,

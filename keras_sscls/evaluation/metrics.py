@@ -56,10 +56,8 @@ def _accuracy(found: Evaluation) -> Statistic:
 def _log_loss(found: Evaluation) -> Statistic:
     if found.task.multi_label:
         return _mean(_owners(found), label_sets.log_losses(*_per_label(found)))
-    given = found.outputs["probabilities"]
-    losses = scores.log_losses(labels_of(found.documents), found.labels, given)
-    is_empty = ~given.any(axis=1) & np.isin(labels_of(found.documents), found.labels)
-    return _mean(_owners(found), np.where(is_empty, np.log(len(found.labels)), losses))
+    given = found.task.probabilities(found.outputs)
+    return _mean(_owners(found), scores.log_losses(labels_of(found.documents), found.labels, given))
 
 
 def _calibration_error(found: Evaluation) -> Statistic:
@@ -104,9 +102,8 @@ def _sets(found: Evaluation) -> tuple[label_sets.Sets, label_sets.Sets]:
 
 def _per_label(found: Evaluation) -> tuple[np.ndarray, np.ndarray]:
     """A multi-label run's targets and probabilities [N, K]."""
-    answered = found.outputs["label_id"] != NO_LABEL
     targets = found.task.targets(label_sets_of(found.documents), found.labels)
-    return targets, np.where(answered[:, None], found.outputs["probabilities"], 0.0)
+    return targets, found.task.probabilities(found.outputs)
 
 
 def _sequences(found: Evaluation) -> Iterable[tuple[list[str], list[str | None]]]:

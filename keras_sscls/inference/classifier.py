@@ -118,9 +118,9 @@ class Classifier(Predictor):
         Returns:
             The fields of `sscls evaluate --json`.
         """
-        from keras_sscls.evaluation.evaluate import evaluate
+        from keras_sscls.evaluation.evaluate import score_run
 
-        return evaluate(self.engine, data, off_topic, report, name, read_options)
+        return score_run(self.engine, data, read_options, off_topic, report, name).scores
 
     def export(
         self, out: str | Path | None = None, *, format: str = "savedmodel", quiet: bool = False

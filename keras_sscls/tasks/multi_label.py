@@ -37,12 +37,16 @@ class MultiLabel(SingleLabel):
     def given(self, outputs: Outputs, labels: Sequence[str]) -> list[LabelSet]:
         return [_named(ids, labels) for ids in outputs["label_ids"]]
 
+    def probabilities(self, outputs: Outputs) -> np.ndarray:
+        """A sentence with no answer has zeros."""
+        return np.where((outputs["label_id"] != NO_LABEL)[:, None], outputs["probabilities"], 0.0)
+
     def scores(
         self, documents: Sequence[Document], outputs: Outputs, labels: Sequence[str]
     ) -> dict[str, Any]:
         truth, given = label_sets_of(documents), self.given(outputs, labels)
         targets, answered = self.targets(truth, labels), outputs["label_id"] != NO_LABEL
-        probabilities = np.where(answered[:, None], outputs["probabilities"], 0.0)
+        probabilities = self.probabilities(outputs)
         support = sum(map(len, truth))
         scores = label_sets.set_scores(truth, given) | {"abstained": int((~answered).sum())}
         scores |= label_sets.probability_scores(targets, probabilities) | {

@@ -60,6 +60,11 @@ class Task(Kind):
         """The labels that each sentence gets."""
         return [() if index == NO_LABEL else (labels[index],) for index in outputs["label_id"]]
 
+    def probabilities(self, outputs: Outputs) -> np.ndarray:
+        """Those that are scored [S, K]. An empty sentence has equal ones."""
+        given = outputs["probabilities"]
+        return np.where(given.any(axis=1, keepdims=True), given, 1 / given.shape[1])
+
     def mistake_confidence(self, targets: np.ndarray, outputs: Outputs) -> np.ndarray:
         """How sure it is of each sentence's mistake, where it made one."""
         return np.asarray(outputs["confidence"])
@@ -72,8 +77,7 @@ class Task(Kind):
         self, documents: Sequence[Document], outputs: Outputs, labels: Sequence[str]
     ) -> dict[str, Any]:
         """The fields of `evaluate --json`."""
-        given = outputs["probabilities"]
-        probabilities = np.where(given.any(axis=1, keepdims=True), given, 1 / len(labels))
+        probabilities = self.probabilities(outputs)
         return label_scores(labels_of(documents), labels, probabilities, outputs["label_id"])
 
     def records(self, documents: Sequence[Document], outputs: Outputs, explain: bool) -> list[Any]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from keras_sscls.core import machine
 from keras_sscls.core.documents import Truth, as_set, sentences_of, truths_of
-from keras_sscls.data.text.clean_up import cleaned
+from keras_sscls.data.text.clean_up import cleaned_documents
 from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.pretrained.sources import DownloadError
 from keras_sscls.runs.config import Parts
@@ -48,9 +48,9 @@ def choose(job: Job) -> Job:
 
 def _sample(job: Job) -> tuple[list[str], list[Truth], np.ndarray]:
     """Texts, their labels and their strata. Of the commonest, so that each has some rows."""
-    documents = [*job.splits.train, *(job.splits.dev if job.is_small else ())]
-    texts, config = cleaned(sentences_of(documents), job.config.clean_up), job.config
-    task, truths = Parts.of(config).task, truths_of(documents)
+    config, dev = job.config, job.splits.dev if job.is_small else []
+    documents = [*job.read_train, *cleaned_documents(dev, config.clean_up)]
+    task, texts, truths = Parts.of(config).task, sentences_of(documents), truths_of(documents)
     strata = objective_of(task, len(job.labels)).strata(task.targets(truths, job.labels))
     commonest = np.argsort(-np.bincount(strata), kind="stable")[:_MOST_LABELS]
     pool = np.flatnonzero(np.isin(strata, commonest))

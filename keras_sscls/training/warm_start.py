@@ -40,14 +40,11 @@ class WarmStart:
     def configure(self, asked: Mapping[str, Any]) -> Config:
         """The run's settings under the user's, who may not change its architecture."""
         own = _NOT_INHERITED | self.not_inherited
-        if self.run.config.teacher:  # its schedule would undo what thousands of samples taught
+        if self.run.config.teacher:  # its schedule would undo the distillation
             own |= SCHEDULE
         inherited = self.run.config.model_dump(exclude=own, exclude_unset=True)
         inherited["probe"] = self.run.config.probe  # an older run has none, and does not say so
-        if "max_tokens" in asked:  # which is then where a text is cut
-            inherited.pop("token_limit", None)
-        else:  # a run of 0.1.0 has no windows, and does not say so
-            inherited.setdefault("token_limit", limits.TEXT_TOKENS)
+        inherited.setdefault("token_limit", limits.TEXT_TOKENS)  # a run of 0.1.0 has no windows
         if self.run.parts.task.multi_label:
             inherited["several_labels"] = self.run.config.several_labels
         if Parts.of(inherited | dict(asked)).task is not self.run.parts.task:
@@ -59,7 +56,7 @@ class WarmStart:
             if name and inherited[key] not in (name, str(Path(str(name)).absolute())):
                 raise _fixed(asked["init"], key, inherited[key])
         kept = {key: inherited[key] for key in ("model", "encoder", "vectors")}
-        config = recipes.resolve(inherited | dict(asked) | kept)
+        config = recipes.resolve(recipes.overlay(inherited, asked) | kept)
         self._check_fits(config)
         return config
 
