@@ -18,7 +18,8 @@ from keras_sscls.training import language, settings
 _TOKENS, _CHARACTERS = 256, 2000  # of each text
 _MOST_FEATURES = 50_000
 _UNSPACED = 12  # characters a word, from which a script has no spaces
-_NEIGHBOURS, _PLACES = 0.4, 8  # the weight of the sentences beside one; the cosines of its place
+_NEIGHBOURS = 0.4  # the weight of the sentences beside one
+_COSINES = 8  # that encode its position
 
 
 def choose_encoders(named: str | None, documents: Sequence[Document]) -> list[str]:
@@ -68,11 +69,11 @@ def tf_idf(documents: Sequence[Document]) -> Any:
 
 
 def with_context(features: Any, documents: Sequence[Document]) -> Any:
-    """Beside each sentence's, those of the one before and the one after, and its place."""
+    """Beside each sentence's, those of the one before and the one after, and its position."""
     sizes = np.array([len(document.sentences) for document in documents])
     index = np.concatenate([np.arange(size) for size in sizes])
     before = sparse.diags(_NEIGHBOURS * (index[1:] > 0), -1, dtype="float32")
-    place = (index + 0.5) / np.repeat(sizes, sizes)
-    places = np.cos(np.outer(place, np.pi * np.arange(1, _PLACES + 1))) / np.sqrt(_PLACES / 2)
-    parts = [features, before @ features, before.T @ features, places.astype("float32")]
+    position = (index + 0.5) / np.repeat(sizes, sizes)
+    cosines = np.cos(np.outer(position, np.pi * np.arange(1, _COSINES + 1))) / np.sqrt(_COSINES / 2)
+    parts = [features, before @ features, before.T @ features, cosines.astype("float32")]
     return sparse.hstack(parts, "csr") if sparse.issparse(features) else np.hstack(parts)

@@ -17,7 +17,7 @@ from keras_sscls.training.sampling import sample_rows
 
 _ROWS, _MOST_LABELS, _CHARACTERS = 1000, 100, 250_000
 # With more rows, fine-tuning decides more than the probe does, and the default gains more from it.
-_MANY_ROWS, _LEAD = 2000, 0.02
+_MANY_ROWS, _MARGIN = 2000, 0.02
 
 
 def choose(job: Job) -> Job:
@@ -36,9 +36,9 @@ def choose(job: Job) -> Job:
     ours, theirs = (_probe_score(each, texts, truths) for each in (job, other))
     machine.release_freed_memory()
     in_context = Parts.of(job.config).task.in_context  # of which a probe sees nothing
-    lead = _LEAD * (in_context or len(sentences_of(job.splits.train)) > _MANY_ROWS)
-    chosen = other if theirs > ours + lead else job
-    aside = "; so small a lead does not last in this training" * (ours < theirs <= ours + lead)
+    margin = _MARGIN * (in_context or len(sentences_of(job.splits.train)) > _MANY_ROWS)
+    chosen = other if theirs > ours + margin else job
+    aside = "; so small a difference does not last in training" * (ours < theirs <= ours + margin)
     return _noting(
         chosen,
         f"chose --encoder {chosen.config.encoder}, since a linear probe on {len(texts):,} rows "
@@ -49,7 +49,7 @@ def choose(job: Job) -> Job:
 def _sample(job: Job) -> tuple[list[str], list[Truth], np.ndarray]:
     """Texts, their labels and their strata. Of the commonest, so that each has some rows."""
     config, dev = job.config, job.splits.dev if job.is_small else []
-    documents = [*job.read_train, *cleaned_documents(dev, config.clean_up)]
+    documents = [*job.clean_train, *cleaned_documents(dev, config.clean_up)]
     task, texts, truths = Parts.of(config).task, sentences_of(documents), truths_of(documents)
     strata = objective_of(task, len(job.labels)).strata(task.targets(truths, job.labels))
     commonest = np.argsort(-np.bincount(strata), kind="stable")[:_MOST_LABELS]

@@ -4,7 +4,7 @@ import csv
 import io
 from dataclasses import dataclass, field
 
-_CHANCE = 2.5  # texts: a smaller lead on the dev data says nothing
+_CHANCE = 2.5  # texts: a smaller difference on the dev data says nothing
 
 
 def margin_for(dev_margin: float, dev_size: int) -> float:

@@ -48,7 +48,7 @@ class Job(data.TrainingData):
 
     Attributes:
         pretrained: What its encoder, or its whole model, starts from, if anything.
-        read_train: The training split after its clean-up.
+        clean_train: The training split after its clean-up.
         notes: What the user should know of its settings.
         chose_encoder: Whether the data decided that, and not the user or a default.
         rival: An encoder that takes its place if a linear probe scores better on that.
@@ -57,7 +57,7 @@ class Job(data.TrainingData):
 
     config: Config
     pretrained: Checkpoint | Vectors | WarmStart | None
-    read_train: list[Document]
+    clean_train: list[Document]
     notes: list[str]
     chose_encoder: bool
     rival: str | None
@@ -177,7 +177,7 @@ def prepare(
         **vars(found),
         config=config,
         pretrained=pretrained,
-        read_train=train,
+        clean_train=train,
         notes=notes,
         chose_encoder=bool(choice.reason),
         rival=_rival(config, choice, train),
@@ -204,7 +204,7 @@ def job_of_fold(job: Job, fold: int) -> Job:
         holds_out=job.holds_out and bool(job.splits.dev),
         config=config,
         pretrained=pretrained,
-        read_train=train,
+        clean_train=train,
         folds=[],
     )
 

@@ -35,11 +35,11 @@ class Choice(NamedTuple):
 
 
 def choose_encoder(
-    config: Config, train: Sequence[Document], started: Sequence[Run], read: Sequence[Document]
+    config: Config, train: Sequence[Document], started: Sequence[Run], clean: Sequence[Document]
 ) -> Choice:
     """A training among those `started` keeps its choice, whatever can be fetched now.
 
-    `read` is `train` after its clean-up.
+    `clean` is `train` after its clean-up.
     """
     ours = recipes.with_defaults({"model": config.model})["encoder"]
     if config.encoder != ours or encoder_in(Parts.of(config).model.defaults):
@@ -50,7 +50,7 @@ def choose_encoder(
             return Choice(run.config.encoder, f"{run.folder} began with it")
         if run.config.encoder == ours:
             return Choice()
-    return _by_coverage(config.encoder, sample_of(sentences_of(read)))
+    return _by_coverage(config.encoder, sample_of(sentences_of(clean)))
 
 
 def _by_coverage(english: str, sample: Sequence[str]) -> Choice:

@@ -33,7 +33,7 @@ def start_model(job: Job) -> tuple[Vocabulary, LossTermModel]:
         return _warm_start(pretrained.run, job)
     if isinstance(pretrained, Vectors):
         console.note(f"vectors: {pretrained.coverage}")
-    pieces = pretrained.vocabulary if pretrained else learning.learn_under(config, job.read_train)
+    pieces = pretrained.vocabulary if pretrained else learning.learn_under(config, job.clean_train)
     if pieces.special_ids and not Parts.of(config).encoder.pretrained:
         pieces = pieces.without_special_tokens()
     encoder = factory.start_encoder(config, pieces, pretrained)
@@ -61,7 +61,7 @@ def _warm_start(old: Run, job: Job) -> tuple[Vocabulary, LossTermModel]:
     changes: dict[str, Any] = {"dropout": config.encoder_dropout}
     piece_sources: Sources = []
     if old.parts.tokenizer.learned and not (config.vectors or config.freeze):
-        texts, least = texts_of(job.read_train), config.min_texts
+        texts, least = texts_of(job.clean_train), config.min_texts
         # Less data than the old run had would call most of its pieces rare, and undo its learning.
         can_tell = len(sentences_of(job.splits.train)) >= old.manifest.train_size
         if pieces.min_texts < least and can_tell:

@@ -95,7 +95,7 @@ def _fit(
         refit.save_start(engine)
     refits = refit.has_start(engine) and not given
 
-    _check_coverage(engine, job.read_train)
+    _check_coverage(engine, job.clean_train)
     on_train = _training_examples(engine, job, job.splits.train)
     held_out = {
         name: _plain_examples(engine, split, f"{name} texts")

@@ -17,7 +17,7 @@ class Window(NamedTuple):
 
     Attributes:
         indices: Theirs, among all the documents' sentences.
-        first, total: The place of the first in its document, and that document's size.
+        first, total: The position of the first in its document, and that document's size.
     """
 
     indices: Sequence[int]

@@ -39,7 +39,7 @@ def test_each_text_is_scored_once_by_a_fold_that_has_seen_no_copy_of_it():
         train, dev, test = vars(fold.splits).values()
         assert texts(train + dev + test) == texts(job.documents)
         assert dev
-        assert set(texts(test)).isdisjoint(texts(train + dev + fold.read_train))
+        assert set(texts(test)).isdisjoint(texts(train + dev + fold.clean_train))
         assert fold.labels == job.labels
 
 

@@ -37,7 +37,7 @@ class RunTeacher(Teacher):
         self.unlabelled = by_document(ids, source.unlabelled)
 
     def answers(self, ids: Sequence[np.ndarray], sizes: Sequence[int]) -> Answers:
-        probabilities, vectors = self._read_once(ids, sizes)
+        probabilities, vectors = self._label_once(ids, sizes)
         if self._student.description.in_context:
             return Answers(probabilities, vectors)
         return Answers(probabilities, vectors, Saliency(self._table, ids, probabilities))
@@ -63,20 +63,22 @@ class RunTeacher(Teacher):
             known[tokens], nearest[rng.integers(_NEIGHBOURS, size=len(tokens)), rows], tokens
         )
 
-    def _read_once(self, ids: Sequence[np.ndarray], sizes: Sequence[int]) -> tuple[np.ndarray, ...]:
+    def _label_once(
+        self, ids: Sequence[np.ndarray], sizes: Sequence[int]
+    ) -> tuple[np.ndarray, ...]:
         path = self._student.run.folder / ANSWERS
         asked = np.array([zlib.crc32(np.concatenate(ids).data), len(ids)])
         with suppress(OSError, KeyError, safetensors.SafetensorError):
             if np.array_equal((kept := safetensors.numpy.load_file(path))["asked"], asked):
                 return kept["probabilities"], kept["vectors"]
         console.note(f"{self._source.run.name} labels {len(ids):,} sentences")
-        probabilities, vectors = self._read(ids, sizes)
+        probabilities, vectors = self._label(ids, sizes)
         with files.replacing(path) as scratch:
             found = {"asked": asked, "probabilities": probabilities, "vectors": vectors}
             scratch.write_bytes(safetensors.numpy.save(found))
         return probabilities, vectors
 
-    def _read(self, ids: Sequence[np.ndarray], sizes: Sequence[int]) -> tuple[np.ndarray, ...]:
+    def _label(self, ids: Sequence[np.ndarray], sizes: Sequence[int]) -> tuple[np.ndarray, ...]:
         labels, width = len(self._student.run.manifest.labels), self._student.model.encoder.width
         probabilities = np.zeros((len(ids), labels), "float16")
         vectors, reduction = np.zeros((len(ids), width), "float16"), self._reduction(ids, width)

@@ -51,7 +51,7 @@ def _vocabulary(source: Distillation, job: Job) -> Vocabulary:
     if len(pieces.pieces) <= config.vocabulary_size:
         return pieces
     texts = [
-        *sentences_of(job.read_train),
+        *sentences_of(job.clean_train),
         *cleaned(sentences_of(source.unlabelled), config.clean_up),
     ]
     ids = source.engine.tokenizer.encode(texts).ids
