@@ -16,7 +16,8 @@ from keras_sscls.registry.formats import export_format
 from keras_sscls.runs import versions
 from keras_sscls.runs.exports import Export, open_model
 from keras_sscls.runs.graphs import NoGraphError
-from keras_sscls.runs.run import TEMPERATURES, Run
+from keras_sscls.runs.manifest import TEMPERATURES
+from keras_sscls.runs.run import Run
 from keras_sscls.tokenizers.tokenizer import Tokenizer
 
 

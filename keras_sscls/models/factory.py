@@ -12,7 +12,8 @@ from keras_sscls.models.train_step import LossTermModel
 from keras_sscls.registry.encoders import ENCODERS
 from keras_sscls.runs import weights
 from keras_sscls.runs.config import Parts
-from keras_sscls.runs.run import MANIFEST, WEIGHTS, Plain, Run, unreadable
+from keras_sscls.runs.manifest import Plain
+from keras_sscls.runs.run import MANIFEST, WEIGHTS, Run, unreadable
 from keras_sscls.tokenizers.vocabulary import Vocabulary
 from keras_sscls.tokenizers.windows import TokenWindows
 

@@ -18,7 +18,8 @@ from keras_sscls.core.plain_yaml import read_yaml
 from keras_sscls.core.settings import OUTPUTS, PLACES
 from keras_sscls.core.version import __version__
 from keras_sscls.runs.description import Description
-from keras_sscls.runs.run import CONFIG, GRAPHS, INDEX, MODEL, WEIGHTS, Manifest, Run
+from keras_sscls.runs.manifest import Manifest
+from keras_sscls.runs.run import CONFIG, GRAPHS, INDEX, MODEL, WEIGHTS, Run
 from keras_sscls.runs.tokenizer_files import TOKENIZER
 
 INTERFACE = 2  # of the graphs' inputs and outputs

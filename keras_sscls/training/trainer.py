@@ -18,7 +18,9 @@ from keras_sscls.models import factory, hardware
 from keras_sscls.models.hardware import Hardware
 from keras_sscls.models.train_step import LossTermModel
 from keras_sscls.runs import partial
-from keras_sscls.runs import run as runs
+from keras_sscls.runs.manifest import Manifest
+from keras_sscls.runs.run import FORMAT_VERSION, Run
+from keras_sscls.runs.tokenizer_files import TokenizerSettings
 from keras_sscls.tokenizers import coverage
 from keras_sscls.tokenizers.vocabulary import Vocabulary
 from keras_sscls.training import callbacks as keras_callbacks
@@ -36,9 +38,7 @@ from keras_sscls.training.start import start_model
 from keras_sscls.training.summary import summarize, with_mistakes
 
 
-def train(
-    job: Job, folder: Path, started: runs.Run | None, callbacks: Iterable[Any] | None
-) -> runs.Run:
+def train(job: Job, folder: Path, started: Run | None, callbacks: Iterable[Any] | None) -> Run:
     """Train in `folder`. `started` is the same job as it was begun there, if it was."""
     given, device = keras_callbacks.checked(callbacks), hardware.detect(job.config.precision)
     if started:
@@ -70,7 +70,7 @@ def _cross_validate(job: Job, folder: Path, device: Hardware, given: list[Any]) 
     if len(keras_callbacks.steering(given)) < len(given):
         console.note("the folds get only Keras's callbacks that stop early or set the rate")
 
-    def fit(fold: Job, scratch: Path) -> runs.Run:
+    def fit(fold: Job, scratch: Path) -> Run:
         if given:  # as in the training to keep, there is then no refit
             fold = replace(fold, config=fold.config.model_copy(update={"refit_rows": 0}))
         return _fit(fold, scratch, None, device, keras_callbacks.steering(given), None)
@@ -81,11 +81,11 @@ def _cross_validate(job: Job, folder: Path, device: Hardware, given: list[Any]) 
 def _fit(
     job: Job,
     folder: Path,
-    started: runs.Run | None,
+    started: Run | None,
     device: Hardware,
     given: list[Any],
     cross_validation: dict[str, Any] | None,
-) -> runs.Run:
+) -> Run:
     """`given` are the user's callbacks."""
     run, model = _build(job, folder, started, device)
     engine, is_new = KerasEngine(run, model=model), not partial.has_checkpoint(folder)
@@ -191,8 +191,8 @@ def _announce(job: Job, device: Hardware) -> None:
 
 
 def _build(
-    job: Job, folder: Path, started: runs.Run | None, device: Hardware
-) -> tuple[runs.Run, LossTermModel]:
+    job: Job, folder: Path, started: Run | None, device: Hardware
+) -> tuple[Run, LossTermModel]:
     """The run and its model: as the last checkpoint has them, or else new."""
     config = job.config.model_copy(update={"precision": device.precision})
     keras.utils.set_random_seed(config.seed)
@@ -203,10 +203,10 @@ def _build(
             uncalibrated = started.noting(scope=None, offsets=None, thresholds=None)
             return replace(uncalibrated, config=config, scope=None), model
         pieces, model = start_model(job)
-    return runs.Run(folder, _manifest(job, pieces, model, device), config, pieces), model
+    return Run(folder, _manifest(job, pieces, model, device), config, pieces), model
 
 
-def _with_epochs(run: runs.Run, examples: int, batch_size: int) -> runs.Run:
+def _with_epochs(run: Run, examples: int, batch_size: int) -> Run:
     if batch_size < run.config.batch_size:
         console.note(
             f"long texts: {batch_size} a batch, for batch_tokens {run.config.batch_tokens}"
@@ -215,20 +215,18 @@ def _with_epochs(run: runs.Run, examples: int, batch_size: int) -> runs.Run:
     return replace(run, config=run.config.model_copy(update={"epochs": epochs}))
 
 
-def _with_id(run: runs.Run) -> runs.Run:
+def _with_id(run: Run) -> Run:
     """The id follows from the job, so that a repeat writes the very same weights file."""
     manifest, settings = run.manifest, run.config.model_dump(exclude={*PLACES, *OUTPUTS})
     start = manifest.start_fingerprint, manifest.encoder
     return run.noting(run_id=files.digest([settings, manifest.data_fingerprint, start]))
 
 
-def _manifest(
-    job: Job, pieces: Vocabulary, model: LossTermModel, device: Hardware
-) -> runs.Manifest:
+def _manifest(job: Job, pieces: Vocabulary, model: LossTermModel, device: Hardware) -> Manifest:
     counts = count_labels(job.splits.train)
     left_open = [k for k, v in resuming.AUTOMATIC.items() if getattr(job.config, k) == v]
-    return runs.Manifest(
-        format_version=runs.FORMAT_VERSION,
+    return Manifest(
+        format_version=FORMAT_VERSION,
         package_version=__version__,
         labels=job.labels,
         temperature=1.0,
@@ -241,7 +239,7 @@ def _manifest(
         label_column=job.layout.label,
         id_column=job.layout.document,
         headings=job.headings,
-        tokenizer=runs.TokenizerSettings.of(pieces),
+        tokenizer=TokenizerSettings.of(pieces),
         encoder=factory.describe_encoder(job.config, model.encoder),
         start_fingerprint=job.start_fingerprint,
         backend=device.backend,

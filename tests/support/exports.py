@@ -14,8 +14,10 @@ from keras_sscls.inference.engines.keras import KerasEngine
 from keras_sscls.models import factory
 from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.runs import recipes, weights
-from keras_sscls.runs.run import FORMAT_VERSION, WEIGHTS, Manifest, Run, TokenizerSettings, open_run
+from keras_sscls.runs.manifest import Manifest
+from keras_sscls.runs.run import FORMAT_VERSION, WEIGHTS, Run, open_run
 from keras_sscls.runs.scope import Scope
+from keras_sscls.runs.tokenizer_files import TokenizerSettings
 from keras_sscls.tokenizers import learning
 from tests import support
 

@@ -14,14 +14,8 @@ from keras_sscls.core.predictions import NO_LABEL
 from keras_sscls.data.datasets import overlap
 from keras_sscls.inference.engines.engine import LocalEngine
 from keras_sscls.registry.engines import ENGINES, EngineKind
-from keras_sscls.runs.run import (
-    FORMAT_VERSION,
-    HISTORY,
-    METRICS,
-    TokenizerSettings,
-    open_run,
-    write_json,
-)
+from keras_sscls.runs.run import FORMAT_VERSION, HISTORY, METRICS, open_run, write_json
+from keras_sscls.runs.tokenizer_files import TokenizerSettings
 from keras_sscls.tokenizers.definitions import learned_vocabulary
 from tests import support
 from tests.support import literature
