@@ -20,8 +20,9 @@ from keras_sscls.inference.engines.keras import KerasEngine
 from keras_sscls.models import factory, hardware
 from keras_sscls.training import trainer
 from keras_sscls.training.examples import SentenceExamples
-from keras_sscls.training.job import Job, prepare
+from keras_sscls.training.job import Job
 from keras_sscls.training.optimizer import compile_model, learning_rate
+from keras_sscls.training.preparing import prepare
 
 
 def write_for_baseline(folder: Path, job: Job, engine: KerasEngine) -> None:

@@ -18,7 +18,7 @@ from sklearn.utils import estimator_html_repr, get_tags
 import keras_sscls as sscls
 from keras_sscls.data.arrays import read_labelled
 from keras_sscls.sklearn import TextClassifier
-from keras_sscls.training import job as jobs
+from keras_sscls.training import preparing
 from keras_sscls.training.linear_start import as_words
 from tests import support
 
@@ -74,7 +74,7 @@ def test_it_states_its_abilities_and_that_it_is_not_fitted(tmp_path):
 def test_no_class_is_merged_split_or_dropped_on_its_way_to_the_model(classes):
     y = classes * 6
     documents, found = read_labelled(TEXTS[: len(y)], y)
-    job = jobs.prepare(None, SMALL | {"several_labels": "keep"}, {"data": documents})
+    job = preparing.prepare(None, SMALL | {"several_labels": "keep"}, {"data": documents})
     assert found.values.tolist() == sorted(classes)
     assert [d.labels for d in job.documents] == [[found.name_of(value)] for value in y]
     assert len(job.labels) == len(classes)

@@ -1,1 +1,1 @@
-"""Training. `job` checks all that it can without TensorFlow, and `trainer` does the rest."""
+"""Training. `setup` checks all that it can without TensorFlow, and `trainer` does the rest."""

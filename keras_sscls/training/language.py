@@ -7,6 +7,7 @@ from keras_sscls.core.documents import Document, fingerprint, sentences_of
 from keras_sscls.core.settings import Config
 from keras_sscls.core.words import count_words
 from keras_sscls.pretrained.checkpoint import Checkpoint
+from keras_sscls.pretrained.delta import ABSTRACTS
 from keras_sscls.pretrained.sources import DownloadError
 from keras_sscls.registry.encoders import encoder_in
 from keras_sscls.runs import recipes
@@ -51,6 +52,15 @@ def choose_encoder(
         if run.config.encoder == ours:
             return Choice()
     return _by_coverage(config.encoder, sample_of(sentences_of(clean)))
+
+
+def rival_for(config: Config, choice: Choice, train: Sequence[Document]) -> str | None:
+    """For documents, the ready-made encoder; but it has read nothing as long as a judgment."""
+    parts = Parts.of(config)
+    if choice.rival and parts.task.in_context:
+        is_short = len(sentences_of(train)) <= config.document_window * len(train)
+        return ABSTRACTS if is_short else None
+    return choice.rival if parts.probes(config) else None
 
 
 def _by_coverage(english: str, sample: Sequence[str]) -> Choice:

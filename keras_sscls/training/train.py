@@ -14,9 +14,9 @@ from keras_sscls.inference import conversions
 from keras_sscls.inference.classifier import Classifier, load_run
 from keras_sscls.runs import partial
 from keras_sscls.runs.run import Run, open_run
-from keras_sscls.training import job as jobs
-from keras_sscls.training import resuming, warm_start
+from keras_sscls.training import preparing, resuming, warm_start
 from keras_sscls.training.distillation import comparison
+from keras_sscls.training.job import Job
 
 
 def train(
@@ -113,7 +113,7 @@ def train_run(
     if given_out:  # before the data is read, which may be slow
         partial.check_free(given_out, resume, overwrite)
     started = resuming.started_runs(given_out) if resume else []
-    job = jobs.prepare(recipe, settings, objects, started)
+    job = preparing.prepare(recipe, settings, objects, started)
     if given_out:
         return _train_in(given_out, job, resume, overwrite, callbacks)
     name = job.config.run_name
@@ -127,7 +127,7 @@ def train_run(
 
 
 def _train_in(
-    out: Path, job: jobs.Job, resume: bool, overwrite: bool, callbacks: Iterable[Any] | None
+    out: Path, job: Job, resume: bool, overwrite: bool, callbacks: Iterable[Any] | None
 ) -> Path:
     warm_start.check_apart(job.config, out)
     partial.check_free(out, resume, overwrite)

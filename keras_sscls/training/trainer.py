@@ -27,12 +27,13 @@ from keras_sscls.training import callbacks as keras_callbacks
 from keras_sscls.training import encoder_choice, linear_start, refit, resuming, state
 from keras_sscls.training.calibrating import calibrate, carry_scope
 from keras_sscls.training.cross_validation import cross_validate
+from keras_sscls.training.distillation.copies import count_copies
 from keras_sscls.training.distillation.examples import DistilledDocuments, DistilledSentences
 from keras_sscls.training.distillation.fine_tuned import RunTeacher
 from keras_sscls.training.distillation.linear import LinearTeacher
 from keras_sscls.training.epochs import EpochLoop
 from keras_sscls.training.examples import DocumentExamples, Examples, SentenceExamples
-from keras_sscls.training.job import Job, count_copies
+from keras_sscls.training.job import Job
 from keras_sscls.training.optimizer import count_epochs
 from keras_sscls.training.start import start_model
 from keras_sscls.training.summary import summarize, with_mistakes

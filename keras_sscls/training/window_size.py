@@ -1,9 +1,11 @@
 """The `max_tokens` that suits some data: a window that holds nearly every text whole."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 
+from keras_sscls.core.documents import Document, sentences_of
 from keras_sscls.core.settings import WINDOW_SIZES, Config
 from keras_sscls.core.words import split_words
 from keras_sscls.pretrained.checkpoint import Checkpoint
@@ -17,8 +19,20 @@ _HELD = 0.99  # of the texts
 _PIECES_PER_WORD = 1.3  # of a vocabulary that is yet to be learned
 
 
-def choose(texts: Sequence[str], start: object, config: Config) -> int:
+def with_max_tokens(
+    config: Config, train: Sequence[Document], start: object, asked: Mapping[str, Any]
+) -> Config:
     """`start` is what the encoder starts from, which may have a vocabulary and few positions."""
+    if config.max_tokens:
+        return config
+    size = _window_for(sentences_of(train), start, config)
+    chosen = {"max_tokens": size, "token_limit": config.text_tokens}
+    if size == WINDOW_SIZES[-1] and config.batch_tokens and "batch_tokens" not in asked:
+        chosen["batch_tokens"] = 2 * config.batch_tokens  # or a batch would have very few texts
+    return config.model_copy(update=chosen)
+
+
+def _window_for(texts: Sequence[str], start: object, config: Config) -> int:
     sample, largest = sample_of(texts), WINDOW_SIZES[-1]
     if isinstance(start, Checkpoint | WarmStart):
         vocabulary = start.vocabulary if isinstance(start, Checkpoint) else start.run.vocabulary

@@ -16,7 +16,7 @@ import keras_sscls as sscls
 from keras_sscls.plots.document_view import views_of
 from keras_sscls.runs.recipes import resolve
 from keras_sscls.runs.run import open_run
-from keras_sscls.training.job import prepare
+from keras_sscls.training.preparing import prepare
 from tests import support
 from tests.support import fake_engine
 from tests.support import run_exactly as run

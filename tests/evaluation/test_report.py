@@ -11,7 +11,7 @@ import keras_sscls as sscls
 from keras_sscls.evaluation import deletion, report
 from keras_sscls.plots import wording
 from keras_sscls.runs.run import open_run
-from keras_sscls.training.job import prepare
+from keras_sscls.training.preparing import prepare
 from keras_sscls.training.state import TrainingState
 from tests import support
 from tests.support import read_page, run

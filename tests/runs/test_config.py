@@ -5,7 +5,7 @@ import pytest
 from keras_sscls import SsclsError
 from keras_sscls.runs import recipes
 from keras_sscls.training import settings
-from keras_sscls.training.job import prepare
+from keras_sscls.training.preparing import prepare
 
 
 def configure(recipe, given):

@@ -11,8 +11,7 @@ from keras_sscls.data.datasets.folds import fold_numbers
 from keras_sscls.data.datasets.splits import text_key
 from keras_sscls.runs import graphs
 from keras_sscls.runs.run import open_run
-from keras_sscls.training import job as jobs
-from keras_sscls.training import trainer
+from keras_sscls.training import preparing, trainer
 from tests import support
 from tests.support import fake_engine
 
@@ -24,7 +23,7 @@ ROWS = support.topic_rows(48)
 
 def prepared(rows, dev=None, **settings):
     given = {"data": [], "folds": 3} | (settings if "init" in settings else SMALL | settings)
-    return jobs.prepare(None, given, {"data": rows} | ({"dev": dev} if dev else {}))
+    return preparing.prepare(None, given, {"data": rows} | ({"dev": dev} if dev else {}))
 
 
 def texts(documents):
@@ -33,7 +32,7 @@ def texts(documents):
 
 def test_each_text_is_scored_once_by_a_fold_that_has_seen_no_copy_of_it():
     job = prepared([*ROWS, *((text.upper(), label) for text, label in ROWS[:20]), ("odd", "rare")])
-    folds = [jobs.job_of_fold(job, fold) for fold in range(3)]
+    folds = [preparing.job_of_fold(job, fold) for fold in range(3)]
     assert texts(d for fold in folds for d in fold.splits.test) == texts(job.documents)
     for fold in folds:
         train, dev, test = vars(fold.splits).values()
@@ -45,7 +44,7 @@ def test_each_text_is_scored_once_by_a_fold_that_has_seen_no_copy_of_it():
 
 def test_the_users_dev_data_tunes_every_fold_and_is_in_none():
     job = prepared(ROWS, dev=support.topic_rows(9, seed=4))
-    for splits in (jobs.job_of_fold(job, fold).splits for fold in range(3)):
+    for splits in (preparing.job_of_fold(job, fold).splits for fold in range(3)):
         assert (splits.dev, len(splits.train + splits.test)) == (job.splits.dev, len(ROWS))
 
 
@@ -54,7 +53,9 @@ def test_a_fold_takes_no_words_from_the_texts_that_score_it(tmp_path):
     (tmp_path / "vectors.txt").write_text("".join(f"{word} 1 {len(word)}\n" for word in words))
     settings = {"vectors": str(tmp_path / "vectors.txt"), "vocabulary_size": 10, "min_texts": 1}
     job = prepared([*ROWS, ("okapi", "animal")], dev_fraction=0, **settings)
-    known = ["okapi" in jobs.job_of_fold(job, n).pretrained.vocabulary.pieces for n in range(3)]
+    known = [
+        "okapi" in preparing.job_of_fold(job, n).pretrained.vocabulary.pieces for n in range(3)
+    ]
     assert known == [fold != job.folds[-1] for fold in range(3)]
 
 
@@ -70,7 +71,7 @@ def test_a_warm_start_is_scored_only_on_texts_that_are_new_to_it(words_run):
     old = {text for text, _ in fake_engine.TRAIN}
     new = [row for row in support.topic_rows(30, seed=7) if row[0] not in old]
     job = prepared([*ROWS, *new], init=str(words_run))
-    folds = [jobs.job_of_fold(job, fold).splits for fold in range(3)]
+    folds = [preparing.job_of_fold(job, fold).splits for fold in range(3)]
     assert texts(d for splits in folds for d in splits.test) == sorted(text for text, _ in new)
     assert all(len(s.train + s.dev + s.test) == len(job.documents) for s in folds)
     assert any(f"other {len(new)} " in warning for warning in job.warnings)

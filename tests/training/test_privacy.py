@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from keras_sscls.runs.recipes import read_recipe, recipe_names
 from keras_sscls.tokenizers import learning, vocabulary
-from keras_sscls.training.job import prepare
+from keras_sscls.training.preparing import prepare
 from keras_sscls.training.settings import configure
 from keras_sscls.training.start import start_model
 from tests import support

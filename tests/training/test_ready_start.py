@@ -11,7 +11,7 @@ from keras_sscls.pretrained.delta import ABSTRACTS
 from keras_sscls.runs.recipes import resolve
 from keras_sscls.runs.run import open_run
 from keras_sscls.training import encoder_choice
-from keras_sscls.training.job import prepare
+from keras_sscls.training.preparing import prepare
 from tests import support
 from tests.support import literature
 from tests.support.literature import TRIAL, TRIAL_LABELS, papers

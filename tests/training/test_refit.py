@@ -11,7 +11,7 @@ from safetensors.numpy import load_file
 import keras_sscls as sscls
 from keras_sscls.core.documents import texts_of
 from keras_sscls.training.history import margin_for
-from keras_sscls.training.job import prepare
+from keras_sscls.training.preparing import prepare
 from tests import support
 
 pytestmark = pytest.mark.usefixtures("uncompiled", "unconverted")

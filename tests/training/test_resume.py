@@ -22,7 +22,7 @@ from keras_sscls.core import files
 from keras_sscls.models import hardware
 from keras_sscls.pretrained import checkpoint
 from keras_sscls.runs.run import FILES
-from keras_sscls.training import epochs, job, trainer
+from keras_sscls.training import epochs, preparing, trainer
 from tests import support
 from tests.support import kills
 
@@ -250,7 +250,9 @@ def test_what_an_interrupt_says(tmp_path, monkeypatch, capsys, ctrl_c, how):
         sscls.train(ROWS, encoder="words")
     assert "out='runs/darlm-data', resume=True" in capsys.readouterr().err
 
-    monkeypatch.setattr(job, "prepare", interrupt)  # nothing is begun, so nothing can be resumed
+    monkeypatch.setattr(
+        preparing, "prepare", interrupt
+    )  # nothing is begun, so nothing can be resumed
     done = support.invoke("train", "--data", "trec")
     assert (done.exit_code, done.stderr.splitlines()[-1]) == (130, "  sscls train --data trec")
 

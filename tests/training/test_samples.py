@@ -12,7 +12,7 @@ from keras_sscls.runs import recipes
 from keras_sscls.runs.run import open_run
 from keras_sscls.tokenizers import learning
 from keras_sscls.tokenizers.tokenizer import Tokenizer
-from keras_sscls.training import job
+from keras_sscls.training import preparing
 from keras_sscls.training.distractors import Distractors
 from keras_sscls.training.examples import DocumentExamples, SentenceExamples
 from keras_sscls.training.samples import Sampler
@@ -135,15 +135,17 @@ def test_max_tokens_follows_the_data_unless_it_is_stated(tmp_path, words, given,
     assert '"max_position_embeddings": 128' in config.read_text()
     rows = [(f"{'saw ' * (words - 1)}{word}", word) for word in ("pear", "plum")] * 3
     settings = {"encoder": str(bert), "dev_fraction": 0} | given
-    config = job.prepare(None, settings, {"data": rows}).config
+    config = preparing.prepare(None, settings, {"data": rows}).config
     assert (config.max_tokens, config.text_tokens) == expected
 
 
 def test_long_texts_double_batch_tokens_unless_it_is_stated():
     data = {"data": [(f"{'saw ' * 900}{word}", word) for word in ("pear", "plum")]}
     settings = {"encoder": "words", "teacher_copies": 0, "dev_fraction": 0}
-    assert job.prepare(None, settings, data).config.batch_tokens == 3200
-    assert job.prepare(None, settings | {"batch_tokens": 900}, data).config.batch_tokens == 900
+    assert preparing.prepare(None, settings, data).config.batch_tokens == 3200
+    assert (
+        preparing.prepare(None, settings | {"batch_tokens": 900}, data).config.batch_tokens == 900
+    )
 
 
 def test_a_stated_max_tokens_cuts_under_a_runs_own_settings_too():

@@ -14,7 +14,7 @@ import keras_sscls as sscls
 from keras_sscls.inference.engines.keras import KerasEngine
 from keras_sscls.runs import weights
 from keras_sscls.runs.run import WEIGHTS, open_run
-from keras_sscls.training import epochs, job
+from keras_sscls.training import epochs, preparing
 from keras_sscls.training.distillation.fine_tuned import RunTeacher
 from keras_sscls.training.distillation.saliency import Saliency
 from keras_sscls.training.start import start_model
@@ -26,7 +26,7 @@ SMALL = {"channels": 16, "embedding_size": 8, "heads": 2, "teacher_copies": 4, "
 SMALL |= {"batch_size": 32, "learning_rate": 0.02, "distractors": 0.0, "precision": "float32"}
 NEW = support.topic_rows(60, seed=7)
 TEXTS = [text for text, _ in NEW]
-PREPARE = job.prepare
+PREPARE = preparing.prepare
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def planned(monkeypatch):
         assert isinstance(done.exception, PlannedError), done.exception
         return done.exception.args[0]
 
-    monkeypatch.setattr(job, "prepare", stop)
+    monkeypatch.setattr(preparing, "prepare", stop)
     return plan
 
 
@@ -145,7 +145,7 @@ def test_through_a_pruned_vocabulary_the_teacher_answers_as_it_would_the_text(tm
     rows = [(text, LABELS[: number % 3]) for number, text in enumerate(texts)]
     size = len(open_run(teacher).vocabulary.pieces) - 10
     settings = {"teacher": str(teacher), "vocabulary_size": size, "dev_fraction": 0} | SMALL
-    own = job.prepare(None, settings, {"data": rows})
+    own = preparing.prepare(None, settings, {"data": rows})
     pieces, model = start_model(own)
     assert len(pieces.pieces) <= size
     run = replace(open_run(teacher), folder=tmp_path, config=own.config, vocabulary=pieces)

@@ -14,10 +14,11 @@ from keras_sscls.data import datasets
 from keras_sscls.runs.recipes import read_recipe
 from keras_sscls.runs.run import open_run
 from keras_sscls.tokenizers.definitions import learned_vocabulary
+from keras_sscls.training.distillation.copies import count_copies
 from keras_sscls.training.distillation.examples import DistilledSentences
 from keras_sscls.training.distillation.linear import LinearTeacher
-from keras_sscls.training.job import count_copies, prepare
 from keras_sscls.training.objectives import SoftmaxObjective
+from keras_sscls.training.preparing import prepare
 from keras_sscls.training.settings import configure
 from tests import support
 
