@@ -17,8 +17,8 @@ from keras_sscls.encoders import TransformerEncoder
 from keras_sscls.models import hardware
 from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.registry.tokenizers import build_tokenizer
-from keras_sscls.training.job import Job
-from keras_sscls.training.preparing import prepare
+from keras_sscls.training.setup.job import Job
+from keras_sscls.training.setup.preparing import prepare
 
 CORPORA = ("trec", "mr", "subj", "sst5", "nicta", "csabstruct")
 

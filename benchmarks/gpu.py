@@ -29,7 +29,7 @@ from flops import block_flops
 from keras_sscls.encoders import TransformerEncoder
 from keras_sscls.inference.batches import FixedShapes
 from keras_sscls.models import DARLM, SDLA
-from keras_sscls.training import windows
+from keras_sscls.training.inputs import windows
 
 MINILM = {"vocabulary_size": 30522, "width": 384, "num_heads": 12, "intermediate_size": 1536}
 LABELS, SPECIAL_IDS = 6, (101, 102)

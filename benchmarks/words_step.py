@@ -19,10 +19,10 @@ from keras_sscls.inference.batches import own_shapes
 from keras_sscls.inference.engines.keras import KerasEngine
 from keras_sscls.models import factory, hardware
 from keras_sscls.training import trainer
-from keras_sscls.training.examples import SentenceExamples
-from keras_sscls.training.job import Job
-from keras_sscls.training.optimizer import compile_model, learning_rate
-from keras_sscls.training.preparing import prepare
+from keras_sscls.training.inputs.examples import SentenceExamples
+from keras_sscls.training.loop.optimizer import compile_model, learning_rate
+from keras_sscls.training.setup.job import Job
+from keras_sscls.training.setup.preparing import prepare
 
 
 def write_for_baseline(folder: Path, job: Job, engine: KerasEngine) -> None:

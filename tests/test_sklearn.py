@@ -18,8 +18,8 @@ from sklearn.utils import estimator_html_repr, get_tags
 import keras_sscls as sscls
 from keras_sscls.data.arrays import read_labelled
 from keras_sscls.sklearn import TextClassifier
-from keras_sscls.training import preparing
-from keras_sscls.training.linear_start import as_words
+from keras_sscls.training.linear.linear_start import as_words
+from keras_sscls.training.setup import preparing
 from tests import support
 
 SMALL = support.QUICK | {"encoder": "words", "model": "pooled", "epochs": 4, "learning_rate": 0.05}

@@ -10,8 +10,8 @@ from keras_sscls.experiments.experiment import CorpusPlan, Experiment, Figures
 from keras_sscls.experiments.records import Record, Records, Trial
 from keras_sscls.runs.config import Parts
 from keras_sscls.runs.recipes import overlay, read_recipe
-from keras_sscls.training.data import source_of
-from keras_sscls.training.settings import configure
+from keras_sscls.training.setup.data import source_of
+from keras_sscls.training.setup.settings import configure
 
 
 @dataclass(frozen=True)

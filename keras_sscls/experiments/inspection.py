@@ -17,7 +17,7 @@ from keras_sscls.inference.classifier import load
 from keras_sscls.inference.predictor import Reasons
 from keras_sscls.plots.heatmap import heatmap_of, heatmaps_of
 from keras_sscls.plots.words import Word, most_attended
-from keras_sscls.training.data import source_of
+from keras_sscls.training.setup.data import source_of
 
 _WORDS = 6  # as in the DARLM paper's table 3
 _SMOOTHING = 5  # texts added to each word's, so that a rare one does not lead by chance

@@ -32,8 +32,8 @@ from keras_sscls.labelling import features, out_of_fold
 from keras_sscls.plots import wording
 from keras_sscls.runs.config import Parts
 from keras_sscls.tasks import label_sets
-from keras_sscls.training import settings
 from keras_sscls.training.objectives import objective_of
+from keras_sscls.training.setup import settings
 
 DOUBTFUL = 0.5  # the score from which another label is likelier
 

@@ -13,7 +13,7 @@ from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.words import split_words
 from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.registry.encoders import encoder_kind
-from keras_sscls.training import language, settings
+from keras_sscls.training.setup import language, settings
 
 _TOKENS, _CHARACTERS = 256, 2000  # of each text
 _MOST_FEATURES = 50_000
@@ -40,7 +40,7 @@ def encoder_vectors(name: str, documents: Sequence[Document]) -> np.ndarray:
     console.note(f"reading {len(texts):,} texts with {name}")
     startup.import_tensorflow()
     from keras_sscls.models import hardware
-    from keras_sscls.training import frozen
+    from keras_sscls.training.linear import frozen
 
     tokens = min(_TOKENS, checkpoint.architecture.max_positions)
     config = settings.configure({}, {"model": "pooled", "encoder": name, "max_tokens": tokens})

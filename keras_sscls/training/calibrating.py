@@ -10,7 +10,7 @@ from keras_sscls.runs.description import Description
 from keras_sscls.runs.scope import Scale
 from keras_sscls.tasks.task import in_scope
 from keras_sscls.training import novelty
-from keras_sscls.training.examples import Examples
+from keras_sscls.training.inputs.examples import Examples
 
 
 def calibrate(engine: KerasEngine, train: Examples, dev: Examples, is_seen: bool) -> report.Split:

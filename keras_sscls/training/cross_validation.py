@@ -16,8 +16,8 @@ from keras_sscls.runs.config import Parts
 from keras_sscls.runs.partial import FOLD, FOLD_SCORES
 from keras_sscls.runs.run import Run, write_json
 from keras_sscls.tasks.scores import headline
-from keras_sscls.training.job import Job
-from keras_sscls.training.preparing import job_of_fold
+from keras_sscls.training.setup.job import Job
+from keras_sscls.training.setup.preparing import job_of_fold
 
 Scores = dict[str, float]
 Train = Callable[[Job, Path], Run]

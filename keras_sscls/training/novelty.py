@@ -5,7 +5,7 @@ from keras import ops
 
 from keras_sscls.models.novelty import distances
 from keras_sscls.runs.scope import Scope
-from keras_sscls.training.examples import Examples
+from keras_sscls.training.inputs.examples import Examples
 from keras_sscls.training.sampling import sample_rows
 
 MIN_TEXTS = 3  # distinct ones in a centroid: a single text can be recovered from its vector

@@ -11,9 +11,9 @@ from keras_sscls.inference.engines.keras import KerasEngine
 from keras_sscls.runs import weights
 from keras_sscls.runs.partial import START, TUNED
 from keras_sscls.runs.run import WEIGHTS
-from keras_sscls.training.examples import Examples
-from keras_sscls.training.state import keep_weights, unfrozen_weights
-from keras_sscls.training.steps import Steps
+from keras_sscls.training.inputs.examples import Examples
+from keras_sscls.training.loop.state import keep_weights, unfrozen_weights
+from keras_sscls.training.loop.steps import Steps
 
 
 def save_start(engine: KerasEngine) -> None:

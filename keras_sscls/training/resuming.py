@@ -12,7 +12,7 @@ from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.runs import partial
 from keras_sscls.runs.config import in_effect
 from keras_sscls.runs.run import MANIFEST, PARTIAL, Run, damaged, open_run
-from keras_sscls.training.job import Job
+from keras_sscls.training.setup.job import Job
 
 AUTOMATIC = {"epochs": None, "precision": "auto"}  # the values that leave the choice to training
 

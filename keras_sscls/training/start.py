@@ -18,8 +18,8 @@ from keras_sscls.runs.run import WEIGHTS, Run
 from keras_sscls.tokenizers import learning
 from keras_sscls.tokenizers.vocabulary import Vocabulary
 from keras_sscls.training.distillation.student import start_student
-from keras_sscls.training.job import Job
-from keras_sscls.training.warm_start import WarmStart
+from keras_sscls.training.setup.job import Job
+from keras_sscls.training.setup.warm_start import WarmStart
 
 # In a warm start, each label or piece starts as the mean of some old ones, its sources.
 Sources = Sequence[Sequence[int]]

@@ -10,7 +10,7 @@ from keras_sscls.core.errors import first_line
 from keras_sscls.evaluation import deletion, report
 from keras_sscls.inference.engines.keras import KerasEngine
 from keras_sscls.runs.run import METRICS, REPORT, write_json
-from keras_sscls.training.examples import Examples
+from keras_sscls.training.inputs.examples import Examples
 
 
 def with_mistakes(engine: KerasEngine, split: report.Split) -> report.Split:

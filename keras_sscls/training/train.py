@@ -14,9 +14,10 @@ from keras_sscls.inference import conversions
 from keras_sscls.inference.classifier import Classifier, load_run
 from keras_sscls.runs import partial
 from keras_sscls.runs.run import Run, open_run
-from keras_sscls.training import preparing, resuming, warm_start
+from keras_sscls.training import resuming
 from keras_sscls.training.distillation import comparison
-from keras_sscls.training.job import Job
+from keras_sscls.training.setup import preparing, warm_start
+from keras_sscls.training.setup.job import Job
 
 
 def train(

@@ -23,18 +23,20 @@ from keras_sscls.runs.run import FORMAT_VERSION, Run
 from keras_sscls.runs.tokenizer_files import TokenizerSettings
 from keras_sscls.tokenizers import coverage
 from keras_sscls.tokenizers.vocabulary import Vocabulary
-from keras_sscls.training import callbacks as keras_callbacks
-from keras_sscls.training import encoder_choice, linear_start, refit, resuming, state
+from keras_sscls.training import refit, resuming
 from keras_sscls.training.calibrating import calibrate, carry_scope
 from keras_sscls.training.cross_validation import cross_validate
 from keras_sscls.training.distillation.copies import count_copies
 from keras_sscls.training.distillation.examples import DistilledDocuments, DistilledSentences
 from keras_sscls.training.distillation.fine_tuned import RunTeacher
 from keras_sscls.training.distillation.linear import LinearTeacher
-from keras_sscls.training.epochs import EpochLoop
-from keras_sscls.training.examples import DocumentExamples, Examples, SentenceExamples
-from keras_sscls.training.job import Job
-from keras_sscls.training.optimizer import count_epochs
+from keras_sscls.training.inputs.examples import DocumentExamples, Examples, SentenceExamples
+from keras_sscls.training.linear import encoder_choice, linear_start
+from keras_sscls.training.loop import callbacks as keras_callbacks
+from keras_sscls.training.loop import state
+from keras_sscls.training.loop.epochs import EpochLoop
+from keras_sscls.training.loop.optimizer import count_epochs
+from keras_sscls.training.setup.job import Job
 from keras_sscls.training.start import start_model
 from keras_sscls.training.summary import summarize, with_mistakes
 

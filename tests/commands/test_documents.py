@@ -16,7 +16,7 @@ import keras_sscls as sscls
 from keras_sscls.plots.document_view import views_of
 from keras_sscls.runs.recipes import resolve
 from keras_sscls.runs.run import open_run
-from keras_sscls.training.preparing import prepare
+from keras_sscls.training.setup.preparing import prepare
 from tests import support
 from tests.support import fake_engine
 from tests.support import run_exactly as run
@@ -192,8 +192,8 @@ def test_sdla_on_lone_sentences_names_the_column(topics_csv, tmp_path):
 
 def test_a_few_dozen_long_documents_get_enough_steps():
     from keras_sscls.inference.engines.keras import KerasEngine
-    from keras_sscls.training.examples import DocumentExamples
-    from keras_sscls.training.optimizer import count_epochs
+    from keras_sscls.training.inputs.examples import DocumentExamples
+    from keras_sscls.training.loop.optimizer import count_epochs
 
     config = resolve({"model": "sdla"})
     recorded = open_run(fake_engine.RECORDED / "sdla")
@@ -232,7 +232,7 @@ def test_a_frozen_encoder_reads_each_sentence_once(tiny_bert, tmp_path, monkeypa
 @pytest.mark.usefixtures("unconverted")
 def test_fine_tuning_a_transformer_with_masked_tokens(tiny_bert, tmp_path):
     from keras_sscls.encoders import TransformerEncoder
-    from keras_sscls.training.examples import DocumentExamples
+    from keras_sscls.training.inputs.examples import DocumentExamples
 
     settings = SETTINGS | {"encoder_learning_rate": 0.005, "token_dropout": 0.1}
     classifier = sscls.train(TRAIN, test=TEST, encoder=tiny_bert, out=tmp_path, **settings)

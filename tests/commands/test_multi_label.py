@@ -11,7 +11,7 @@ from sklearn import metrics
 from sklearn.preprocessing import MultiLabelBinarizer
 
 import keras_sscls as sscls
-from keras_sscls.training.preparing import prepare
+from keras_sscls.training.setup.preparing import prepare
 from tests import support
 from tests.support import custom
 from tests.support.exports import assert_same, in_keras, write_random_run

@@ -11,8 +11,8 @@ import keras_sscls as sscls
 from keras_sscls.evaluation import deletion, report
 from keras_sscls.plots import wording
 from keras_sscls.runs.run import open_run
-from keras_sscls.training.preparing import prepare
-from keras_sscls.training.state import TrainingState
+from keras_sscls.training.loop.state import TrainingState
+from keras_sscls.training.setup.preparing import prepare
 from tests import support
 from tests.support import read_page, run
 from tests.support.explained import AWKWARD

@@ -6,7 +6,7 @@ import pytest
 
 from keras_sscls import SsclsError
 from keras_sscls.pretrained.checkpoint import ALIASES, Checkpoint
-from keras_sscls.training.preparing import prepare
+from keras_sscls.training.setup.preparing import prepare
 from tests import support
 from tests.support.checkpoints import PIECES, edit, write_checkpoint
 

@@ -4,8 +4,8 @@ import pytest
 
 from keras_sscls import SsclsError
 from keras_sscls.runs import recipes
-from keras_sscls.training import settings
-from keras_sscls.training.preparing import prepare
+from keras_sscls.training.setup import settings
+from keras_sscls.training.setup.preparing import prepare
 
 
 def configure(recipe, given):

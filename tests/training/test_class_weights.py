@@ -7,8 +7,8 @@ from sklearn.utils.class_weight import compute_class_weight
 import keras_sscls as sscls
 from keras_sscls.runs.recipes import parse_assignments, read_recipe
 from keras_sscls.training.class_weights import weigh
-from keras_sscls.training.preparing import prepare
-from keras_sscls.training.settings import configure
+from keras_sscls.training.setup.preparing import prepare
+from keras_sscls.training.setup.settings import configure
 from tests import support
 
 pytestmark = pytest.mark.usefixtures("unconverted")

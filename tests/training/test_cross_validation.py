@@ -11,7 +11,8 @@ from keras_sscls.data.datasets.folds import fold_numbers
 from keras_sscls.data.datasets.splits import text_key
 from keras_sscls.runs import graphs
 from keras_sscls.runs.run import open_run
-from keras_sscls.training import preparing, trainer
+from keras_sscls.training import trainer
+from keras_sscls.training.setup import preparing
 from tests import support
 from tests.support import fake_engine
 

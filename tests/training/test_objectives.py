@@ -13,7 +13,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import LinearSVC
 
 from keras_sscls.tokenizers.learning import learn
-from keras_sscls.training.distractors import Distractors
+from keras_sscls.training.inputs.distractors import Distractors
 from keras_sscls.training.objectives import SigmoidObjective
 
 RNG = np.random.default_rng(0)

@@ -1,7 +1,7 @@
 import pytest
 
 import keras_sscls as sscls
-from keras_sscls.training.preparing import prepare
+from keras_sscls.training.setup.preparing import prepare
 from tests import support
 from tests.support import literature
 from tests.support.exports import write_random_run

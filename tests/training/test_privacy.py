@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from keras_sscls.runs.recipes import read_recipe, recipe_names
 from keras_sscls.tokenizers import learning, vocabulary
-from keras_sscls.training.preparing import prepare
-from keras_sscls.training.settings import configure
+from keras_sscls.training.setup.preparing import prepare
+from keras_sscls.training.setup.settings import configure
 from keras_sscls.training.start import start_model
 from tests import support
 from tests.release import write_runs

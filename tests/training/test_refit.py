@@ -10,8 +10,8 @@ from safetensors.numpy import load_file
 
 import keras_sscls as sscls
 from keras_sscls.core.documents import texts_of
-from keras_sscls.training.history import margin_for
-from keras_sscls.training.preparing import prepare
+from keras_sscls.training.loop.history import margin_for
+from keras_sscls.training.setup.preparing import prepare
 from tests import support
 
 pytestmark = pytest.mark.usefixtures("uncompiled", "unconverted")

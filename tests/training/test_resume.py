@@ -22,7 +22,9 @@ from keras_sscls.core import files
 from keras_sscls.models import hardware
 from keras_sscls.pretrained import checkpoint
 from keras_sscls.runs.run import FILES
-from keras_sscls.training import epochs, preparing, trainer
+from keras_sscls.training import trainer
+from keras_sscls.training.loop import epochs
+from keras_sscls.training.setup import preparing
 from tests import support
 from tests.support import kills
 

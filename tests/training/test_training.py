@@ -10,7 +10,7 @@ from numpy.testing import assert_array_equal
 import keras_sscls as sscls
 from keras_sscls.data import datasets
 from keras_sscls.encoders import TransformerEncoder
-from keras_sscls.training.examples import SentenceExamples
+from keras_sscls.training.inputs.examples import SentenceExamples
 from tests import support
 from tests.support.exports import assert_same
 from tests.support.stand_in import StandIn

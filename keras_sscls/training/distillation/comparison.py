@@ -12,7 +12,7 @@ from keras_sscls.runs.tokenizer_files import path_in
 from keras_sscls.tasks.scores import headline
 from keras_sscls.tasks.task import Outputs
 from keras_sscls.training.distillation.source import Distillation
-from keras_sscls.training.job import Job
+from keras_sscls.training.setup.job import Job
 
 KEY = "distillation"  # in `metrics.json`
 _TRAINING_TEXTS = 1000  # that are compared where none is held out

@@ -9,11 +9,11 @@ import numpy as np
 
 from keras_sscls.core.documents import Document
 from keras_sscls.inference.engines.keras import KerasEngine
-from keras_sscls.training import windows
 from keras_sscls.training.distillation.augmentation import augmented
 from keras_sscls.training.distillation.teacher import Answers, Teacher
-from keras_sscls.training.examples import DocumentExamples, Examples, Feed, SentenceExamples
-from keras_sscls.training.samples import SampleBatch, Samples, excerpt
+from keras_sscls.training.inputs import windows
+from keras_sscls.training.inputs.examples import DocumentExamples, Examples, Feed, SentenceExamples
+from keras_sscls.training.inputs.samples import SampleBatch, Samples, excerpt
 
 TeacherOf = Callable[[Examples], Teacher]
 

@@ -23,7 +23,7 @@ from keras_sscls.runs import recipes
 from keras_sscls.runs.config import Parts, other_architecture
 from keras_sscls.tasks.task import by_document
 from keras_sscls.tokenizers.vocabulary import Vocabulary
-from keras_sscls.training.warm_start import WarmStart, find_start
+from keras_sscls.training.setup.warm_start import WarmStart, find_start
 
 _INHERITED = ("dev_fraction", "stop_on", "clean_up")
 _FIXED = ("encoder", "model", "init", "vectors", "folds", "refit_rows")

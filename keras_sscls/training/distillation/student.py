@@ -16,7 +16,7 @@ from keras_sscls.runs.run import WEIGHTS
 from keras_sscls.tokenizers import pruning
 from keras_sscls.tokenizers.vocabulary import Vocabulary
 from keras_sscls.training.distillation.source import Distillation
-from keras_sscls.training.job import Job
+from keras_sscls.training.setup.job import Job
 
 _WHITENING = 0.25  # a fine-tuned teacher has nearly all of its variance in a few directions
 

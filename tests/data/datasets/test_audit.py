@@ -7,7 +7,7 @@ import pytest
 
 from keras_sscls import SsclsError
 from keras_sscls.core import limits
-from keras_sscls.training.preparing import prepare
+from keras_sscls.training.setup.preparing import prepare
 from tests import support
 
 CLEAN = [(f"{text} {number}", label) for number, (text, label) in enumerate(support.topic_rows(30))]

@@ -5,7 +5,7 @@ import re
 
 import keras_sscls as sscls
 from keras_sscls.data.datasets import overlap
-from keras_sscls.training.preparing import prepare
+from keras_sscls.training.setup.preparing import prepare
 from tests import support
 from tests.release import write_runs
 from tests.support import fake_engine

@@ -12,7 +12,7 @@ from keras_sscls.core.documents import Heading, sentences_of
 from keras_sscls.data.text.heading_table import built_in
 from keras_sscls.data.text.pico import ELEMENTS
 from keras_sscls.data.writers.review import Review
-from keras_sscls.training.preparing import prepare
+from keras_sscls.training.setup.preparing import prepare
 from tests import support
 from tests.support import invoke, json_lines, literature
 from tests.support.literature import papers

@@ -14,9 +14,10 @@ import keras_sscls as sscls
 from keras_sscls.inference.engines.keras import KerasEngine
 from keras_sscls.runs import weights
 from keras_sscls.runs.run import WEIGHTS, open_run
-from keras_sscls.training import epochs, preparing
 from keras_sscls.training.distillation.fine_tuned import RunTeacher
 from keras_sscls.training.distillation.saliency import Saliency
+from keras_sscls.training.loop import epochs
+from keras_sscls.training.setup import preparing
 from keras_sscls.training.start import start_model
 from tests import support
 from tests.support.exports import LABELS, assert_same, in_keras, write_random_run

@@ -18,8 +18,8 @@ from keras_sscls.training.distillation.copies import count_copies
 from keras_sscls.training.distillation.examples import DistilledSentences
 from keras_sscls.training.distillation.linear import LinearTeacher
 from keras_sscls.training.objectives import SoftmaxObjective
-from keras_sscls.training.preparing import prepare
-from keras_sscls.training.settings import configure
+from keras_sscls.training.setup.preparing import prepare
+from keras_sscls.training.setup.settings import configure
 from tests import support
 
 pytestmark = pytest.mark.usefixtures("unconverted")

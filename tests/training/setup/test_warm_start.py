@@ -9,9 +9,9 @@ from numpy.testing import assert_allclose, assert_array_equal
 import keras_sscls as sscls
 from keras_sscls.registry.tokenizers import build_tokenizer
 from keras_sscls.tokenizers import learning
-from keras_sscls.training.preparing import prepare
+from keras_sscls.training.loop.state import TrainingState
+from keras_sscls.training.setup.preparing import prepare
 from keras_sscls.training.start import grow_array, start_model
-from keras_sscls.training.state import TrainingState
 from tests import support
 from tests.support import kills
 from tests.support.exports import write_random_run

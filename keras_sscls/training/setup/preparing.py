@@ -19,19 +19,12 @@ from keras_sscls.runs import recipes
 from keras_sscls.runs import run as runs
 from keras_sscls.runs.config import Parts, check_max_tokens, in_effect
 from keras_sscls.runs.run import Run
-from keras_sscls.training import (
-    class_weights,
-    data,
-    folds,
-    language,
-    ready_start,
-    settings,
-    window_size,
-)
+from keras_sscls.training import class_weights
 from keras_sscls.training.distillation.copies import copies_asked, count_copies
 from keras_sscls.training.distillation.source import Distillation
-from keras_sscls.training.job import MOST_PROBE_LABELS, Job
-from keras_sscls.training.warm_start import WarmStart, find_start
+from keras_sscls.training.setup import data, folds, language, ready_start, settings, window_size
+from keras_sscls.training.setup.job import MOST_PROBE_LABELS, Job
+from keras_sscls.training.setup.warm_start import WarmStart, find_start
 
 _WIDE = 768  # the width from which `wide.yaml` applies
 

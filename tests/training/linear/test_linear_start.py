@@ -13,11 +13,11 @@ from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 import keras_sscls as sscls
-from keras_sscls.training import encoder_choice, regression
-from keras_sscls.training.linear_start import as_words
+from keras_sscls.training.linear import encoder_choice, regression
+from keras_sscls.training.linear.linear_start import as_words
 from keras_sscls.training.objectives import SoftmaxObjective
-from keras_sscls.training.preparing import prepare
 from keras_sscls.training.sampling import folds_of, sample_rows
+from keras_sscls.training.setup.preparing import prepare
 from tests import support
 from tests.support.checkpoints import write_checkpoint
 

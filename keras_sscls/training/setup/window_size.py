@@ -13,7 +13,7 @@ from keras_sscls.runs.config import Parts
 from keras_sscls.tokenizers.coverage import sample_of
 from keras_sscls.tokenizers.tokenizer import Tokenizer
 from keras_sscls.tokenizers.vocabulary import characters_for
-from keras_sscls.training.warm_start import WarmStart
+from keras_sscls.training.setup.warm_start import WarmStart
 
 _HELD = 0.99  # of the texts
 _PIECES_PER_WORD = 1.3  # of a vocabulary that is yet to be learned

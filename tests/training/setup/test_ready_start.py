@@ -10,8 +10,8 @@ from keras_sscls.core.documents import labels_of, sentences_of
 from keras_sscls.pretrained.delta import ABSTRACTS
 from keras_sscls.runs.recipes import resolve
 from keras_sscls.runs.run import open_run
-from keras_sscls.training import encoder_choice
-from keras_sscls.training.preparing import prepare
+from keras_sscls.training.linear import encoder_choice
+from keras_sscls.training.setup.preparing import prepare
 from tests import support
 from tests.support import literature
 from tests.support.literature import TRIAL, TRIAL_LABELS, papers

@@ -13,11 +13,9 @@ from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.pretrained.vectors import Vectors
 from keras_sscls.runs.config import Parts
 from keras_sscls.runs.run import Run
-from keras_sscls.training import (
-    data,
-)
 from keras_sscls.training.distillation.source import Distillation
-from keras_sscls.training.warm_start import WarmStart, start_calibration
+from keras_sscls.training.setup import data
+from keras_sscls.training.setup.warm_start import WarmStart, start_calibration
 
 MOST_PROBE_LABELS = 1000  # its regression holds a probability of each for every row
 

@@ -12,10 +12,10 @@ from keras_sscls.runs import recipes
 from keras_sscls.runs.run import open_run
 from keras_sscls.tokenizers import learning
 from keras_sscls.tokenizers.tokenizer import Tokenizer
-from keras_sscls.training import preparing
-from keras_sscls.training.distractors import Distractors
-from keras_sscls.training.examples import DocumentExamples, SentenceExamples
-from keras_sscls.training.samples import Sampler
+from keras_sscls.training.inputs.distractors import Distractors
+from keras_sscls.training.inputs.examples import DocumentExamples, SentenceExamples
+from keras_sscls.training.inputs.samples import Sampler
+from keras_sscls.training.setup import preparing
 from tests import support
 from tests.support.exports import write_random_run
 

@@ -3,7 +3,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keras_sscls.training import windows
+from keras_sscls.training.inputs import windows
 
 
 @given(

@@ -10,10 +10,10 @@ from keras_sscls.data.text.clean_up import cleaned_documents
 from keras_sscls.pretrained.checkpoint import Checkpoint
 from keras_sscls.pretrained.sources import DownloadError
 from keras_sscls.runs.config import Parts
-from keras_sscls.training import frozen, regression
-from keras_sscls.training.job import Job
+from keras_sscls.training.linear import frozen, regression
 from keras_sscls.training.objectives import objective_of
 from keras_sscls.training.sampling import sample_rows
+from keras_sscls.training.setup.job import Job
 
 _ROWS, _MOST_LABELS, _CHARACTERS = 1000, 100, 250_000
 # With more rows, fine-tuning decides more than the probe does, and the default gains more from it.

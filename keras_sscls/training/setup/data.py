@@ -24,7 +24,7 @@ from keras_sscls.data.text import pico
 from keras_sscls.pretrained.delta import ABSTRACTS
 from keras_sscls.registry.models import default_model
 from keras_sscls.runs.config import Parts
-from keras_sscls.training.warm_start import WarmStart
+from keras_sscls.training.setup.warm_start import WarmStart
 
 _LEAST_ABSTRACTS, _FEW_ABSTRACTS = 20, 200
 _READY_INSTEAD = (

@@ -1,4 +1,4 @@
-from keras_sscls.training.history import History
+from keras_sscls.training.loop.history import History
 
 
 def test_log_loss_breaks_a_tie_between_epochs():

@@ -12,7 +12,7 @@ from keras_sscls.core import files, machine
 from keras_sscls.runs import weights
 from keras_sscls.runs.partial import CHECKPOINT, TUNED
 from keras_sscls.runs.run import HISTORY, WEIGHTS, Run
-from keras_sscls.training.history import History
+from keras_sscls.training.loop.history import History
 
 
 def load_model(run: Run, model: keras.Model) -> None:

@@ -4,8 +4,8 @@ import pytest
 
 from keras_sscls.runs.config import in_effect
 from keras_sscls.runs.recipes import parse_assignments, read_recipe
-from keras_sscls.training.preparing import prepare
-from keras_sscls.training.settings import configure, consequences
+from keras_sscls.training.setup.preparing import prepare
+from keras_sscls.training.setup.settings import configure, consequences
 from tests.support import topic_rows
 from tests.support.checkpoints import edit, write_checkpoint
 

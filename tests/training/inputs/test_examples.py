@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 from keras_sscls import Document
 from keras_sscls.inference.engines import keras as keras_engine
 from keras_sscls.runs.run import open_run
-from keras_sscls.training.examples import SentenceExamples
+from keras_sscls.training.inputs.examples import SentenceExamples
 from tests import support
 from tests.support.exports import write_random_run
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from keras_sscls.inference.batches import Batch
 from keras_sscls.tokenizers.tokenizer import Tokenizer
-from keras_sscls.training.distractors import Distractors
+from keras_sscls.training.inputs.distractors import Distractors
 
 Encode = Callable[[Sequence[np.ndarray]], list[np.ndarray]]
 

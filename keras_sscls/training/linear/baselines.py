@@ -11,7 +11,7 @@ from sklearn.preprocessing import normalize
 
 from keras_sscls.core.documents import label_sets_of
 from keras_sscls.tasks.label_sets import Sets, set_scores
-from keras_sscls.training.examples import Examples
+from keras_sscls.training.inputs.examples import Examples
 from keras_sscls.training.objectives import Objective
 from keras_sscls.training.objectives.linear import NEVER
 from keras_sscls.training.sampling import folds_of, sample_rows

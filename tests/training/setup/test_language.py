@@ -8,7 +8,7 @@ import pytest
 import keras_sscls as sscls
 from keras_sscls.pretrained.checkpoint import ALIASES, Checkpoint
 from keras_sscls.runs.run import open_run
-from keras_sscls.training.preparing import prepare
+from keras_sscls.training.setup.preparing import prepare
 from tests import support
 from tests.support.checkpoints import write_checkpoint
 from tests.support.exports import write_random_run

@@ -11,11 +11,11 @@ import numpy as np
 from keras_sscls.core import console
 from keras_sscls.inference.engines.keras import KerasEngine
 from keras_sscls.layers.linear_probe import LinearProbe
-from keras_sscls.training import baselines, regression
-from keras_sscls.training.examples import Examples
-from keras_sscls.training.job import MOST_PROBE_LABELS, Job
-from keras_sscls.training.regression import Rows
+from keras_sscls.training.inputs.examples import Examples
+from keras_sscls.training.linear import baselines, regression
+from keras_sscls.training.linear.regression import Rows
 from keras_sscls.training.sampling import sample_rows
+from keras_sscls.training.setup.job import MOST_PROBE_LABELS, Job
 
 _ROWS, _ROWS_PER_LABEL, _MOST_ROWS = 5000, 100, 20_000  # a linear model gains little from more
 

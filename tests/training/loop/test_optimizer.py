@@ -3,8 +3,8 @@ import pytest
 
 from keras_sscls.runs.config import Parts
 from keras_sscls.runs.recipes import read_recipe, recipe_names
-from keras_sscls.training.optimizer import count_epochs, fit_batch_size, learning_rate
-from keras_sscls.training.settings import configure
+from keras_sscls.training.loop.optimizer import count_epochs, fit_batch_size, learning_rate
+from keras_sscls.training.setup.settings import configure
 
 
 def test_small_data_gets_more_epochs():

@@ -12,9 +12,9 @@ from keras_sscls.core import console, interrupts
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.settings import Config
 from keras_sscls.models.train_step import LossTermModel
-from keras_sscls.training.callbacks import Callbacks
-from keras_sscls.training.examples import Examples
-from keras_sscls.training.optimizer import learning_rate
+from keras_sscls.training.inputs.examples import Examples
+from keras_sscls.training.loop.callbacks import Callbacks
+from keras_sscls.training.loop.optimizer import learning_rate
 
 _COMPILING = 10  # times the median step: a longer one was compiling
 

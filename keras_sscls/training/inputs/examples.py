@@ -15,11 +15,11 @@ from keras_sscls.inference import preparation
 from keras_sscls.inference.batches import Batch, FixedShapes, Shapes
 from keras_sscls.inference.engines.keras import Batched, KerasEngine
 from keras_sscls.tasks.task import Outputs
-from keras_sscls.training import windows
 from keras_sscls.training.class_weights import weigh
+from keras_sscls.training.inputs import windows
+from keras_sscls.training.inputs.samples import SampleBatch, Sampler, Samples, excerpt
+from keras_sscls.training.loop.optimizer import fit_batch_size
 from keras_sscls.training.objectives import objective_of
-from keras_sscls.training.optimizer import fit_batch_size
-from keras_sscls.training.samples import SampleBatch, Sampler, Samples, excerpt
 
 Feed = tuple[dict[str, Any], np.ndarray, np.ndarray]  # a step's inputs, targets and weights
 

@@ -12,12 +12,12 @@ from keras_sscls.models.train_step import LossTermModel
 from keras_sscls.runs.partial import has_checkpoint
 from keras_sscls.runs.run import TENSORBOARD, Run
 from keras_sscls.tasks import scores
-from keras_sscls.training import tensorboard
-from keras_sscls.training.examples import Examples
-from keras_sscls.training.history import History, margin_for
-from keras_sscls.training.optimizer import compile_model
-from keras_sscls.training.state import TrainingState, keep_weights
-from keras_sscls.training.steps import Steps
+from keras_sscls.training.inputs.examples import Examples
+from keras_sscls.training.loop import tensorboard
+from keras_sscls.training.loop.history import History, margin_for
+from keras_sscls.training.loop.optimizer import compile_model
+from keras_sscls.training.loop.state import TrainingState, keep_weights
+from keras_sscls.training.loop.steps import Steps
 
 
 class EpochLoop:

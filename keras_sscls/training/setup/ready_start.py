@@ -16,9 +16,9 @@ from keras_sscls.runs import recipes
 from keras_sscls.runs.config import Parts, other_architecture
 from keras_sscls.runs.run import Run, open_run
 from keras_sscls.tokenizers.coverage import sample_of
-from keras_sscls.training.data import TrainingData
-from keras_sscls.training.language import reads_as_english
-from keras_sscls.training.warm_start import SCHEDULE, WarmStart
+from keras_sscls.training.setup.data import TrainingData
+from keras_sscls.training.setup.language import reads_as_english
+from keras_sscls.training.setup.warm_start import SCHEDULE, WarmStart
 
 _RATES = ("learning_rate", "encoder_learning_rate")
 NOTE = (

@@ -1,0 +1,1 @@
+"""What a step reads: a split's token ids, drawn into samples and laid out in batches."""

@@ -1,0 +1,1 @@
+"""The training loop: epochs, steps, the optimizer, callbacks and checkpoints."""

@@ -1,0 +1,1 @@
+"""What a training decides before TensorFlow is imported: its data, settings and start."""
