@@ -49,6 +49,13 @@ def test_a_refit_is_the_training_on_all_rows_with_the_calibration_of_the_one_on_
     assert sorted(os.listdir(refitted.folder)) == sorted(os.listdir(part.folder))
 
 
+def test_the_baselines_of_a_refit_learn_the_dev_rows_only_for_the_test_data(train):
+    metrics = train("refit", test=support.topic_rows(9, seed=1), baselines=True, epochs=1).metrics
+    expected = {"dev": len(ROWS) - metrics["dev"]["sentences"], "test": len(ROWS)}
+    for name in ("probe", "tf_idf"):
+        assert {k: own["fitted_on"] for k, own in metrics["baselines"][name].items()} == expected
+
+
 def test_a_dev_file_and_callbacks_rule_a_refit_out(train, capsys):
     assert not train("dev", ROWS[:30], dev=support.topic_rows(9, seed=1)).metrics["refit"]
     assert not train("called", callbacks=[keras.callbacks.Callback()]).metrics["refit"]

@@ -76,6 +76,15 @@ def test_it_takes_the_teachers_splits_and_each_new_text_once(planned, words_run,
         assert (found.layout.text, found.labels) == (["text"], teacher.manifest.labels)
 
 
+@pytest.mark.parametrize("split", ["dev", "test"])
+def test_it_learns_no_unlabelled_text_that_it_is_scored_on(planned, words_run, moved, split):
+    support.write_csv("scored.csv", NEW[:20])
+    found = planned(words_run, "--data=inbox.txt", f"--{split}=scored.csv")
+    learned = {each.sentences[0] for each in found.distillation.unlabelled}
+    assert learned
+    assert learned.isdisjoint(TEXTS[:20])
+
+
 def test_its_settings_repeat_it(planned, words_run, moved):
     support.write_csv("two.csv", [("a subject", text) for text in TEXTS], ("text", "body"))
     support.write_csv("named.csv", support.topic_rows(240), ("aa", "bb"))
