@@ -14,7 +14,7 @@ from bench_inputs import labelled_splits
 from timing import measure
 
 from keras_sscls.pretrained.checkpoint import Checkpoint
-from keras_sscls.training.job import prepare
+from keras_sscls.training.setup.preparing import prepare
 
 BASELINES = Path(__file__).with_name("baselines")
 
