@@ -79,7 +79,7 @@ def evaluate(
     from keras_sscls.commands import output, score_output
     from keras_sscls.core import console, files
     from keras_sscls.data import datasets
-    from keras_sscls.evaluation.comparison import Comparison, Gate, Side
+    from keras_sscls.evaluation.comparison import Comparison, Gate, Side, fair_part
     from keras_sscls.evaluation.evaluate import score_run
     from keras_sscls.evaluation.off_topic import read_off_topic
     from keras_sscls.inference.classifier import load_run
@@ -95,8 +95,10 @@ def evaluate(
         options = _read_options(run, old_run, reading)
         documents = datasets.read_test(data, options, run.manifest.labels)
         others = None if off_topic is None else read_off_topic(off_topic, run, reading)
+        fair = fair_part(run, old_run, documents) if old_run else documents
+        engine = load_run(run, precision).engine
         rule, name = {"several_labels": options.several_labels}, datasets.name_of(data)
-        found = score_run(load_run(run, precision).engine, documents, rule, others, report, name)
+        found = score_run(engine, documents, rule, others, report, name)
     if report:
         console.note(f"wrote {report}")
     if not (old_run and gate):
@@ -104,8 +106,13 @@ def evaluate(
         return
     new = Side.of(found, gate)
     del found  # its probabilities make way for the old run's
-    old = Side.of(score_run(load_run(old_run, precision).engine, documents, rule), gate)
-    comparison = Comparison(new, old, gate)
+    old_engine, on_fair = load_run(old_run, precision).engine, None
+    old = Side.of(score_run(old_engine, documents, rule), gate)
+    if len(fair) < len(documents):
+        with console.unwarned():
+            ours, theirs = (Side.of(score_run(x, fair, rule), gate) for x in (engine, old_engine))
+        on_fair = Comparison(ours, theirs, gate)
+    comparison = Comparison(new, old, gate, on_fair)
     try:
         if as_json:
             output.print_json(comparison.to_dict())

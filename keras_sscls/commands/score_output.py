@@ -161,4 +161,12 @@ def print_comparison(comparison: Comparison) -> None:
     for name, side in (("old", old), ("new", new)):
         if line := wording.seen_in_training(side):
             click.echo(f"{name}: {line}")
+    if fair := comparison.fair:
+        metric, key = METRICS[fair.gate.metric], fair.gate.metric
+        before, now, change = cells(metric, fair.old[key], fair.new[key])
+        click.echo(
+            f"Texts that only one run was trained on have no part in the verdict. On the other "
+            f"{fair.new['sentences']:,} sentences, {metric.name} goes from {before} to {now} "
+            f"({change})."
+        )
     _print_off_topic(new)

@@ -1,16 +1,19 @@
 """Two runs on the same data: their differences, with intervals, and whether one is worse."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Self
 
 from keras_sscls.core import console
+from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError, listing, suggestion
 from keras_sscls.data.datasets.folds import group_numbers
 from keras_sscls.evaluation.bootstrap import Statistics, paired_intervals
 from keras_sscls.evaluation.evaluate import Evaluation
 from keras_sscls.evaluation.metrics import METRICS, metrics_of
 from keras_sscls.runs.run import Run
+from keras_sscls.runs.seen import seen_by
 from keras_sscls.tasks.scores import ROUNDING, shortfall
 
 _WIDE = 0.2  # a tolerance of a rate from which it was likelier meant in points
@@ -38,6 +41,18 @@ class Gate:
         return cls(metric, tolerance or 0.0)
 
 
+def fair_part(new: Run, old: Run, documents: Sequence[Document]) -> list[Document]:
+    """Less those that only one of the runs was trained on, which favour that one."""
+    by_new, by_old = (set(map(id, seen_by(run, documents))) for run in (new, old))
+    one_sided = by_new ^ by_old
+    if fair := [document for document in documents if id(document) not in one_sided]:
+        return fair
+    raise SsclsError(
+        f"each of these texts was trained on by just one of {new.name} and {old.name}, so they "
+        "cannot tell which is better. Give --data that neither has seen."
+    )
+
+
 class Side(NamedTuple):
     """What a comparison needs of one run. Its `units` are documents, with copies as one."""
 
@@ -53,15 +68,21 @@ class Side(NamedTuple):
 
 
 class Comparison:
-    """`differences` are new - old, for the headline scores and the gate's, as are `intervals`."""
+    """`differences` are new - old, for the headline scores and the gate's, as are `intervals`.
 
-    def __init__(self, new: Side, old: Side, gate: Gate) -> None:
+    `fair` is the same on the data's `fair_part`, if that is less. It then gives the verdict.
+    """
+
+    def __init__(self, new: Side, old: Side, gate: Gate, fair: Self | None = None) -> None:
+        self.fair = fair
         self.new, self.old, self.gate, self.units = new.scores, old.scores, gate, new.units
         self.intervals = paired_intervals(new.statistics, old.statistics, new.units)
         self.differences = {key: self.new[key] - self.old[key] for key in self.intervals}
 
     def failure(self) -> str:
         """How the new run fails the gate, in a sentence or two, or nothing."""
+        if self.fair:
+            return self.fair.failure()
         key, tolerance = self.gate.metric, self.gate.tolerance
         if tolerance is None:
             how = shortfall(self.new, self.old)
@@ -79,6 +100,11 @@ class Comparison:
             "metric": self.gate.metric,
             "tolerance": self.gate.tolerance,
             "worse": bool(self.failure()),
+            "decided_on": {
+                "sentences": (deciding := self.fair or self).new["sentences"],
+                "difference": deciding.differences,
+                "interval": deciding.intervals,
+            },
         }
 
     def _excess(self, key: str, tolerance: float) -> str:

@@ -10,13 +10,14 @@ from keras_sscls.core.documents import Document, count_labels, label_sets_of, se
 from keras_sscls.core.errors import listing
 from keras_sscls.data import datasets, readers
 from keras_sscls.data.corpus import places_of
-from keras_sscls.data.datasets import audit, overlap
+from keras_sscls.data.datasets import audit
 from keras_sscls.data.text.clean_up import cleaned
 from keras_sscls.evaluation.off_topic import off_topic_scores, read_off_topic
 from keras_sscls.inference import preparation
 from keras_sscls.inference.engines.engine import LocalEngine
 from keras_sscls.runs.outputs import check_output
 from keras_sscls.runs.run import Run
+from keras_sscls.runs.seen import seen_by
 from keras_sscls.tasks.task import Outputs, Task
 from keras_sscls.tokenizers import coverage
 
@@ -85,15 +86,6 @@ def _unseen_labels(run: Run, documents: Sequence[Document]) -> dict[str, int]:
             f"and count as wrong: {listing(unseen)}"
         )
     return unseen
-
-
-def seen_by(run: Run, documents: Sequence[Document]) -> list[Document]:
-    """Those that it was trained or tuned on. With no hashes, it knows its data only as a whole."""
-    manifest = run.manifest
-    if manifest.text_hashes:
-        return overlap.among(documents, manifest.text_hashes)
-    is_all = overlap.is_whole_data(documents, manifest.data_fingerprint, run.config.dev_fraction)
-    return list(documents) if is_all else []
 
 
 def _seen_in_training(run: Run, documents: Sequence[Document]) -> int:

@@ -8,7 +8,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from keras_sscls import Document
 from keras_sscls.commands import main, output
+from keras_sscls.data.datasets import overlap
 from tests import support
 from tests.support import run
 
@@ -101,6 +103,30 @@ def test_evaluate_against_an_old_run_is_a_gate(fake_run, write_fake_run, tmp_pat
         rf"accuracy +{better['accuracy']:.1%} +{alone['accuracy']:.1%} +-", worse.stdout
     )
     assert re.search(rf"error: .*{re.escape(str(fake_run))}\D+{lost}\D+30\b", worse.stderr)
+
+
+def test_texts_that_only_one_run_has_learned_do_not_decide_the_gate(write_fake_run, tmp_path):
+    pears, goats = [(f"pear {i}", "animal") for i in range(20)], [("a goat", "animal")] * 2
+    saws = [(f"saw {i}", "tool") for i in range(5)]
+    learned = overlap.pack(Document("", [text]) for text, _ in pears)
+    # Knowing no fruit, it gives those texts its first label, as if it had them by heart.
+    new = write_fake_run("pooled", ["animal", "other"], text_hashes=learned)
+    old = write_fake_run()
+    mixed = support.write_csv(tmp_path / "mixed.csv", pears + goats + saws)
+    done = support.invoke("evaluate", new, "--against", old, "--data", mixed, "--json")
+    found = json.loads(done.stdout)
+    assert found["difference"]["accuracy"] == pytest.approx(15 / 27)
+    assert found["decided_on"]["difference"]["accuracy"] == pytest.approx(-5 / 7)
+    assert (done.exit_code, found["worse"], found["decided_on"]["sentences"]) == (1, True, 7)
+    assert (
+        "100.0% to 28.6%"
+        in support.invoke("evaluate", new, "--against", old, "--data", mixed).stdout
+    )
+
+    seen = support.write_csv(tmp_path / "seen.csv", pears)
+    refused = support.invoke("evaluate", new, "--against", old, "--data", seen)
+    assert (refused.exit_code, refused.stdout) == (1, "")
+    run("evaluate", new, "--against", new, "--data", seen)
 
 
 def test_a_number_that_json_lacks_is_written_as_null(tmp_path):

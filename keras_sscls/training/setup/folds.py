@@ -7,8 +7,8 @@ from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.settings import Config
 from keras_sscls.data.datasets.folds import fold_numbers, group_numbers
-from keras_sscls.evaluation.evaluate import seen_by
 from keras_sscls.runs.run import Run
+from keras_sscls.runs.seen import seen_by
 
 NO_FOLD = -1  # of a document that every fold trains on
 
