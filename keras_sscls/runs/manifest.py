@@ -45,7 +45,8 @@ class Manifest(pydantic.BaseModel):
         automatic: The settings that the training chose, and not the user.
         text_hashes: Of the train and dev texts that it, or a run before that, has seen.
         checkpoint: The `hf://OWNER/NAME@COMMIT` that it, or a run before that, started from.
-        held_none_out: Whether it, or a run before that, trained on all of its `data`.
+        held_none_out: Whether it, or a run before that, trained on texts that the dev split
+            of its `data` would hold out.
         learned_dev: The hashes of the held-out texts that the run of `--init` was trained on.
         start_scale: That run's scale of novelty, if those texts leave this one no other.
         baselines: The scores of two linear models, as in `metrics.json`.

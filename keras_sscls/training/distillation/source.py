@@ -9,12 +9,11 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from keras_sscls.core import console, machine
-from keras_sscls.core.documents import Document, fingerprint, labels_of, sentences_of
+from keras_sscls.core.documents import Document, labels_of, sentences_of
 from keras_sscls.core.errors import SsclsError, listing
 from keras_sscls.core.settings import Config, listed
 from keras_sscls.data import datasets, readers
 from keras_sscls.data.corpus import Layout
-from keras_sscls.data.datasets import overlap
 from keras_sscls.data.datasets.splits import Splits, text_key
 from keras_sscls.inference import preparation, streaming
 from keras_sscls.inference.classifier import load_run
@@ -110,8 +109,12 @@ class Distillation(WarmStart):
             raise SsclsError(f"{self.run.name} knows no word of these texts. Give others.")
         return found
 
-    def warnings(self, splits: Splits) -> list[str]:
-        teacher, manifest, found = self.run.name, self.run.manifest, []
+    def would_forget(self, train: Sequence[Document]) -> list[str]:
+        return []  # the teacher's answers teach every label
+
+    def warnings(self, splits: Splits, holds_out: bool) -> list[str]:
+        teacher, manifest = self.run.name, self.run.manifest
+        found = self.overlap_warnings("test", splits.test, splits.train)
         if self.run.description.pico:
             found.append(f"the student learns the labels of {teacher}, and not its PICO elements")
         if not self.has_labels:
@@ -120,11 +123,8 @@ class Distillation(WarmStart):
         size, before = len(sentences_of(splits.train)), manifest.sentences
         if before and size != before:
             found.append(f"{teacher} had {before:,} training sentences, and the data has {size:,}")
-        is_same = manifest.data_fingerprint.get("dev") == fingerprint(splits.dev)
-        if not is_same and (seen := len(overlap.among(splits.dev, manifest.text_hashes))):
-            found.append(
-                f"{teacher} has seen {seen:,} of the dev texts, so its score there runs high"
-            )
+        if not self.had_as_dev(splits.dev):
+            found += self.overlap_warnings("dev", splits.dev)
         return found
 
     def apart_from(self, splits: Splits) -> Self:

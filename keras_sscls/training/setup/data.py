@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Any, Self
 
 from keras_sscls.core import console
@@ -24,6 +25,7 @@ from keras_sscls.data.text import pico
 from keras_sscls.pretrained.delta import ABSTRACTS
 from keras_sscls.registry.models import default_model
 from keras_sscls.runs.config import Parts
+from keras_sscls.training.setup import replay
 from keras_sscls.training.setup.warm_start import WarmStart
 
 _LEAST_ABSTRACTS, _FEW_ABSTRACTS = 20, 200
@@ -70,7 +72,7 @@ class TrainingData:
         if not self.holds_out:
             return self
         train, dev = hold_out(self.documents, fraction)
-        seen = overlap.among(dev, start.learned) if start else []
+        seen = overlap.among(dev, start.learned_under(fraction)) if start else []
         is_seen = len(dev) - len(seen) < min(len(dev) / 2, _ENOUGH_UNSEEN)
         moved = set() if is_seen else set(map(id, seen))
         train += [document for document in dev if id(document) in moved]
@@ -113,6 +115,15 @@ def read(
             task.check(held_out[split], corpus, "leave it out")
             task.check_labels(held_out[split], corpus.name)
     notes = [note for corpus in corpora for note in corpus.notes]
+    notes += audit.warnings(train, held_out)
+    if start and (absent := start.would_forget(train)):
+        earlier = replay.earlier_data(start.run, [*train, *chain(*held_out.values())])
+        if kept := sorted(set(absent) & set(labels_of(earlier))):
+            train = train + earlier
+            notes.append(
+                f"the new data has no rows of {listing(kept)}. So as not to forget those, the "
+                f"model also learns {len(earlier):,} texts of {start.run.name}'s own data again"
+            )
     found = TrainingData(
         documents=train,
         splits=Splits(train, held_out.get("dev", []), held_out.get("test", [])),
@@ -124,7 +135,7 @@ def read(
         layout=first.layout,
         headings=None if options.headings is None else dict(options.headings),
         abstracts=selection.used,
-        warnings=[*notes, *audit.warnings(train, held_out)],
+        warnings=notes,
     ).divided(config.dev_fraction, start)
     if found.holds_out and not found.splits.dev:
         raise _nothing_to_tune_on(train, first.name)
@@ -136,7 +147,7 @@ def split_warnings(found: TrainingData, start: WarmStart | None) -> list[str]:
     splits, warnings = found.splits, [_DEV_IS_SEEN] * found.dev_is_seen
     if unseen := sorted(set(labels_of(splits.dev + splits.test)) - set(found.labels)):
         warnings.append(f"labels that the training data lacks count as wrong: {listing(unseen)}")
-    return warnings + (start.warnings(splits) if start else [])
+    return warnings + (start.warnings(splits, found.holds_out) if start else [])
 
 
 def check_enough(config: Config, found: TrainingData) -> None:

@@ -63,13 +63,14 @@ class Job(data.TrainingData):
         is_small = bool(
             alike and self.labels == alike.manifest.labels and size < alike.manifest.train_size
         )
+        holds_out = self.holds_out and bool(self.splits.dev)
         return {
             "train_size": max(size, old.train_size if old else 0),
             "small_update": is_small,
             "ready_made": bool(is_small and old and old.ready_made),
             **start_calibration(alike, self.labels),
             "text_hashes": overlap.pack(seen, old.text_hashes if old else ""),
-            "held_none_out": not self.splits.dev or bool(old and old.held_none_out),
+            "held_none_out": not holds_out or bool(self.learned_dev or (old and old.held_none_out)),
             "learned_dev": self.learned_dev,
             "start_scale": start.scale if start and self.dev_is_seen else None,
             "checkpoint": old.checkpoint if old else getattr(self.pretrained, "address", None),

@@ -8,8 +8,6 @@ from typing import Any, ClassVar
 
 from keras_sscls.core.documents import Document, labels_of, sentences_of
 from keras_sscls.core.settings import Config
-from keras_sscls.data.datasets import overlap
-from keras_sscls.data.datasets.splits import Splits
 from keras_sscls.pretrained import delta
 from keras_sscls.registry.encoders import encoder_in
 from keras_sscls.runs import recipes
@@ -51,15 +49,8 @@ class ReadyStart(WarmStart):
         gentle |= {"min_steps": 1, "shorten": self.run.config.shorten}
         return config.model_copy(update={k: v for k, v in gentle.items() if k not in asked})
 
-    def warnings(self, splits: Splits) -> list[str]:
-        found = [] if self.knows(splits.train) else super().warnings(splits)
-        for name, split in (("dev", splits.dev), ("test", splits.test)):
-            if seen := overlap.among(split, _unassembled().manifest.text_hashes):
-                found.append(
-                    f"{delta.ABSTRACTS} has seen {len(seen):,} of the {len(split):,} {name} "
-                    "abstracts, so those scores run high"
-                )
-        return found
+    def would_forget(self, train: Sequence[Document]) -> list[str]:
+        return [] if self.knows(train) else super().would_forget(train)
 
 
 def as_ready(start: WarmStart) -> WarmStart:

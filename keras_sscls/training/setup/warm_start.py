@@ -7,17 +7,19 @@ from statistics import median_low
 from typing import Any, ClassVar
 
 from keras_sscls.core import limits
-from keras_sscls.core.documents import Document, labels_of, sentences_of
+from keras_sscls.core.documents import Document, fingerprint, labels_of, sentences_of
 from keras_sscls.core.errors import SsclsError, listing
 from keras_sscls.core.files import digest
 from keras_sscls.core.settings import OUTPUTS, READING, Config
-from keras_sscls.data.datasets.splits import Splits
+from keras_sscls.data.corpus import places_of
+from keras_sscls.data.datasets.splits import Splits, text_key
 from keras_sscls.data.readers import ReadOptions
 from keras_sscls.data.text import pico
 from keras_sscls.inference import preparation
 from keras_sscls.runs import partial, recipes, weights
 from keras_sscls.runs.config import Parts, check_max_tokens, other_architecture
 from keras_sscls.runs.run import METRICS, WEIGHTS, Run, absolute, open_run
+from keras_sscls.runs.seen import seen_by
 
 _SOURCES = ("data", "dev", "test", "init", "teacher", "unlabelled", "unlabelled_reading")
 _NOT_INHERITED = {*_SOURCES, "epochs", "precision", *OUTPUTS, *READING}
@@ -90,12 +92,40 @@ class WarmStart:
         """What to train on where no data is given."""
         return []
 
-    def warnings(self, splits: Splits) -> list[str]:
-        present = set(labels_of(splits.train))
-        if absent := [label for label in self.run.manifest.labels if label not in present]:
+    def would_forget(self, train: Sequence[Document]) -> list[str]:
+        """The labels that a training on these alone would unlearn."""
+        present = set(labels_of(train))
+        return [label for label in self.run.manifest.labels if label not in present]
+
+    def learned_under(self, dev_fraction: float) -> str:
+        """`learned`, for a dev split that may reach past the run's own."""
+        is_wider = dev_fraction > self.run.config.dev_fraction
+        return self.run.manifest.text_hashes if is_wider else self.learned
+
+    def warnings(self, splits: Splits, holds_out: bool) -> list[str]:
+        """`holds_out` is whether the dev split is part of the data, and so has been checked."""
+        found = self.overlap_warnings("test", splits.test, splits.train)
+        if not (holds_out or self.had_as_dev(splits.dev)):
+            found += self.overlap_warnings("dev", splits.dev, splits.train)
+        if absent := self.would_forget(splits.train):
+            found.append(
+                f"the new data has no rows of {listing(absent)}, and the old data is not where "
+                "it was, so the model will forget those. Give it too, with another --data."
+            )
+        return found
+
+    def had_as_dev(self, documents: Sequence[Document]) -> bool:
+        return self.run.manifest.data_fingerprint.get("dev") == fingerprint(documents)
+
+    def overlap_warnings(
+        self, name: str, split: Sequence[Document], train: Sequence[Document] = ()
+    ) -> list[str]:
+        """Of the texts that the run has seen. Those in `train` have had their warning."""
+        known = set(map(text_key, train))
+        if seen := [each for each in seen_by(self.run, split) if text_key(each) not in known]:
             return [
-                f"the new data has no rows of {listing(absent)}, which the model will forget. "
-                "Give the old data too, with another --data."
+                f"{self.run.name} has seen {len(seen):,} of the {len(split):,} {name} texts "
+                f"({places_of(seen)}), so the {name} score runs high"
             ]
         return []
 

@@ -1,6 +1,7 @@
 """`--init`: a warm start from an earlier run."""
 
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -14,6 +15,7 @@ from keras_sscls.training.setup.preparing import prepare
 from keras_sscls.training.start import grow_array, start_model
 from tests import support
 from tests.support import kills
+from tests.support.checkpoints import edit
 from tests.support.exports import write_random_run
 
 pytestmark = pytest.mark.usefixtures("unconverted")
@@ -107,6 +109,66 @@ def test_refusals_come_before_tensorflow(tmp_path, topics_csv, flags, fact):
     done = support.spawn(*args, cwd=tmp_path, env={"PYTHONPATH": str(tmp_path)})
     assert (done.returncode, fact in done.stderr) == (1, True), done.stderr
     assert kills.contents(tmp_path) == before
+
+
+def remembered(run, job):
+    """Give a run the record that this job's training would leave."""
+    (run / "config.yaml").write_text(job.config.to_yaml())
+    edit(run / "manifest.json", data_fingerprint=job.data_fingerprint, **job.lineage)
+    return str(run)
+
+
+def trained_on(tmp_path, rows, **given):
+    old = old_run(tmp_path)
+    data = str(support.write_csv(tmp_path / "old.csv", rows))
+    job = prepare(None, {"init": str(old), "data": data} | given, {})
+    return remembered(old, replace(job, config=job.config.model_copy(update={"init": None})))
+
+
+def rows_of(documents):
+    return [(each.sentences[0], each.labels[0]) for each in documents]
+
+
+NUMBERED = [(f"{text} {i}", label) for i, (text, label) in enumerate(support.topic_rows(300))]
+
+
+def test_data_that_lacks_a_label_is_learned_with_the_old_and_its_corrections_count(tmp_path):
+    old = trained_on(tmp_path, NUMBERED)
+    support.write_csv(tmp_path / "old.csv", [*NUMBERED, ("added since", "tool")])
+    new, test = [*PLANETS, (NUMBERED[0][0], "earth")], NUMBERED[1:3]
+    job = prepare(None, {"init": old}, {"data": new, "test": test})
+    assert rows_of(job.documents) == new + NUMBERED[3:]
+    assert any("animal, fruit, tool" in each and "297" in each for each in job.warnings)
+    assert rows_of(prepare(None, {"init": old}, {"data": NUMBERED[:9]}).documents) == NUMBERED[:9]
+
+    sets = prepare(None, {"init": old}, {"data": [("a", ["earth", "tool"]), ("b", ["tool"])] * 5})
+    assert rows_of(sets.documents)[10:] == [(text, (label,)) for text, label in NUMBERED]
+
+
+def test_the_old_data_of_a_run_before_that_is_found_too(tmp_path):
+    first = trained_on(tmp_path, NUMBERED)
+    fruit = [(f"another pear {i}", "fruit") for i in range(9)]
+    data = str(support.write_csv(tmp_path / "second.csv", fruit))
+    second = shutil.copytree(first, tmp_path / "second")
+    second = remembered(second, prepare(None, {"init": first, "data": data}, {}))
+    job = prepare(None, {"init": second}, {"data": PLANETS})
+    assert rows_of(job.documents) == PLANETS + fruit + NUMBERED
+
+
+@pytest.mark.parametrize("own_dev", [True, False])
+def test_no_text_that_the_old_run_learned_is_held_out_in_silence(tmp_path, own_dev):
+    dev = str(support.write_csv(tmp_path / "dev.csv", support.topic_rows(9, seed=7)))
+    old = trained_on(tmp_path, NUMBERED, **{"dev": dev} if own_dev else {})
+    wider = {} if own_dev else {"dev_fraction": 0.3}
+    fresh = [(f"{text} anew {i}", label) for i in range(4) for text, label in NUMBERED]
+    job = prepare(None, {"init": old} | wider, {"data": NUMBERED + fresh})
+    assert job.splits.dev
+    assert set(rows_of(job.splits.dev)) <= set(fresh)
+    assert job.lineage["held_none_out"]
+
+    job = prepare(None, {"init": old}, {"data": fresh, "dev": NUMBERED[:7], "test": NUMBERED[7:15]})
+    assert any("7 of the 7 dev" in each for each in job.warnings)
+    assert any("8 of the 8 test" in each for each in job.warnings)
 
 
 @pytest.mark.slow
