@@ -1,76 +1,15 @@
-"""From token ids to batches, and back. XLA compiles once for each shape, so it gets only a few."""
+"""From token ids to batches. XLA compiles once for each shape, so it gets only a few."""
 
 import itertools
 import math
-import threading
-from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeVar
 
 import numpy as np
 
-from keras_sscls.core import console, interrupts
+from keras_sscls.inference.packing import SHORTEST_ROW, SPARE, fill
 from keras_sscls.tokenizers.windows import TokenWindows
-
-SPARE = 1.5  # the members that a packed batch has room for, as a multiple of the mean
-SHORTEST_ROW = 64  # tokens; shorter rows pack badly, and longer ones make attention dear
-_LOOKAHEAD = 32  # members that may fail to fit before a batch closes
-
-Member = TypeVar("Member")
-Outputs = dict[str, Any]
-
-
-class Rows:
-    """Packed rows as they fill. `starts` has each sentence's offset in them, flattened."""
-
-    def __init__(self, shape: tuple[int, int]) -> None:
-        self.starts: list[int] = []
-        self._used, self._length = [0] * shape[0], shape[1]
-
-    def add(self, lengths: np.ndarray) -> bool:
-        """Place all of these sentences or none: the longest first, in the fullest row with room."""
-        used, starts, sizes = self._used.copy(), [0] * len(lengths), lengths.tolist()
-        if sum(used) + sum(sizes) > len(used) * self._length:
-            return False
-        for index in sorted(range(len(sizes)), key=lambda index: -sizes[index]):
-            room = self._length - sizes[index]
-            if (fullest := max((each for each in used if each <= room), default=None)) is None:
-                return False
-            row = used.index(fullest)
-            starts[index] = row * self._length + fullest
-            used[row] += sizes[index]
-        self._used = used
-        self.starts += starts
-        return True
-
-
-def fill(
-    members: Iterable[Member],
-    lengths_of: Callable[[Member], np.ndarray],
-    shape: tuple[int, int],
-    most_members: int,
-    most_sentences: int,
-) -> Iterator[tuple[list[Member], list[int]]]:
-    """Each batch's members, nearly in their order, and where their sentences start.
-
-    A member is a sentence or a window of them, and must fit in rows of `shape` alone.
-    """
-    waiting = deque(members)
-    while waiting:
-        rows = Rows(shape)
-        taken: list[Member] = []
-        passed: list[Member] = []
-        while waiting and len(taken) < most_members and len(passed) < _LOOKAHEAD:
-            lengths = lengths_of(member := waiting.popleft())
-            fits = len(rows.starts) + len(lengths) <= most_sentences and rows.add(lengths)
-            (taken if fits else passed).append(member)
-        waiting.extendleft(reversed(passed))
-        yield taken, rows.starts
-
 
 _MOST_WIDTHS = 3
 # What one more shape costs to compile, in the padded tokens that a head reads in that time.
@@ -227,58 +166,6 @@ def of_tokens(lengths: Sequence[int], most: int) -> list[Batch]:
         planned.append(Batch(members, (len(members), width)))
         start += len(members)
     return planned
-
-
-def in_threads(
-    forward: Callable[[Batch], Any], planned: Sequence[Batch], threads: int
-) -> Generator[tuple[Batch, Any], None, None]:
-    """Each batch with its outputs, in order. Closing it cancels those that still wait."""
-    # Once the main thread has ended, Python starts no pool.
-    if threads == 1 or not threading.main_thread().is_alive():
-        yield from zip(planned, map(forward, planned), strict=True)
-        return
-    pool = ThreadPoolExecutor(threads)
-    try:
-        yield from zip(planned, pool.map(forward, planned), strict=True)
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-def with_progress(
-    done: Generator[tuple[Batch, Any], None, None], sentences: int
-) -> Iterator[tuple[Batch, Any]]:
-    """The same, under a progress bar. An interrupt closes `done`."""
-    with closing(done), console.progress("reading", sentences) as show:
-        for batch, outputs in done:
-            interrupts.raise_if_lost()
-            yield batch, outputs
-            show(advance=len(batch.members))
-
-
-def gather(done: Iterable[tuple[Batch, Outputs]], ids: Sequence[np.ndarray]) -> Outputs:
-    """The outputs in the sentences' order. A row of `attention` is as long as its sentence."""
-    gathered: Outputs = {}
-    for batch, outputs in done:
-        if (attention := outputs.pop("attention", None)) is not None:
-            if "attention" not in gathered:
-                gathered["attention"] = np.empty(len(ids), object)
-            for row, member in enumerate(batch.members.tolist()):
-                gathered["attention"][member] = attention[row, :, : len(ids[member])]
-        for name, values in outputs.items():
-            if name not in gathered:
-                dtype = values.dtype if values.dtype.kind == "i" else "float32"
-                gathered[name] = np.empty((len(ids), *values.shape[1:]), dtype)
-            gathered[name][batch.members] = values[: len(batch.members)]
-    return gathered
-
-
-def once_each(encode: Callable[[list[np.ndarray]], Outputs], ids: Sequence[np.ndarray]) -> Outputs:
-    """Encode only one of the sentences that are the same."""
-    keys = [own.tobytes() for own in ids]
-    distinct = dict(zip(keys, ids, strict=True))
-    row_of = {key: row for row, key in enumerate(distinct)}
-    rows = np.array([row_of[key] for key in keys], int)
-    return {name: values[rows] for name, values in encode(list(distinct.values())).items()}
 
 
 def _choose_widths(lengths: np.ndarray, passes: int) -> list[int]:

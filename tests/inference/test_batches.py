@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from keras_sscls.inference.batches import FixedShapes, in_threads, own_shapes
+from keras_sscls.inference.batches import FixedShapes, own_shapes
+from keras_sscls.inference.engines.execution import in_threads
 
 lengths_lists = st.lists(st.integers(0, 128), min_size=1, max_size=120)
 

@@ -12,9 +12,10 @@ import numpy as np
 
 from keras_sscls.core import forks, interrupts
 from keras_sscls.core.documents import Document
-from keras_sscls.inference import batches
 from keras_sscls.inference.batches import Batch, FixedShapes, Shapes, own_shapes
+from keras_sscls.inference.engines import execution
 from keras_sscls.inference.engines.engine import Filled, LocalEngine
+from keras_sscls.inference.engines.execution import Done
 from keras_sscls.models import factory, hardware
 from keras_sscls.models.train_step import LossTermModel
 from keras_sscls.runs.run import Run
@@ -66,8 +67,8 @@ class KerasEngine(LocalEngine):
     ) -> Outputs:
         """`vectors` are what a frozen encoder gave for these ids."""
         if self.description.in_context:  # documents share many sentences
-            return batches.once_each(lambda own: batches.gather(self._batched(own), own), ids)
-        return batches.gather(self._batched(ids, vectors), ids)
+            return execution.gather_distinct(self._batched, ids)
+        return execution.gather(self._batched(ids, vectors), ids)
 
     def label(self, encoded: Outputs, sizes: np.ndarray) -> Outputs:
         return self._decode(self._score(encoded, sizes), sizes, self.run.temperature)
@@ -99,8 +100,7 @@ class Batched:
 
     def __call__(
         self, ids: Sequence[np.ndarray], vectors: Sequence[np.ndarray] | None = None
-    ) -> Iterator[tuple[Batch, Any]]:
-        """Each batch with its outputs."""
+    ) -> Iterator[Done]:
         lengths, packs = np.array([len(own) for own in ids]), self._packs and vectors is None
         short = min(self._windows.size, _SHORT) if self._windows else _SHORT
         groups, planned = np.searchsorted([short, _LONG], lengths), []
@@ -119,7 +119,7 @@ class Batched:
 
         if planned:
             count = sum(len(batch.members) for batch in planned)
-            yield from batches.with_progress(_by_shape(forward, planned), count)
+            yield from execution.with_progress(_by_shape(forward, planned), count)
 
     def _plan(self, lengths: np.ndarray, group: int, packs: bool) -> tuple[bool, list[Batch]]:
         """Whether these are worth compiling for, and their batches."""
@@ -135,11 +135,11 @@ class Batched:
 
 def _by_shape(
     forward: Callable[[Batch], Any], planned: Sequence[Batch]
-) -> Generator[tuple[Batch, Any], None, None]:
+) -> Generator[Done, None, None]:
     """A shape's first batch runs alone, since two threads may not trace a Keras layer."""
     for _, (first, *rest) in itertools.groupby(planned, lambda batch: batch.shape):
         yield first, forward(first)
-        yield from batches.in_threads(forward, rest, hardware.calls_at_once())
+        yield from execution.in_threads(forward, rest, hardware.calls_at_once())
 
 
 class _Compiled(keras.Model):

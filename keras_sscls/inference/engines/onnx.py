@@ -8,8 +8,9 @@ import numpy as np
 
 from keras_sscls.core import console, forks, machine, startup
 from keras_sscls.core.documents import Document, sentences_of
-from keras_sscls.inference import batches, conversions
-from keras_sscls.inference.batches import Batch
+from keras_sscls.inference import conversions
+from keras_sscls.inference.batches import Batch, of_tokens
+from keras_sscls.inference.engines import execution
 from keras_sscls.inference.engines.engine import LocalEngine
 from keras_sscls.inference.engines.sessions import Session
 from keras_sscls.inference.streaming import fills_a_part
@@ -119,19 +120,19 @@ class _Batched:
         """`others` are the inputs that every batch has."""
         if len(ids) == 1 and len(ids[0]):  # batching would be a tenth of the call
             return self.quick(_inputs(ids[0][None], ids[0][None] >= 0) | others)
-        return batches.once_each(lambda own: batches.gather(self._run(own, others), own), ids)
+        return execution.gather_distinct(lambda own: self._run(own, others), ids)
 
-    def _run(self, ids: Sequence[np.ndarray], others: Outputs) -> Iterator[tuple[Batch, Outputs]]:
+    def _run(self, ids: Sequence[np.ndarray], others: Outputs) -> Iterator[execution.Done]:
         def forward(session: Session, batch: Batch) -> Outputs:
             return session(_inputs(**batch.inputs(ids)) | others)
 
-        planned = batches.of_tokens([len(own) for own in ids], self._tokens)
+        planned = of_tokens([len(own) for own in ids], self._tokens)
         if len(planned) < 4 * self.quick.threads:
             yield from ((batch, forward(self.quick, batch)) for batch in planned)
             return
         self._bulk.open()
-        done = batches.in_threads(partial(forward, self._bulk), planned, self._cores)
-        yield from batches.with_progress(done, len(ids))
+        done = execution.in_threads(partial(forward, self._bulk), planned, self._cores)
+        yield from execution.with_progress(done, len(ids))
 
 
 def _inputs(token_ids: np.ndarray, padding_mask: np.ndarray) -> Outputs:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from keras_sscls.inference.batches import SHORTEST_ROW, SPARE, Batch, Rows, fill
+from keras_sscls.inference.batches import Batch
+from keras_sscls.inference.packing import SHORTEST_ROW, SPARE, Rows, fill
 
 _DROPPED = 0.25  # of a shortened document's segments, and then of its sentences
 
