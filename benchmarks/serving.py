@@ -12,7 +12,7 @@ import keras_sscls as sscls
 from keras_sscls.core.documents import sentences_of
 from keras_sscls.data import datasets
 from keras_sscls.export.session import Session
-from keras_sscls.inference.engines.serving import texts_of
+from keras_sscls.inference.engines.served_rows import texts_of
 from keras_sscls.inference.preparation import read_options
 from keras_sscls.registry.engines import BATCH_SIZE
 

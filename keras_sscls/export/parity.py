@@ -14,7 +14,7 @@ from keras_sscls.data.text.clean_up import cleaned_documents
 from keras_sscls.export import probes, processes, saved_model, session
 from keras_sscls.export.signatures import names_of
 from keras_sscls.inference.engines.engine import LocalEngine
-from keras_sscls.inference.engines.serving import Row, outputs_of, texts_of
+from keras_sscls.inference.engines.served_rows import Row, outputs_of, texts_of
 from keras_sscls.runs.run import Run
 
 # These must fail no request, and change no other row.
