@@ -24,12 +24,16 @@ class SequentialSettings(Settings):
 
 TASKS = Registry[Task](
     "task",
-    SingleLabel("single-label", "keras_sscls.models.graph:SentenceGraph", SingleLabelSettings),
+    SingleLabel(
+        "single-label", "keras_sscls.models.graph.single_label:SentenceGraph", SingleLabelSettings
+    ),
     MultiLabel(
         "multi-label",
-        "keras_sscls.models.multi_label_graph:MultiLabelGraph",
+        "keras_sscls.models.graph.multi_label:MultiLabelGraph",
         SingleLabelSettings,
         recipe="multi-label",
     ),
-    Sequential("sequential", "keras_sscls.models.graph:DocumentGraph", SequentialSettings),
+    Sequential(
+        "sequential", "keras_sscls.models.graph.sequential:DocumentGraph", SequentialSettings
+    ),
 )

@@ -1,4 +1,4 @@
-"""What a run keeps of its texts, to tell how novel another is. `models/novelty.py` does that."""
+"""What a run keeps of its texts, to tell how novel another is. See `models/graph/novelty.py`."""
 
 import zlib
 from typing import Any, NamedTuple, Self

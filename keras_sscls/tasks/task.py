@@ -1,4 +1,4 @@
-"""What a task owns. Its decoding is in its prediction graph, in `models/graph.py`."""
+"""What a task owns. Its decoding is in its prediction graph, in `models/graph/`."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice

@@ -3,7 +3,7 @@
 import numpy as np
 from keras import ops
 
-from keras_sscls.models.novelty import distances
+from keras_sscls.models.graph.novelty import distances
 from keras_sscls.runs.scope import Scope
 from keras_sscls.training.inputs.examples import Examples
 from keras_sscls.training.sampling import sample_rows

@@ -14,7 +14,7 @@ from scipy.special import softmax
 import keras_sscls as sscls
 from keras_sscls.evaluation.calibration import fit_temperature
 from keras_sscls.layers import CRF
-from keras_sscls.models.graph import DocumentGraph
+from keras_sscls.models.graph.sequential import DocumentGraph
 from tests import support
 from tests.support import oracles
 from tests.support import sdla_oracles as paper

@@ -13,7 +13,8 @@ from numpy.testing import assert_allclose
 from keras_sscls import Document
 from keras_sscls.inference.engines.keras import KerasEngine
 from keras_sscls.inference.predictor import Predictor
-from keras_sscls.models.graph import DocumentGraph, SentenceGraph
+from keras_sscls.models.graph.sequential import DocumentGraph
+from keras_sscls.models.graph.single_label import SentenceGraph
 from keras_sscls.runs.run import open_run
 from tests import support
 from tests.support.exports import stub_run, write_random_run

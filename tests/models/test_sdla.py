@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose
 
 from keras_sscls.encoders import TransformerEncoder, WordsEncoder
 from keras_sscls.models import SDLA
-from keras_sscls.models.graph import DocumentGraph
+from keras_sscls.models.graph.sequential import DocumentGraph
 from keras_sscls.training.inputs import windows
 from tests.support import oracles
 from tests.support import sdla_oracles as paper

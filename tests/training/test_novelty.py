@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 from sklearn.covariance import shrunk_covariance
 from sklearn.preprocessing import normalize
 
-from keras_sscls.models.novelty import distances, novelty_of
+from keras_sscls.models.graph.novelty import distances, novelty_of
 from keras_sscls.training import novelty
 
 

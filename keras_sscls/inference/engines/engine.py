@@ -50,7 +50,7 @@ class Engine:
 
 
 class LocalEngine(Engine):
-    """An engine in this process. A subclass runs the stages of `models.graph.Graph` on arrays.
+    """An engine in this process. A subclass runs the stages of `models/graph/` on arrays.
 
     It is made as `cls(source, precision)`.
 

@@ -4,7 +4,7 @@ from keras import ops
 
 from keras_sscls.core.predictions import NO_LABEL
 from keras_sscls.layers.masking import Tensor
-from keras_sscls.models.graph import SentenceGraph
+from keras_sscls.models.graph.single_label import SentenceGraph
 from keras_sscls.models.train_step import Outputs
 
 _LAST = -1e9  # below any logit
