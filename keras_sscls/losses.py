@@ -14,6 +14,7 @@ __all__ = [
     "weighted_mean",
 ]
 
+VECTOR_WEIGHT = 3.0  # of `vector_loss`, in a distillation
 _REPEATS, _LEAST_SHARE = 20, 1e-4
 _EDGE = 1e-6  # the Beta density is infinite at 0 for a < 1, and at 1 for b < 1
 

@@ -9,9 +9,8 @@ from keras_sscls.encoders import Encoder
 from keras_sscls.layers import CRF, DynamicLocalAttention, SpanClassifierHead, sentence_vectors
 from keras_sscls.layers.dropout import HashedDropout
 from keras_sscls.layers.masking import Tensor, masked_mean, zero_padding
-from keras_sscls.models.train_step import LossTermModel, Outputs
+from keras_sscls.models.train_step import LossTermModel, Outputs, with_added_loss
 
-_VECTOR_WEIGHT = 3.0
 _LEAST_MARGINAL = 1e-12
 
 
@@ -181,10 +180,10 @@ class SDLA(LossTermModel):
         if "teacher_vectors" in inputs:
             errors = losses.vector_loss(vectors, inputs["teacher_vectors"])
             errors = masked_mean(ops.take(errors, rows)[..., None], layout >= 0)[:, 0]
-            outputs["added_loss"] = _VECTOR_WEIGHT * errors
+            outputs = with_added_loss(outputs, losses.VECTOR_WEIGHT * errors)
         if "pico_targets" in inputs:
             errors = _pico_loss(inputs["pico_targets"], outputs["pico_logits"])
-            outputs["added_loss"] = masked_mean(errors[..., None], layout >= 0)[:, 0]
+            outputs = with_added_loss(outputs, masked_mean(errors[..., None], layout >= 0)[:, 0])
         if "emission_offsets" in inputs:
             offsets = ops.cast(inputs["emission_offsets"], "float32")
             outputs["emissions"] = zero_padding(outputs["emissions"] + offsets, layout >= 0)

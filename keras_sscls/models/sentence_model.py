@@ -12,13 +12,13 @@ from keras_sscls.layers import SharedMemory
 from keras_sscls.layers.linear_probe import LinearProbe, unit_mean
 from keras_sscls.layers.masking import Tensor
 from keras_sscls.layers.packing import PackedRows
-from keras_sscls.models.train_step import LossTermModel, Outputs
+from keras_sscls.models.train_step import LossTermModel, Outputs, with_added_loss
 
 # For each input that only a training has: the output that it bears on, its loss, and the weight.
 _ADDED_LOSSES: dict[str, tuple[str, Callable[[Tensor, Tensor], Tensor], float]] = {
     "distractor_mask": ("attention", losses.distraction_loss, 0.2),
     "saliency": ("attention", losses.saliency_loss, 0.02),
-    "teacher_vectors": ("sentence_vector", losses.vector_loss, 3.0),
+    "teacher_vectors": ("sentence_vector", losses.vector_loss, losses.VECTOR_WEIGHT),
 }
 
 
@@ -84,12 +84,10 @@ class SentenceModel(LossTermModel):
         if isinstance(inputs, dict) and not inputs.keys().isdisjoint(_ADDED_LOSSES):
             others = {name: values for name, values in inputs.items() if name not in _ADDED_LOSSES}
             outputs = self.call(others, training=training)
-            added = [
-                weight * loss(outputs[output], inputs[name])
-                for name, (output, loss, weight) in _ADDED_LOSSES.items()
-                if name in inputs and output in outputs
-            ]
-            return outputs | {"added_loss": sum(added)} if added else outputs
+            for name, (output, loss, weight) in _ADDED_LOSSES.items():
+                if name in inputs and output in outputs:
+                    outputs = with_added_loss(outputs, weight * loss(outputs[output], inputs[name]))
+            return outputs
         if not isinstance(inputs, dict) or inputs.keys().isdisjoint({"packing", "token_vectors"}):
             return dict(super().call(inputs, training=training))
         tokens = inputs["token_ids"], inputs["padding_mask"]

@@ -305,6 +305,11 @@ class LossTermModel(keras.Model):
         return logs | self.example_results(self.targets_of(labels), outputs)
 
 
+def with_added_loss(outputs: Outputs, loss: Tensor) -> Outputs:
+    """A loss [B] that `call` computes, as it needs an input. It joins any that is there."""
+    return outputs | {"added_loss": outputs.get("added_loss", 0) + loss}
+
+
 def _mean(first: Sequence[Tensor], second: Sequence[Tensor]) -> list[Tensor]:
     return [(one + other) / 2 for one, other in zip(first, second, strict=True)]
 

@@ -127,6 +127,23 @@ def test_trainings_packed_batch_and_the_prediction_graph_agree_with_the_model(mo
     assert_allclose(found["attention"], expected["attention"][real], **CLOSE)
 
 
+def test_the_losses_of_a_teachers_vectors_and_of_pico_add_up():
+    model = SDLA(WordsEncoder(40, 6), 3, units=4, pico=True)
+    inputs = {
+        "sentences": RNG.normal(size=(3, 6)).astype("float32"),
+        "layout": np.array([[0, 1, 2]], "int32"),
+        "positions": np.array([[0.2, 0.5, 0.8]], "float32"),
+    }
+    vectors = {"teacher_vectors": np.ones((3, 6), "float32")}
+    elements = {"pico_targets": np.ones((1, 3, 3), "float32")}
+    first, second, both = (
+        np.array(model(inputs | own)["added_loss"])
+        for own in (vectors, elements, vectors | elements)
+    )
+    assert min(first, second) > 0
+    assert_allclose(both, first + second, **CLOSE)
+
+
 def test_a_long_document_is_stitched_and_has_one_crf_pass(model):
     vectors = RNG.normal(size=(7, 16)).astype("float32")
     positions = (np.arange(7, dtype="float32") + 0.5) / 7

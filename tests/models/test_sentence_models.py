@@ -164,6 +164,17 @@ def test_a_student_is_two_convolutions_under_heads_of_attention(tmp_path):
     assert_allclose(added, -0.02 * np.log(outputs["attention"][:, 0, 0] + 1e-4), **CLOSE)
 
 
+def test_a_heads_own_added_loss_is_kept_beside_a_trainings():
+    class Penalized(Pooled):
+        def head(self, *args):
+            outputs = super().head(*args)
+            return outputs | {"added_loss": 0 * outputs["logits"][:, 0] + 5}
+
+    model = Penalized(WordsEncoder(40, 6), 4)
+    no_teacher = {"teacher_vectors": np.zeros((8, 6), "float32")}
+    assert_allclose(model(INPUTS | no_teacher)["added_loss"], 5)
+
+
 def test_hops_share_one_subnets_weights():
     sizes = {ARLM(WordsEncoder(40, 6), 4, hops=hops, **HEAD).count_params() for hops in (2, 3, 4)}
     assert len(sizes) == 1
