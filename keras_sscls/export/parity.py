@@ -29,8 +29,7 @@ def verify(folder: Path, engine: LocalEngine) -> None:
 
 def _faults(folder: Path, engine: LocalEngine) -> Iterator[str]:
     run, description, documents = engine.run, engine.description, probes.probes_for(engine.run)
-    attends = description.attends
-    expected = run.parts.task.records(documents, engine.predict(documents, attends), attends)
+    expected = probes.answers(engine, documents)
     batch = [text.encode() for text in texts_of(documents, description)] + _MALFORMED
     # The first probe goes alone too, as most requests do.
     compared = [(name, sent) for name in names_of(run) for sent in (batch, batch[:1])]

@@ -9,6 +9,8 @@ from typing import Any
 
 from keras_sscls.core.documents import Document
 from keras_sscls.core.predictions import Prediction
+from keras_sscls.inference.engines.engine import Engine
+from keras_sscls.registry.tasks import TASKS
 from keras_sscls.runs.run import Run
 
 TOLERANCE = 1e-4
@@ -53,6 +55,12 @@ def probes_for(run: Run) -> list[Document]:
 def _is_plain(piece: str) -> bool:
     """No special token, nor a mark: `offsets` may differ by one where Unicode reorders two."""
     return "[" not in piece and not unicodedata.category(f"{piece} "[0]).startswith("M")
+
+
+def answers(engine: Engine, documents: Sequence[Document]) -> list[Prediction]:
+    """With their attention, if the model has any."""
+    task, attends = TASKS[engine.description.task], engine.description.attends
+    return task.records(documents, engine.predict(documents, attends), attends)
 
 
 def faults(found: Sequence[Prediction], expected: Sequence[Prediction], name: str) -> Iterator[str]:

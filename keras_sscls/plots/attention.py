@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.explanations import Explanation
 from keras_sscls.core.printable import printable
-from keras_sscls.plots import colours
+from keras_sscls.plots import colours, wording
 from keras_sscls.plots.heatmap import Heatmap, heatmaps_of
 from keras_sscls.plots.sheet import MARGIN, Sheet, is_rtl
 
@@ -45,10 +45,15 @@ def attention_figure(
     explanations: Explanation | Sequence[Explanation], labels: Sequence[str | None] | None = None
 ) -> Figure:
     """Draw each text's words, shaded by each subnet or hop. `labels` are the true ones."""
-    heatmaps = heatmaps_of(explanations, labels)
+    return heatmaps_figure(heatmaps_of(explanations, labels))
+
+
+def heatmaps_figure(heatmaps: Sequence[Heatmap]) -> Figure:
     check_count(len(heatmaps))
     check_words(heatmaps)
     sheet = Sheet(heatmaps[0].doubted)
+    if heatmaps[0].signed:
+        sheet.paragraph(wording.HOW_TO_READ)
     draw_heatmaps(sheet, heatmaps)
     return sheet.finish()
 

@@ -53,7 +53,7 @@ class Confusion:
         counts = np.array([[rows.get(t, {}).get(p, 0) for p in labels] for t in labels])
         support = np.array([[max(per_label[label]["support"], 1)] for label in labels])
         note = f"Of {len(per_label):,} labels, these {len(labels)} are in the most mistakes."
-        notes = [note] * (len(labels) < len(per_label)) + [_OF_SETS] * (are_of_sets(scores))
+        notes = [note] * (len(labels) < len(per_label)) + [_OF_SETS] * are_of_sets(scores)
         return cls(labels, counts, counts / support, wrong.most_common(), " ".join(notes))
 
 

@@ -133,11 +133,16 @@ def heatmap_of_effects(found: Attribution, truth: Truth | None = None) -> Heatma
     )
 
 
+def as_list(explained: Any) -> list[Any]:
+    """What `explain` gave, or one item of that."""
+    return [explained] if isinstance(explained, Prediction) else list(explained)
+
+
 def heatmaps_of(
     explanations: Explanation | Sequence[Explanation], labels: Sequence[Truth | None] | None = None
 ) -> list[Heatmap]:
     """Of the texts that are not empty. `labels` are the true ones."""
-    given = [explanations] if isinstance(explanations, Prediction) else list(explanations)
+    given = as_list(explanations)
     if not all(isinstance(explanation, Explanation) for explanation in given):
         raise SsclsError(
             "this draws the attention that `explain` gives for darlm or arlm. For sdla, use "

@@ -17,7 +17,7 @@ from keras_sscls.core.predictions import Prediction
 from keras_sscls.core.printable import printable
 from keras_sscls.plots import colours, wording
 from keras_sscls.plots.document_view import are_lone, views_of
-from keras_sscls.plots.heatmap import Heatmap, Row, heatmaps_of, heatmaps_of_effects
+from keras_sscls.plots.heatmap import Heatmap, Row, as_list, heatmaps_of, heatmaps_of_effects
 
 _MAX_TEXTS, _MAX_DOCUMENTS, _MAX_SENTENCES = 50, 10, 200  # in a notebook's cell
 
@@ -47,7 +47,7 @@ def save_page(explanations: Any, path: str | Path, labels: Sequence[Any] | None 
     path = Path(path)
     files.check_page_name(path)
     files.check_writable(path)
-    given: Any = [explanations] if isinstance(explanations, Prediction) else list(explanations)
+    given = as_list(explanations)
     of_texts = are_lone(given)
     views: Any = _heatmaps(given, labels) if of_texts else views_of(given, labels)
     if not views:

@@ -69,13 +69,11 @@ def _tokenizer(run: Run) -> str:
 
 
 def _verify(converted: LocalEngine, engine: KerasEngine) -> None:
-    documents, attends = probes.probes_for(engine.run), engine.description.attends
-    task = engine.run.parts.task
+    documents = probes.probes_for(engine.run)
     with console.quietly():
-        expected = task.records(documents, engine.predict(documents, attends), attends)
+        expected = probes.answers(engine, documents)
         for given in (documents, documents[:1]):  # the first goes alone too, as most texts do
-            found = task.records(given, converted.predict(given, attends), attends)
-            for fault in probes.faults(found, expected, "ONNX Runtime"):
+            for fault in probes.faults(probes.answers(converted, given), expected, "ONNX Runtime"):
                 raise NoGraphError(f"the parity check failed: {fault}")
 
 
