@@ -1,1 +1,1 @@
-"""From a run to a verified SavedModel. `docs/guides/serving.md` describes the result."""
+"""From a run to a verified SavedModel (`docs/guides/serving.md`), or to ONNX graphs."""

@@ -51,9 +51,9 @@ def _with_entities_read(texts: tf.Tensor) -> tf.Tensor:
     marked = tf.strings.regex_replace(texts, markup.ENTITY, _MARK + rb"\0" + _MARK)
     parts = tf.strings.split(marked, _MARK)
     is_entity = tf.ragged.range(parts.row_lengths()).values % 2 == 1
-    places = tf.where(is_entity)
-    entities = tf.gather_nd(parts.values, places)
-    values = tf.tensor_scatter_nd_update(parts.values, places, _characters(entities))
+    indices = tf.where(is_entity)
+    entities = tf.gather_nd(parts.values, indices)
+    values = tf.tensor_scatter_nd_update(parts.values, indices, _characters(entities))
     return tf.strings.unsorted_segment_join(values, parts.value_rowids(), tf.size(texts))
 
 

@@ -62,7 +62,18 @@ def attribute(
                 others = (predictions[n].index for n in own if n != row)
                 contexts[row] = dict(zip(others, found.round(_DECIMALS).tolist(), strict=True))
             update(advance=len(step))
-    return list(map(_attribution, predictions, texts, words, by_label, contexts, sizes))
+    return [
+        Attribution(
+            **{name: getattr(prediction, name) for name in _FIELDS},
+            read_text=texts[row],
+            offsets=words[row],
+            by_label=by_label[row],
+            context=contexts[row],
+            document_size=sizes[row],
+            explanation=None if type(prediction) is Prediction else prediction,
+        )
+        for row, prediction in enumerate(predictions)
+    ]
 
 
 def _excerpts(rows: list[int]) -> Iterator[tuple[int, list[int]]]:
@@ -72,12 +83,3 @@ def _excerpts(rows: list[int]) -> Iterator[tuple[int, list[int]]]:
         start = max(min(first - half // 2, len(rows) - _EXCERPT), 0)
         excerpt = rows[start : start + _EXCERPT]
         yield from ((row, excerpt) for row in rows[first : first + half])
-
-
-def _attribution(prediction: Any, *found: Any) -> Attribution:
-    names = "read_text", "offsets", "by_label", "context", "document_size"
-    return Attribution(
-        **{name: getattr(prediction, name) for name in _FIELDS},
-        **dict(zip(names, found, strict=True)),
-        explanation=None if type(prediction) is Prediction else prediction,
-    )

@@ -45,8 +45,8 @@ class Case(NamedTuple):
         return self._replace(sentences=(*before, only_words(text, self.words, kept), *after))
 
     def with_others(self, kept: Iterable[int]) -> Self:
-        """`kept` are places in `others`."""
-        rows = sorted([self.row, *(place + (place >= self.row) for place in kept)])
+        """`kept` are indices into `others`."""
+        rows = sorted([self.row, *(index + (index >= self.row) for index in kept)])
         own = tuple(self.sentences[row] for row in rows)
         return self._replace(sentences=own, row=rows.index(self.row))
 
@@ -72,7 +72,7 @@ def word_effects(engine: Engine, cases: Sequence[Case]) -> list[np.ndarray]:
         asked = [(search, hole) for search, own in pairs for hole in search.unread_holes(own)]
         found = log_odds(engine, (search.without(hole) for search, hole in asked))
         for (search, hole), odds in zip(asked, found, strict=True):
-            search.read[hole] = odds
+            search.odds[hole] = odds
         for search, own in pairs:
             search.note(own)
     return [search.effects for search in searches]
@@ -121,13 +121,13 @@ class _Search:
 
     Attributes:
         effects: [labels, words].
-        read: The log-odds of the text with each hole so far.
+        odds: The log-odds of the text with each hole so far.
     """
 
     def __init__(self, case: Case, description: Description) -> None:
         self._case, self._description, size = case, description, len(case.words)
         self.effects, self._left = np.zeros((len(case.labels), size)), _stretches_for(size)
-        self.read: dict[range, np.ndarray] = {}
+        self.odds: dict[range, np.ndarray] = {}
         self._first = _split(range(size), size if size == self._left else self._left // 3)
         self._unsplit: dict[range, float] = {}
 
@@ -143,14 +143,14 @@ class _Search:
 
     def unread_holes(self, stretches: Iterable[range]) -> list[range]:
         holes = (hole for each in stretches for pair in self._pairs(each) for hole in pair)
-        return [hole for hole in dict.fromkeys(holes) if hole not in self.read]
+        return [hole for hole in dict.fromkeys(holes) if hole not in self.odds]
 
     def without(self, hole: range) -> Case:
         return self._case.with_words(_all_but(hole, len(self._case.words)))
 
     def note(self, stretches: Iterable[range]) -> None:
         for stretch in stretches:
-            odds = np.array([[self.read[hole] for hole in pair] for pair in self._pairs(stretch)])
+            odds = np.array([[self.odds[hole] for hole in pair] for pair in self._pairs(stretch)])
             drops = -np.diff(or_even(odds, self._description), axis=1)[:, 0]
             if self._description.in_context:  # where no word is left, the context would still speak
                 drops = np.where(np.isnan(odds).any(axis=1), drops[0], drops)

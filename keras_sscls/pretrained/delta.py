@@ -28,7 +28,7 @@ class Delta:
 
     Attributes:
         header, crc32: The start of the run's `weights.safetensors`, and the checksum of it all.
-            The run's graphs name places in that file, so it is rebuilt to the byte.
+            The run's graphs name offsets in that file, so it is rebuilt to the byte.
         base_checksums: The `checksums` of the checkpoint.
     """
 
@@ -72,8 +72,8 @@ class Delta:
 
     def weights_file(self, base: Arrays) -> bytes:
         header, weights = self.header.encode(), self.weights(base)
-        places = json.loads(header)
-        order = sorted(weights, key=lambda path: places[path]["data_offsets"])
+        entries = json.loads(header)
+        order = sorted(weights, key=lambda path: entries[path]["data_offsets"])
         arrays = (weights[path].astype("<f4").tobytes() for path in order)
         content = b"".join([len(header).to_bytes(8, "little"), header, *arrays])
         assert zlib.crc32(content) == self.crc32, "sums of float32 are the same everywhere"

@@ -77,11 +77,11 @@ def _ranked(vocabulary: Vocabulary, ids: Sequence[np.ndarray], min_texts: int) -
     in_use = {name for name, count in uses.items() if count >= max(min_texts, uses.total() / 1000)}
     listed: Any = vocabulary.model["vocab"]
     # Unigram states each piece's log-probability. The other models list the commonest first.
-    rarity = [-score for _, score in listed] if isinstance(listed, list) else []
+    costs = [-score for _, score in listed] if isinstance(listed, list) else []
 
     def rank(index: int) -> tuple[bool, bool, float]:
         is_long = len(vocabulary.spellings[index].strip()) > 1
-        return texts[index] < min_texts, is_long, rarity[index] if index < len(rarity) else index
+        return texts[index] < min_texts, is_long, costs[index] if index < len(costs) else index
 
     wanted = (i for i, own in enumerate(scripts) if own <= in_use or texts[i] >= min_texts)
     return sorted(wanted, key=rank)

@@ -29,7 +29,7 @@ logging.getLogger("tf2onnx").setLevel(logging.CRITICAL)  # a fault is raised too
 
 
 def convert(
-    run: Run, model: LossTermModel, places: Mapping[str, range], temperature: float | None
+    run: Run, model: LossTermModel, byte_ranges: Mapping[str, range], temperature: float | None
 ) -> dict[str, onnx.ModelProto]:
     """Each file's graph.
 
@@ -38,7 +38,7 @@ def convert(
 
     Args:
         run, model: The run, and its float32 Keras model.
-        places: The bytes of each weight in `weights.safetensors`, by its path.
+        byte_ranges: That of each weight in `weights.safetensors`, by its path.
         temperature: One to fix. With none, it is an input.
     """
     loop = partial(tf.while_loop, parallel_iterations=1)
@@ -59,11 +59,14 @@ def convert(
         return label(encoded | own | {"sizes": tf.ones_like(encoded["known"])})
 
     if run.description.in_context:
-        first, encoded = _convert(encode, _TOKENS, model, places)
+        first, encoded = _convert(encode, _TOKENS, model, byte_ranges)
         sizes = {"sizes": tf.TensorSpec([None], tf.int64)}
-        graphs = {MODEL: first, CONTEXT: _convert(label, encoded | sizes | free, model, places)[0]}
+        graphs = {
+            MODEL: first,
+            CONTEXT: _convert(label, encoded | sizes | free, model, byte_ranges)[0],
+        }
     else:
-        graphs = {MODEL: _convert(both, _TOKENS | free, model, places)[0]}
+        graphs = {MODEL: _convert(both, _TOKENS | free, model, byte_ranges)[0]}
     if rounded := int8.quantized(graphs[MODEL], {each.path for each in model.encoder.int8_kernels}):
         graphs[INT8] = rounded
     return graphs
@@ -73,7 +76,7 @@ def _convert(
     stage: Callable[[Outputs], Outputs],
     specs: dict[str, Any],
     model: LossTermModel,
-    places: Mapping[str, range],
+    byte_ranges: Mapping[str, range],
 ) -> tuple[onnx.ModelProto, dict[str, Any]]:
     """With the specs of its outputs. The weights are traced as inputs, so none is ever copied."""
     variables = {weight.path: weight for weight in model.weights}
@@ -95,7 +98,7 @@ def _convert(
     tidying.tidy(graph, renamed, list(outputs))
     used = [each.name for each in graph.input]
     graph.initializer.extend(
-        _external(name, variables[name], places[name]) for name in used if name in variables
+        _external(name, variables[name], byte_ranges[name]) for name in used if name in variables
     )
     graph.initializer.extend(
         onnx.numpy_helper.from_array(captured[name].numpy(), name)
@@ -135,11 +138,15 @@ def _nodes_of(definition: Any) -> Iterator[Any]:
         yield from function.node_def
 
 
-def _external(name: str, variable: Any, place: range) -> onnx.TensorProto:
+def _external(name: str, variable: Any, byte_range: range) -> onnx.TensorProto:
     tensor = onnx.TensorProto(
         name=name, dims=variable.shape, data_location=onnx.TensorProto.EXTERNAL
     )
     tensor.data_type = onnx.helper.np_dtype_to_tensor_dtype(np.dtype(variable.dtype))
-    for key, value in (("location", WEIGHTS), ("offset", place.start), ("length", len(place))):
+    for key, value in (
+        ("location", WEIGHTS),
+        ("offset", byte_range.start),
+        ("length", len(byte_range)),
+    ):
         tensor.external_data.add(key=key, value=str(value))
     return tensor

@@ -1,4 +1,4 @@
-"""What tf2onnx must be taught of Keras's ops: those that it lacks, and faster forms of others."""
+"""Rewrites for tf2onnx: Keras's ops that it cannot convert, and faster forms of others."""
 
 import re
 from typing import Any

@@ -45,8 +45,9 @@ def write_export(engine: KerasEngine, folder: Path) -> None:
 def _graphs(
     engine: KerasEngine, stored: dict[str, bytes], temperature: float | None, source: str | None
 ) -> Graphs:
-    run, places = engine.run, weights.places(stored[WEIGHTS], weights.by_path(engine.model.weights))
-    converted = conversion.convert(run, engine.model, places, temperature)
+    run = engine.run
+    byte_ranges = weights.places(stored[WEIGHTS], weights.by_path(engine.model.weights))
+    converted = conversion.convert(run, engine.model, byte_ranges, temperature)
     contents = stored | {name: graph.SerializeToString() for name, graph in converted.items()}
     index = Index(
         **dict(run.description),
