@@ -14,10 +14,21 @@ class TransformerBlock(KernelLayer):
     Here each projection is one plain matrix product, and query, key and value share theirs.
     XLA has fast kernels for those in every precision, and ONNX Runtime in int8.
 
+    Args:
+        num_heads, intermediate_size, approximate_gelu, dropout, norm_epsilon: Those of our
+            `TransformerEncoder`.
+
     Call arguments:
         vectors: [R, L, D].
         bias: What is added to the attention's scores [R, 1 or heads, L or 1, L].
         training: Whether to use dropout.
+
+    Example:
+
+    ```python
+    block = TransformerBlock(2, 32, approximate_gelu=True, dropout=0.1, norm_epsilon=1e-12)
+    vectors = block(np.random.rand(2, 5, 16), np.zeros((2, 1, 1, 5)))
+    ```
     """
 
     def __init__(

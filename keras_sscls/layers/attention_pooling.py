@@ -9,12 +9,21 @@ from keras_sscls.layers.masking import Shape, Tensor, masked_softmax
 class AttentionPooling(keras.layers.Layer):
     """Several weighted means of a text's tokens (Lin et al., 2017). Each starts as the plain mean.
 
+    Args:
+        heads: The number of means.
+
     Call arguments:
         vectors: [B, T, D].
         word_mask: The tokens that may be attended to [B, T].
 
     Returns:
         The means end to end [B, heads * D], and the mean of the heads' attention [B, 1, T].
+
+    Example:
+
+    ```python
+    pooled, attention = AttentionPooling(heads=4)(np.random.rand(2, 5, 16), np.ones((2, 5), bool))
+    ```
     """
 
     def __init__(self, heads: int, **kwargs: Any) -> None:

@@ -12,6 +12,13 @@ class HashedDropout(keras.layers.Dropout):
 
     A backend's own generator is slow to compile and to run on a CPU, and draws only 7 bits in
     bfloat16. This fuses with its neighbours, and gives the same mask on every backend and device.
+    Its arguments are those of `keras.layers.Dropout`, but for `noise_shape`, which it ignores.
+
+    Example:
+
+    ```python
+    dropped = HashedDropout(0.5)(np.ones((2, 16)), training=True)
+    ```
     """
 
     def call(self, inputs: Tensor, training: bool | None = False) -> Tensor:

@@ -27,6 +27,13 @@ class LinearProbe(keras.layers.Layer):
 
     Returns:
         Logits [B, R, K], in float32.
+
+    Example:
+
+    ```python
+    token_ids, uniform = np.random.randint(100, size=(2, 5)), np.full((2, 1, 5), 0.2)
+    logits = LinearProbe(num_labels=3)(np.random.rand(2, 5, 16), token_ids, uniform)
+    ```
     """
 
     buckets = _SIDE**2

@@ -15,11 +15,20 @@ class RelativePositionBias(keras.layers.Layer):
     Distances below 8 have a bucket each, and longer ones share theirs on a log scale. Packed
     sentences keep their distances, so they need nothing more.
 
+    Args:
+        num_heads: The attention heads, each with a bias of its own.
+
     Call arguments:
         token_ids: [B, T], for its length.
 
     Returns:
         [1, heads, T, T], from each query to each key.
+
+    Example:
+
+    ```python
+    bias = RelativePositionBias(num_heads=4)(np.ones((2, 5), "int32"))
+    ```
     """
 
     def __init__(self, num_heads: int, **kwargs: Any) -> None:

@@ -12,7 +12,21 @@ _FREQUENCIES = 8
 
 
 class TokenPooling(keras.layers.Layer):
-    """Token vectors [S, T, D] to [S, D]: the `mean` of the real ones, or the first (`cls`)."""
+    """A vector [S, D] for each sentence.
+
+    Args:
+        pooling: The `mean` of the real tokens' vectors, or the first token's (`cls`).
+
+    Call arguments:
+        vectors: [S, T, D].
+        padding_mask: Which tokens are real [S, T].
+
+    Example:
+
+    ```python
+    pooled = TokenPooling("mean")(np.random.rand(2, 5, 16), np.ones((2, 5)))
+    ```
+    """
 
     def __init__(self, pooling: str, **kwargs: Any) -> None:
         if pooling not in ("mean", "cls"):
