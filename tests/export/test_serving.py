@@ -186,6 +186,13 @@ def test_the_client_gives_the_classifiers_sentences(sentences, capsys):
         assert_same(sentences.client.explain(blank), sentences.local.explain(blank))
 
 
+def test_the_client_tells_a_text_that_was_cut_by_its_characters_alone(sentences):
+    most = sentences.client.description.max_characters
+    texts = ["a saw".ljust(most - 1) + end for end in ("a", "a pear")]
+    for predictor in (sentences.client, sentences.local):
+        assert [each.truncated for each in predictor.predict(texts)] == [False, True]
+
+
 def test_the_graph_the_client_and_the_classifier_give_html_one_answer(sentences):
     pages = [*SHOWN, *AS_TYPED]
     local = sentences.local.explain(pages)

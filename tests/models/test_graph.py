@@ -141,3 +141,21 @@ def test_no_sentence_is_padded_to_twice_its_length_and_a_group_is_bounded():
         *[[8, 120]] * 8,
         *[[4, 120]] * 4,
     ]
+
+
+def test_a_multi_label_runs_chosen_subnet_gives_its_calibrated_answer(tmp_path):
+    run = open_run(write_random_run(tmp_path, "darlm", "words", several_labels="all"))
+    engine = KerasEngine(run, "float32")
+    documents = [Document("d", [text]) for text, _ in support.topic_rows(12)]
+    outputs = engine.predict(documents, explain=False)
+    chosen = np.arange(12), outputs["subnet"] - 1
+    assert_allclose(outputs["subnet_probabilities"][chosen], outputs["probabilities"], atol=1e-6)
+    given = [np.flatnonzero(row).tolist() for row in outputs["subnet_labels"][chosen]]
+    assert given == [sorted(row[row >= 0]) for row in outputs["label_ids"]]
+
+
+def test_a_sentence_with_no_known_token_has_no_pico_element(tmp_path):
+    folder = write_random_run(tmp_path, "sdla", "words", ["METHODS", "RESULTS"], pico=True)
+    engine = KerasEngine(open_run(folder), "float32")
+    outputs = engine.predict([Document("d", ["a pear", "Жук", "my saw"])], explain=False)
+    assert outputs["pico"].any(axis=1).tolist() == [True, False, True]

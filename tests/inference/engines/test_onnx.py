@@ -116,6 +116,12 @@ def test_auto_takes_bfloat16_only_for_a_transformer_s_bulk_input(
     assert gap(bert_classifier.folder, TEXTS[:2]) == gap(words_run, TEXTS) == 0
     assert 1e-6 < gap(bert_classifier.folder, TEXTS) < 0.05
 
+    classifier = sscls.load(bert_classifier.folder)
+    classifier.predict(TEXTS)
+    classifier.temperature = 20.0  # once bfloat16 has started
+    in_bulk, alone = (classifier.predict(texts)[0].confidence for texts in (TEXTS, TEXTS[:1]))
+    assert in_bulk == pytest.approx(alone, abs=0.01)
+
 
 def test_its_graph_is_the_same_whatever_the_process_did_before(bert_classifier, tmp_path):
     from keras_sscls.inference.conversions import write_graphs
