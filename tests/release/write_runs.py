@@ -76,7 +76,7 @@ def write(folder, name):
         classifier = sscls.train(train, test=test, out=Path(name), **settings)
     else:
         teacher, settings = DISTILLED[name]
-        data = train if isinstance(train, list) else ()
+        data = train if isinstance(train, list) else None
         classifier = sscls.distill(teacher, data, test=test, out=Path(name), **BRIEF | settings)
     shutil.copytree(classifier.folder, folder / name)
     config = folder / name / "config.yaml"
