@@ -27,7 +27,7 @@ def main() -> None:
     sources = {"data": given.train, "dev": given.dev, "test": given.test}
     splits = labelled_splits(prepare(None, sources | {"encoder": "minilm"}, {}))
     splits["all"] = splits["train"] + ([] if given.dev else splits["dev"])
-    commands: dict[str, list[object]] = {"fastText": [BASELINES / "tuned_fasttext.py"]}
+    commands: dict[str, list[object]] = {"fastText": [BASELINES / "linear.py", "tune_fasttext"]}
     if given.setfit:
         commands["SetFit"] = [BASELINES / "few_shot.py", Checkpoint(given.setfit).folder]
     with tempfile.TemporaryDirectory() as scratch:

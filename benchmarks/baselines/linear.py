@@ -2,6 +2,7 @@
 
 python linear.py train fasttext|svm|model2vec MODEL SPLITS.json SEED [CHECKPOINT]
 python linear.py predict fasttext|svm|model2vec MODEL TEXTS.txt OUT.jsonl
+python linear.py tune_fasttext SPLITS.json
 
 A prediction writes each text, its label and every label's probability (for the SVM, its margin).
 """
@@ -11,6 +12,7 @@ import json
 import pickle
 import re
 import sys
+import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -48,7 +50,7 @@ def load_svm(path: str) -> Scorer:
     return score
 
 
-def fit_fasttext(lines: Path, train: Rows, **settings: float) -> Any:
+def _fit_fasttext(lines: Path, train: Rows, **settings: float) -> Any:
     import fasttext
 
     lines.write_text("".join(f"__label__{y} {_spaced(x)}\n" for x, y in train), encoding="utf-8")
@@ -59,19 +61,19 @@ def fit_fasttext(lines: Path, train: Rows, **settings: float) -> Any:
 def train_fasttext(path: str, train: Rows, dev: Rows, seed: int) -> None:
     """Its epochs, rate and n-grams are the best of a small grid on the dev split."""
     models = (
-        fit_fasttext(Path(f"{path}.txt"), train, epoch=epochs, lr=rate, wordNgrams=size, seed=seed)
+        _fit_fasttext(Path(f"{path}.txt"), train, epoch=epochs, lr=rate, wordNgrams=size, seed=seed)
         for epochs, rate, size in itertools.product((10, 25, 50), (0.2, 0.5), (1, 2, 3))
     )
-    max(models, key=lambda each: accuracy(fasttext_scorer(each), dev)).save_model(path)
+    max(models, key=lambda each: accuracy(_fasttext_scorer(each), dev)).save_model(path)
 
 
 def load_fasttext(path: str) -> Scorer:
     import fasttext
 
-    return fasttext_scorer(fasttext.load_model(path))
+    return _fasttext_scorer(fasttext.load_model(path))
 
 
-def fasttext_scorer(model: Any) -> Scorer:
+def _fasttext_scorer(model: Any) -> Scorer:
     names = {label: label.removeprefix("__label__") for label in model.labels}
 
     def score(texts: Sequence[str]) -> Scores:
@@ -139,6 +141,26 @@ def predict(kind: str, path: str, texts_path: str, out: str) -> None:
                 json.dumps({"text": text, "label": label_of(own), "probabilities": own}) + "\n"
                 for text, own in zip(texts, score(texts), strict=True)
             )
+
+
+def tune_fasttext(splits_path: str) -> None:
+    """For any language and size: the best of a grid on dev, trained again on the split `all`.
+
+    Character n-grams stand in for words where a script has no spaces.
+    """
+    splits = json.loads(Path(splits_path).read_bytes())
+    grid = (
+        {"epoch": epochs, "lr": rate, "wordNgrams": size, "minn": min(most, 1), "maxn": most}
+        for epochs, rate, size, most in itertools.product((25, 100), (0.2, 1.0), (1, 2), (0, 4))
+    )
+
+    def score(train: str, test: str, settings: dict[str, float]) -> float:
+        with tempfile.TemporaryDirectory() as scratch:
+            model = _fit_fasttext(Path(scratch, "lines.txt"), splits[train], seed=0, **settings)
+        return accuracy(_fasttext_scorer(model), splits[test])
+
+    best = max(grid, key=lambda settings: score("train", "dev", settings))
+    print("\n" + json.dumps({"test": score("all", "test", best)} | best))
 
 
 if __name__ == "__main__":

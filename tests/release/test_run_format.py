@@ -9,17 +9,24 @@ import tensorflow as tf
 from numpy.testing import assert_allclose
 
 import keras_sscls as sscls
+from keras_sscls.inference import conversions
 from keras_sscls.runs import recipes
-from keras_sscls.runs.run import FORMAT_VERSION
+from keras_sscls.runs.run import FORMAT_VERSION, open_run
 from tests import support
 from tests.release import surface
-from tests.release.write_runs import HERE, SETTINGS, lines_of
-from tests.support.exports import assert_same
+from tests.release.write_runs import EXPORTED, HERE, lines_of
+from tests.support.exports import assert_same, in_keras
 from tests.support.stand_in import StandIn
 
-DIGESTS = {1: "fb454b13ec33f2c7"}  # of each version's files, which never change
-RUNS = [HERE / f"format-{version}" / model for version in DIGESTS for model in SETTINGS]
-each_run = pytest.mark.parametrize("folder", RUNS, ids=lambda run: f"{run.parent.name}-{run.name}")
+DIGESTS = {1: "fb454b13ec33f2c7", 2: "X"}  # of each version's files, which never change
+RUNS = sorted(path.with_suffix("") for path in HERE.glob("format-*/*.json"))
+
+
+def name_of(run):
+    return f"{run.parent.name}-{run.name}"
+
+
+each_run = pytest.mark.parametrize("folder", RUNS, ids=name_of)
 
 
 def recorded(folder):
@@ -28,7 +35,9 @@ def recorded(folder):
 
 def assert_answers_as_recorded(predictor, folder):
     given, lines = (recorded(folder)[key] for key in ("given", "lines"))
-    for answer, line in zip(lines_of(predictor, folder.name, given), lines, strict=True):
+    for answer, line in zip(lines_of(predictor, given), lines, strict=True):
+        # A rank among a few texts, which rounding can move more than it does a probability.
+        assert answer.get("novelty") == pytest.approx(line.pop("novelty", None), abs=1e-3)
         assert_same({key: answer[key] for key in line}, line)
 
 
@@ -37,7 +46,7 @@ def test_each_released_version_has_its_runs_as_they_were_written():
     for version, expected in DIGESTS.items():
         files = sorted((HERE / f"format-{version}").glob("**/[!.]*.*"))
         assert hashlib.sha256(b"".join(f.read_bytes() for f in files)).hexdigest()[:16] == expected
-    assert max(sum(file.stat().st_size for file in run.iterdir()) for run in RUNS) <= 300_000
+    assert max(sum(file.stat().st_size for file in run.iterdir()) for run in RUNS) <= 500_000
 
 
 @each_run
@@ -49,6 +58,20 @@ def test_it_answers_and_scores_as_it_did(folder, monkeypatch):
     for name in ("accuracy", "macro_f1", "log_loss"):
         assert scores[name] == pytest.approx(classifier.metrics["test"][name], abs=1e-5)
     assert [row["epoch"] for row in classifier.history] == [1, 2, 3]
+
+
+@pytest.mark.parametrize(
+    "folder", [run for run in RUNS if (run / "model.onnx").exists()], ids=name_of
+)
+def test_its_own_graph_still_fits_and_keras_answers_alike(folder, monkeypatch):
+    monkeypatch.delattr(conversions, "write_graphs")  # which the light install cannot do
+    assert conversions.graphs_of(open_run(folder)).index.package_version == "0.2.0"
+    assert_answers_as_recorded(in_keras(folder), folder)
+
+
+def test_an_onnx_export_answers_as_it_did():
+    export = HERE / "format-2" / "onnx-export"
+    assert_answers_as_recorded(sscls.load(export), export.with_name(EXPORTED))
 
 
 @pytest.mark.slow
@@ -67,7 +90,7 @@ def test_it_exports_with_the_promised_signatures(folder, tmp_path):
         if not name.startswith("__")
     ]
     lines += [f"describe's JSON: {key}" for key in sorted(json.loads(description))]
-    surface.assert_pinned(f"serving-{folder.name}", lines)
+    surface.assert_pinned(f"serving-{name_of(folder)}", lines)
 
 
 @pytest.mark.slow

@@ -8,10 +8,11 @@ import pytest
 import keras_sscls as sscls
 from tests import support
 from tests.release import surface
-from tests.release.write_runs import HERE, SETTINGS
+from tests.release.write_runs import HERE
 from tests.support import literature, run
 
-RUNS = HERE / "format-1"
+RUNS, MODELS = HERE / "format-1", ("darlm", "arlm", "pooled", "sdla")
+NEWER = HERE / "format-2"
 
 
 def test_python():
@@ -40,9 +41,11 @@ def test_output_fields(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     support.write_documents(tmp_path / "labelled.csv", support.topic_documents([4, 7]))
     literature.write(tmp_path / "export.ris", "ris", literature.papers(1))
+    support.write_sheet(tmp_path / "sets.csv", support.topic_sets(9, seed=3))
 
     def fields(command):
-        words = [RUNS / word if word in SETTINGS else word for word in command.split()]
+        words = [RUNS / word if word in MODELS else word for word in command.split()]
+        words = [HERE / word if str(word).startswith(NEWER.name) else word for word in words]
         printed = run(*words).stdout
         if "--out" in words:
             return next(csv.reader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
@@ -63,9 +66,15 @@ def test_output_fields(tmp_path, monkeypatch):
         "evaluate pooled --data labelled.csv --json --against pooled",
         *(f"data inspect {name} --json" for name in ("labelled.csv", "export.ris")),
         *(f"data convert {name}" for name in ("labelled.csv", "export.ris")),
+        "predict format-2/multi-label --text Pear. --attribution",
+        "predict format-2/multi-label sets.csv --out out.csv",
+        "evaluate format-2/multi-label --data sets.csv --json --off-topic labelled.csv",
+        "data inspect sets.csv --json",
+        "predict format-2/sdla export.ris",
+        "predict format-2/sdla export.ris --by-document",
     ]
     lines = [f"{command}: {field}" for command in commands for field in sorted(fields(command))]
-    for model in SETTINGS:
+    for model in MODELS:
         outputs = sscls.load(RUNS / model).model.output
         lines += [f"the Keras model of {model}: {name}" for name in sorted(outputs)]
     surface.assert_pinned("fields", lines)
@@ -82,10 +91,9 @@ def paths(value, above=""):
     return found
 
 
-def test_the_fields_of_a_new_run_folder(words_run):
+@pytest.mark.parametrize("released", [RUNS / "darlm", NEWER / "darlm"], ids=["1", "2"])
+def test_the_fields_of_a_new_run_folder(words_run, released):
     for name in ("manifest.json", "metrics.json"):
-        pinned, written = (
-            json.loads((each / name).read_text()) for each in (RUNS / "darlm", words_run)
-        )
+        pinned, written = (json.loads((each / name).read_text()) for each in (released, words_run))
         assert pinned.keys() <= written.keys()
-    assert support.history_of(RUNS / "darlm")[0].keys() <= support.history_of(words_run)[0].keys()
+    assert support.history_of(released)[0].keys() <= support.history_of(words_run)[0].keys()
