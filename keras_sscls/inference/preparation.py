@@ -122,7 +122,10 @@ def _documents(texts: Texts, options: readers.ReadOptions) -> list[Document]:
     if isinstance(texts, Mapping):
         raise SsclsError("give a list of documents, or a DataFrame with a row a sentence.")
     plain = readers.ReadOptions(
-        read_labels=False, headings=options.headings, remembered_text=options.remembered_text
+        read_labels=False,
+        headings=options.headings,
+        remembered_text=options.remembered_text,
+        known_labels=options.known_labels,
     )
     return [objects.read_document(*pair, plain) for pair in enumerate(_items(texts))]
 

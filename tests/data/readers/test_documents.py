@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import keras_sscls as sscls
 from keras_sscls import Document, SsclsError
 from keras_sscls.data import readers
 from keras_sscls.data.text import heading_table, splitting
@@ -220,3 +221,20 @@ def test_offsets_index_the_original_and_no_text_is_lost(parts):
 def test_only_the_first_tab_ends_a_label(tmp_path):
     [document] = read(tmp_path, "a.txt", "###7\nresult\tAge:\t54 years.\n").records
     assert (document.labels, document.sentences) == (["result"], ["Age:\t54 years."])
+
+
+@pytest.mark.parametrize(
+    ("column", "cells", "sentences"),
+    [
+        ("topic", ["geriatrics", "methods", "oncology"], 2),
+        ("tags", [["falls"], ["falls", "age"], []], 2),
+        ("topic", ["Results", "methods", "other"], 1),
+        ("label", [["RESULTS"], ["METHODS"], ["METHODS"]], 1),
+    ],
+)
+def test_only_the_runs_labels_make_a_row_a_sentence(write_fake_run, column, cells, sentences):
+    run = write_fake_run("sdla", ["METHODS", "RESULTS"])
+    rows = [{"text": "My hammer broke. My goat left.", column: cell} for cell in cells]
+    done = support.run("predict", run, "-", stdin="\n".join(map(json.dumps, rows)))
+    assert len(support.json_lines(done.stdout)) == sentences * len(rows)
+    assert len(sscls.load(run).predict(rows)[0]) == sentences

@@ -1,14 +1,14 @@
 """From rows of named values to documents, whichever format held the rows."""
 
 import itertools
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from keras_sscls.core import limits
 from keras_sscls.core.documents import Document, Row
 from keras_sscls.data.literature import articles, table
 from keras_sscls.data.readers import cells, tools
 from keras_sscls.data.readers.cells import BLANK, SAMPLE_ROWS, NamedRow, as_list, as_text, cell_text
-from keras_sscls.data.readers.labels import label_cells
+from keras_sscls.data.readers.labels import key_of, label_cells
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.sheets.corrections import IS_PREDICTED, SheetLabels
 from keras_sscls.data.readers.tables import names, nested
@@ -37,6 +37,8 @@ def to_documents(source: Source, rows: Iterable[NamedRow]) -> Iterator[Document]
     tool = tools.recognize(source, [values for _, values in first[:SAMPLE_ROWS]])
     first, rows = _widened(source, tool, first, rows)
     columns = choose_columns(source, [values for _, values in first], tool)
+    if _labels_another_thing(source, columns, [values for _, values in first[:SAMPLE_ROWS]]):
+        columns = columns._replace(label=None)
     layout.text, layout.document = columns.text, columns.document
     layout.label = columns.label if source.options.read_labels else None
     if columns.indicators and source.options.read_labels:
@@ -49,6 +51,19 @@ def to_documents(source: Source, rows: Iterable[NamedRow]) -> Iterator[Document]
         columns = _with_sheet_labels(source, columns, columns.sheet_labels, first)
     documents = _documents(source, columns, itertools.chain(first, rows))
     return grouped(source, columns, documents) if columns.document or columns.split else documents
+
+
+def _labels_another_thing(source: Source, columns: Columns, rows: Sequence[cells.Values]) -> bool:
+    """Whether texts to label have a column such as `topic`, which does not make them sentences."""
+    options, label = source.options, columns.label
+    if options.read_labels or columns.split or not (label and options.known_labels):
+        return False
+    if any(as_list(row.get(columns.text[0])) is not None for row in rows):
+        return False
+    given = (x for row in rows for x in cells.as_labels(row.get(label)) or [row.get(label)])
+    found = source.layout.class_names.get(label) or list(filter(None, map(cells.value_text, given)))
+    known = set(map(key_of, options.known_labels))
+    return 2 * sum(key_of(each) in known for each in found) <= len(found)
 
 
 def _with_sheet_labels(
