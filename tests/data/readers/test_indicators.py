@@ -100,3 +100,27 @@ def test_shards_are_one_table(tmp_path):
     (tmp_path / "part-00001.csv").write_text(sheet({"a": A, "b": B}))
     found = support.json_lines(support.invoke("data", "convert", tmp_path).stdout)
     assert [tuple(line["labels"][0]) for line in found] == [("a",)] * 4 + SETS
+
+
+@pytest.mark.parametrize(
+    "flags", [["Resolved", "VIP"], ["is_new", "is_paid", "has_link", "has_file", "VIP"]]
+)
+def test_a_column_of_classes_beside_a_few_flags_is_ambiguous(reading, flags):
+    content = sheet({"Department": list("pqpq")} | dict.fromkeys(flags, A))
+    with pytest.raises(SsclsError, match=r"(?s)'Department'.*'VIP'.*--label-column"):
+        reading(content)
+    assert truths(reading(content, label_column="Department")) == list("pqpq")
+    assert truths(reading(content, label_column=flags))[0] == tuple(flags)
+    assert truths(reading(content, read_labels=False)) == [None] * 4
+
+
+@pytest.mark.parametrize("name", ["source", "Author", "lang", "userId", "created_at"])
+def test_an_incidental_column_is_no_rival(reading, name):
+    others = {name: list("pqpq"), "sent": ["2026-01-05"] * 3 + ["2026-01-06"], "ref": list("wxqz")}
+    assert truths(reading(sheet(others | {"a": A, "b": B}))) == SETS
+
+
+def test_many_columns_beat_one_of_classes_and_the_note_names_it(reading):
+    corpus = reading(sheet({"team": list("pqpq"), "a": A, "b": B, "c": [0] * 4, "d": [0] * 4}))
+    assert truths(corpus) == SETS
+    assert "'team'" in corpus.notes[0]

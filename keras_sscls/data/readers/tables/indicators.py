@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from keras_sscls.core.errors import quoted
+from keras_sscls.core.errors import SsclsError, quoted
 from keras_sscls.data.readers.cells import BLANK, Values, as_number, cell_text, is_blank, value_text
 from keras_sscls.data.readers.labels import key_of
 from keras_sscls.data.readers.opening import Source
@@ -23,6 +23,11 @@ _NUMBERING = re.compile(r"id|index|idx|(sentence|sent|line|row)(id|no|num|number
 _OF_PREDICT = re.compile(r"(?i)(predicted|probability)_.*|truncated(_\d+)?")
 _NOVELTY = re.compile(r"novelty(_\d+)?")
 _FLAG = re.compile(r"(?i:is|has)([\W_]|[A-Z])")
+# The last word of a column that says where a text is from, and not what it is about.
+_INCIDENTAL = re.compile(
+    r"(?i)(.*([\W_]|(?-i:(?<=[a-z])(?=[A-Z]))))?(id|date|day|month|time|at|by|source|url|file|"
+    r"author|user|username|annotator|lang|language|locale|split|set)\s*"
+)
 # A column of such a name holds classes, even if they are 0 and 1.
 _OF_CLASSES = re.compile(r"(?i)(.*[\W_])?labels?|class(es|ification)?|categor(y|ies)")
 
@@ -98,6 +103,7 @@ def _infer(source: Source, columns: Sequence[str], rows: Sequence[Values]) -> di
         return {}
     tallies = {c: _tally(c, rows) for c in candidates if _may_be_binary(c, rows)}
     binary = {c: own for c, own in tallies.items() if own.is_binary and own.ones < len(rows)}
+    rivals: list[str] = []
     if of_run[1:] or (of_run and source.options.several_labels == "all"):
         is_training = source.options.split == "train"  # a warm start, which may bring new labels
         added = binary.keys() - names.among(named, names.OWN_LABEL) if is_training else ()
@@ -107,7 +113,15 @@ def _infer(source: Source, columns: Sequence[str], rows: Sequence[Values]) -> di
         if not is_sheet or _is_label_column(source, named, binary):
             return {}
         chosen = binary
-    passed = [c for c, own in tallies.items() if c not in chosen and own.ones]
+        if source.options.read_labels:
+            rivals = _rivals([c for c in candidates if c not in tallies], rows)
+        if rivals and sum(not _FLAG.match(column) for column in binary) <= _MOST_FLAGS:
+            raise SsclsError(
+                f"{source.name} may have its labels in {quoted(rivals)}, or in the 0/1 columns "
+                f"{quoted(binary)}.\nName the one to read with --label-column, or repeat that "
+                "flag for each 0/1 column."
+            )
+    passed = rivals + [c for c, own in tallies.items() if c not in chosen and own.ones]
     if source.options.read_labels and (passed or chosen.keys() - of_run):
         source.note(
             f"the labels are the 0/1 columns {quoted(chosen)}"
@@ -115,6 +129,18 @@ def _infer(source: Source, columns: Sequence[str], rows: Sequence[Values]) -> di
             + "; --label-column, which may repeat, names others"
         )
     return chosen
+
+
+def _rivals(columns: Sequence[str], rows: Sequence[Values]) -> list[str]:
+    """Those that could well be the label column, as `Department`: a few names, which repeat."""
+    texts = {*names.among(columns, names.TEXT), *names.ending_in(columns, names.TEXT)}
+
+    def holds_classes(column: str) -> bool:
+        cells = profile.sample(column, rows)
+        are_names = any(map(profile.count_words, cells)) and len(set(cells)) < len(cells)
+        return are_names and profile.could_be_labels(column, rows)
+
+    return [c for c in columns if not (c in texts or _INCIDENTAL.fullmatch(c)) and holds_classes(c)]
 
 
 def _is_label_column(source: Source, named: Sequence[str], binary: Iterable[str]) -> bool:
