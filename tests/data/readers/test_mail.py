@@ -228,3 +228,22 @@ def test_tags_that_an_html_part_shows_outlast_the_clean_up(text_of):
     page = "<div>It eats &lt;p&gt;x&lt;/p&gt; and &lt;style&gt;.</div><div>Refund me.</div>"
     text = text_of(b"Subject: Hi\nContent-Type: text/html\n\n" + page.encode())
     assert cleaned([text], ["html"]) == ["Hi\n\nIt eats <p>x</p> and <style>.\nRefund me."]
+
+
+def test_a_labels_folder_of_pages_is_read_and_one_of_pdfs_is_refused(tmp_path):
+    files = {"fruit/1.txt": "a pear", "tool/1.html": "<p>a <b>saw</b></p>", "tool/2.HTM": "a drill"}
+    for name, content in (files | {"images/1.png": ""}).items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(content)
+    texts, labels = zip(*pairs(readers.read(tmp_path, readers.ReadOptions())), strict=True)
+    assert cleaned(texts, ["html"]) == ["a pear", "a saw", "a drill"]
+    assert labels == ("fruit", "tool", "tool")
+    (tmp_path / "fruit/1.txt").rename(tmp_path / "fruit/1.pdf")
+    with pytest.raises(SsclsError, match=r"fruit.*1\.pdf.*\.txt"):
+        readers.read(tmp_path, readers.ReadOptions())
+
+
+def test_a_page_beside_shards_is_no_text(tmp_path):
+    (tmp_path / "part-00000.csv").write_text("text,label\na pear,fruit\n")
+    (tmp_path / "profile.html").write_text("<p>1 row</p>")
+    assert pairs(readers.read(tmp_path, readers.ReadOptions())) == [("a pear", "fruit")]

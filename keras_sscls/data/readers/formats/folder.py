@@ -14,7 +14,9 @@ from keras_sscls.data.readers import opening
 from keras_sscls.data.readers.formats import mail
 from keras_sscls.data.readers.opening import Source, suffix_of
 
-_TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".eml", ".mbox")
+_PAGES = (".html", ".htm")
+_TEXT_SUFFIXES = ("", ".txt", ".text", ".md", ".eml", ".mbox", *_PAGES)
+_UNREAD = (".pdf", ".doc", ".docx", ".rtf", ".odt")  # texts all the same
 _MAILBOX = ".mbox"  # Apple Mail exports a folder of that name, with `mbox` and an index in it
 _PLACES = re.compile(r"^[\d,]+ | \(line .*\)$")  # the count and the lines of one file's note
 
@@ -31,6 +33,12 @@ def read(source: Source) -> Iterator[Document]:
             raise SsclsError(
                 f"{inner} is a folder within a label's folder. Give the folder whose own "
                 "folders are the labels and hold the text files."
+            )
+        unread = [path.name for path in passed if suffix_of(path.name) in _UNREAD]
+        if unread and not own and source.options.read_labels:
+            raise SsclsError(
+                f"{folder} holds no text files, but {listing(unread, 3)}, so its label would be "
+                "lost. Save their text as .txt, or move the folder away."
             )
         files, others = files + own, others + passed
     names = [str(path.relative_to(root)) for path in others]
@@ -49,10 +57,11 @@ def read(source: Source) -> Iterator[Document]:
 
 
 def text_files(root: Path) -> Iterator[Path]:
-    """Those that `read` takes."""
+    """Those that `read` takes, less pages, which may be reports beside a table's shards."""
     files, others = _entries(root)
     folders = [path for path in others if path.is_dir()]
-    return (path for folder in folders for path in _entries(folder)[0]) if folders else iter(files)
+    found = (path for folder in folders for path in _entries(folder)[0]) if folders else files
+    return (path for path in found if suffix_of(path.name) not in _PAGES)
 
 
 def _entries(folder: Path) -> tuple[list[Path], list[Path]]:
