@@ -128,14 +128,7 @@ class Source:
 
     @property
     def _encoding(self) -> str:
-        encoding = self.options.encoding or self.stated_encoding or self._detected
-        try:
-            "".encode(encoding)
-        except LookupError as error:
-            raise SsclsError(
-                f"unknown encoding {encoding!r}. Try --encoding utf-8 or cp1252."
-            ) from error
-        return encoding
+        return self.options.encoding or self.stated_encoding or self._detected
 
     @cached_property
     def _detected(self) -> str:

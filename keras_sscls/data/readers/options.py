@@ -59,6 +59,12 @@ class ReadOptions:
             object.__setattr__(self, "id_column", str(self.id_column))
         labels = self.label_columns
         object.__setattr__(self, "label_column", labels if labels[1:] else next(iter(labels), None))
+        try:
+            "".encode(self.encoding or "utf-8")
+        except LookupError as error:
+            raise SsclsError(
+                f"unknown encoding {self.encoding!r}. Try --encoding utf-8 or cp1252."
+            ) from error
         if self.several_labels not in (None, *SEVERAL_LABELS):
             raise SsclsError(
                 f"several_labels is {self.several_labels!r}. Use {', '.join(SEVERAL_LABELS)}."

@@ -69,6 +69,12 @@ def test_a_message_reads_back(text_of, subject, body, charset, cte, line_ends, b
         (RUSSIAN, "cp1251", "x-unknown"),
         ("カードが届かない", "iso-2022-jp", "ISO-2022-JP"),
         ("plain", "ascii", "base64"),
+        (RUSSIAN, "utf-8", "koi8-r"),
+        ("谢谢", "gb2312", "gb2312"),  # valid UTF-8 too
+        ("Teşekkür", "iso-8859-9", "iso-8859-9"),
+        ("我的銀行卡还没有收到。请帮我查一下订单。", "gbk", "gb2312"),
+        ("①カードが届かないので、確認してください。", "cp932", "shift_jis"),
+        ("똠방각하 카드가 아직 도착하지 않았습니다.", "cp949", "ks_c_5601-1987"),
     ],
 )
 def test_a_charset_may_be_wrong(text_of, text, written, named):

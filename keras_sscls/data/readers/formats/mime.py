@@ -20,9 +20,6 @@ _POLICY = email.policy.default.clone(
 )
 _COLUMNS = {"subject": "subject", "from": "from", "date": "date", "message_id": "message-id"}
 _USUAL_HEADERS = {*_COLUMNS.values(), "to", "received", "content-type", "mime-version"}
-# Mail that names one of these is written in its superset, as browsers assume too.
-_SUPERSETS = {"iso8859-1": "cp1252", "gb2312": "gb18030", "gbk": "gb18030", "euc_kr": "cp949"}
-_SUPERSETS |= {"shift_jis": "cp932"}
 _TRANSFER = "content-transfer-encoding"
 _UTF_16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _NO_BODY = "have no text part, so only their subject is read"
@@ -123,23 +120,14 @@ def _text(part: Any, encoding: str | None) -> str:
 
 
 def _decode(content: bytes, charset: str | None, encoding: str | None) -> str:
-    """Bytes past ASCII that are valid UTF-8 are seldom anything else, whatever a header says."""
-    for name in _encodings(content, charset, encoding):
+    """Mail is often UTF-8 under another name, and then has fewer characters as UTF-8."""
+    texts = []
+    for name in filter(None, (charset, "utf-8")):
         with suppress(LookupError, ValueError):
-            own = codecs.lookup(name).name
-            text = content.decode(_SUPERSETS.get(own, own))
-            break
-    else:
-        text = content.decode("utf-8", "replace")
-    return re.sub(r"\r\n?", "\n", encodable(text).removeprefix("\ufeff"))
-
-
-def _encodings(content: bytes, charset: str | None, encoding: str | None) -> Iterator[str]:
-    if not content.isascii():
-        yield "utf-16" if content.startswith(_UTF_16) else "utf-8"
-    yield from filter(None, (charset, encoding))
-    yield "ascii"
-    yield detect_encoding(content) or "utf-8"
+            is_latin_1 = codecs.lookup(name).name == "iso8859-1"  # which stands for Windows-1252
+            texts.append(content.decode("cp1252" if is_latin_1 else name))
+    texts = texts or [content.decode(encoding or detect_encoding(content) or "utf-8", "replace")]
+    return re.sub(r"\r\n?", "\n", encodable(min(texts, key=len)).removeprefix("\ufeff"))
 
 
 def _unflowed(text: str, deletes_space: bool) -> str:
