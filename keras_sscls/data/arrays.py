@@ -80,7 +80,8 @@ class Classes:
     def columns(self, table: np.ndarray, labels: Sequence[str]) -> np.ndarray:
         """From a column for each of a run's `labels` to one for each class: 0s if it lacks one."""
         position = {key_of(label): index for index, label in enumerate(labels)}
-        order = [position.get(key_of(name), -1) for name in self.names]
+        exact = {label: index for index, label in enumerate(labels)}
+        order = [exact.get(name, position.get(key_of(name), -1)) for name in self.names]
         return np.pad(table, [(0, 0), (0, 1)])[:, order]
 
 

@@ -176,3 +176,19 @@ def test_whole_numbers_agree_across_files_and_with_a_model(tmp_path):
     assert [line["labels"] for line in lines] == [["1"], ["1"]]
     for known, expected in [(["1.0"], ["1.0", "1.0"]), (["1", "1.0"], ["1", "1.0"])]:
         assert labels_of(datasets.read_test(files, ReadOptions(), known)) == expected
+
+
+def test_labels_that_look_identical_are_one(reading):
+    alike = ["a\xa0b", "a\xa0b", "a  b", "a b\u200b", "\ufeffa b", "a \xadb", "a b"]
+    apart = ["cd", "c\u200cd", "c\u200dd"]
+    corpus = reading(as_table(("text", label) for label in [*alike, *apart, "\u200b"]))
+    assert [label for _, label in pairs(corpus)] == ["a b"] * len(alike) + [*apart, None]
+    assert repr("a\xa0b") in corpus.notes[0]
+
+
+def test_a_run_that_learned_two_such_labels_keeps_them_apart(tmp_path):
+    known = ["a b", "a\xa0b"]
+    rows = [("text", label) for label in (*known, "A b ", "A\xa0b")]
+    (path := tmp_path / "a.csv").write_text(as_table(rows), encoding="utf-8")
+    documents = datasets.read_test([path], ReadOptions(known_labels=known), known)
+    assert list(labels_of(documents)) == known * 2

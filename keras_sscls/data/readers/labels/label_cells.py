@@ -49,7 +49,7 @@ def labelled(
     given = as_labels(value)
     if len(sentences) == 1:
         if given is None:
-            if (label := as_text(value)).strip():
+            if spelling.key_of(label := as_text(value)):
                 return sentences, [label]
             return sentences, [BLANK] if isinstance(value, str) and has_text(sentences[0]) else None
         if len(given) != 1 or as_labels(given[0]) is None:

@@ -45,7 +45,7 @@ def partly_labelled(source: Source, place: str, document_id: str) -> SsclsError:
 
 def _respell(source: Source, corpus: Corpus) -> None:
     class_numbers.respell([corpus], source.options.known_labels, source.options.learned_numbers)
-    spelling.unify([corpus])
+    spelling.unify([corpus], source.options.known_labels)
 
 
 def _reread(column: "_Column", stale: Sequence[str], corpus: Corpus, known: set[str]) -> None:
