@@ -192,3 +192,29 @@ def test_a_run_that_learned_two_such_labels_keeps_them_apart(tmp_path):
     (path := tmp_path / "a.csv").write_text(as_table(rows), encoding="utf-8")
     documents = datasets.read_test([path], ReadOptions(known_labels=known), known)
     assert list(labels_of(documents)) == known * 2
+
+
+@pytest.mark.parametrize(
+    ("columns", "expected", "is_named"),
+    [
+        ({"corrected_label": ["", "z", "ok"]}, "xzy", True),
+        ({"Label (fixed)": ["y", "y", "z"]}, "yyz", True),
+        ({"correction": ["y", "NA", ""]}, "yxy", True),
+        ({"true_label": ["", "", "x"]}, "xxx", True),
+        ({"corrected_label": ["z", "z", ""], "revised_label": ["", "w", ""]}, "zwy", True),
+        ({"gold_label": ["y", "y", "x"]}, "xxy", True),
+        ({"new_category": ["", "q", ""]}, "xxy", True),
+        ({"corrected": ["", "the text, spelled better", ""]}, "xxy", True),
+        ({"correct": ["yes", "no", ""]}, "xxy", False),
+    ],
+)
+def test_corrections_in_an_ordinary_table(reading, columns, expected, is_named):
+    def spelled(cells):  # since x and y are marks too
+        return [cell * 3 if len(cell) == 1 else cell for cell in cells]
+
+    cells = map(spelled, ["abc", "xxy", *columns.values()])
+    content = as_table(zip(*cells, strict=True), ("text", "label", *columns))
+    corpus = reading(content)
+    assert list(labels_of(corpus.records)) == spelled(expected)
+    assert all(repr(name) in str(corpus.notes) for name in columns) == is_named
+    assert list(labels_of(reading(content, label_column="label").records)) == spelled("xxy")

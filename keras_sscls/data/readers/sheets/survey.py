@@ -1,7 +1,7 @@
 """Which of a sheet's columns a person wrote labels in."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from keras_sscls.data.readers.cells import as_number
 from keras_sscls.data.readers.labels import key_of
@@ -17,6 +17,24 @@ _MARKS = TICKS | {"yes", "no", "y", "n", "x", "true", "false", "0", "1", "wrong"
 _LONG_LABEL = 4  # words, on average: a column with more holds notes
 _EVIDENCE = 5  # cells, none with a label of the model's, to show that a column labels another thing
 _MOSTLY = 0.8
+
+
+def is_correction(column: str, label_columns: Iterable[str]) -> bool:
+    """By its name: `corrected`, `true_label`, `Intent (fixed)`."""
+    name = names.normalize(column)
+    labels = {*names.LABEL, *map(names.normalize, label_columns)}
+    rests = {*map(name.removeprefix, labels), *map(name.removesuffix, labels)} - {name}
+    return bool(_CORRECTION.fullmatch(name)) or any(map(_QUALIFIER.fullmatch, rests))
+
+
+def are_marks(cells: Iterable[str]) -> bool:
+    return _MARKS.issuperset(map(key_of, cells))
+
+
+def are_short(cells: Iterable[str]) -> bool:
+    """As labels are, and notes are not."""
+    parts = [part for cell in cells for part in re.split(r"[;|,]", cell)]
+    return sum(map(profile.count_words, parts)) <= _LONG_LABEL * len(parts)
 
 
 class Survey:
@@ -69,11 +87,7 @@ class Survey:
         return bool(names.find([column], *wanted)) or names.normalize(column) in names.OWN_LABEL
 
     def _is_correction(self, column: str) -> bool:
-        """By its name: `corrected`, `true_label`, `Intent (fixed)`."""
-        name = names.normalize(column)
-        labels = {*names.LABEL, *map(names.normalize, self._options.wanted_labels)}
-        rests = {*map(name.removeprefix, labels), *map(name.removesuffix, labels)} - {name}
-        return bool(_CORRECTION.fullmatch(name)) or any(map(_QUALIFIER.fullmatch, rests))
+        return is_correction(column, self._options.wanted_labels)
 
     def _is_later(self, column: str) -> bool:
         """Whether it stands after the model's, where no column of the input does."""
@@ -95,11 +109,10 @@ class Survey:
             return True
         if self.is_foreign(column) or (self._is_correction(column) and self._are_marks(column)):
             return False
-        parts = [part for cell in self._cells.of(column) for part in re.split(r"[;|,]", cell)]
-        return sum(map(profile.count_words, parts)) <= _LONG_LABEL * len(parts)
+        return are_short(self._cells.of(column))
 
     def _are_marks(self, column: str) -> bool:
-        return _MARKS.issuperset(map(key_of, self._cells.of(column)))
+        return are_marks(self._cells.of(column))
 
     def _is_typed(self, column: str) -> bool:
         """Whether a column of any name was added for labels. Numbers could be anything."""

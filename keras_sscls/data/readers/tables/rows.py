@@ -10,6 +10,7 @@ from keras_sscls.data.readers import cells, tools
 from keras_sscls.data.readers.cells import BLANK, SAMPLE_ROWS, NamedRow, as_list, as_text, cell_text
 from keras_sscls.data.readers.labels import key_of, label_cells
 from keras_sscls.data.readers.opening import Source
+from keras_sscls.data.readers.sheets import plain
 from keras_sscls.data.readers.sheets.corrections import IS_PREDICTED, SheetLabels
 from keras_sscls.data.readers.tables import names, nested
 from keras_sscls.data.readers.tables.columns import Columns, choose_columns
@@ -46,6 +47,8 @@ def to_documents(source: Source, rows: Iterable[NamedRow]) -> Iterator[Document]
     if layout.label:  # then `first` has every row
         source.label_separator = source.label_separator or tool.separator
         first = tool.labelled(first, layout.label)
+        if not columns.sheet_labels and layout.label != layout.predicted:
+            first = plain.corrected(source, first, layout.label)
         first = label_cells.decode(source, first, layout.label, columns.text[0])
     if columns.sheet_labels:
         columns = _with_sheet_labels(source, columns, columns.sheet_labels, first)
