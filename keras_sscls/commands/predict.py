@@ -1,4 +1,5 @@
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -110,12 +111,14 @@ def predict(
     from keras_sscls.commands import output, prediction_output
     from keras_sscls.core import console, machine
     from keras_sscls.data import datasets, readers
+    from keras_sscls.data.literature.translations import is_foreign
     from keras_sscls.data.writers import review
     from keras_sscls.inference import preparation, streaming
     from keras_sscls.inference.abstention import Thresholds
     from keras_sscls.inference.classifier import Client, load_run
     from keras_sscls.inference.predictor import Reasons, Tally
     from keras_sscls.runs.exports import open_model
+    from keras_sscls.runs.run import is_ready_made
 
     if out:
         output.check(out, [*sources, reading["headings"]])
@@ -142,6 +145,11 @@ def predict(
     predictor = target if isinstance(target, Client) else load_run(target, precision)
     tally = Tally(predictor, reasons, thresholds)
     layouts = [stream.layout for stream in streams]
+
+    def can_read(sentences: Sequence[str]) -> bool:
+        is_in_another_language = is_ready_made(model) and is_foreign(sentences)
+        return not is_in_another_language and predictor.engine.knows_letters(sentences)
+
     if by_document:
         columns = review.Review(
             description.labels,
@@ -150,6 +158,7 @@ def predict(
             wanted,
             description.pico,
             min_confidence > 0,
+            can_read,
         )
         documents = inputs.label_documents(tally.label)
         prediction_output.write_documents(documents, out, layouts, columns)

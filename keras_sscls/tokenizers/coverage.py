@@ -95,6 +95,14 @@ def vocabulary_warnings(
     return [f"the vocabulary of {name} does not cover this text: {coverage.fault}. {advice} {ways}"]
 
 
+def knows_letters(tokenizer: Tokenizer, texts: Sequence[str]) -> bool:
+    """At least half of them."""
+    if not any(tokenizer.vocabulary.unknown_id in ids for ids in tokenizer.encode(texts).ids):
+        return True
+    coverage = Coverage.of(tokenizer, texts)
+    return 2 * coverage.unknown <= coverage.letters
+
+
 def _is_plainly_covered(tokenizer: Tokenizer, sample: Sequence[str]) -> bool:
     """A quick test for the usual case, with too many pieces counted and too few words."""
     found = tokenizer.encode(sample)

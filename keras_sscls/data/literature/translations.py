@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from enum import Enum
 from typing import NamedTuple
@@ -34,6 +35,7 @@ _OTHER_SCRIPT = re.compile("[\u0386-\u03ce]{4,}|[\u0400-\u0e7f\u3040-\u9fff\uac0
 _MARK = re.compile(r" ?\(([A-Z][a-z]{3,11})\)(?=\s*\[ABSTRACT FROM [A-Z]+\])")
 _MIN_CLUES = 3  # different words of another language, before an abstract is looked into
 _MIN_ENGLISH = 2  # sentences
+_TELLING = 200  # characters, in which English shows its function words
 _MIN_SHARE = 0.2  # of the English version's length, which Chinese reaches and a quotation does not
 
 
@@ -59,6 +61,15 @@ def without_translations(parts: Sequence[Part]) -> Sequence[Part]:
     for at, start, end, _ in reversed(list(_translated(list(_sentences(texts))))):
         texts[at] = texts[at][:start] + texts[at][end:].lstrip()
     return [part._replace(text=own.rstrip()) for part, own in zip(parts, texts, strict=True)]
+
+
+def is_foreign(text: Sequence[str]) -> bool:
+    """Whether these sentences are in another language. A few words may show none."""
+    lengths: Counter[_Language] = Counter()
+    for sentence in text:
+        lengths[_language(sentence)] += len(sentence)
+    english, total = lengths[_Language.ENGLISH], lengths.total()
+    return lengths[_Language.OTHER] > english or (total > _TELLING and english < total / 5)
 
 
 def _marked_english(text: str) -> str:

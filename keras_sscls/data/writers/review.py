@@ -1,6 +1,6 @@
 """A reviewer's view of the predictions: a row a document, with a column for each label."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +34,7 @@ class Review:
         only: The labels to keep, in order.
         elements: The model's PICO elements. Their columns repeat sentences of the methods.
         abstains: Whether to have the column of sentences with no label before one is seen.
+        can_read: Whether the model can read a document's sentences. If not, the row is unsure.
 
     Attributes:
         has_marks: Whether it has the column `unsure`: for an export, or a model of abstracts.
@@ -47,8 +48,9 @@ class Review:
         only: Sequence[str] | None = None,
         elements: Sequence[str] = (),
         abstains: bool = False,
+        can_read: Callable[[Sequence[str]], bool] = lambda _: True,
     ) -> None:
-        self._only = only
+        self._only, self._can_read = only, can_read
         self.has_marks = bool(elements) or any(layout.is_export for layout in layouts)
         self._own = {label: _matching_label(label, labels) or label for label in headings.labels}
         order = dict.fromkeys([*self._own.values(), *labels, *elements])
@@ -95,7 +97,9 @@ class Review:
         )
         row[self.truncated] = any(prediction.truncated for prediction in predictions)
         if self.has_marks:
-            row[self.unsure] = is_unsure
+            row[self.unsure] = is_unsure or (
+                "model" in origins and not self._can_read(document.sentences)
+            )
         for name, value in () if document.article else document.meta.items():
             row[name + INPUT_SUFFIX if name in self._ours else name] = value
         return row

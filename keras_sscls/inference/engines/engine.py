@@ -48,6 +48,10 @@ class Engine:
         """Whether its vocabulary suits these texts. A served model keeps that to itself."""
         return []
 
+    def knows_letters(self, texts: Sequence[str]) -> bool:
+        """Whether its vocabulary has at least half of theirs."""
+        return True
+
 
 class LocalEngine(Engine):
     """An engine in this process. A subclass runs the stages of `models/graph/` on arrays.
@@ -126,6 +130,9 @@ class LocalEngine(Engine):
     def coverage_warnings(self, sample: Sequence[str]) -> list[str]:
         name = self.source.vocabulary_name
         return coverage.vocabulary_warnings(self.tokenizer, sample, name, "Train on it with")
+
+    def knows_letters(self, texts: Sequence[str]) -> bool:
+        return coverage.knows_letters(self.tokenizer, cleaned(texts, self.description.clean_up))
 
 
 class Filled:

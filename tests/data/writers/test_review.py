@@ -9,6 +9,7 @@ import pytest
 
 import keras_sscls as sscls
 from keras_sscls.core.documents import Heading, sentences_of
+from keras_sscls.data.literature.translations import is_foreign
 from keras_sscls.data.text.heading_table import built_in
 from keras_sscls.data.text.pico import ELEMENTS
 from keras_sscls.data.writers.review import Review
@@ -111,6 +112,36 @@ def test_a_row_is_shaded_where_the_model_and_not_a_heading_gave_an_unsure_label(
     [shaded] = sheet.conditional_formatting
     assert sheet["M1"].value == "unsure"
     assert (str(shaded.sqref), shaded.rules[0].formula) == ("A2:M4", ["$M2=TRUE"])
+
+
+@pytest.mark.parametrize("is_ready_made", [True, False])
+def test_an_abstract_that_the_model_cannot_read_is_unsure(
+    run, tmp_path, monkeypatch, is_ready_made
+):
+    texts = [
+        "The hammer of my drill.",
+        "Der hammer und my drill.",  # which a user's own run may have learned
+        "探讨运动对老年人跌倒的影响 hammer.",
+    ]
+    export = tmp_path / "a.ris"
+    export.write_text("".join(f"TY  - JOUR\nAB  - {t}\nER  - \n\n" for t in texts), "utf-8")
+    monkeypatch.setattr("keras_sscls.pretrained.ready_made.assembled", lambda *_: run)
+    model = "pretrained:abstracts" if is_ready_made else run
+    rows = json_lines(support.run("predict", model, export, "--by-document").stdout)
+    assert [row["unsure"] for row in rows] == [False, is_ready_made, True]
+
+
+@pytest.mark.parametrize(
+    ("sentences", "expected"),
+    [
+        (["Exercise prevents falls."], False),
+        (["Falls are common in the old.", "Smith et al. agree."], False),
+        (["Падения часто встречаются у пожилых людей."], True),
+        (["Kaatumiset ovat yleisiä iäkkäillä ihmisillä."] * 5, True),
+    ],
+)
+def test_an_abstracts_language_is_told_by_its_sentences(sentences, expected):
+    assert is_foreign(sentences) == expected
 
 
 def test_pico_columns_repeat_sentences_of_the_methods_and_believe_a_heading():
