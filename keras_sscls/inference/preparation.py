@@ -22,8 +22,8 @@ Texts = str | Iterable[str | Sequence[str] | Document]
 def read_options(description: Description, **flags: Any) -> readers.ReadOptions:
     """The options of these flags, which look first for the model's own columns."""
     flags["headings"] = flags.get("headings") or description.headings
-    if description.multi_label:
-        flags["several_labels"] = flags.get("several_labels") or "all"
+    if implies_all := description.multi_label and not flags.get("several_labels"):
+        flags["several_labels"] = "all"
     return replace(
         readers.read_options(**flags),
         splits_text=description.in_context,
@@ -31,6 +31,7 @@ def read_options(description: Description, **flags: Any) -> readers.ReadOptions:
         remembered_label=description.label_column,
         remembered_id=description.id_column,
         known_labels=description.labels,
+        implies_all=implies_all,
     )
 
 

@@ -28,6 +28,7 @@ class ReadOptions:
         remembered_text, remembered_label, remembered_id: A run's own columns, tried before
             the usual names.
         known_labels: That run's labels.
+        implies_all: Whether `several_labels` is `all` for a multi-label run, and not by a flag.
         learned_numbers: Whether that run, as all of format 1, read no names of numbered classes.
         split: Which to read of a folder of shards that has several: train, dev or test.
     """
@@ -48,6 +49,7 @@ class ReadOptions:
     remembered_label: str | None = None
     remembered_id: str | None = None
     known_labels: Sequence[str] = ()
+    implies_all: bool = False
     learned_numbers: bool = False
     split: str = "train"
 

@@ -103,7 +103,8 @@ def read(
     settings = {"model": model} | ({"several_labels": "all"} if multi_label else {})
     task = Parts.of(settings).task
     rule = settings.get("several_labels", options.several_labels)
-    options = replace(options, several_labels=rule, known_labels=labels)  # for the other splits
+    implied = options.implies_all or rule != options.several_labels  # for the other splits
+    options = replace(options, several_labels=rule, implies_all=implied, known_labels=labels)
     _check_label_count(labels, model, task.max_labels, first.name)
     task.check(train, first, start.way_out if start else "use --model darlm")
 

@@ -10,9 +10,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+import keras_sscls as sscls
 from keras_sscls import SsclsError
 from keras_sscls.core.documents import Document
 from keras_sscls.data import readers
+from keras_sscls.inference import preparation
 from tests import support
 from tests.support.saving import as_table, as_workbook, pairs
 
@@ -180,7 +182,15 @@ def test_cells_can_stay_one_label_each(reading, cells):
 
 @pytest.mark.parametrize(
     ("pattern", "blank"),
-    [("s.ss.s", ()), ("ssss.", ()), ("ssss...", None), (".s..s..s", ()), ("s.ss....", None)],
+    [
+        ("s.ss.s", ()),
+        ("ssss.", ()),
+        ("ssss...", None),
+        (".s.s..ss", ()),
+        ("s.ss....", None),
+        ("....ssss", None),
+        ("s.s....ss", None),
+    ],
 )
 def test_blank_cells_are_empty_sets_unless_the_sheet_is_unfinished(reading, pattern, blank):
     split = iter(["a;b", "b;c", "c;a", "a"])
@@ -188,6 +198,32 @@ def test_blank_cells_are_empty_sets_unless_the_sheet_is_unfinished(reading, patt
     found = {truth for truth, mark in zip(truths(corpus), pattern, strict=True) if mark == "."}
     assert found == {blank}
     assert any(f"{pattern.count('.')} blank row" in note for note in corpus.notes) == (blank == ())
+
+
+@pytest.mark.parametrize(
+    ("header", "marks", "none"),
+    [
+        (["label"], [["a;b"], ["b;c"], ["c;a"]], r"\[\]"),
+        (list("abc"), [["x", "x", ""], ["", "x", "x"], ["x", "", "x"]], "0"),
+    ],
+)
+def test_a_majority_of_scattered_blanks_is_ambiguous(reading, header, marks, none):
+    blank = [""] * len(header)
+    rows = [("text", *cells) for own in marks for cells in (own, blank, blank)]
+    content = as_table(rows, ("text", *header))
+    with pytest.raises(SsclsError, match=f"(?s)6 of 9.*delete.*{none}.*--several-labels all"):
+        reading(content)
+    assert truths(reading(content, several_labels="all"))[:3] == [("a", "b"), (), ()]
+    assert truths(reading(content, read_labels=False)) == [None] * 9
+
+
+def test_a_multi_label_run_does_not_settle_what_blanks_mean(fake_run):
+    description = sscls.load(fake_run).description.model_copy(update={"task": "multi_label"})
+    frame = pd.DataFrame({"text": "my pear", "label": ["a;b", "", "", "b;c", "", ""]})
+    with pytest.raises(SsclsError, match="4 of 6"):
+        readers.read(frame, preparation.read_options(description))
+    stated = preparation.read_options(description, several_labels="all")
+    assert truths(readers.read(frame, stated))[1] == ()
 
 
 def test_each_sentence_of_a_document_has_a_set(reading):

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import takewhile
+from itertools import groupby
 
 from keras_sscls.core.documents import Document, LabelSet, Truth, labels_of, truths_of
 from keras_sscls.core.errors import SsclsError, listing
@@ -18,7 +18,7 @@ from keras_sscls.data.readers.labels.spelling import key_of
 from keras_sscls.data.readers.opening import Source
 from keras_sscls.data.readers.sheets.cells import says_no_label
 
-_UNFINISHED = 3  # blank rows at the end of a sheet, if they are most of its blank rows
+_UNFINISHED = 3  # blank rows in one block, if they are most of a sheet's blank rows
 
 
 def resolve(source: Source, corpus: Corpus) -> None:
@@ -174,16 +174,25 @@ class _Column:
         if not (self._has_blanks and has_no_empty_form):
             return False
         blank = [truth == BLANK for truth in truths_of(self._records)]
-        count, at_end = sum(blank), sum(takewhile(bool, reversed(blank)))
-        if at_end >= _UNFINISHED and at_end > count / 2:
+        count, block = sum(blank), max(sum(run) for _, run in groupby(blank))
+        none, places = "0" if source.layout.indicators else "[]", places_of(self._having({BLANK}))
+        if block >= _UNFINISHED and block > count / 2:
             source.note(
-                f"the last {at_end:,} rows are blank, so no blank row counts as labelled; for a "
-                f"text with none of the labels, write {'0' if source.layout.indicators else '[]'}"
+                f"{block:,} rows in one block are blank, so no blank row counts as labelled; for a "
+                f"text with none of the labels, write {none}"
             )
             return False
+        options = source.options
+        is_settled = options.several_labels == "all" and not options.implies_all
+        if count > len(blank) / 2 and options.read_labels and not is_settled:
+            raise SsclsError(
+                f"{source.name}: {count:,} of {len(blank):,} rows are blank ({places}), and may "
+                "be unlabelled or have none of the labels.\nIf they are not labelled yet, delete "
+                f"them. If no label applies, write {none} in them, or pass --several-labels all."
+            )
         source.note(
             f"{count:,} blank row(s) count as texts with none of the labels "
-            f"({places_of(self._having({BLANK}))}); delete any that are not labelled yet"
+            f"({places}); delete any that are not labelled yet"
         )
         return True
 
