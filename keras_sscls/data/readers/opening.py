@@ -18,7 +18,7 @@ from keras_sscls.core import limits
 from keras_sscls.core.documents import Document
 from keras_sscls.core.errors import SsclsError
 from keras_sscls.data.corpus import Layout
-from keras_sscls.data.readers.options import ReadOptions
+from keras_sscls.data.readers.options import ReadOptions, checked_encoding
 
 Opener = Callable[[], IO[bytes]]
 
@@ -128,7 +128,7 @@ class Source:
 
     @property
     def _encoding(self) -> str:
-        return self.options.encoding or self.stated_encoding or self._detected
+        return self.options.encoding or checked_encoding(self.stated_encoding or self._detected)
 
     @cached_property
     def _detected(self) -> str:

@@ -13,6 +13,14 @@ SEVERAL_LABELS = get_args(SeveralLabels)
 NO_COLUMN = "none"  # as `id_column`, it joins no rows
 
 
+def checked_encoding(name: str) -> str:
+    try:
+        "".encode(name)
+    except LookupError as error:
+        raise SsclsError(f"unknown encoding {name!r}. Try --encoding utf-8 or cp1252.") from error
+    return name
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """How to read a file, for when the reader's own guess won't do.
@@ -61,12 +69,8 @@ class ReadOptions:
             object.__setattr__(self, "id_column", str(self.id_column))
         labels = self.label_columns
         object.__setattr__(self, "label_column", labels if labels[1:] else next(iter(labels), None))
-        try:
-            "".encode(self.encoding or "utf-8")
-        except LookupError as error:
-            raise SsclsError(
-                f"unknown encoding {self.encoding!r}. Try --encoding utf-8 or cp1252."
-            ) from error
+        if self.encoding:
+            checked_encoding(self.encoding)
         if self.several_labels not in (None, *SEVERAL_LABELS):
             raise SsclsError(
                 f"several_labels is {self.several_labels!r}. Use {', '.join(SEVERAL_LABELS)}."

@@ -253,3 +253,12 @@ def test_a_page_beside_shards_is_no_text(tmp_path):
     (tmp_path / "part-00000.csv").write_text("text,label\na pear,fruit\n")
     (tmp_path / "profile.html").write_text("<p>1 row</p>")
     assert pairs(readers.read(tmp_path, readers.ReadOptions())) == [("a pear", "fruit")]
+
+
+def test_an_unknown_encoding_is_refused_whoever_names_it(reading):
+    with pytest.raises(SsclsError, match="'nope'"):
+        reading(b"Subject: Hi\n\ncaf\xe9", "a.eml", encoding="nope")
+    with pytest.raises(SsclsError, match="'nope'"):
+        reading(
+            '<?xml version="1.0" encoding="nope"?><PubmedArticleSet>', "a.xml", format="pubmed-xml"
+        )
