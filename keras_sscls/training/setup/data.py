@@ -82,10 +82,14 @@ class TrainingData:
 
 
 def read(
-    config: Config, objects: Mapping[str, readers.Data], start: WarmStart | None
+    config: Config,
+    objects: Mapping[str, readers.Data],
+    start: WarmStart | None,
+    implies_all: bool = False,
 ) -> TrainingData:
-    """`objects` holds any split that is not a file."""
+    """`objects` holds any split that is not a file. `implies_all` is as in `ReadOptions`."""
     options = (start.read_options if start else readers.read_options)(**config.reading)
+    options = replace(options, implies_all=implies_all)
     sources: Sequence[readers.Data] = [objects["data"]] if "data" in objects else config.data
     if not sources and start and (stand_in := start.stand_in_data()):
         sources = [stand_in]
@@ -103,7 +107,7 @@ def read(
     settings = {"model": model} | ({"several_labels": "all"} if multi_label else {})
     task = Parts.of(settings).task
     rule = settings.get("several_labels", options.several_labels)
-    implied = options.implies_all or rule != options.several_labels  # for the other splits
+    implied = implies_all or rule != options.several_labels  # for the other splits
     options = replace(options, several_labels=rule, implies_all=implied, known_labels=labels)
     _check_label_count(labels, model, task.max_labels, first.name)
     task.check(train, first, start.way_out if start else "use --model darlm")

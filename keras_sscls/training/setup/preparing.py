@@ -43,7 +43,8 @@ def prepare(
     asked = recipes.overlay(stated, given)
     start = _find_start(asked, objects, started)
     config = start.configure(asked) if start else settings.configure(stated, own)
-    found = data.read(config, objects, start)
+    is_new_data = bool(start) and not isinstance(start, Distillation)
+    found = data.read(config, objects, start, is_new_data and not asked.get("several_labels"))
     if isinstance(start, Distillation):
         start, found = start.apart_from(found.splits), replace(found, layout=start.layout)
     choice = language.Choice()

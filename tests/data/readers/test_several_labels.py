@@ -218,7 +218,7 @@ def test_a_majority_of_scattered_blanks_is_ambiguous(reading, header, marks, non
 
 
 def test_a_multi_label_run_does_not_settle_what_blanks_mean(fake_run):
-    description = sscls.load(fake_run).description.model_copy(update={"task": "multi_label"})
+    description = sscls.load(fake_run).description.model_copy(update={"task": "multi-label"})
     frame = pd.DataFrame({"text": "my pear", "label": ["a;b", "", "", "b;c", "", ""]})
     with pytest.raises(SsclsError, match="4 of 6"):
         readers.read(frame, preparation.read_options(description))
