@@ -168,7 +168,7 @@ def test_a_label_with_a_comma_among_split_cells(reading, separator, rule):
 def test_a_runs_labels_guide_the_split(reading):
     known = {"known_labels": ["Bread, cakes", "tea", "a|b"], "several_labels": "all"}
     content = table(["tea, bread, cakes", "a|b", "Bread, cakes"])
-    expected = [("tea", "bread, cakes"), ("a|b",), ("bread, cakes",)]
+    expected = [("tea", "Bread, cakes"), ("a|b",), ("Bread, cakes",)]
     assert truths(reading(content, **known)) == expected
 
 
