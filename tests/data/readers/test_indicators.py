@@ -114,7 +114,7 @@ def test_a_column_of_classes_beside_a_few_flags_is_ambiguous(reading, flags):
     assert truths(reading(content, read_labels=False)) == [None] * 4
 
 
-@pytest.mark.parametrize("name", ["source", "Author", "lang", "userId", "created_at"])
+@pytest.mark.parametrize("name", ["source", "Author", "lang", "userId", "created_at", "Remarks"])
 def test_an_incidental_column_is_no_rival(reading, name):
     others = {name: list("pqpq"), "sent": ["2026-01-05"] * 3 + ["2026-01-06"], "ref": list("wxqz")}
     assert truths(reading(sheet(others | {"a": A, "b": B}))) == SETS

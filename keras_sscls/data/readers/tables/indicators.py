@@ -23,10 +23,10 @@ _NUMBERING = re.compile(r"id|index|idx|(sentence|sent|line|row)(id|no|num|number
 _OF_PREDICT = re.compile(r"(?i)(predicted|probability)_.*|truncated(_\d+)?")
 _NOVELTY = re.compile(r"novelty(_\d+)?")
 _FLAG = re.compile(r"(?i:is|has)([\W_]|[A-Z])")
-# The last word of a column that says where a text is from, and not what it is about.
+# The last word of a column that holds a text's origin or a remark, and not its class.
 _INCIDENTAL = re.compile(
     r"(?i)(.*([\W_]|(?-i:(?<=[a-z])(?=[A-Z]))))?(id|date|day|month|time|at|by|source|url|file|"
-    r"author|user|username|annotator|lang|language|locale|split|set)\s*"
+    r"author|user|username|annotator|lang|language|locale|split|set|notes?|remarks?)\s*"
 )
 # A column of such a name holds classes, even if they are 0 and 1.
 _OF_CLASSES = re.compile(r"(?i)(.*[\W_])?labels?|class(es|ification)?|categor(y|ies)")
