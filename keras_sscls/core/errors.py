@@ -1,6 +1,7 @@
 """The one error that users see, and the phrases that its messages share."""
 
 import difflib
+import re
 from collections.abc import Iterable
 
 
@@ -28,4 +29,6 @@ def quoted(names: Iterable[str]) -> str:
 
 def first_line(error: BaseException) -> str:
     """The gist of a library's exception, to quote within a message of ours."""
-    return str(error).strip().partition("\n")[0][:200].rstrip(".") or type(error).__name__
+    # Keras names the layer in a line of its own, and puts the cause below it, in bold.
+    text = re.sub(r"\(\)\.\s+\x1b\[1m(.*?)\x1b\[0m", r"(): \1", str(error).strip(), flags=re.DOTALL)
+    return text.partition("\n")[0][:200].rstrip(".") or type(error).__name__

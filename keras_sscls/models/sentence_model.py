@@ -74,6 +74,8 @@ class SentenceModel(LossTermModel):
         if not (isinstance(outputs, dict) and "logits" in outputs):
             raise ValueError("A model's `head` must return a dict that has `logits`.")
         logits = ops.cast(outputs["logits"], "float32")  # under any precision
+        if "attention" in outputs:
+            outputs = outputs | {"attention": ops.cast(outputs["attention"], "float32")}
         return outputs | {
             "logits": logits,
             "probabilities": ops.sigmoid(logits) if self.multi_label else ops.softmax(logits),
