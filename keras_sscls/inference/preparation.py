@@ -88,7 +88,7 @@ def warn_of_lone_sentences(documents: Sequence[Document]) -> None:
 def warn_of_cuts(cut: int, total: int, description: Description, kind: str = "texts") -> None:
     if not cut:
         return
-    way_out = "; train with no --max-tokens to read more"
+    way_out = "; to read more, train again with no --max-tokens"
     if description.max_tokens == limits.TEXT_TOKENS:
         way_out = f" or {description.max_characters:,} characters, the most that a model reads"
     console.warn(

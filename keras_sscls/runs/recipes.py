@@ -10,6 +10,7 @@ from keras_sscls.core.plain_yaml import read_assignment, read_yaml
 from keras_sscls.core.settings import Config, listed
 from keras_sscls.registry.encoders import encoder_in, encoder_kind
 from keras_sscls.runs.config import Parts, check_keys, checked
+from keras_sscls.runs.run import CONFIG, is_run
 
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the recipes inside the package; a checkout keeps them beside it.
@@ -32,6 +33,8 @@ def read_recipe(name: str | Path | None) -> dict[str, Any]:
         )
     settings = read_yaml(path)
     check_keys(settings, f"{path}: ")
+    if path.name == CONFIG and is_run(path.parent):  # a newer setting is as the run opens with it
+        return checked(settings).model_dump() | settings
     return settings
 
 

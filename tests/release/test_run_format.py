@@ -14,11 +14,14 @@ from keras_sscls.runs import recipes
 from keras_sscls.runs.run import FORMAT_VERSION, open_run
 from tests import support
 from tests.release import surface
-from tests.release.write_runs import EXPORTED, HERE, lines_of
+from tests.release.write_runs import EXPORTED, HERE, ROWS, lines_of
 from tests.support.exports import assert_same, in_keras
 from tests.support.stand_in import StandIn
 
-DIGESTS = {1: "fb454b13ec33f2c7", 2: "ee1aac49cc2ed156"}  # of each version's files, which never change
+DIGESTS = {
+    1: "fb454b13ec33f2c7",
+    2: "ee1aac49cc2ed156",
+}  # of each version's files, which never change
 RUNS = sorted(path.with_suffix("") for path in HERE.glob("format-*/*.json"))
 
 
@@ -72,6 +75,20 @@ def test_its_own_graph_still_fits_and_keras_answers_alike(folder, monkeypatch):
 def test_an_onnx_export_answers_as_it_did():
     export = HERE / "format-2" / "onnx-export"
     assert_answers_as_recorded(sscls.load(export), export.with_name(EXPORTED))
+
+
+@each_run
+def test_its_config_repeats_it_whatever_the_defaults_now_are(folder):
+    assert recipes.resolve(recipes.read_recipe(folder / "config.yaml")) == open_run(folder).config
+
+
+def test_the_command_that_wrote_one_finds_it_finished(tmp_path, capsys):
+    old = shutil.copytree(HERE / "format-1" / "darlm", tmp_path / "old")
+    stated = {"test": recorded(HERE / "format-1" / "darlm")["test"], "out": old, "resume": True}
+    sscls.train(ROWS, model="darlm", encoder="words", epochs=3, **stated)
+    assert "already finished" in capsys.readouterr().err
+    with pytest.raises(sscls.SsclsError, match="epochs was 3"):
+        sscls.train(ROWS, epochs=4, **stated)
 
 
 @pytest.mark.slow
