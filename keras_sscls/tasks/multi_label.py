@@ -71,6 +71,9 @@ class MultiLabel(SingleLabel):
         in_sets = np.ptp(outputs["subnet_labels"], axis=1).any(axis=1)
         return np.asarray(in_sets | super()._subnets_disagree(outputs))
 
+    def _confidence_of(self, logits: np.ndarray) -> np.ndarray:
+        return np.asarray(np.exp(-np.logaddexp(0, -logits.max(axis=-1))))
+
     def predictions(self, documents: Sequence[Document], outputs: Outputs) -> list[Prediction]:
         rows = zip(as_list(outputs["label_ids"]), outputs["label_names"], strict=True)
         return [

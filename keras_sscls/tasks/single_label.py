@@ -11,6 +11,8 @@ from keras_sscls.core.predictions import Prediction
 from keras_sscls.tasks.scores import subnet_scores
 from keras_sscls.tasks.task import Outputs, Task, as_list
 
+_FAR_APART = 0.05  # in probability: several times the rounding of int8
+
 
 class SingleLabel(Task):
     """An explanation takes the columns `read_text`, `tokens`, `offsets`, `attention` and `subnet`.
@@ -35,7 +37,13 @@ class SingleLabel(Task):
         return np.where(self._subnets_disagree(outputs), np.minimum(gaps, choice), gaps)
 
     def _subnets_disagree(self, outputs: Outputs) -> np.ndarray:
-        return np.asarray(np.ptp(outputs["subnet_logits"].argmax(-1), axis=1) > 0)
+        """On the likeliest label, or much on how likely it is."""
+        logits = outputs["subnet_logits"]
+        apart = np.ptp(self._confidence_of(logits), axis=1) > _FAR_APART
+        return np.asarray(apart | (np.ptp(logits.argmax(-1), axis=1) > 0))
+
+    def _confidence_of(self, logits: np.ndarray) -> np.ndarray:
+        return np.asarray(np.exp(logits.max(axis=-1) - np.logaddexp.reduce(logits, axis=-1)))
 
     def explanations(
         self, predictions: Sequence[Prediction], documents: Sequence[Document], outputs: Outputs

@@ -67,6 +67,8 @@ def test_a_sure_label_from_an_unsure_choice_of_subnet_is_a_near_tie():
     }
     assert_allclose(TASKS["single-label"].margins(outputs | choices), [0.02, 0.85, 0.1])
     assert_allclose(TASKS["single-label"].margins(outputs), [0.85, 0.85, 0.1])
+    choices["subnet_logits"][1, 0] = np.log([0.25, 0.5, 0.25])  # the same label, but less sure
+    assert_allclose(TASKS["single-label"].margins(outputs | choices), [0.02, 0.02, 0.1])
 
 
 @pytest.mark.parametrize("ties", [1, 20])
