@@ -20,13 +20,29 @@ _MOST = 20_000
     help="How many texts to choose; for sdla, documents.",
 )
 @base.sheet_option
+@click.option(
+    "--max-novelty",
+    metavar="P",
+    type=click.FloatRange(0, 1),
+    default=1.0,
+    help="Leave out off-topic texts, as `predict` would. By default they count as novel.",
+)
 @base.code_option
 @base.precision_option(int8=True)
 @base.reading_options
-def suggest(model: str, source: str, count: int, out: Path, precision: str, **reading: Any) -> None:
+def suggest(
+    model: str,
+    source: str,
+    count: int,
+    out: Path,
+    max_novelty: float,
+    precision: str,
+    **reading: Any,
+) -> None:
     """Choose the unlabelled rows most worth labelling: unsure, novel, and unlike each other.
 
     Fill in the label column of the file that it writes, and train on that beside the old data.
+    Leave an off-topic row blank.
 
     \b
     Examples:
@@ -65,5 +81,5 @@ def suggest(model: str, source: str, count: int, out: Path, precision: str, **re
     if len(units) < count:
         console.warn(f"{stream.name} has only {len(units):,} new texts, so all are chosen")
     predictor = target if isinstance(target, Client) else load_run(target, precision)
-    chosen = suggesting.suggest(predictor, units, count)
+    chosen = suggesting.suggest(predictor, units, count, max_novelty)
     output.write_table(candidates.gather(out, [stream.layout], chosen, description.labels, label))

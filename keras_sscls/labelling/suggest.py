@@ -5,7 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from keras_sscls.core import console
 from keras_sscls.core.documents import Document, sentences_of
+from keras_sscls.core.errors import SsclsError
 from keras_sscls.core.predictions import Prediction
 from keras_sscls.core.vectors import unit_length
 from keras_sscls.data.writers.candidates import Candidate
@@ -19,19 +21,26 @@ _SHORTLIST = 16  # texts of the highest priority, for each that is chosen
 _ROUND = 500  # texts chosen from one shortlist, whose similarities are all in memory
 
 
-def suggest(predictor: Predictor, documents: Sequence[Document], count: int) -> list[Candidate]:
-    """The sentences of the `count` best documents, best first."""
-    tally = Tally(predictor, PLAIN, Thresholds())
+def suggest(
+    predictor: Predictor, documents: Sequence[Document], count: int, max_novelty: float = 1.0
+) -> list[Candidate]:
+    """The sentences of the `count` best documents, best first, with none above `max_novelty`."""
+    tally = Tally(predictor, PLAIN, Thresholds(max_novelty=max_novelty))
     thresholds = predictor.description.thresholds
     priorities = np.array(
         [
-            np.mean([_priority(each, thresholds) for each in own])
+            np.mean([_priority(each, thresholds, max_novelty) for each in own])
             for part in in_parts(documents)
             for own in by_document(tally.label(part), part)
         ]
     )
     tally.warn()
-    shortlist = np.argsort(-priorities, kind="stable")[: _SHORTLIST * count]
+    if tally.off_topic:
+        console.note(f"left out {tally.off_topic:,} of {tally.total:,} texts above --max-novelty")
+    order = np.argsort(-priorities, kind="stable")
+    shortlist = order[~np.isnan(priorities[order])][: _SHORTLIST * count]
+    if not len(shortlist):
+        raise SsclsError("every text is above --max-novelty. Raise it, or give other texts.")
     vectors = _vectors(predictor, [documents[number] for number in shortlist])
     picks, gains = choose(vectors, priorities[shortlist], count)
     chosen = [documents[number] for number in shortlist[picks]]
@@ -84,8 +93,12 @@ def _greedy(
             yield row, gain
 
 
-def _priority(prediction: Prediction, thresholds: Sequence[float] | None) -> float:
-    """From 0 to 1. A text with no known token has nothing to teach."""
+def _priority(
+    prediction: Prediction, thresholds: Sequence[float] | None, max_novelty: float
+) -> float:
+    """From 0 to 1, or NaN if it is off topic. A text with no known token has nothing to teach."""
+    if (prediction.novelty or 0) > max_novelty:
+        return np.nan
     if not prediction.has_answer:
         return 0.0
     every = np.fromiter(prediction.probabilities.values(), float)

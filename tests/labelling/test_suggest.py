@@ -58,6 +58,18 @@ def test_it_takes_unsure_rows_that_are_unlike_each_other(fake_run, tmp_path):
     assert 1 == sheet.score[0] > sheet.score[1]
 
 
+def test_it_leaves_out_the_texts_that_predict_would_turn_away(tmp_path):
+    folder = support.ROOT / "tests" / "release" / "format-2" / "darlm"
+    data = support.write_csv(tmp_path / "a.csv", [(f"{text} x",) for text, _ in SURE], ("text",))
+    answers = support.json_lines(run("predict", folder, data).stdout)
+    most = float(np.median([each["novelty"] for each in answers]))
+    flags = "--count", len(SURE), "--out", tmp_path / "b.csv", "--max-novelty"
+    run("suggest", folder, data, *flags, most + 1e-4)
+    familiar = {each["text"] for each in answers if each["novelty"] <= most + 1e-4}
+    assert set(pd.read_csv(tmp_path / "b.csv").text) == familiar
+    assert "--max-novelty" in invoke("suggest", folder, data, *flags, 0).stderr
+
+
 def test_it_leaves_out_copies_and_what_was_learned_or_is_labelled(fake_run, tmp_path):
     rows = [("A new  SAW", ""), ("a new saw", ""), (fake_engine.TRAIN[0][0], ""), (OTHER, "tool")]
     data = support.write_csv(tmp_path / "a.csv", rows)

@@ -333,7 +333,7 @@ def suggested(number="", **columns):
 @pytest.mark.parametrize("suffix", [".csv", ".tsv", ".xlsx", ".parquet", ".jsonl"])
 def test_a_suggestion_counts_only_once_it_is_copied(converted, suffix):
     labels, warnings = converted(suggested(text=TEXTS, label=TYPED), suffix=suffix)
-    assert (labels, "copied into 'label'" in warnings) == ([x or None for x in TYPED], True)
+    assert (labels, "blank 'label'" in warnings) == ([x or None for x in TYPED], True)
     assert converted(suggested(text=TEXTS, label=CORRECTED), suffix=suffix) == (CORRECTED, "")
 
 

@@ -179,7 +179,9 @@ class SheetLabels:
         if any(False in own for _, own in filled):
             hint = "; for a text with none of the labels, write none" * self._cells.is_multi_label
             column = next(iter(self._given))
-            self._source.note(f"a suggestion counts only once it is copied into {column}{hint}")
+            self._source.note(
+                f"rows with a blank {column} are left out, whatever was suggested{hint}"
+            )
         if begun := [repr(document.id) for document, own in filled if len(own) > 1]:
             self._source.note(
                 f"{len(begun):,} document(s) are partly labelled, and count only once every "
