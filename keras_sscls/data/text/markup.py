@@ -123,6 +123,8 @@ class _Shown:
             or "gmail_quote" in attributes.get("class", "")
             or _ATTRIBUTION.search("".join(self._lines[-1:])[-300:])
         )
+        if cites and self._lines and not self._open[-1].is_quoted:
+            self._lines.append("")  # set apart, as a quote in plain text is
         own = zip(self._open[-1], (hides, cites, tag == "pre"), strict=True)
         self._open.append(_Element(*map(any, own)))
 

@@ -118,6 +118,8 @@ def test_a_quote_in_html_goes_but_not_a_plain_blockquote():
     )
     own = "<p>It says</p><blockquote>no entry</blockquote>"
     assert cleaned([reply, own], ["quotes", "html"]) == ["Cancel it.", "It says\nno entry"]
+    bare = '<p>Cancel it.</p><blockquote type="cite">Your parcel will ship.</blockquote>'
+    assert cleaned([bare], ["quotes", "html"]) == ["Cancel it."]
     assert cleaned([reply], None) == cleaned([reply], []) == [reply]
 
 
