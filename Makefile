@@ -10,9 +10,11 @@ BASELINES ?= build/baselines
 .PHONY: demo test test-slow bench results lint install
 
 demo: install
+	@echo "First DARLM learns a puzzle from its paper: which of five animals is the biggest?"
 	$(BIN)/sscls train --data toy-zoo --out runs/demo --overwrite
 	$(BIN)/sscls predict runs/demo --text "$(ZOO_1)" --text "$(ZOO_2)" --text "$(ZOO_3)"
 	$(BIN)/sscls plot runs/demo --text "$(ZOO_1)" --text "$(ZOO_2)" --out runs/demo.png
+	@echo "Now SDLA learns the sections of invented abstracts."
 	$(BIN)/sscls train --data example-abstracts --encoder words --out runs/demo-sdla --overwrite
 	$(BIN)/sscls predict runs/demo-sdla --text "$(ABSTRACT)"
 	$(BIN)/sscls plot runs/demo-sdla --text "$(ABSTRACT)" --out runs/demo-sdla.png

@@ -78,7 +78,8 @@ def print_training_scores(metrics: Scores, train_size: int) -> None:
     if dev:
         verdict = "are only a guide" if refit else "run high"
         click.echo(
-            f"There is no test data, so these scores {verdict}. --test FILE gives a fair one."
+            f"There is no test data, so these scores {verdict}. --test FILE gives a fair one, "
+            "as does --folds 5."
         )
     else:
         click.echo("Nor is there test data, so the model has no score. --test FILE gives one.")

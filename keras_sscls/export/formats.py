@@ -5,6 +5,7 @@ from pathlib import Path
 
 from keras_sscls.core import console
 from keras_sscls.export import deployment, parity, processes, saved_model
+from keras_sscls.inference.abstention import NOVEL
 from keras_sscls.inference.engines.keras import KerasEngine
 from keras_sscls.runs.description import Description
 from keras_sscls.runs.run import INDEX
@@ -27,7 +28,7 @@ class SavedModel:
         deployment.write_configs(draft.parent)
 
     def instructions(self, out: Path, description: Description) -> str:
-        return deployment.instructions(out, _example(description))
+        return deployment.instructions(out, _example(description)) + _left_to_client(description)
 
 
 class Onnx:
@@ -43,6 +44,18 @@ class Onnx:
         text = " ".join(_example(description).splitlines())
         command = shlex.join(["sscls", "predict", str(out), "--text", text])
         return f"Ask its newest version, in the light install too:\n  {command}"
+
+
+def _left_to_client(description: Description) -> str:
+    """What `sscls predict` does beside the graph."""
+    tasks = {
+        "remove quoted replies from a text first": "quotes" in (description.clean_up or ()),
+        f"to turn away off-topic text, drop a label whose novelty is above {NOVEL}": (
+            description.novelty_texts
+        ),
+    }
+    lines = "".join(f"\n  {task}" for task, applies in tasks.items() if applies)
+    return lines and f"\nA client other than sscls.Client must do this itself:{lines}"
 
 
 def _example(description: Description) -> str:

@@ -1,5 +1,6 @@
 """A text's words with their attention or attribution, as a record. It needs no matplotlib."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import starmap
@@ -13,6 +14,8 @@ from keras_sscls.core.words import Span
 from keras_sscls.plots import wording
 
 LEAST_EFFECT = 0.5  # at a colorbar's end, so that noise does not look like a reason
+
+_LINE_BREAKS = re.compile(r"(?:\r?\n)+")
 
 
 class Row(NamedTuple):
@@ -171,4 +174,5 @@ def _with_truths(
 def _gaps(read: Explanation | Attribution, spans: Sequence[Span]) -> list[str]:
     text, ends = read.read_text, [0, *(end for _, end in spans)]
     starts = [*(start for start, _ in spans), ends[-1] if read.truncated else len(text)]
-    return [text[end:start] for end, start in zip(ends, starts, strict=True)]
+    gaps = (text[end:start] for end, start in zip(ends, starts, strict=True))
+    return [_LINE_BREAKS.sub(" ↵ ", gap) for gap in gaps]

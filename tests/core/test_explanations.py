@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import lxml.html
@@ -53,7 +54,10 @@ def test_a_heatmap_holds_the_whole_text_and_all_of_the_attention(classifier, tex
     for each in classifier.explain(texts):
         view = heatmap_of(each)
         typed = "".join(gap + word for gap, word in zip(view.gaps, [*view.words, ""], strict=True))
-        assert typed == each.text or (each.truncated and each.text.startswith(typed))
+        typed, text = typed.replace(" ↵ ", "\n"), each.text
+        typed, text = (re.sub("\n+", "\n", own) for own in (typed, text))
+        assert typed == text or (each.truncated and text.startswith(typed))
+        assert "\n" not in "".join(view.gaps)
         assert [row.name for row in view.rows] == ["hop 1", "hop 2"]
         for row in view.rows:
             assert sum(row.weights) == pytest.approx(min(len(each.tokens), 1), abs=1e-5)

@@ -22,6 +22,8 @@ from tensorflow_serving.apis import predict_pb2, prediction_service_pb2_grpc
 
 import keras_sscls as sscls
 from keras_sscls.export import deployment
+from keras_sscls.export.formats import SavedModel
+from keras_sscls.runs.run import open_run
 from tests import support
 from tests.support.exports import LABELS, assert_same, in_keras, write_random_run
 from tests.support.pages import AS_TYPED, SHOWN
@@ -383,6 +385,17 @@ def ask_with_the_printed_curl(served, address):
         assert row["label"] == [p.label for p in served.local.predict([text.split("\n")])[0]]
     else:
         assert row["label"] == served.local.predict(text)[0].label
+
+
+def test_an_export_says_what_it_leaves_to_a_client(tmp_path):
+    runs = support.ROOT / "tests" / "release"
+    new, old = (open_run(runs / f"format-{n}" / "darlm").description for n in (2, 1))
+    said, plain = (SavedModel().instructions(tmp_path, each) for each in (new, old))
+    assert ("quoted replies" in said, "above 0.95" in said, "Client" in plain) == (
+        True,
+        True,
+        False,
+    )
 
 
 def test_the_printed_curl_line_gets_its_answer(either):
