@@ -3,6 +3,7 @@
 import zlib
 from typing import Any, NamedTuple, Self
 
+import numpy as np
 import pydantic
 import safetensors
 import safetensors.numpy
@@ -36,6 +37,10 @@ class Scope(NamedTuple):
     centroids: Any
     knots: Any
     shares: Any
+
+    def on(self, scale: Scale) -> Self:
+        knots, shares = np.array([scale.knots, scale.shares], "float32")
+        return self._replace(knots=knots, shares=shares)
 
     def to_bytes(self) -> bytes:
         return safetensors.numpy.save(self._asdict())

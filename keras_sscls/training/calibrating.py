@@ -6,8 +6,7 @@ from keras_sscls.core import console
 from keras_sscls.core.documents import label_sets_of
 from keras_sscls.evaluation import report
 from keras_sscls.inference.engines.keras import KerasEngine
-from keras_sscls.runs.description import Description
-from keras_sscls.runs.scope import Scale
+from keras_sscls.runs.scope import Scale, Scope
 from keras_sscls.tasks.task import in_scope
 from keras_sscls.training import novelty
 from keras_sscls.training.inputs.examples import Examples
@@ -27,10 +26,7 @@ def calibrate(engine: KerasEngine, train: Examples, dev: Examples, is_seen: bool
         fitted = dev.objective.calibration(dev_at, dev.documents, engine.run)
         _add_scope(engine, train, dev)
         if len(dev) < report.FEW_FOR_CONFIDENCE:
-            console.note(
-                f"{_fitted_parts(engine.description)} fitted on only {len(dev)} dev sentences, "
-                "and so only roughly"
-            )
+            console.note(f"with only {len(dev)} dev sentences, its calibration is rough")
     engine.run = engine.run.noting(**fitted)
     outputs = dev_at(engine.run.temperature)
     return report.Split("dev data", dev.documents, outputs, dev.scores(outputs))
@@ -39,21 +35,19 @@ def calibrate(engine: KerasEngine, train: Examples, dev: Examples, is_seen: bool
 def carry_scope(engine: KerasEngine, train: Examples, scale: Scale | None) -> None:
     """Summarize the texts as the model now reads them, on the scale of another like it."""
     if scale and (scope := novelty.summarize_texts(train, engine.run.config.seed)):
-        knots, shares = np.array([scale.knots, scale.shares], "float32")
-        scaled = scope._replace(knots=knots, shares=shares)
-        engine.run = engine.run.with_scope(scaled, scale.held_out)
+        engine.run = engine.run.with_scope(scope.on(scale), scale.held_out)
+
+
+def held_out_distances(held_out: Examples, scope: Scope) -> np.ndarray:
+    """Of the texts that have a word and a known label, as the model now reads them."""
+    vectors = held_out.sentence_vectors()
+    is_usable = vectors.any(axis=1) & in_scope(label_sets_of(held_out.documents), held_out.labels)
+    return novelty.distances_of(vectors, scope)[is_usable]
 
 
 def _add_scope(engine: KerasEngine, train: Examples, dev: Examples) -> None:
     if engine.description.in_context:
         return
-    vectors = dev.sentence_vectors()
-    usable = vectors[vectors.any(axis=1) & in_scope(label_sets_of(dev.documents), dev.labels)]
-    if len(usable) and (scope := novelty.summarize_texts(train, engine.run.config.seed)):
-        engine.run = engine.run.with_scope(novelty.calibrated(scope, usable), len(usable))
-
-
-def _fitted_parts(description: Description) -> str:
-    parts = {"thresholds": description.multi_label, "novelty": description.novelty_texts}
-    *first, last = "confidence", *(name for name, is_fitted in parts.items() if is_fitted)
-    return f"{', '.join(first)} and {last} are" if first else f"{last} is"
+    scope = novelty.summarize_texts(train, engine.run.config.seed)
+    if scope and len(found := held_out_distances(dev, scope)):
+        engine.run = engine.run.with_scope(scope.on(novelty.scale_of(found)), len(found))

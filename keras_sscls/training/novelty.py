@@ -4,7 +4,7 @@ import numpy as np
 from keras import ops
 
 from keras_sscls.models.graph.novelty import distances
-from keras_sscls.runs.scope import Scope
+from keras_sscls.runs.scope import Scale, Scope
 from keras_sscls.training.inputs.examples import Examples
 from keras_sscls.training.sampling import sample_rows
 
@@ -13,6 +13,9 @@ MIN_TEXTS = 3  # distinct ones in a centroid: a single text can be recovered fro
 _ROWS, _ROWS_PER_LABEL = 1000, 20
 _TEXTS_PER_DIRECTION = 4  # so that the directions do not span the texts' own vectors
 _SHRINKAGE = 0.7  # of the covariance, towards a sphere
+# A text between two labels is hard, not off topic, so the centroids' own spread counts too. It is
+# divided by their number, since many of them span the directions of other topics as well.
+_BETWEEN = 0.5
 _MOST_KNOTS = 199
 _DECIMALS = 4  # knots that differ by less are one
 
@@ -39,24 +42,30 @@ def summarize(vectors: np.ndarray, targets: np.ndarray) -> Scope:
     variances, directions = np.linalg.eigh(residuals.T @ residuals / len(residuals))
     floor = max(_SHRINKAGE * variances.mean(), 1e-12)
     variances[: -max(len(vectors) // _TEXTS_PER_DIRECTION, 1)] = 0
-    scales = np.sqrt(floor / (floor + (1 - _SHRINKAGE) * variances.clip(0)))
+    within = (directions * (1 - _SHRINKAGE) * variances.clip(0)) @ directions.T
+    between = np.cov(centroids, rowvar=False, bias=True) if len(centroids) > 1 else 0.0
+    variances, directions = np.linalg.eigh(within + between * _BETWEEN / len(centroids))
+    scales = np.sqrt(floor / (floor + variances.clip(0)))
     whitening = ((directions * scales) @ directions.T).astype("float32")
     return Scope(whitening, centroids @ whitening, *np.zeros((2, 0), "float32"))
 
 
-def calibrated(scope: Scope, held_out: np.ndarray) -> Scope:
-    """The i-th nearest of n held-out vectors has the share i / (n + 1), as a new one would.
+def distances_of(vectors: np.ndarray, scope: Scope) -> np.ndarray:
+    arrays = Scope(*map(ops.convert_to_tensor, scope))
+    return np.asarray(ops.convert_to_numpy(distances(ops.convert_to_tensor(vectors), arrays)))
+
+
+def scale_of(found: np.ndarray) -> Scale:
+    """The i-th least of n held-out distances has the share i / (n + 1), as a new one would.
 
     Novelty reaches 1 a standard deviation past the farthest.
     """
-    arrays = Scope(*map(ops.convert_to_tensor, scope))
-    found = ops.convert_to_numpy(distances(ops.convert_to_tensor(held_out), arrays))
     shares = np.linspace(0, 1, min(len(found), _MOST_KNOTS) + 2)
     inner = np.quantile(found, shares[1:-1], method="weibull")
     last = found.max() + max(found.std() if len(found) > 1 else found.max(), 10 ** (1 - _DECIMALS))
     knots = np.round([0, *inner.clip(10**-_DECIMALS), last], _DECIMALS)
     knots, first = np.unique(knots, return_index=True)
-    return scope._replace(knots=knots.astype("float32"), shares=shares[first].astype("float32"))
+    return Scale(held_out=len(found), knots=knots.tolist(), shares=shares[first].tolist())
 
 
 def _means(vectors: np.ndarray, groups: np.ndarray) -> np.ndarray:

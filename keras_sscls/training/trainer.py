@@ -122,7 +122,7 @@ def _fit(
         engine.run = engine.run.noting(**on_train.objective.without_dev(engine.run))
     if on_dev and refits:
         on_dev = with_mistakes(engine, on_dev) if run.config.report and not test else on_dev
-        _refit(engine, job, on_train, history.best_epoch)
+        _refit(engine, job, on_train, held_out["dev"], history.best_epoch)
     facts = {
         "best_epoch": history.best_epoch,
         "epochs": len(history.rows),
@@ -135,16 +135,24 @@ def _fit(
     return engine.run
 
 
-def _refit(engine: KerasEngine, job: Job, first: Examples, epochs: int) -> None:
+def _refit(engine: KerasEngine, job: Job, first: Examples, dev: Examples, epochs: int) -> None:
+    def fit(documents: list[Document]) -> Examples:
+        refit.go_back(engine)
+        with console.quietly(), console.unwarned():  # all of that has been said of the two parts
+            examples = _training_examples(engine, job, documents)
+            examples.shapes = first.shapes
+            linear_start.begin(engine, job, examples)
+        refit.train_again(engine, examples, epochs)
+        return examples
+
+    scale = engine.run.scale
+    if not (job.warm_start or job.is_fold):  # the first may know the folds' texts
+        scale = refit.scale_by_folds(engine, job.splits.train, dev, fit)
     documents = [*job.splits.train, *job.splits.dev]
     console.note(f"training again on all {len(sentences_of(documents)):,} sentences, dev's too")
-    refit.go_back(engine)
-    with console.quietly(), console.unwarned():  # all of that has been said of the two parts
-        examples = _training_examples(engine, job, documents)
-        examples.shapes = first.shapes
-        linear_start.begin(engine, job, examples)
-    refit.train_again(engine, examples, epochs)
-    carry_scope(engine, examples, engine.run.scale)
+    examples = fit(documents)
+    refit.keep(engine)
+    carry_scope(engine, examples, scale)
     engine.run = engine.run.noting(held_none_out=True)
 
 

@@ -10,6 +10,7 @@ from safetensors.numpy import load_file
 
 import keras_sscls as sscls
 from keras_sscls.core.documents import texts_of
+from keras_sscls.training import novelty, refit
 from keras_sscls.training.loop.history import margin_for
 from keras_sscls.training.setup.preparing import prepare
 from tests import support
@@ -44,9 +45,29 @@ def test_a_refit_is_the_training_on_all_rows_with_the_calibration_of_the_one_on_
     np.testing.assert_allclose(ours, on_all, atol=5e-3)
     assert np.abs(ours - on_some).max() > 0.05
     ours, theirs = (load_file(each.folder / "scope.safetensors") for each in (refitted, part))
-    assert ours["knots"].tolist() == theirs["knots"].tolist()
+    assert set(theirs["knots"][:-1]) < set(ours["knots"])
     assert ours["centroids"].tolist() != theirs["centroids"].tolist()
     assert sorted(os.listdir(refitted.folder)) == sorted(os.listdir(part.folder))
+
+
+def test_few_dev_texts_are_joined_by_folds_that_their_own_model_has_not_learned(train, monkeypatch):
+    fitted, scored, summarize = [], [], novelty.summarize_texts
+    measure = refit.held_out_distances
+
+    def noting_fit(examples, seed):
+        fitted.append(set(examples.texts))
+        return summarize(examples, seed)
+
+    def noting_scored(examples, scope):
+        assert fitted[-1].isdisjoint(examples.texts)
+        scored.extend(examples.texts)
+        return measure(examples, scope)
+
+    monkeypatch.setattr(novelty, "summarize_texts", noting_fit)
+    monkeypatch.setattr(refit, "held_out_distances", noting_scored)
+    classifier = train("refit", epochs=1)
+    assert classifier.description.novelty_texts == len(scored) > len(ROWS) / 2
+    assert fitted[-1] == {text for text, _ in ROWS}
 
 
 def test_the_baselines_of_a_refit_learn_the_dev_rows_only_for_the_test_data(train):

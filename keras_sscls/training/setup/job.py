@@ -31,6 +31,7 @@ class Job(data.TrainingData):
         chose_encoder: Whether the data decided that, and not the user or a default.
         rival: An encoder that takes its place if a linear probe scores better on that.
         folds: The fold of each of its `documents`, if it cross-validates.
+        is_fold: Whether it is one of those trainings, of which only the scores are kept.
     """
 
     config: Config
@@ -40,6 +41,7 @@ class Job(data.TrainingData):
     chose_encoder: bool
     rival: str | None
     folds: list[int]
+    is_fold: bool = False
 
     @cached_property
     def data_fingerprint(self) -> dict[str, str]:

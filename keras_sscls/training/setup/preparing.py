@@ -114,6 +114,7 @@ def job_of_fold(job: Job, fold: int) -> Job:
         pretrained=pretrained,
         clean_train=train,
         folds=[],
+        is_fold=True,
     )
 
 
