@@ -28,7 +28,7 @@ class SavedModel:
         deployment.write_configs(draft.parent)
 
     def instructions(self, out: Path, description: Description) -> str:
-        return deployment.instructions(out, _example(description)) + _left_to_client(description)
+        return _left_to_client(description) + deployment.instructions(out, _example(description))
 
 
 class Onnx:
@@ -54,8 +54,8 @@ def _left_to_client(description: Description) -> str:
             description.novelty_texts
         ),
     }
-    lines = "".join(f"\n  {task}" for task, applies in tasks.items() if applies)
-    return lines and f"\nA client other than sscls.Client must do this itself:{lines}"
+    lines = "".join(f"  {task}\n" for task, applies in tasks.items() if applies)
+    return lines and f"A client other than sscls.Client must do this itself:\n{lines}"
 
 
 def _example(description: Description) -> str:

@@ -13,7 +13,7 @@ import tensorflow as tf
 import tensorflow_text
 
 import keras_sscls as sscls
-from keras_sscls.export import deployment, parity, probes, publish, saved_model, session, signatures
+from keras_sscls.export import parity, probes, publish, saved_model, session, signatures
 from keras_sscls.registry.formats import FORMATS
 from keras_sscls.runs.run import open_run
 from tests import support
@@ -96,8 +96,9 @@ def test_the_summary_names_the_labels_added_and_removed(pooled, tmp_path):
         (tmp_path / str(number) / "assets.extra").mkdir(parents=True)
 
     def changes(version):
-        lines = publish.summary(tmp_path / version, FORMATS["savedmodel"], description).splitlines()
-        return lines[1 : -len(deployment.instructions(tmp_path, "a pear").splitlines())]
+        form = FORMATS["savedmodel"]
+        lines = publish.summary(tmp_path / version, form, description).splitlines()
+        return lines[1 : -len(form.load()().instructions(tmp_path, description).splitlines())]
 
     assert changes("2") == []
     [undescribed] = changes("10")
