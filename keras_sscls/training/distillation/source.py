@@ -110,7 +110,8 @@ class Distillation(WarmStart):
         return found
 
     def would_forget(self, train: Sequence[Document]) -> list[str]:
-        return []  # the teacher's answers teach every label
+        """As for the teacher, so that the student gets the same replayed data."""
+        return super().would_forget(train) if self.has_labels else []
 
     def warnings(self, splits: Splits, holds_out: bool) -> list[str]:
         teacher, manifest = self.run.name, self.run.manifest

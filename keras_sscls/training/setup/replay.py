@@ -37,9 +37,10 @@ def _lineage(run: Run) -> Iterator[Run]:
         while run.folder.resolve() not in met:
             yield run
             met.add(run.folder.resolve())
-            if not (run.config.init and Path(run.config.init).is_dir()):
+            earlier = run.config.init or run.config.teacher
+            if not (earlier and Path(earlier).is_dir()):
                 return
-            run = open_run(Path(run.config.init))
+            run = open_run(Path(earlier))
 
 
 def _read(run: Run) -> list[Document]:

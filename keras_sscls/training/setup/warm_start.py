@@ -109,8 +109,9 @@ class WarmStart:
             found += self.overlap_warnings("dev", splits.dev, splits.train)
         if absent := self.would_forget(splits.train):
             found.append(
-                f"the new data has no rows of {listing(absent)}, and the old data is not where "
-                "it was, so the model will forget those. Give it too, with another --data."
+                f"no rows of {listing(absent)} are found, in the new data or the old, so the model "
+                "will forget those. If the old data has moved, give it with another --data. To "
+                "retire a label, train without --init."
             )
         return found
 

@@ -154,6 +154,12 @@ def test_the_old_data_of_a_run_before_that_is_found_too(tmp_path):
     job = prepare(None, {"init": second}, {"data": PLANETS})
     assert rows_of(job.documents) == PLANETS + fruit + NUMBERED
 
+    student = prepare(None, {"teacher": second, "data": data}, {})
+    assert rows_of(student.documents) == fruit + NUMBERED
+    third = remembered(shutil.copytree(first, tmp_path / "third"), student)
+    job = prepare(None, {"init": third}, {"data": PLANETS})
+    assert rows_of(job.documents) == PLANETS + fruit + NUMBERED
+
 
 @pytest.mark.parametrize("own_dev", [True, False])
 def test_no_text_that_the_old_run_learned_is_held_out_in_silence(tmp_path, own_dev):
