@@ -18,7 +18,7 @@ class Layout:
         columns: Each one's name, which is unique, with its header as the source has it.
         text, label, document: Those that gave the text and the labels, and that joined rows.
         predicted: Of a sheet that `predict`, `suggest` or `audit` wrote, the model's labels.
-        corrections: Those of such a sheet in which a person corrected `label`.
+        corrections: Those in which a person corrected `label`.
         indicators: The 0/1 columns that gave the labels, in place of `label`.
         types: Each one's Arrow type, if the source states it.
         class_names: For each that holds class numbers, the names that the source gives them.

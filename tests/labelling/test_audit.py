@@ -176,6 +176,15 @@ def test_a_corrected_sheet_of_predict_gets_one_label_column_that_counts(fake_run
     assert {labels for _, labels in trained_on(out)} == {(frozenset(["mine"]),)}
 
 
+def test_an_edit_in_its_sheet_is_not_overruled_by_the_inputs_corrections(tmp_path):
+    data = support.write_csv(tmp_path / "a.csv", ROWS)
+    pd.read_csv(data).assign(corrected_label=["new", *[""] * 179]).to_csv(data, index=False)
+    audit(data, out := tmp_path / "b.csv")
+    assert trained_on(out) == trained_on(data)
+    pd.read_csv(out).assign(label="mine").to_csv(out, index=False)
+    assert {labels for _, labels in trained_on(out)} == {(frozenset(["mine"]),)}
+
+
 def test_its_sheet_has_the_labels_that_were_audited(tmp_path):
     rows = [(text, f"{label}; {NEXT[label]}") for text, label in ROWS]
     data = support.write_csv(tmp_path / "a.csv", rows, ("text", "Queue"))

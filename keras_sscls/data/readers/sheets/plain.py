@@ -32,6 +32,7 @@ def corrected(source: Source, rows: list[NamedRow], label: str) -> list[NamedRow
             f"{len(typed):,} label(s) are from {column!r}, which corrects {label!r}; "
             f"--label-column {label!r} reads that alone"
         )
+        source.layout.corrections.insert(0, column)
         rows = [
             (place, {**values, label: values[column]} if at in typed else values)
             for at, (place, values) in enumerate(rows)
