@@ -45,12 +45,12 @@ def fair_part(new: Run, old: Run, documents: Sequence[Document]) -> list[Documen
     """Less those that only one of the runs was trained on, which favour that one."""
     by_new, by_old = (set(map(id, seen_by(run, documents))) for run in (new, old))
     one_sided = by_new ^ by_old
-    if fair := [document for document in documents if id(document) not in one_sided]:
-        return fair
-    raise SsclsError(
-        f"each of these texts was trained on by just one of {new.name} and {old.name}, so they "
-        "cannot tell which is better. Give --data that neither has seen."
-    )
+    if one_sided and len(by_new | by_old) == len(documents):
+        raise SsclsError(
+            f"each of these texts was trained on by {new.name} or {old.name}, so they cannot "
+            "tell which is better. Give --data that neither has seen."
+        )
+    return [document for document in documents if id(document) not in one_sided]
 
 
 class Side(NamedTuple):

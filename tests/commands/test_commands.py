@@ -127,6 +127,9 @@ def test_texts_that_only_one_run_has_learned_do_not_decide_the_gate(write_fake_r
     refused = support.invoke("evaluate", new, "--against", old, "--data", seen)
     assert (refused.exit_code, refused.stdout) == (1, "")
     run("evaluate", new, "--against", new, "--data", seen)
+    knows_one = write_fake_run("arlm", text_hashes=overlap.pack([Document("", ["pear 0"])]))
+    refused = support.invoke("evaluate", new, "--against", knows_one, "--data", seen)
+    assert (refused.exit_code, refused.stdout) == (1, "")
 
 
 def test_a_number_that_json_lacks_is_written_as_null(tmp_path):
