@@ -42,7 +42,8 @@ class Reader:
     def follow(self, page):
         for language, code in re.findall(r"```(\w+)\n(.*?)```", page.read_text(), re.DOTALL):
             if language == "sh":
-                for line in code.replace("\\\n", "").replace("&&", "").splitlines():
+                lines = code.replace("\\\n", "").replace("&&", "").splitlines()
+                for line in filter(None, lines):
                     self.type(shlex.split(self.aimed(line), comments=True))
             elif named := re.match(r"# (\w+\.py)\n", code):
                 Path(named[1]).write_text(code)
@@ -67,8 +68,13 @@ class Reader:
                 support.run("reproduce", *rest, "--no-train")
             case ["sscls", "evaluate", "runs/second", *rest]:  # both models are barely trained
                 assert "95% interval" in support.invoke("evaluate", "runs/second", *rest).stdout
+            case ["sscls", "suggest", *rest, "--out", "to-label.xlsx" as sheet]:  # half filled in
+                support.run("suggest", *rest, "--out", sheet)
+                table = pd.read_excel(sheet, engine="openpyxl")
+                table.assign(label=table["suggested_label"][::2]).to_excel(sheet, index=False)
             case ["sscls", *rest]:
-                done = support.run(*rest, stdin=stdin)
+                with own_registries():  # as each command is a process
+                    done = support.run(*rest, stdin=stdin)
                 set_keys = [word.partition("=")[0] for word in rest if "=" in word]
                 warnings = [line for line in done.stderr.split("\n") if line.startswith("warning")]
                 assert not [key for key in set_keys for line in warnings if key in line]
@@ -95,11 +101,12 @@ def reader(tmp_path, monkeypatch, uncompiled, hub):
     monkeypatch.setitem(datasets.CATALOGUE, "trec", tiny)
 
     monkeypatch.chdir(tmp_path)
-    for name in ("tickets", "held-out", "old", "june"):
+    for name in ("tickets", "old", "june"):
         support.write_csv(f"{name}.csv", rows)
-    support.write_csv("new.csv", [(f"{text} again", label) for text, label in rows])
-    for name in ("tickets", "new"):
-        pd.read_csv(f"{name}.csv").to_excel(f"{name}.xlsx", index=False)
+    for name, word in (("new", "again"), ("held-out", "here")):
+        support.write_csv(f"{name}.csv", [(f"{text} {word}", label) for text, label in rows])
+    pd.read_csv("tickets.csv").to_excel("tickets.xlsx", index=False)
+    pd.read_csv("new.csv")[["text"]].to_excel("new.xlsx", index=False)
     pd.read_csv(support.write_sheet("tagged.csv", support.topic_sets(40))).to_excel("tagged.xlsx")
     Path("messages.txt").write_text("Where is my parcel?\nI was charged twice\n")
     for number, (text, label) in enumerate(rows):
@@ -125,7 +132,8 @@ def reader(tmp_path, monkeypatch, uncompiled, hub):
 # A page goes on from the runs of those before it in its group.
 GROUPS = [
     "README onnx engines",
-    "first-model commands plots explanations training serving",
+    "first-model",
+    "commands plots explanations training serving",
     "abstracts literature beam several-labels",
     "data reproduce performance install mail",
     "extending",
