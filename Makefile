@@ -4,6 +4,8 @@ BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint requirements.txt --editable
 # Most of a test is tracing and compiling, on one core. Quick tests share a file's fixtures.
 PYTEST := $(BIN)/pytest --numprocesses 2
+# These get workers of their own: a process grows with each model, and two that run all pass 20 GB.
+HEAVY := tests/docs tests/export
 
 BASELINES ?= build/baselines
 
@@ -36,7 +38,8 @@ test: lint
 	$(PYTEST) --dist loadfile -m "not slow"
 
 test-slow: $(VENV)/.oracles
-	$(PYTEST) --dist worksteal -m slow
+	$(PYTEST) --dist worksteal -m slow $(HEAVY)
+	$(PYTEST) --dist worksteal -m slow $(addprefix --ignore=,$(HEAVY))
 
 bench: $(VENV)/.dev $(BASELINES)/.installed
 	$(BIN)/python benchmarks/bench.py $(BASELINES)/bin/python $(BENCH)
