@@ -22,6 +22,7 @@ Scores = Iterable[dict[str, float]]  # for each text, by label
 Scorer = Callable[[Sequence[str]], Scores]
 
 _AT_ONCE = 10_000  # texts
+_FEW_ROWS = 2000  # on which fastText needs more epochs
 _WORD = re.compile(r"\w+|\S")
 
 
@@ -149,9 +150,10 @@ def tune_fasttext(splits_path: str) -> None:
     Character n-grams stand in for words where a script has no spaces.
     """
     splits = json.loads(Path(splits_path).read_bytes())
+    lengths = (25, 100, 400) if len(splits["train"]) < _FEW_ROWS else (25, 100)
     grid = (
         {"epoch": epochs, "lr": rate, "wordNgrams": size, "minn": min(most, 1), "maxn": most}
-        for epochs, rate, size, most in itertools.product((25, 100), (0.2, 1.0), (1, 2), (0, 4))
+        for epochs, rate, size, most in itertools.product(lengths, (0.2, 1.0), (1, 2), (0, 4))
     )
 
     def score(train: str, test: str, settings: dict[str, float]) -> float:
