@@ -8,12 +8,13 @@ from typing import Any
 
 from keras_sscls.core import console, interrupts, machine, startup
 from keras_sscls.core.errors import SsclsError, first_line
+from keras_sscls.core.version import __version__
 from keras_sscls.data import readers
 from keras_sscls.data.readers import Data
 from keras_sscls.inference import conversions
 from keras_sscls.inference.classifier import Classifier, load_run
-from keras_sscls.runs import partial
-from keras_sscls.runs.run import Run, open_run
+from keras_sscls.runs import partial, recipes
+from keras_sscls.runs.run import CONFIG, Run, open_run
 from keras_sscls.training import resuming
 from keras_sscls.training.distillation import comparison
 from keras_sscls.training.setup import preparing, warm_start
@@ -114,6 +115,10 @@ def train_run(
     if given_out:  # before the data is read, which may be slow
         partial.check_free(given_out, resume, overwrite)
     started = resuming.started_runs(given_out) if resume else []
+    if given_out and started and started[0].manifest.package_version != __version__:
+        # What the command leaves open keeps the default of the release that began it.
+        settings = {**recipes.read_recipe(recipe), **settings}
+        recipe = started[0].folder / CONFIG
     job = preparing.prepare(recipe, settings, objects, started)
     if given_out:
         return _train_in(given_out, job, resume, overwrite, callbacks)
