@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 
@@ -81,7 +82,8 @@ def test_the_gpu_benchmark_needs_only_keras_on_jax():
         "runpy.run_path('gpu.py', run_name='__main__')"
     )
     command = [sys.executable, "-c", code, "--blocks", "1", "--steps", "1"]
-    done = subprocess.run(command, cwd=BENCHMARKS, capture_output=True, text=True)
+    env = os.environ | support.JAX
+    done = subprocess.run(command, cwd=BENCHMARKS, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     results = support.json_lines(done.stdout)
     assert [result["model"] for result in results] == ["darlm", "sdla"]

@@ -28,7 +28,7 @@ pytestmark = pytest.mark.slow
 
 SMALL = {"units": 4, "filters": 4, "min_epochs": 1, "max_epochs": 1, "report": False}
 SMALL |= {"embedding_size": 4, "pair_buckets": 7, "precision": "float32"}
-SMALL |= {"channels": 4, "batch_size": 1000, "batch_tokens": None}
+SMALL |= {"channels": 4, "batch_size": 1000, "batch_tokens": None, "distractors": 0.0}
 NOT_OURS = ("make", "pip", "python")  # the installing and the benchmarks
 LABELS = {"fruit": "bug", "tool": "praise", "animal": "billing"}
 

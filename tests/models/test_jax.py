@@ -7,12 +7,11 @@ import pytest
 
 import keras_sscls as sscls
 from tests import support
+from tests.support import JAX
 from tests.support.exports import assert_same, write_random_run
 
 pytestmark = pytest.mark.slow
 
-# These models are tiny, so nearly all of their time would go into optimizing the compiled code.
-JAX = {"KERAS_BACKEND": "jax", "JAX_DISABLE_MOST_OPTIMIZATIONS": "1"}
 TEXTS = ["my old hammer is here", "", "Жук", "a plum"]
 EXPLAIN = """
 import pickle, sys

@@ -20,6 +20,8 @@ from tests.support.checkpoints import write_checkpoint as write_checkpoint
 
 ROOT = Path(__file__).parents[2]
 SSCLS = [sys.executable, str(ROOT / "cli.py")]
+# The tests' models are tiny, so most of their time would go into optimizing the compiled code.
+JAX = {"KERAS_BACKEND": "jax", "JAX_DISABLE_MOST_OPTIMIZATIONS": "1"}
 
 TINY = {"filters": 8, "units": 12, "windows": [1, 2], "embedding_size": 12, "batch_size": 16}
 TINY |= {"teacher_copies": 0, "report": False, "baselines": False, "refit_rows": 0}

@@ -151,7 +151,7 @@ def test_a_hundred_and_twenty_labels_with_the_default_settings(tmp_path):
 @pytest.mark.slow
 def test_the_default_encoder_trains_and_exports_real_questions(corpora, e5_half, tmp_path):
     questions = datasets.find("trec").load()
-    options = {"epochs": 1, "report": False, "precision": "float32"}
+    options = {"epochs": 1, "report": False, "precision": "float32", "refit_rows": 0}
     classifier = sscls.train(
         questions.train[:40], encoder="e5-half", out=tmp_path / "run", **options
     )
