@@ -1,7 +1,3 @@
-import os
-import subprocess
-import sys
-
 import pytest
 
 from tests import support
@@ -81,11 +77,8 @@ def test_the_gpu_benchmark_needs_only_keras_on_jax():
         f"import runpy, sys; sys.modules.update(dict.fromkeys({absent}));"
         "runpy.run_path('gpu.py', run_name='__main__')"
     )
-    command = [sys.executable, "-c", code, "--blocks", "1", "--steps", "1"]
-    env = os.environ | support.JAX
-    done = subprocess.run(command, cwd=BENCHMARKS, env=env, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    results = support.json_lines(done.stdout)
+    printed = support.python(code, "--blocks", 1, "--steps", 1, env=support.JAX, cwd=BENCHMARKS)
+    results = support.json_lines(printed)
     assert [result["model"] for result in results] == ["darlm", "sdla"]
     assert all(0 < result["relative_loss_gap"] < 0.03 for result in results)
 
