@@ -3,10 +3,9 @@ about: >-
   `sscls train --config best --data NAME`. Time and peak memory are those of the whole command.
 differs: >-
   The encoder is a fine-tuned e5-base-v2, which has BERT-base's size and is not made for biomedical text.
-  These runs have no clean-up, windows or distractors.
 minutes: 75
 scores: [accuracy, dev_accuracy, minutes, gigabytes]
-settings: {report: true, clean_up: null, max_tokens: 128, distractors: 0.0}
+settings: {report: true}
 variants:
   DARLM: {model: darlm}
   SDLA: {model: sdla}

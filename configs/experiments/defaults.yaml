@@ -5,11 +5,10 @@ about: >-
 differs: >-
   DARLM fine-tunes `e5-half`, where its paper has GloVe. It is named here, which saves the 5 s of choosing it. SDLA fine-tunes the encoder of
   `pretrained:abstracts`, which its probe chooses on both corpora and is named here too. **That figure uses other data**: 3,980 abstracts, of which none is in either corpus.
-  The rows with MiniLM have none. SDLA's paper has a frozen BERT-base that was pretrained on PubMed. The splits of SUBJ and MR are our own. All rows but the two with that encoder differ from the defaults by
-  `--max-tokens 128 --set clean_up=null --set distractors=0`.
+  The rows with MiniLM have none. SDLA's paper has a frozen BERT-base that was pretrained on PubMed. The splits of SUBJ and MR are our own.
 minutes: 180
 scores: [accuracy, dev_accuracy, minutes, gigabytes]
-settings: {report: true, clean_up: null, max_tokens: 128, distractors: 0.0}
+settings: {report: true}
 variants:
   DARLM: {model: darlm}
   SDLA: {model: sdla}
@@ -33,7 +32,7 @@ corpora:
     variants: [DARLM, pooled]
     paper: {DARLM: {accuracy: 83.2}}
   NICTA:
-    settings: {data: nicta, encoder: "pretrained:abstracts", clean_up: [html], max_tokens: null}
+    settings: {data: nicta, encoder: "pretrained:abstracts"}
     variants: [SDLA]
     seeds: 3
     paper: {SDLA: {accuracy: 86.8}}
@@ -42,7 +41,7 @@ corpora:
     variants: [SDLA, pooled]
     seeds: 3
   CSAbstruct:
-    settings: {data: csabstruct, encoder: "pretrained:abstracts", clean_up: [html], max_tokens: null}
+    settings: {data: csabstruct, encoder: "pretrained:abstracts"}
     variants: [SDLA]
   CSAbstruct, MiniLM:
     settings: {data: csabstruct, encoder: minilm}
