@@ -31,7 +31,8 @@ def main() -> None:
     parser.add_argument("run")
     parser.add_argument("files", nargs="+", type=Path)
     given = parser.parse_args()
-    inputs = (given.run, *sorted(path.resolve() for path in given.files))
+    files = sorted(path.resolve() for path in given.files)
+    inputs = (given.run, *files, "--precision=float32")  # bfloat16's near ties vary with the batch
     with tempfile.TemporaryDirectory() as folder:
         alone = Path(folder, "alone.jsonl")
         baseline = measure(SSCLS, "predict", *inputs, "--out", alone, "-q").seconds
