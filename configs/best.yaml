@@ -1,4 +1,4 @@
-# For any model, when accuracy is worth an hour or two: an encoder of BERT-base's size (440 MB).
+# For any model, when accuracy is worth three times the training: an encoder of BERT-base's size (440 MB).
 # The encoder matters more than any other setting: 88.5 to e5-half's 84.5 on a dev sample of MR.
 encoder: hf://intfloat/e5-base-v2
 freeze_blocks: 0.3

@@ -3,7 +3,7 @@ about: >-
   `sscls train --config best --data NAME`. Time and peak memory are those of the whole command.
 differs: >-
   The encoder is a fine-tuned e5-base-v2, which has BERT-base's size and is not made for biomedical text.
-minutes: 75
+minutes: 25
 scores: [accuracy, dev_accuracy, minutes, gigabytes]
 settings: {report: true}
 variants:

@@ -6,7 +6,7 @@ differs: >-
   DARLM fine-tunes `e5-half`, where its paper has GloVe. It is named here, which saves the 5 s of choosing it. SDLA fine-tunes the encoder of
   `pretrained:abstracts`, which its probe chooses on both corpora and is named here too. **That figure uses other data**: 3,980 abstracts, of which none is in either corpus.
   The rows with MiniLM have none. SDLA's paper has a frozen BERT-base that was pretrained on PubMed. The splits of SUBJ and MR are our own.
-minutes: 180
+minutes: 110
 scores: [accuracy, dev_accuracy, minutes, gigabytes]
 settings: {report: true}
 variants:
