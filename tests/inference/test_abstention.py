@@ -72,5 +72,5 @@ def test_it_can_be_drawn(tmp_path, model, name):
     support.run("plot", run, "--text", "Жук. Жук, жук!", "--out", tmp_path / name)
     if name.endswith("html"):
         shown = support.read_page(tmp_path / name).body.text_content()
-        assert ("abstained" in shown, "◀" in shown) == (True, False)
+        assert ("abstained" in shown, "(chosen)" in shown) == (True, False)
     assert (tmp_path / name).stat().st_size > 1000
